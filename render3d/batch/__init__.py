@@ -1,0 +1,1 @@
+"""Many jobs at once, on this machine or a Dask cluster."""

@@ -1,0 +1,1 @@
+"""The mathematics of the signature effects, closed-form in time."""

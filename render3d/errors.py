@@ -1,0 +1,47 @@
+"""The errors that bad input raises, and the logger that carries everything milder."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+# The library never prints: the commands attach a handler to this logger.
+log = logging.getLogger("render3d")
+log.addHandler(logging.NullHandler())
+
+
+class Render3dError(Exception):
+    """Bad input or a failed write. The message names the place and the cause."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in a scene. Lines and columns count from 1; 0 means unknown."""
+
+    message: str
+    file: str = ""
+    line: int = 0
+    column: int = 0
+    key_path: str = ""
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+        return ": ".join(part for part in (place, self.key_path, self.message) if part)
+
+
+class SceneError(Render3dError):
+    """Every problem of one scene, a line each."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class AssetError(Render3dError):
+    """A model, image or font that is missing, damaged or past a limit."""
+
+
+class OutputError(Render3dError):
+    """A file that could not be written."""

@@ -1,0 +1,1 @@
+"""Meshes, materials, textures and transforms: plain arrays and functions."""

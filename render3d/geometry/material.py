@@ -1,0 +1,72 @@
+"""How a surface looks, with every default resolved. Its colour and opacity travel with each instance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from render3d.geometry.arrays import Pixels
+
+Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """An image, compared by identity: rasterizers keep what they derive from it for as long as it lives.
+
+    A region of an atlas is a texture of its own, so it never bleeds.
+    """
+
+    pixels: Pixels
+
+    @cached_property
+    def opaque(self) -> bool:
+        return bool(self.pixels[..., 3].min() == 255)
+
+
+@dataclass(frozen=True)
+class TextureMap:
+    """A texture, and how a surface reads it."""
+
+    texture: Texture
+    wrap: tuple[Wrap, Wrap] = ("clamp", "clamp")
+    filter: Literal["linear", "nearest"] = "linear"
+    uv_set: int = 0
+    # (a, b, c, d, e, f) reads the image at (a u + b v + c, d u + e v + f).
+    transform: tuple[float, float, float, float, float, float] = (1, 0, 0, 0, 1, 0)
+
+
+@dataclass(frozen=True)
+class Edges:
+    color: tuple[float, float, float, float]  # sRGB and straight alpha
+    width: float  # pixels of the output
+    mode: Literal["creases", "all"] = "creases"
+
+
+@dataclass(frozen=True)
+class Finish:
+    """The metallic-roughness terms of glTF."""
+
+    metallic: float = 0.0
+    roughness: float = 1.0
+    metallic_roughness_map: TextureMap | None = None
+    normal_map: TextureMap | None = None
+    normal_scale: float = 1.0
+    occlusion_map: TextureMap | None = None
+    occlusion_strength: float = 1.0
+
+
+@dataclass(frozen=True)
+class Material:
+    shading: Literal["smooth", "flat", "unlit"] = "smooth"
+    color_map: TextureMap | None = None
+    mapping: Literal["perspective", "affine"] = "perspective"
+    double_sided: bool = True
+    blend: Literal["normal", "add"] = "normal"
+    # What the alpha of the colour map and the vertex colours does. An instance's alpha always blends.
+    alpha_mode: Literal["blend", "mask", "opaque"] = "blend"
+    alpha_cutoff: float = 0.5
+    finish: Finish | None = None  # None is matte
+    emissive: tuple[float, float, float] = (0, 0, 0)  # linear RGB
+    emissive_map: TextureMap | None = None
+    edges: Edges | None = None
+    shadow_catcher: bool = False  # shows nothing but the shadows that fall on it, in its own colour

@@ -1,0 +1,68 @@
+"""Vectors of shape (..., 3) and affine transforms of shape (..., 3, 4), in float64 and without BLAS."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from render3d.geometry.arrays import Floats
+from render3d.geometry.portable import sincos
+
+IDENTITY = np.eye(3, 4)
+IDENTITY.flags.writeable = False
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    pairs = ((1, 2), (2, 0), (0, 1))
+    return np.stack([a[..., i] * b[..., j] - a[..., j] * b[..., i] for i, j in pairs], axis=-1)
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def normalized(vectors: Floats) -> Floats:
+    """Unit vectors; a zero vector stays zero."""
+    lengths = length(vectors)
+    return vectors / np.where(lengths > 0, lengths, 1)[..., None]
+
+
+def placement(position: ArrayLike = 0.0, rotation: ArrayLike = 0.0, scale: ArrayLike = 1.0) -> Floats:
+    """Scale, then turn about the fixed X, Y and Z axes (degrees), then move."""
+    move, turn, size, _ = np.broadcast_arrays(position, rotation, scale, np.zeros(3))
+    (sx, sy, sz), (cx, cy, cz) = sincos(np.ascontiguousarray(np.moveaxis(turn, -1, 0)))
+    rows = (
+        (cz * cy, cz * sy * sx - sz * cx, cz * sy * cx + sz * sx),
+        (sz * cy, sz * sy * sx + cz * cx, sz * sy * cx - cz * sx),
+        (-sy, cy * sx, cy * cx),
+    )
+    # Each entry is stored in one piece, so that arithmetic on many transforms runs at full speed.
+    entries = np.empty((3, 4, *move.shape[:-1]))
+    for i, row in enumerate(rows):
+        for j, entry in enumerate(row):
+            entries[i, j] = entry * size[..., j]
+        entries[i, 3] = move[..., i]
+    return np.moveaxis(entries, (0, 1), (-2, -1))
+
+
+def compose(outer: Floats, inner: Floats) -> Floats:
+    """The transform that applies `inner` first, then `outer`."""
+    a, b = (np.moveaxis(matrix, (-2, -1), (0, 1)) for matrix in np.broadcast_arrays(outer, inner))
+    entries = np.empty(a.shape)
+    for i in range(3):
+        np.multiply(a[i, 0], b[0], out=entries[i])
+        entries[i] += a[i, 1] * b[1]
+        entries[i] += a[i, 2] * b[2]
+    entries[:, 3] += a[:, 3]
+    return np.moveaxis(entries, (0, 1), (-2, -1))
+
+
+def transform_directions(matrix: Floats, directions: Floats) -> Floats:
+    """Apply the first three columns of `matrix`."""
+    return np.moveaxis(np.stack([dot(matrix[..., i, :], directions) for i in range(3)]), 0, -1)
+
+
+def transform_points(matrix: Floats, points: Floats) -> Floats:
+    return transform_directions(matrix, points) + matrix[..., 3]

@@ -1,0 +1,1 @@
+"""Image comparison and golden baselines."""

@@ -1,0 +1,1 @@
+"""Readers that turn glTF, OBJ, STL and PLY files into geometry."""

@@ -1,0 +1,1 @@
+"""Writes frames to files, one module a format."""

@@ -1,0 +1,1 @@
+"""Culls, projects and clips a snapshot into a draw list, in numpy."""

@@ -1,0 +1,1 @@
+"""The two rasterizers: a draw list in, a frame out."""

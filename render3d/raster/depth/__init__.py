@@ -1,0 +1,1 @@
+"""The depth-buffer rasterizer, compiled from Python by numba."""
