@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from render3d.geometry.arrays import Bools, Floats, Ints
+from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.material import Material
 from render3d.geometry.mesh import MeshSet
 
