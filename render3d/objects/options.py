@@ -1,0 +1,34 @@
+"""The choices made outside a scene file that change its pixels."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+# Where the camera stands for each named view: azimuth and elevation, in degrees.
+VIEWS = {
+    "front": (0.0, 0.0),
+    "back": (180.0, 0.0),
+    "left": (-90.0, 0.0),
+    "right": (90.0, 0.0),
+    "top": (0.0, 90.0),
+    "bottom": (0.0, -90.0),
+    "iso": (45.0, 35.264389682754654),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """Picklable, with a stable repr. `None` leaves a choice to the scene."""
+
+    size: tuple[int, int] | None = None
+    fps: Fraction | None = None
+    samples: int | None = None
+    raster: str | None = None
+    overrides: tuple[str, ...] = ()  # each "PATH=VALUE"
+    params: tuple[tuple[str, object], ...] = ()  # one row of a batch's table
+    turntable: float | None = None  # seconds for one turn
+    view: str | None = None  # a key of VIEWS
+    up: str | None = None  # "y" or "z": the axis that points up in model files
+    animation: str | None = None  # a clip's name or number
+    background: str | None = None  # a CSS colour, or "transparent"
+    ground: bool = False
+    strict: bool = False  # a model's missing material or texture is an error
