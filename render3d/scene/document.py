@@ -1,0 +1,63 @@
+"""A validated scene, which still knows where each of its nodes was written."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+from render3d.errors import Problem, SceneError
+from render3d.scene.schema.kinds import KeyPath, Node
+from render3d.scene.schema.root import SceneNode
+
+Fault: TypeAlias = tuple[KeyPath, str]
+
+
+def path_text(path: KeyPath) -> str:
+    """For example `objects[0].material.color`."""
+    parts = (
+        f"[{part}]" if isinstance(part, int) else f".{part if part.isprintable() else repr(part)}"
+        for part in path
+    )
+    return "".join(parts).removeprefix(".")
+
+
+def _unlocated(faults: Sequence[Fault]) -> list[Problem]:
+    return [Problem(message, key_path=path_text(path)) for path, message in faults]
+
+
+@dataclass
+class Document:
+    """Comes from `loading.load_document`, or is `Document(SceneNode(...))` for a scene built in code.
+
+    Later layers call `problem` for each fault that they find, carry on, and end with `raise_problems`.
+    """
+
+    root: SceneNode
+    file: Path | None = None
+    locate: Callable[[Sequence[Fault]], list[Problem]] = _unlocated
+    _noted: list[tuple[Node, KeyPath, str]] = field(default_factory=list)
+
+    def problem(self, node: Node, key: str | KeyPath, message: str) -> None:
+        """Note a fault in a key of any node under `root`: `problem(material, "region", "...")`.
+
+        `key` may be a path, such as ("faces", 3), or () for the node itself.
+        """
+        self._noted.append((node, (key,) if isinstance(key, str) else key, message))
+
+    def raise_problems(self) -> None:
+        """Raise a SceneError with all the problems noted so far, if there are any."""
+        if self._noted:
+            paths = dict(_nodes(self.root, ()))
+            faults = [((*paths.get(node, ()), *key), message) for node, key, message in self._noted]
+            raise SceneError(self.locate(list(dict.fromkeys(faults))))
+
+
+def _nodes(value: object, path: KeyPath) -> Iterator[tuple[Node, KeyPath]]:
+    if isinstance(value, Node):
+        yield value, path
+        for name, child in vars(value).items():
+            yield from _nodes(child, (*path, name))
+    elif type(value) is tuple:
+        for index, child in enumerate(value):
+            if isinstance(child, Node | tuple):
+                yield from _nodes(child, (*path, index))

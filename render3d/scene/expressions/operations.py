@@ -1,0 +1,126 @@
+"""What each step of a program computes, on arrays, with the same bits on every CPU."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from render3d.geometry.arrays import Floats
+from render3d.geometry.portable import sincos, steady
+
+_DEGREES = 180 / np.pi
+
+
+def _power(base: Floats, exponent: Floats) -> Floats:
+    # Small whole powers are products, which are exact where the user expects them to be.
+    size = np.abs(exponent)
+    small = (size <= 4) & (size == np.floor(size))
+    result: Any = 1.0
+    for factor in range(1, 5):
+        result = np.where(size >= factor, result * base, result)
+    result = np.where(exponent < 0, 1 / result, result)
+    return np.where(small, result, 0.0 if small.all() else steady(np.power(base, exponent)))
+
+
+def _tan(angle: Floats) -> Floats:
+    sine, cosine = sincos(angle)
+    return sine / cosine
+
+
+def _smoothstep(low: Floats, high: Floats, value: Floats) -> Floats:
+    part = np.where(low == high, value >= high, np.clip((value - low) / (high - low), 0, 1))
+    return part * part * (3 - 2 * part)
+
+
+def _random(*keys: Floats) -> Floats:
+    """Hash the bits of the keys to [0, 1), with the mixing step of SplitMix64."""
+    state: Any = np.uint64(len(keys))
+    for key in keys:
+        # Adding zero turns -0.0 into 0.0.
+        state = (state ^ np.asarray(key + 0.0).view(np.uint64)) + np.uint64(0x9E3779B97F4A7C15)
+        state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        state = state ^ (state >> np.uint64(31))
+    result: Floats = (state >> np.uint64(11)) * 2.0**-53
+    return result
+
+
+def _noise(seed: Floats, *point: Floats) -> Floats:
+    """Value noise from -1 to 1: random at whole coordinates, and smooth between them."""
+    cells = [np.floor(axis) for axis in point]
+    parts = [axis - cell for axis, cell in zip(point, cells, strict=True)]
+    fades = [part * part * part * (10 + part * (6 * part - 15)) for part in parts]
+    total: Any = 0.0
+    for corner in product((0, 1), repeat=len(point)):
+        value = _random(seed, *(cell + side for cell, side in zip(cells, corner, strict=True)))
+        for fade, side in zip(fades, corner, strict=True):
+            value = value * (fade if side else 1 - fade)
+        total = total + value
+    result: Floats = 2 * total - 1
+    return result
+
+
+def _hsl_channel(offset: Floats, hue: Floats, saturation: Floats, lightness: Floats) -> Floats:
+    """Red, green and blue have the offsets 0, 8 and 4, in twelfths of the colour wheel."""
+    place = np.mod(offset + hue / 30, 12)
+    lightness = np.clip(lightness, 0, 1)
+    reach = np.clip(saturation, 0, 1) * np.minimum(lightness, 1 - lightness)
+    result: Floats = lightness - reach * np.clip(np.minimum(place - 3, 9 - place), -1, 1)
+    return result
+
+
+def _as_number(test: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *values: test(*values).astype(np.float64)
+
+
+# Scenes call these by name, with this many arguments.
+FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
+    "sin": (1, lambda angle: sincos(angle)[0]),
+    "cos": (1, lambda angle: sincos(angle)[1]),
+    "tan": (1, _tan),
+    "asin": (1, lambda value: steady(np.arcsin(value) * _DEGREES)),
+    "acos": (1, lambda value: steady(np.arccos(value) * _DEGREES)),
+    "atan": (1, lambda value: steady(np.arctan(value) * _DEGREES)),
+    "atan2": (2, lambda y, x: steady(np.arctan2(y, x) * _DEGREES)),
+    "sqrt": (1, np.sqrt),
+    "pow": (2, _power),
+    "exp": (1, lambda value: steady(np.exp(value))),
+    "log": (1, lambda value: steady(np.log(value))),
+    "abs": (1, np.abs),
+    "sign": (1, np.sign),
+    "floor": (1, np.floor),
+    "ceil": (1, np.ceil),
+    "round": (1, lambda value: np.floor(value + 0.5)),
+    "fract": (1, lambda value: value - np.floor(value)),
+    "mod": (2, np.mod),
+    "clamp": (3, lambda value, low, high: np.minimum(np.maximum(value, low), high)),
+    "mix": (3, lambda start, end, part: start * (1 - part) + end * part),
+    "step": (2, _as_number(np.less_equal)),
+    "smoothstep": (3, _smoothstep),
+}
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{name: function for name, (_, function) in FUNCTIONS.items()},
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "//": np.floor_divide,
+    "negate": np.negative,
+    "<": _as_number(np.less),
+    "<=": _as_number(np.less_equal),
+    ">": _as_number(np.greater),
+    ">=": _as_number(np.greater_equal),
+    "==": _as_number(np.equal),
+    "!=": _as_number(np.not_equal),
+    "and": _as_number(np.logical_and),
+    "or": _as_number(np.logical_or),
+    "not": _as_number(np.logical_not),
+    "if": lambda test, chosen, otherwise: np.where(test != 0, chosen, otherwise),
+    "min": np.minimum,
+    "max": np.maximum,
+    "random": _random,
+    "noise": _noise,
+    "hsl": _hsl_channel,
+}

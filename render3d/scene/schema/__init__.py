@@ -1,0 +1,8 @@
+"""The typed nodes of a scene. They need no pydantic, so code may also build a scene from them directly.
+
+Importing a module here registers the object types that it defines.
+"""
+
+from render3d.scene.schema import objects
+
+__all__ = ["objects"]

@@ -1,0 +1,165 @@
+"""Shapes, groups and models."""
+
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from render3d.scene.limits import MAX_COPIES, MAX_SEGMENTS
+from render3d.scene.schema.fields import (
+    COLOR,
+    FILE,
+    FLAG,
+    INDEX,
+    NAME,
+    NAME_OR_INDEX,
+    NON_NEGATIVE,
+    XYZ,
+    one_or,
+    vector,
+    whole,
+)
+from render3d.scene.schema.kinds import Animated, Choice, Family, Faults, ListOf, Node, key, node
+from render3d.scene.schema.material import LINE_WIDTH, MATERIAL, MaterialNode
+from render3d.scene.schema.values import Number, Paint, Vector
+
+_LENGTH = Animated(NON_NEGATIVE)
+_SEGMENTS = whole(3, MAX_SEGMENTS)
+
+
+@node
+class ObjectNode(Node):
+    """The keys of every object.
+
+    A subclass that sets `type` is an object type, once schema/__init__.py imports its module.
+    """
+
+    type: ClassVar[str]
+    name: str | None = key(NAME, "Lets the camera and --set refer to the object.", default=None)
+    position: Vector = key(Animated(XYZ), "Where the object's origin goes.", default=(0.0, 0.0, 0.0))
+    rotation: Vector = key(Animated(XYZ), "Degrees about X, then Y, then Z.", default=(0.0, 0.0, 0.0))
+    scale: Number | Vector = key(Animated(one_or(XYZ)), "Applied before the rotation.", default=1.0)
+    # Binds as a number, and shows the object where that is above 0.
+    visible: Number = key(Animated(FLAG), "false hides the object and its children.", default=True)
+    material: MaterialNode | None = key(MATERIAL, "How the surface looks.", default=None)
+
+
+OBJECTS = ListOf(Family(ObjectNode))
+
+
+@node
+class BoxNode(ObjectNode):
+    """A box around its origin."""
+
+    type = "box"
+    size: Number | Vector = key(
+        Animated(one_or(vector("x, y, z", NON_NEGATIVE))), "Lengths of the sides.", default=(1.0, 1.0, 1.0)
+    )
+
+
+@node
+class PlaneNode(ObjectNode):
+    """A rectangle in XY that faces +Z."""
+
+    type = "plane"
+    size: Number | Vector = key(
+        Animated(one_or(vector("width, height", NON_NEGATIVE))), "Lengths of the sides.", default=(1.0, 1.0)
+    )
+
+
+@node
+class SphereNode(ObjectNode):
+    """A ball around its origin."""
+
+    type = "sphere"
+    radius: Number = key(_LENGTH, "In world units.", default=0.5)
+    segments: int = key(_SEGMENTS, "Faces around the equator.", default=48)
+
+
+@node
+class CylinderNode(ObjectNode):
+    """A closed cylinder along Y, centred on its origin."""
+
+    type = "cylinder"
+    radius: Number = key(_LENGTH, "In world units.", default=0.5)
+    height: Number = key(_LENGTH, "Length along Y.", default=1.0)
+    segments: int = key(_SEGMENTS, "Faces around the axis.", default=48)
+
+
+@node
+class ConeNode(ObjectNode):
+    """A closed cone that points along +Y, with its origin at half its height."""
+
+    type = "cone"
+    radius: Number = key(_LENGTH, "Of the base.", default=0.5)
+    height: Number = key(_LENGTH, "Length along Y.", default=1.0)
+    segments: int = key(_SEGMENTS, "Faces around the axis.", default=48)
+
+
+@node
+class TorusNode(ObjectNode):
+    """A ring around the Y axis."""
+
+    type = "torus"
+    radius: Number = key(_LENGTH, "From the origin to the middle of the tube.", default=0.5)
+    tube: Number = key(_LENGTH, "Radius of the tube.", default=0.2)
+    segments: int = key(_SEGMENTS, "Faces around the ring.", default=48)
+
+
+@node
+class MeshNode(ObjectNode):
+    """A surface given vertex by vertex."""
+
+    type = "mesh"
+    vertices: tuple[Vector, ...] = key(ListOf(Animated(XYZ), 3), "Positions.")
+    faces: tuple[tuple[int, ...], ...] = key(
+        ListOf(ListOf(INDEX, 3), 1), "Three or more vertex numbers each, from 0, counter-clockwise."
+    )
+    uvs: tuple[Vector, ...] | None = key(
+        ListOf(Animated(vector("u, v"))), "One a vertex; [0, 0] is the texture's top left.", default=None
+    )
+    colors: tuple[Paint, ...] | None = key(ListOf(Animated(COLOR)), "One a vertex.", default=None)
+    normals: tuple[Vector, ...] | None = key(ListOf(Animated(XYZ)), "One a vertex.", default=None)
+
+    def faults(self) -> Faults:
+        count = len(self.vertices)
+        for name, values in (("uvs", self.uvs), ("colors", self.colors), ("normals", self.normals)):
+            if values is not None and len(values) != count:
+                yield name, f"expected one for each of the {count} vertices, not {len(values)}"
+        for number, face in enumerate(self.faces):
+            if (last := max(face)) >= count:
+                yield (
+                    ("faces", number, face.index(last)),
+                    f"index {last} is out of range; the {count} vertices are numbered 0 to {count - 1}",
+                )
+
+
+@node
+class LinesNode(ObjectNode):
+    """A line through some points, as wide on the screen at any distance."""
+
+    type = "lines"
+    points: tuple[Vector, ...] = key(ListOf(Animated(XYZ), 2), "Joined in order.")
+    width: Number = key(LINE_WIDTH, "Pixels, at the scene's own size.", default=2.0)
+    closed: bool = key(FLAG, "Joins the last point to the first.", default=False)
+
+
+@node
+class GroupNode(ObjectNode):
+    """Objects that move together."""
+
+    type = "group"
+    children: tuple[ObjectNode, ...] = key(OBJECTS, "Placed relative to the group.")
+    count: int | None = key(
+        whole(0, MAX_COPIES), "Makes this many copies, told apart by i in expressions.", default=None
+    )
+
+
+@node
+class ModelNode(ObjectNode):
+    """A glTF, GLB, OBJ, STL or PLY file, with its own origin and units."""
+
+    type = "model"
+    file: Path = key(FILE, "The model file.")
+    up: Literal["y", "z"] | None = key(
+        Choice(("y", "z")), "The file's upward axis: by default z for STL, otherwise y.", default=None
+    )
+    animation: str | int | None = key(NAME_OR_INDEX, "The clip to play, by name or number.", default=None)

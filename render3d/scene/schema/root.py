@@ -1,0 +1,153 @@
+"""The top level of a scene."""
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from render3d.scene.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS
+from render3d.scene.schema.camera import CameraNode
+from render3d.scene.schema.fields import (
+    COLOR,
+    FILE,
+    FLAG,
+    FRACTION,
+    NON_NEGATIVE,
+    NUMBER,
+    POSITIVE,
+    vector,
+    whole,
+)
+from render3d.scene.schema.kinds import (
+    Animated,
+    Choice,
+    Converted,
+    Either,
+    Family,
+    Faults,
+    ListOf,
+    MapOf,
+    Nested,
+    Node,
+    Num,
+    Row,
+    Text,
+    key,
+    node,
+)
+from render3d.scene.schema.lights import LightNode
+from render3d.scene.schema.objects import OBJECTS, GroupNode, ObjectNode
+from render3d.scene.schema.values import Color, Number, Paint
+
+Param: TypeAlias = bool | float | str | tuple[float, ...]
+
+_MIN_FPS = 0.001
+
+
+def frame_rate(value: float | str) -> Fraction:
+    """A number, or a ratio such as "30000/1001", exactly. Raises ValueError."""
+    text = str(value).replace(" ", "")
+    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{0,20}|/[1-9][0-9]{0,8})?", text):
+        raise ValueError(f"expected a number or a ratio such as 30000/1001, not {text[:40]!r}")
+    rate = Fraction(text)
+    if not _MIN_FPS <= rate <= MAX_FPS:
+        raise ValueError(f"expected from {_MIN_FPS} to {MAX_FPS} frames a second, not {text}")
+    return rate
+
+
+@node
+class BackgroundNode(Node):
+    """A gradient or an image behind everything."""
+
+    gradient: tuple[Color, Color] | None = key(
+        Row((COLOR, COLOR), "[top, bottom]"), "Colours at the top and bottom of the frame.", default=None
+    )
+    image: Path | None = key(FILE, "An image that covers the frame.", default=None)
+
+    def faults(self) -> Faults:
+        if (self.gradient is None) == (self.image is None):
+            yield (), 'expected one of "gradient" and "image"'
+
+
+@node
+class FogNode(Node):
+    """Fog that thickens linearly with distance from the camera."""
+
+    color: Paint | None = key(Animated(COLOR), "The background's colour by default.", default=None)
+    start: Number = key(Animated(NON_NEGATIVE), "The distance at which fog begins.", default=0.0)
+    end: Number = key(Animated(POSITIVE), "The distance at which nothing else shows.")
+
+    def faults(self) -> Faults:
+        if isinstance(self.start, float) and isinstance(self.end, float) and self.end <= self.start:
+            yield "end", f"must be beyond start ({self.start:g})"
+
+
+@node
+class GroundNode(Node):
+    """A floor under the objects that shows nothing but their shadows."""
+
+    color: Color = key(COLOR, "Colour of the shadows.", default=Color(0, 0, 0))
+    opacity: float = key(FRACTION, "Opacity of a full shadow.", default=0.4)
+
+
+def _as_ground(value: bool | GroundNode) -> GroundNode | None:
+    return GroundNode() if value is True else value or None
+
+
+PARAMS = MapOf(Either((NUMBER, FLAG, Text(), ListOf(NUMBER, 1, 4))))
+
+
+@node
+class SceneNode(Node):
+    """A render3d scene."""
+
+    size: tuple[int, int] = key(
+        vector("width, height", whole(1, MAX_IMAGE_SIDE)), "Pixels.", default=(1280, 720)
+    )
+    fps: Fraction = key(
+        Converted(Either((Num(_MIN_FPS, MAX_FPS), Text())), frame_rate),
+        "Frames a second: a number, or a ratio such as 30000/1001.",
+        default=Fraction(30),
+    )
+    duration: float | None = key(POSITIVE, "Seconds. Without it the scene is a still.", default=None)
+    loop: bool = key(FLAG, "Makes trails, bursts and spins meet their own start.", default=False)
+    # `transparent` is a Color whose alpha is 0.
+    background: Color | BackgroundNode | None = key(
+        Either((COLOR, Nested(BackgroundNode))),
+        "A colour, transparent, a gradient or an image.",
+        default=None,
+    )
+    samples: int = key(Choice((1, 4, 16)), "Antialiasing samples a pixel.", default=4)
+    raster: Literal["depth", "pillow"] = key(Choice(("depth", "pillow")), "The rasterizer.", default="depth")
+    seed: int = key(whole(-(2**63), 2**63 - 1), "The source of all randomness.", default=0)
+    camera: CameraNode | None = key(Nested(CameraNode), "By default it frames the objects.", default=None)
+    lights: tuple[LightNode, ...] | None = key(
+        ListOf(Family(LightNode), longest=MAX_LIGHTS), "A studio set by default.", default=None
+    )
+    fog: FogNode | None = key(Nested(FogNode), "Fades distant things to a colour.", default=None)
+    ground: GroundNode | None = key(
+        Converted(Either((FLAG, Nested(GroundNode))), _as_ground),
+        "A floor that catches shadows.",
+        default=None,
+    )
+    trails: float | None = key(POSITIVE, "Half-life in seconds of the after-image.", default=None)
+    # Validation has already put these into expressions, text and paths.
+    params: Mapping[str, Param] | None = key(PARAMS, "Named values for expressions and text.", default=None)
+    objects: tuple[ObjectNode, ...] = key(OBJECTS, "What there is to draw.", default=())
+
+    def faults(self) -> Faults:
+        if self.duration is not None and (frames := round(self.duration * self.fps)) > MAX_FRAMES:
+            yield "duration", f"makes {frames:,} frames; the limit is {MAX_FRAMES:,}"
+        if (copies := _copies(self.objects)) > MAX_COPIES:
+            yield "objects", f"makes {copies:,} objects once groups are copied; the limit is {MAX_COPIES:,}"
+
+
+def _copies(objects: tuple[ObjectNode, ...]) -> int:
+    """How many of them there are, counting a group as its contents but as at least one a copy."""
+    return sum(
+        (1 if each.count is None else each.count) * max(1, _copies(each.children))
+        if isinstance(each, GroupNode)
+        else 1
+        for each in objects
+    )

@@ -1,0 +1,240 @@
+"""All the numbers of a scene in one array, computed together for any time.
+
+    timeline = Timeline(duration, seed)
+    positions = timeline.bind_each([box.position for box in boxes], 3)    # (boxes, 3) slots
+    radius = timeline.bind(sphere.radius, 1, copies)                      # (copies, 1) slots
+    timeline.check(document, frame_times)
+    timeline.at(t)[positions]                                             # (boxes, 3) float64
+
+A frame costs a fixed number of numpy calls for all keyframes, and some for each shape of expression.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.scene.document import Document
+from render3d.scene.expressions.batch import Batch, Use
+from render3d.scene.expressions.program import Program
+from render3d.scene.limits import MAX_EXPRESSION_WORK, MAX_MAGNITUDE
+from render3d.scene.schema.values import Color, Expr, Keys, Plain, Tween, Value
+from render3d.scene.tracks import Track, Tracks
+
+# Operations times copies times frames that `check` may spend. Past it, frames are sampled.
+_CHECK_WORK = 10_000_000
+_CHECK_CHUNK = 200_000
+
+
+class Copies(NamedTuple):
+    """`i` and `count` for each copy of an object, from the innermost group around it that has a count."""
+
+    i: Floats | Ints  # (copies,)
+    count: Floats | Ints | int  # (copies,), or one for all
+
+
+SINGLE = Copies(np.zeros(1), 1)
+
+
+class _Compiled(NamedTuple):
+    fixed: Floats
+    varies: Bools
+    tracks: Tracks | None
+    batches: list[Batch]
+
+
+class Timeline:
+    """Bind everything first. After that `at` is pure and may be called from any thread."""
+
+    def __init__(self, duration: float | None, seed: int = 0, loop: bool = False) -> None:
+        # A still lasts a second, so that `t / duration` is 0.
+        self._duration = duration or 1.0
+        self._seed = seed
+        self._loop = loop
+        self._fixed: list[float] = []
+        self._tracks: list[Track] = []
+        self._uses: dict[Program, list[Use]] = {}
+        self._per_copy: dict[Program, bool] = {}
+        self._work = 0
+        self._too_much: Expr | None = None
+
+    def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:
+        """Slots of shape (copies, width).
+
+        `width` is 1 for a number or flag, and 4 for a colour (sRGB, then alpha). One number fills any width.
+        """
+        return self.bind_each([value], width, [copies])
+
+    def bind_each(self, values: Sequence[Value], width: int, copies: Sequence[Copies] | None = None) -> Ints:
+        """`bind` for many values, each with its own copies, stacked as (rows, width). Much the faster."""
+        vars(self).pop("_compiled", None)
+        # Copy n has the slot `first + n * stride`. The stride is 0 where all copies share a slot.
+        firsts: list[int] = []
+        strided: list[int] = []
+        for number, value in enumerate(values):
+            self._place(value, width, SINGLE if copies is None else copies[number], firsts, strided)
+        slots = np.array(firsts, dtype=np.intp).reshape(-1, width)
+        if copies is None:
+            return slots
+        sizes = np.array([len(each.i) for each in copies], dtype=np.intp)
+        rows = np.repeat(slots, sizes, axis=0)
+        if strided:
+            strides = np.zeros_like(slots)
+            strides.flat[strided] = 1
+            rows += np.repeat(strides, sizes, axis=0) * joined_ranges(np.zeros_like(sizes), sizes)[:, None]
+        return rows
+
+    def at(self, t: float) -> Floats:
+        """The value of every slot, always finite. Do not write to the result."""
+        fixed, _, tracks, batches = self._compiled
+        moving = [batch for batch in batches if any(batch.varies)]
+        if tracks is None and not moving:
+            return fixed
+        values = fixed.copy()
+        if tracks is not None:
+            values[tracks.slots] = tracks.at(t)
+        for batch in moving:
+            for slots, varies, result in zip(batch.slots, batch.varies, batch.at(t), strict=True):
+                if varies:
+                    values[slots] = _finite(result)
+        return values
+
+    def varies(self, slots: ArrayLike) -> Bools:
+        """For each of these slots, whether it may change with time."""
+        changing: Bools = self._compiled.varies[np.asarray(slots, dtype=np.intp)]
+        return changing
+
+    def key_times(self) -> Floats:
+        """The times of all keyframes, sorted and distinct. Repeats of them are not listed."""
+        tracks = self._compiled.tracks
+        return np.zeros(0) if tracks is None else np.unique(tracks.times)
+
+    def check(self, document: Document, times: ArrayLike) -> None:
+        """Note a problem for each expression that gives no finite number at one of these times."""
+        if self._too_much is not None:
+            limit = f"{MAX_EXPRESSION_WORK:,} operations a frame over all copies"
+            document.problem(self._too_much, "expr", f"the scene's expressions pass the limit of {limit}")
+            return
+        batches = self._compiled.batches
+        frames = np.asarray(times, dtype=np.float64).reshape(-1)
+        affordable = max(2, _CHECK_WORK // max(1, sum(batch.work for batch in batches)))
+        if len(frames) > affordable:
+            frames = frames[np.linspace(0, len(frames) - 1, affordable).astype(np.intp)]
+        for batch in batches:
+            _check_batch(batch, frames if batch.work else frames[:1], document)
+
+    def _place(self, value: Value, width: int, copies: Copies, firsts: list[int], strided: list[int]) -> None:
+        """Add `width` slots to `firsts`, and to `strided` the places there of those that differ by copy."""
+        fixed = self._fixed
+        if isinstance(value, tuple):
+            if len(value) != width:
+                raise ValueError(f"cannot bind {len(value)} components to {width} slots")
+            for component in value:
+                if isinstance(component, float):
+                    firsts.append(len(fixed))
+                    fixed.append(component)
+                else:
+                    self._place(component, 1, copies, firsts, strided)
+        elif isinstance(value, Expr):
+            self._place_expression(value, width, copies, firsts, strided)
+        elif isinstance(value, Tween | Keys):
+            firsts += range(len(fixed), len(fixed) + width)
+            self._place_keys(value, width)
+        else:
+            firsts += [len(fixed)] * width
+            fixed.append(value)
+
+    def _place_expression(
+        self, value: Expr, width: int, copies: Copies, firsts: list[int], strided: list[int]
+    ) -> None:
+        program = value.program
+        if (per_copy := self._per_copy.get(program)) is None:
+            per_copy = self._per_copy[program] = any(program.depends_on("i", "count"))
+        i, count = copies if per_copy else SINGLE
+        self._work += len(i) * (len(program.steps) + len(program.outputs))
+        if self._work > MAX_EXPRESSION_WORK:
+            self._too_much = self._too_much or value
+        if self._too_much or not len(i):
+            self._place(0.0, width, copies, firsts, strided)
+            return
+        first = len(self._fixed)
+        if per_copy:
+            strided += range(len(firsts), len(firsts) + width)
+        firsts += [first + component % len(program.outputs) * len(i) for component in range(width)]
+        self._fixed += [0.0] * (len(i) * len(program.outputs))
+        self._uses.setdefault(program, []).append(Use(value, first, i, count))
+
+    def _place_keys(self, value: Tween | Keys, width: int) -> None:
+        keys: Sequence[tuple[float, Plain]]
+        if isinstance(value, Tween):
+            keys = ((0.0, value.start), (value.over or self._duration, value.end))
+        else:
+            keys = value.keys
+        times = [time for time, _ in keys]
+        rows = [row if isinstance(row, tuple) else (row,) * width for _, row in keys]
+        closed = rows[0] == rows[-1] and (value.repeat == "loop" or self._loop)
+        if isinstance(rows[0], Color) and value.ease != "spline":
+            times, rows = _fade_in_own_color(times, rows)
+        ease = "step" if isinstance(keys[0][1], bool) else value.ease
+        for column in zip(*rows, strict=True):
+            if column.count(column[0]) < len(column):
+                self._tracks.append(Track(len(self._fixed), times, column, ease, value.repeat, closed))
+            self._fixed.append(column[0])
+
+    @cached_property
+    def _compiled(self) -> _Compiled:
+        fixed = np.array(self._fixed, dtype=np.float64)
+        varies = np.zeros(len(fixed), dtype=np.bool_)
+        tracks = Tracks(self._tracks) if self._tracks else None
+        if tracks is not None:
+            varies[tracks.slots] = True
+        uses = {} if self._too_much else self._uses
+        batches = [Batch(program, each, self._duration, self._seed) for program, each in uses.items()]
+        for batch in batches:
+            for slots, timed, result in zip(batch.slots, batch.varies, batch.at(0.0), strict=True):
+                fixed[slots], varies[slots] = _finite(result), timed
+        fixed.flags.writeable = False
+        return _Compiled(fixed, varies, tracks, batches)
+
+
+def _finite(values: Any) -> Any:
+    return np.where(np.abs(values) <= MAX_MAGNITUDE, values, 0.0)
+
+
+def _fade_in_own_color(
+    times: list[float], colors: list[tuple[float, ...]]
+) -> tuple[list[float], list[tuple[float, ...]]]:
+    """Give an invisible key the colour of each neighbour in turn: `transparent` is black, and would darken."""
+    keys = []
+    for number, (time, color) in enumerate(zip(times, colors, strict=True)):
+        if color[3] > 0:
+            keys.append((time, color))
+        else:
+            sides = (max(number - 1, 0), min(number + 1, len(colors) - 1))
+            keys += [(time, (*colors[side][:3], 0.0)) for side in sides]
+    return [time for time, _ in keys], [color for _, color in keys]
+
+
+def _check_batch(batch: Batch, times: Floats, document: Document) -> None:
+    rows = len(batch.slots[0])
+    chunk = max(1, _CHECK_CHUNK // rows)
+    reported: set[int] = set()
+    for start in range(0, len(times), chunk):
+        some = times[start : start + chunk, None]
+        bad = np.zeros((len(some), rows), dtype=np.bool_)
+        for result in batch.at(some):
+            bad |= ~(np.abs(result) <= MAX_MAGNITUDE)
+        moments, bad_rows = np.nonzero(bad)
+        for number, earliest in zip(*np.unique(batch.use_of(bad_rows), return_index=True), strict=True):
+            if number not in reported:
+                reported.add(number)
+                use = batch.uses[number]
+                copy = batch.slots[0][bad_rows[earliest]] - use.first_slot
+                where = f"t = {some[moments[earliest], 0]:g}" + f", i = {use.i[copy]:g}" * (len(use.i) > 1)
+                cause = "a division by zero, the root or logarithm of a negative number, or an overflow"
+                document.problem(
+                    use.expression, "expr", f"gives no finite number at {where}; look for {cause}"
+                )
