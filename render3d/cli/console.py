@@ -1,0 +1,43 @@
+"""Writing to the terminal. Users' text passes through here, so that it can never act as an escape code."""
+
+import logging
+import re
+
+import click
+
+from render3d.errors import log
+
+# C0 and C1 controls but for tab and newline, bidirectional overrides, and file names' undecodable bytes.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def say(message: object) -> None:
+    """Write a message to standard error."""
+    click.echo(printable(str(message)), err=True)
+
+
+def answer(result: object) -> None:
+    """Write a command's result to standard output."""
+    click.echo(printable(str(result)))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+_NOTICES = _Notices()
+
+
+def show_notices() -> None:
+    """From now on, show what the library logs."""
+    log.setLevel(logging.INFO)
+    log.addHandler(_NOTICES)

@@ -1,0 +1,105 @@
+"""The options that `render`, `batch` and `test` share."""
+
+import functools
+import math
+import re
+from collections.abc import Callable
+from dataclasses import fields
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import click
+
+from render3d.objects.options import VIEWS, Options
+
+Command: TypeAlias = Callable[..., Any]
+MAX_JOBS = 1024
+
+
+def _size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"0*([1-9]\d{0,8})\s*[x\u00d7]\s*0*([1-9]\d{0,8})", text.strip().lower())
+    if not found:
+        raise ValueError(f"{text!r} is not a size; write width and height in pixels, as in 1280x720")
+    return int(found[1]), int(found[2])
+
+
+def _rate(text: str) -> Fraction:
+    if not re.fullmatch(r"\d*\.?\d+|\d+/0*[1-9]\d*", text.strip()) or not Fraction(text):
+        raise ValueError(f"{text!r} is not a frame rate; write a number above 0 or a ratio, as in 30000/1001")
+    return Fraction(text)
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"\d*\.?\d+", text.strip()) or not 0 < float(text) < math.inf:
+        raise ValueError(f"{text!r} is not a duration; write a number of seconds above 0")
+    return float(text)
+
+
+def _span(text: str) -> slice:
+    found = re.fullmatch(r"(\d*):(\d*)", text.strip())
+    if not found:
+        raise ValueError(f"{text!r} is not a range of frames; write A:B, as in 0:30 for the first thirty")
+    return slice(*(int(end) if end else None for end in found.groups()))
+
+
+def _word(*words: str) -> click.Choice[str]:
+    return click.Choice(words, case_sensitive=False)
+
+
+_SCENE_OPTIONS = (
+    click.option("--size", type=_size, metavar="WxH", help="Size in pixels. The framing is kept."),
+    click.option("--fps", type=_rate, metavar="R", help="Frames a second: a number or a ratio."),
+    click.option("--samples", type=click.Choice([1, 4, 16]), help="Antialiasing samples a pixel."),
+    click.option("--raster", type=_word("depth", "pillow"), help="The rasterizer."),
+    click.option(
+        "--set",
+        "overrides",
+        multiple=True,
+        metavar="PATH=VALUE",
+        help="Change one value of the scene, as in camera.fov=30. May be repeated.",
+    ),
+    click.option("--turntable", type=_seconds, metavar="SECONDS", help="Make one full turn in this time."),
+    click.option("--view", type=_word(*VIEWS), help="Look from this side."),
+    click.option("--up", type=_word("y", "z"), help="The axis that points up in a model file."),
+    click.option("--animation", metavar="CLIP", help="Play a model's clip, by name or number."),
+    click.option("--background", metavar="COLOR", help='A CSS colour, or "transparent".'),
+    click.option("--ground", is_flag=True, help="Add a ground that catches shadows."),
+    click.option("--strict", is_flag=True, help="Fail if a model's material or texture file is missing."),
+)
+
+jobs_option = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(1, MAX_JOBS),
+    metavar="N",
+    help="How many cores to use.  [default: all]",
+)
+
+
+def scene_options(command: Command) -> Command:
+    """Add every option that changes pixels. The command receives them as `options: Options`."""
+
+    @functools.wraps(command)
+    def gather(**given: Any) -> Any:
+        chosen = {field.name: given.pop(field.name) for field in fields(Options) if field.name in given}
+        return command(options=Options(**chosen), **given)
+
+    for option in reversed(_SCENE_OPTIONS):
+        option(gather)
+    return gather
+
+
+def frame_options(command: Command) -> Command:
+    """Add --frame and --frames. The command receives `frames: int | slice | None`, for `frame_numbers`."""
+
+    @click.option("--frame", type=int, metavar="N", help="Only this frame. The first is 0.")
+    @click.option(
+        "--frames", type=_span, metavar="A:B", help="Only the frames from A up to, not including, B."
+    )
+    @functools.wraps(command)
+    def gather(frame: int | None, frames: slice | None, **given: Any) -> Any:
+        if frame is not None and frames is not None:
+            raise click.UsageError("give either --frame or --frames")
+        return command(frames=frames if frame is None else frame, **given)
+
+    return gather

@@ -1,0 +1,72 @@
+"""`render3d render`: one scene or model to one output."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from render3d.cli.console import counted, say
+from render3d.cli.options import frame_options, jobs_option, scene_options
+from render3d.cli.progress import Progress
+from render3d.objects.options import Options
+from render3d.output.targets import Target, parse_target
+
+if TYPE_CHECKING:
+    from render3d.objects.world import Scene
+
+DEFAULT_FOLDER = Path("outputs")
+
+EXAMPLES = """\b
+Examples:
+  render3d render scene.yaml
+  render3d render scene.yaml -o loop.gif --size 640x360 --fps 25
+  render3d render scene.yaml -o frames/ --frames 0:30
+  render3d render scene.yaml --frame 45 --set camera.fov=30 --watch
+  render3d render part.stl -o part.png --view iso --background transparent
+  render3d render fox.glb --turntable 4 -o fox.mp4
+"""
+
+
+@click.command(epilog=EXAMPLES)
+@click.argument("source", metavar="INPUT")
+@click.option(
+    "-o",
+    "--output",
+    metavar="OUT",
+    help="A .png, .jpg, .mp4, .gif, .webm, .mov, .webp or .apng file; or a folder (frames/) or pattern "
+    "(frames/%04d.png) for a PNG sequence.  [default: outputs/NAME.png or outputs/NAME.mp4]",
+)
+@frame_options
+@scene_options
+@jobs_option
+@click.option("--watch", is_flag=True, help="Render again whenever the scene or one of its files changes.")
+def render(
+    source: str,
+    output: str | None,
+    frames: int | slice | None,
+    options: Options,
+    jobs: int | None,
+    watch: bool,
+) -> None:
+    """Render a scene or a model file to a picture or a video."""
+    named_target = None if output is None else parse_target(output)
+
+    from render3d.api import frame_numbers, write_scene
+    from render3d.objects.loading import load_scene
+
+    def write(scene: "Scene") -> None:
+        started = time.monotonic()
+        suffix = "mp4" if scene.animated and not isinstance(frames, int) else "png"
+        target = named_target or Target(DEFAULT_FOLDER / f"{scene.name}.{suffix}", suffix)
+        numbers = frame_numbers(scene, frames, target)
+        with Progress(target.path.name, "frames") as progress:
+            write_scene(scene, [target], numbers, jobs, progress)
+        say(f"wrote {target.path} ({counted(len(numbers), 'frame')}, {time.monotonic() - started:.1f} s)")
+
+    if watch:
+        from render3d.cli.watch import watch_scene
+
+        watch_scene(Path(source), lambda: load_scene(source, options), write)
+    else:
+        write(load_scene(source, options))
