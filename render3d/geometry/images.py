@@ -42,7 +42,7 @@ def read_image(source: Path | bytes, name: str = "", *, upright: bool = True) ->
 
 def read_image_full_depth(source: Path | bytes, name: str = "", *, upright: bool = True) -> Samples:
     """As `read_image`, but a 16-bit file gives uint16. The array may be read-only."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     name = name or (str(source) if isinstance(source, Path) else "image")
     too_large = AssetError(f"{name}: the image is past the limit of {MAX_IMAGE_PIXELS:,} pixels")
@@ -65,7 +65,7 @@ def read_image_full_depth(source: Path | bytes, name: str = "", *, upright: bool
         raise
     except Image.DecompressionBombError:
         raise too_large from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise AssetError(f"{name}: not an image in a known format ({', '.join(IMAGE_FORMATS)})") from None
     except Exception as error:  # Pillow's decoders raise many types for a damaged file.
         cause = getattr(error, "strerror", None) or error

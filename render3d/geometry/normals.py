@@ -1,0 +1,161 @@
+"""Normals for meshes that have none: smooth across gentle edges, crisp across creases.
+
+A face counts by its angle at the vertex times the area of its whole plane. A flat side therefore outweighs
+the narrow strips of a fillet beside it and stays flat, however it was cut into triangles.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from render3d.geometry.arrays import Floats, Ints
+from render3d.geometry.mesh import Mesh
+from render3d.geometry.portable import sincos
+from render3d.geometry.welding import first_equal, row_keys, split_vertices
+
+CREASE_ANGLE = 40.0
+
+_WELD_STEPS = 2**20  # across the mesh: vertices in one cell of this grid shade as one
+_PLANE_STEPS = 2**10
+_FACES_IN_CACHE = 1 << 13
+_CORNERS_AT_ONCE = 1 << 20
+
+
+class _Faces(NamedTuple):
+    corners: Ints  # (3, faces) welded vertices
+    normals: Floats  # (3, faces), zero for a face with no area
+    weights: Floats  # (3, faces), one a corner
+
+
+def with_smooth_normals(mesh: Mesh, crease_angle: float = CREASE_ANGLE) -> Mesh:
+    """The mesh with normals, its vertices split along creases only."""
+    normals, wanted = corner_normals(mesh.positions, mesh.faces, crease_angle)
+    corners, sources, chosen = split_vertices(mesh.faces.ravel(), wanted.ravel(), len(mesh.positions))
+    uvs, colors = (None if values is None else values[sources] for values in (mesh.uvs, mesh.colors))
+    return Mesh(mesh.positions[sources], corners.reshape(-1, 3), normals[chosen], uvs, colors)
+
+
+def corner_normals(
+    positions: Floats, triangles: Ints, crease_angle: float = CREASE_ANGLE, groups: Ints | None = None
+) -> tuple[Floats, Ints]:
+    """Unit normals (n, 3), and which of them each corner has (faces, 3).
+
+    Faces that have different numbers in `groups` are never smoothed together.
+    """
+    points = _in_unit_box(positions)
+    welded = first_equal(row_keys(np.rint(points * _WELD_STEPS).astype(np.int32)))
+    faces = _measure(points, triangles, welded)
+    count = len(positions)
+    if groups is not None:
+        corners, sources, _ = split_vertices(faces.corners.ravel(), np.tile(groups, 3), count)
+        faces.corners[:], count = corners.reshape(3, -1), len(sources)
+    sums = np.zeros((3, count))
+    for vertices, weights in zip(faces.corners, faces.weights, strict=True):
+        for total, component in zip(sums, faces.normals, strict=True):
+            total += np.bincount(vertices, weights * component, count)
+    tables = [_unit(sums)]
+    wanted = faces.corners.T.astype(np.int32, order="C")
+    if crease_angle < 180:
+        for corner, face in _corners_near_creases(faces, tables[0], crease_angle):
+            normals, fans = _fan_normals(faces, corner, face, crease_angle)
+            wanted[face, corner] = count + fans
+            tables.append(normals)
+            count += normals.shape[1]
+    return np.concatenate(tables, axis=1).T, wanted
+
+
+def _in_unit_box(positions: Floats) -> Floats:
+    points = np.array(positions.T, np.float64, order="C")
+    points -= points.min(axis=1, keepdims=True)
+    points /= points.max() or 1
+    return points.astype(np.float32)
+
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    product: Floats = a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    return product
+
+
+def _unit(vectors: Floats) -> Floats:
+    lengths = np.sqrt(_dot(vectors, vectors))
+    return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)
+
+
+def _measure(points: Floats, triangles: Ints, welded: Ints) -> _Faces:
+    count = len(triangles)
+    faces = _Faces(np.empty((3, count), np.intp), *np.empty((2, 3, count), np.float32))
+    areas, planes = np.empty(count, np.float32), np.empty(count, np.uint64)
+    tiny = np.float32(1e-30)
+    for start in range(0, count, _FACES_IN_CACHE):
+        block = slice(start, start + _FACES_IN_CACHE)
+        faces.corners[:, block] = welded.take(triangles[block].T)
+        a, b, c = (points.take(vertices, axis=1) for vertices in faces.corners[:, block])
+        ab, bc, ca = b - a, c - b, a - c
+        normal = faces.normals[:, block]
+        for axis, (i, j) in enumerate(((1, 2), (2, 0), (0, 1))):
+            np.subtract(ab[i] * bc[j], ab[j] * bc[i], out=normal[axis])
+        area = areas[block] = np.sqrt(_dot(normal, normal))
+        normal *= (area > 0) / (area + tiny)
+        for corner, (arriving, leaving) in enumerate(((ca, ab), (ab, bc), (bc, ca))):
+            # Nearly the angle, in right angles, and exactly 1 for two that make up a right angle.
+            turn = _dot(arriving, leaving)
+            faces.weights[corner, block] = 1 + turn / (np.abs(turn) + area + tiny)
+        plane = np.rint(np.vstack([normal, _dot(normal, a)]) * _PLANE_STEPS)
+        planes[block] = row_keys(plane.astype(np.int32))
+    leaders = first_equal(planes)
+    faces.weights[:] *= np.bincount(leaders, areas).astype(np.float32).take(leaders)
+    return faces
+
+
+def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -> list[tuple[Ints, Ints]]:
+    """The corners of every vertex that a crease may cross, in batches that keep a vertex's together."""
+    # Faces within half the angle of their vertex's normal are within the whole angle of each other.
+    limit = np.float32(sincos(crease_angle / 2)[1])
+    has_area = faces.normals.any(axis=0)
+    suspect = np.zeros(normals.shape[1], bool)
+    for start in range(0, len(has_area), _FACES_IN_CACHE):
+        block = slice(start, start + _FACES_IN_CACHE)
+        for vertices in faces.corners[:, block]:
+            astray = _dot(normals.take(vertices, axis=1), faces.normals[:, block]) < limit
+            suspect[vertices[astray & has_area[block]]] = True
+    chosen = suspect.take(faces.corners) & has_area
+    batch_count = min(np.count_nonzero(chosen) // _CORNERS_AT_ONCE + 1, 255)
+    if batch_count == 1:
+        return [np.divmod(np.flatnonzero(chosen), len(has_area))]
+    batch_of_vertex = (np.arange(len(suspect)) * batch_count // len(suspect) + 1).astype(np.uint8)
+    batches = batch_of_vertex.take(faces.corners) * chosen
+    return [
+        np.divmod(np.flatnonzero(batches == batch + 1).astype(np.int32), len(has_area))
+        for batch in range(batch_count)
+    ]
+
+
+def _fan_normals(faces: _Faces, corner: Ints, face: Ints, crease_angle: float) -> tuple[Floats, Ints]:
+    """Join the corners round each vertex into fans that end at creases. Gives normals and corners' fans."""
+    count = len(face)
+    place = corner.astype(np.intp) * faces.corners.shape[1] + face
+    vertex, after, before = (
+        faces.corners.take(place + step * faces.corners.shape[1], mode="wrap") for step in range(3)
+    )
+    normals = faces.normals.take(face, axis=1)
+    # The next corner round the vertex is the one that arrives along the edge by which this one leaves.
+    edges = row_keys([np.tile(vertex, 2), np.concatenate([before, after])])
+    neighbour = first_equal(edges)[count:]
+    own = np.arange(count)
+    neighbour = np.where(neighbour < count, neighbour, own)
+    limit = np.float32(sincos(crease_angle)[1])
+    ahead = np.where(_dot(normals, normals.take(neighbour, axis=1)) >= limit, neighbour, own)
+    # Doubling the stride reaches the end of an open fan, or covers all of a closed one.
+    lowest = own
+    for _ in range(int(np.bincount(vertex).max(initial=0)).bit_length()):
+        lowest, ahead = np.minimum(lowest, lowest.take(ahead)), ahead.take(ahead)
+    leader = lowest.take(ahead)
+    leads = np.zeros(count, bool)
+    leads[leader] = True
+    fans = (np.cumsum(leads) - 1).take(leader)
+    weights = faces.weights.take(place)
+    smooth = _unit(np.array([np.bincount(fans, weights * component) for component in normals]))
+    # No one normal suits the tip of a cone, so there each face keeps its own.
+    tips = np.flatnonzero(_dot(smooth.take(fans, axis=1), normals) < min(limit, 0.6))
+    fans[tips] = smooth.shape[1] + np.arange(len(tips))
+    return np.concatenate([smooth, normals[:, tips]], axis=1), fans

@@ -1,0 +1,93 @@
+"""Finding equal vertices, and splitting those whose corners disagree."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render3d.geometry.arrays import Floats, Ints
+
+Keys: TypeAlias = NDArray[np.uint64]
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def row_keys(columns: Iterable[Ints]) -> Keys:
+    """A 64-bit hash of each row of some integer columns."""
+    keys = np.zeros(0, np.uint64)
+    for column in columns:
+        if len(keys):
+            keys ^= keys >> np.uint64(32)
+            np.add(keys, column, out=keys, dtype=np.uint64, casting="unsafe")
+        else:
+            keys = column.astype(np.uint64)
+        keys *= _MIXER
+    return keys
+
+
+def first_equal(keys: Keys) -> Ints:
+    """For each key, the index of the first one that equals it."""
+    # Sorting keys whose low bits hold their index is several times as fast as argsort, and has no ties.
+    count = len(keys)
+    low_bits = np.uint64((1 << count.bit_length()) - 1)
+    packed = keys & ~low_bits
+    packed |= np.arange(count, dtype=np.uint32)
+    packed.sort()
+    opens_run = np.ones(count, bool)
+    np.greater(packed[1:] ^ packed[:-1], low_bits, out=opens_run[1:])
+    packed &= low_bits
+    order = packed.view(np.int64)
+    starts = np.flatnonzero(opens_run)
+    first = np.empty(count, np.int32)
+    first[order] = np.repeat(order[starts].astype(np.int32), np.diff(starts, append=count))
+    del packed, order, starts
+    # A few different keys share their high bits.
+    strays = np.flatnonzero(keys.take(first) != keys)
+    _, leaders, groups = np.unique(keys[strays], return_index=True, return_inverse=True)
+    first[strays] = strays[leaders][groups]
+    return first
+
+
+def distinct(keys: Keys) -> tuple[Ints, Ints]:
+    """Where each different key first appears, and each key's place in that list."""
+    first = first_equal(keys)
+    leaders = np.flatnonzero(first == np.arange(len(first), dtype=np.int32))
+    numbers = np.empty(len(first), np.int32)
+    numbers[leaders] = np.arange(len(leaders), dtype=np.int32)
+    return leaders, numbers.take(first)
+
+
+def value_keys(rows: Floats) -> Keys:
+    """Keys that are equal for equal rows of numbers."""
+    # Adding zero turns -0 into 0.
+    return row_keys((column + 0).view(f"u{rows.itemsize}") for column in rows.T)
+
+
+def split_vertices(corners: Ints, wanted: Ints, count: int) -> tuple[Ints, Ints, Ints]:
+    """Copy those of `count` vertices whose corners want different values of an attribute.
+
+    Gives the corners' new vertices and, for each new vertex, the old one and the value. Old vertices keep
+    their numbers, and one that no corner uses gets the value 0.
+    """
+    values = np.zeros(count, wanted.dtype)
+    values[corners] = wanted
+    others = np.flatnonzero(values.take(corners) != wanted)
+    vertices, wishes = corners[others], wanted[others]
+    leaders, numbers = distinct(row_keys([vertices, wishes]))
+    corners = corners.astype(np.int32)
+    corners[others] = count + numbers
+    sources = np.concatenate([np.arange(count), vertices[leaders]])
+    return corners, sources, np.concatenate([values, wishes[leaders]])
+
+
+def used_vertices(faces: Ints, count: int) -> tuple[Ints, Ints | slice]:
+    """Renumber the vertices without those that no face uses. Gives the faces, and which vertices stay."""
+    if faces.size * 8 < count:
+        kept, renumbered = np.unique(faces, return_inverse=True)
+        return renumbered.reshape(faces.shape), kept
+    used = np.zeros(count, bool)
+    used[faces.ravel()] = True
+    if used.all():
+        return faces, slice(None)
+    return (np.cumsum(used, dtype=np.int32) - 1).take(faces), np.flatnonzero(used)

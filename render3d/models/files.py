@@ -1,0 +1,104 @@
+"""The files that a model may read. Models come from strangers, so the names in them are not trusted."""
+
+import os
+import re
+import unicodedata
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
+
+from render3d.errors import AssetError, log
+from render3d.geometry.images import read_image
+from render3d.geometry.material import Texture
+from render3d.models.limits import MAX_FILE_BYTES, MAX_TEXTURE_PIXELS, ModelFault, check_count
+
+# A scheme has two letters or more: one is a Windows drive.
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+
+
+class Unavailable(ModelFault):
+    """A named file is missing, or lies where a model may not read."""
+
+
+class ModelFiles:
+    def __init__(self, path: Path, strict: bool) -> None:
+        self.path, self._strict = path, strict
+        self.paths_read: dict[Path, None] = {}
+        self._textures: dict[Path | bytes, Texture] = {}
+        self._warnings: set[str] = set()
+
+    def read(self, path: Path | None = None) -> bytes:
+        """The model itself, or a file that `locate` has found."""
+        subject = f"cannot read {path.name!r}" if path else "cannot read the file"
+        path = path or self.path
+        try:
+            check_count(path.stat().st_size, MAX_FILE_BYTES, "bytes in one file")
+            if not path.is_file():
+                raise ModelFault(f"{subject}: it is not a regular file")
+            self.paths_read[path] = None
+            return path.read_bytes()
+        except (OSError, ValueError) as error:
+            raise ModelFault(f"{subject}: {getattr(error, 'strerror', None) or error}") from None
+
+    def locate(self, name: str, what: str, folder: Path | None = None) -> Path:
+        """Find a file that the model names relative to `folder`, by default its own."""
+        if _URL.match(name) and not name.lower().startswith("file:"):
+            raise Unavailable(f"{what} {name!r} is a URL, and URLs are never fetched")
+        named, folder = PureWindowsPath(re.sub(r"(?i)^file:/+", "/", name)), folder or self.path.parent
+        candidates = [(folder, (named.name,)), (self.path.parent, (named.name,))]
+        if not named.anchor:
+            candidates.insert(0, (folder, named.parts))
+        cause = "was not found"
+        for start, parts in candidates:
+            with suppress(OSError, ValueError):
+                path = _walk(start, parts)
+                if not self._may_read(path):
+                    cause = "lies outside both the model's folder and the working folder"
+                elif path.is_file():
+                    return path
+        raise Unavailable(f"{what} {name!r} {cause}")
+
+    def _may_read(self, path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        return any(real.is_relative_to(os.path.realpath(root)) for root in (self.path.parent, os.curdir))
+
+    def texture(self, name: str, folder: Path | None = None, *, upright: bool = True) -> Texture | None:
+        """The image in a file that the model names; None, after a warning, if it is unavailable."""
+        try:
+            path = self.locate(name, "texture", folder)
+        except Unavailable as fault:
+            self.warn(str(fault))
+            return None
+        self.paths_read[path] = None
+        return self.decode(path, f"texture {name!r}", upright=upright)
+
+    def decode(self, source: Path | bytes, label: str, *, upright: bool) -> Texture:
+        if source not in self._textures:
+            try:
+                self._textures[source] = Texture(read_image(source, label, upright=upright))
+            except AssetError as error:
+                raise ModelFault(str(error)) from None
+            pixels = sum(texture.pixels.size // 4 for texture in self._textures.values())
+            check_count(pixels, MAX_TEXTURE_PIXELS, "pixels of textures")
+        return self._textures[source]
+
+    def warn(self, message: str) -> None:
+        """Report, once, something that the picture will lack."""
+        if self._strict:
+            raise ModelFault(message)
+        if message not in self._warnings:
+            self._warnings.add(message)
+            log.warning("%s: %s", self.path, message)
+
+
+def _walk(folder: Path, parts: tuple[str, ...]) -> Path:
+    """Follow a path as Windows and macOS would, where letter case and accents' encoding do not matter."""
+    for part in parts:
+        if not os.path.lexists(folder / part) and folder.is_dir():
+            alike = (entry.name for entry in folder.iterdir() if _folded(entry.name) == _folded(part))
+            part = min(alike, default=part)
+        folder = folder / part
+    return folder
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,118 @@
+"""A model that has been read and checked, ready to be posed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from render3d.errors import AssetError
+from render3d.geometry.arrays import Floats
+from render3d.geometry.primitives import Instances, Primitives
+from render3d.geometry.transforms import transform_directions, transform_points
+from render3d.models.batches import as_primitives, pack_batches
+from render3d.models.content import Content
+from render3d.models.limits import ModelFault, check_numbers
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What is drawn when no clip plays, every copy counted."""
+
+    format: str
+    parts: int
+    vertices: int  # as drawn: one on a crease or a texture seam counts once for each side
+    triangles: int
+    lines: int
+    points: int
+    bounds: tuple[tuple[float, ...], tuple[float, ...]]  # lowest and highest corner, in the file's own axes
+    materials: tuple[str, ...]
+
+
+class Model:
+    """Everything is in the file's own axes and units, and safe to use from many threads."""
+
+    def __init__(self, content: Content, files: Sequence[Path]) -> None:
+        if not content.placements:
+            raise ModelFault("nothing to draw: it has no faces, lines or points")
+        self.format, self.up = content.format, content.up
+        self.files = tuple(files)  # the model's own first
+        self.clips = tuple(content.clips)  # each has a name and a duration
+        self.cameras = tuple(content.cameras)
+        self.surfaces = tuple(dict.fromkeys(placement.shape.surface for placement in content.placements))
+        if not any(surface.color[3] for surface in self.surfaces):
+            raise ModelFault("nothing to draw: every material is fully transparent")
+        self._rig = content.rig
+        self._batches = pack_batches(content.placements)
+        self._at_rest = self._instances(self._rig.rest)
+        for instances in self._at_rest:
+            low, high = instances.meshes.bounds
+            reach = transform_points(np.abs(instances.matrix), np.maximum(-low, high)[instances.part])
+            check_numbers(reach, "a vertex, once its node has placed it")
+        self._rest_pose = tuple(map(as_primitives, self._at_rest))
+
+    def pose(self, clip: int | None = None, t: float = 0.0) -> Sequence[Primitives]:
+        """The model `t` seconds into a clip, which holds still past its ends. `order` is 0 throughout.
+
+        With no clip it is always the same object, and rigid parts always share the same MeshSet.
+        """
+        if clip is None:
+            return self._rest_pose
+        return tuple(map(as_primitives, self._instances(self._state(clip, t))))
+
+    def camera_matrix(self, camera: int, clip: int | None = None, t: float = 0.0) -> Floats:
+        """The (3, 4) transform of one of `cameras`, which looks along its own -Z with +Y up."""
+        matrix: Floats = self._rig.world_matrices(self._state(clip, t))[self.cameras[camera].node]
+        return matrix
+
+    def find_clip(self, wanted: str | int) -> int:
+        """The number of the clip with this name or, failing that, this number. Clips count from 0."""
+        names = [clip.name for clip in self.clips]
+        for labels in (names, [str(number) for number in range(len(names))]):
+            if isinstance(wanted, str) and wanted in labels:
+                return labels.index(wanted)
+        if isinstance(wanted, int) and 0 <= wanted < len(names):
+            return wanted
+        choices = ", ".join(f"{number} {name!r}" for number, name in enumerate(names)) or "none"
+        raise AssetError(f"{self.files[0]}: no animation {wanted!r}; it has {choices}")
+
+    @cached_property
+    def facts(self) -> Facts:
+        counts = dict.fromkeys((1, 2, 3), 0)
+        for instances in self._at_rest:
+            meshes = instances.meshes
+            counts[meshes.faces.shape[1]] += int(np.diff(meshes.face_starts)[instances.part].sum())
+        corners = np.concatenate([_corners(instances) for instances in self._at_rest])
+        return Facts(
+            self.format,
+            parts=sum(len(instances.part) for instances in self._at_rest),
+            vertices=sum(int(np.diff(i.meshes.vertex_starts)[i.part].sum()) for i in self._at_rest),
+            triangles=counts[3],
+            lines=counts[2],
+            points=counts[1],
+            bounds=(tuple(corners.min(axis=0).tolist()), tuple(corners.max(axis=0).tolist())),
+            materials=tuple(surface.name for surface in self.surfaces if surface.name),
+        )
+
+    def _state(self, clip: int | None, t: float) -> Floats:
+        return self._rig.rest if clip is None else self.clips[clip].state_at(self._rig.rest, t)
+
+    def _instances(self, state: Floats) -> list[Instances]:
+        world = self._rig.world_matrices(state)
+        return [batch.pose(state, world) for batch in self._batches]
+
+
+def _corners(instances: Instances) -> Floats:
+    """The lowest and the highest corner of each placed part's tight box."""
+    meshes, corners = instances.meshes, []
+    by_part = np.argsort(instances.part, kind="stable")
+    for copies in np.split(by_part, np.flatnonzero(np.diff(instances.part[by_part])) + 1):
+        part = instances.part[copies[0]]
+        points = meshes.positions[:, meshes.vertex_starts[part] : meshes.vertex_starts[part + 1]].T
+        step = max(1, 2**20 // len(points))
+        for start in range(0, len(copies), step):
+            matrices = instances.matrix[copies[start : start + step]]
+            turned = transform_directions(matrices[:, None], points)
+            corners += [turned.min(axis=1) + matrices[..., 3], turned.max(axis=1) + matrices[..., 3]]
+    return np.concatenate(corners)
