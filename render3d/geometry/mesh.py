@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
+from render3d.geometry.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,14 @@ class MeshSet:
             np.minimum.reduceat(self.positions, starts, axis=1).T,
             np.maximum.reduceat(self.positions, starts, axis=1).T,
         )
+
+    @cached_property
+    def see_through(self) -> Bools:
+        """For each part, whether a vertex colour has alpha below 1."""
+        if self.colors is None:
+            return np.zeros(len(self.vertex_starts) - 1, bool)
+        lowest: Floats = np.minimum.reduceat(self.colors[3], self.vertex_starts[:-1])
+        return lowest < 1
 
 
 def _pack_attribute(arrays: Sequence[Floats | None], starts: Ints, absent: float) -> Floats | None:

@@ -1,0 +1,55 @@
+"""The pipeline, top to bottom: a snapshot in, a draw list out."""
+
+import numpy as np
+
+from render3d.geometry.arrays import Floats
+from render3d.geometry.primitives import Discs, Instances, Lines
+from render3d.pipeline.culling import LARGEST_DISTANCE, cull, place
+from render3d.pipeline.drawlist import DrawList
+from render3d.pipeline.edges import find_edges
+from render3d.pipeline.lighting import describe_lens, describe_lights
+from render3d.pipeline.marks import Segments, project_discs, project_segments
+from render3d.pipeline.scratch import Scratch
+from render3d.pipeline.triangles import assemble, lay_out
+from render3d.pipeline.view import View, to_view
+from render3d.snapshot import Camera, Snapshot
+
+
+# Vertices that no face uses any more may lie on or behind the eye's plane.
+@np.errstate(all="ignore")
+def build_draw_list(snapshot: Snapshot, scratch: Scratch) -> DrawList:
+    """The result lives in `scratch`, until that is used for another frame."""
+    camera, primitives = snapshot.camera, [batch for batch in snapshot.primitives if len(batch.order)]
+    placed = [place(batch, camera) for batch in primitives if isinstance(batch, Instances)]
+    discs = [(batch, to_view(camera, batch.center)) for batch in primitives if isinstance(batch, Discs)]
+    segments = [_segments(batch, camera) for batch in primitives if isinstance(batch, Lines)]
+
+    reaches = [batch.reach for batch in placed] + [_reach(centers) for _, centers in discs]
+    reaches += [_reach(ends) for batch in segments for ends in (batch.start, batch.end)]
+    view = View(camera, snapshot.size, max([*reaches, 1 / LARGEST_DISTANCE]))
+
+    visible = [cull(batch, view) for batch in placed]
+    layouts = lay_out([batch for batch in visible if len(batch.index)])
+    triangles = assemble(layouts, view, scratch)
+    segments += filter(None, (find_edges(layout, triangles.points, view) for layout in layouts))
+    view.project(triangles.points)
+
+    return DrawList(
+        snapshot.size,
+        snapshot.background,
+        triangles,
+        project_discs(discs, view),
+        project_segments(segments, view),
+        describe_lens(view, snapshot.fog),
+        describe_lights(view, snapshot.lights, []),
+    )
+
+
+def _segments(lines: Lines, camera: Camera) -> Segments:
+    start, end = to_view(camera, lines.start), to_view(camera, lines.end)
+    return Segments(start, end, lines.width, lines.color, lines.order, lines.previous, lines.additive)
+
+
+def _reach(points: Floats) -> float:
+    distances = np.abs(points)
+    return float(distances.max(where=distances < LARGEST_DISTANCE, initial=0))

@@ -1,0 +1,89 @@
+"""What both rasterizers draw: triangles, discs and strokes on the screen, with what is needed to shade them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render3d.geometry.arrays import Floats, Ints
+from render3d.geometry.material import Material, Texture
+from render3d.pipeline.records import Record, inline
+
+# Rows of Triangles.attributes.
+NORMAL, UV, COLOR, ATTRIBUTE_ROWS = 0, 3, 7, 11
+
+
+class Run(Record):
+    """Consecutive faces of one instance. An attribute that it lacks holds arbitrary values."""
+
+    first: int
+    count: int
+    material: int
+    order: int
+    color: Floats = inline(np.float32, 4)  # linear RGB and straight alpha
+    translucent: bool
+    double_sided: bool
+    has_normals: bool
+    uv_sets: int
+    has_colors: bool
+
+
+@dataclass(frozen=True)
+class Triangles:
+    """Faces are clipped to the guard band. One whose first two indices are equal has been dropped.
+
+    With y down, a front face has a negative signed area. Back faces are left for the rasterizer to cull, in
+    the pass that visits each face anyway.
+    """
+
+    points: Floats  # (3, vertices) float64: pixel x, pixel y, nearness
+    attributes: Floats  # (ATTRIBUTE_ROWS, vertices) float32: view-space normal, two UV sets, linear colour
+    faces: Ints  # (faces, 3) int32
+    runs: NDArray[Any]  # of Run, in scene order
+    materials: Sequence[Material]
+
+
+class Disc(Record):
+    x: float
+    y: float
+    nearness: float
+    radius: float  # pixels
+    color: Floats = inline(np.float32, 4)  # sRGB and straight alpha
+    order: int
+    additive: bool
+
+
+class Stroke(Record):
+    """A segment with round ends. A pixel that is nearer to a joined neighbour belongs to that one."""
+
+    start: Floats = inline(np.float32, 3)  # pixel x, pixel y, nearness
+    end: Floats = inline(np.float32, 3)
+    radius: float  # half the width, in pixels
+    color: Floats = inline(np.float32, 4)  # sRGB and straight alpha
+    order: int
+    additive: bool
+    previous: int  # -1 for none
+    next: int
+
+
+@dataclass(frozen=True)
+class ShadowPass:
+    """The scene as one sun sees it."""
+
+    casters: "DrawList"
+    # (3, 4): from view space, in the lens's unit, to the pixel x, pixel y and nearness of `casters`.
+    transform: Floats
+
+
+@dataclass(frozen=True)
+class DrawList:
+    size: tuple[int, int]
+    background: Texture  # as in Snapshot
+    triangles: Triangles
+    discs: NDArray[Any]  # of Disc, far to near
+    strokes: NDArray[Any]  # of Stroke
+    lens: NDArray[Any]  # one lighting.Lens
+    lights: NDArray[Any]  # of lighting.ViewLight
+    shadows: Sequence[ShadowPass] = ()

@@ -1,0 +1,84 @@
+"""View space and its projection: x right, y down and z forward from the eye, in world units.
+
+Depth is kept as *nearness*, which is linear across the screen and larger for nearer things.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from render3d.geometry.arrays import Floats
+from render3d.geometry.transforms import transform_directions
+from render3d.snapshot import Camera
+
+# Triangles are cut only where they leave this band around the frame. Its width in pixels is what keeps the
+# depth rasterizer's edge values within 32 bits.
+GUARD_BAND_FRAMES = 4
+GUARD_BAND_PIXELS = 2**15 - 2
+# Nearness is a float, so a tiny near distance costs no precision.
+NEAR_OVER_REACH = 2.0**-34
+
+
+def view_axes(camera: Camera) -> Floats:
+    """The rotation from world directions to view directions."""
+    return camera.axes * np.array([[1.0], [-1.0], [1.0]])
+
+
+def to_view(camera: Camera, points: Floats) -> Floats:
+    """World points (n, 3) in view space, transposed to (3, n)."""
+    return transform_directions(view_axes(camera), points - camera.position).T
+
+
+@dataclass(frozen=True)
+class View:
+    camera: Camera
+    size: tuple[int, int]
+    reach: float  # no point to draw is farther from the eye, along any axis
+
+    @cached_property
+    def unit(self) -> float:
+        """A power of two above `reach`. Lengths in this unit fit float32 in a world of any size."""
+        return math.ldexp(1, math.frexp(self.reach)[1])
+
+    @property
+    def near(self) -> float:
+        given = self.camera.near or 0.0
+        return given if self.camera.orthographic else max(given, self.unit * NEAR_OVER_REACH)
+
+    def planes(self, width: float, height: float) -> Floats:
+        """Rows (a, b, c, d), with a x + b y + c z + d >= 0 inside a centred window of this many pixels."""
+        rows = [(0.0, 0.0, 1.0, -self.near)]
+        for x, y, pixels in ((1, 0, width), (-1, 0, width), (0, 1, height), (0, -1, height)):
+            half = pixels / 2 / self.camera.zoom
+            rows.append((x, y, 0, half) if self.camera.orthographic else (x, y, half, 0))
+        if self.camera.far is not None:
+            rows.append((0, 0, -1, self.camera.far))
+        return np.array(rows)
+
+    @cached_property
+    def guard_planes(self) -> Floats:
+        return self.planes(*(min(GUARD_BAND_FRAMES * max(self.size), GUARD_BAND_PIXELS),) * 2)
+
+    def project(self, points: Floats) -> None:
+        """Turn view-space points (3, n) into pixel x, pixel y and nearness, in place."""
+        if self.camera.orthographic:
+            points[:2] *= self.camera.zoom
+            points[2] /= -self.unit
+            points[2] += 2
+        else:
+            np.divide(self.unit, points[2], out=points[2])
+            points[:2] *= points[2]
+            points[:2] *= self.camera.zoom / self.unit
+        points[:2] += np.array(self.size)[:, None] / 2
+
+
+def plane_distance(plane: Floats, points: Floats) -> Floats:
+    """How far inside a plane view-space points (3 or more, ...) are, in no fixed unit."""
+    first, *others = (points[axis] * plane[axis] for axis in range(3) if plane[axis])
+    for term in others:
+        first += term
+    first += plane[3]
+    distance: Floats = first
+    return distance
