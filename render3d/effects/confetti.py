@@ -1,0 +1,101 @@
+"""The flight of confetti in closed form. Vectors are (3, n): one row a coordinate, one column a piece."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from render3d.effects.billboards import card
+from render3d.effects.swarm import Key
+from render3d.geometry.arrays import Floats
+from render3d.geometry.mesh import Mesh
+from render3d.geometry.portable import sincos, uniform
+from render3d.geometry.transforms import cross, normalized
+
+Range = tuple[float, float]
+
+CIRCLE_SIDES = 14
+SLOWEST_FLUTTER = 1e-6  # radians a second; sin(w t) / w is then t, with no case for w = 0
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How one burst is shot."""
+
+    height: float
+    rise: float
+    direction: tuple[float, float, float] = (0, 1, 0)
+    spread: float = 15
+    variation: float = 0.05
+    fall: Range | None = None  # None: 0.25 to 0.33 of the height, each second
+    flutter: Range = (0, 12)
+    spin: Range = (70, 140)
+    wind: tuple[float, float, float] = (0, 0, 0)
+
+
+class Flight:
+    """The pieces of one burst, from the origin."""
+
+    def __init__(self, key: Key, count: int, launch: Launch) -> None:
+        def drawn(name: str, low: float, high: float, *shape: int) -> Floats:
+            return np.ascontiguousarray(low + (high - low) * uniform((*key, name), count, *shape).T)
+
+        speed = 2 * launch.height / launch.rise * drawn("speed", 1 - launch.variation, 1 + launch.variation)
+        self.gravity = 2 * launch.height / (launch.rise * launch.rise)
+        self.velocity = speed * _in_cone(launch.direction, launch.spread, drawn("direction", 0, 1, 2))
+        self.fall = drawn("fall", *(launch.fall or (0.25 * launch.height, 0.33 * launch.height)))
+        self.ballistic_time = np.maximum((self.velocity[1] + self.fall) / self.gravity, 0)
+        self.flutter = np.maximum(drawn("flutter", *launch.flutter), SLOWEST_FLUTTER)
+        self.wind = np.array(launch.wind, dtype=np.float64)
+        self.orientation = drawn("orientation", 0, 360, 3)
+        self.spin = drawn("spin", *launch.spin, 3) * np.where(drawn("sense", 0, 1, 3) < 0.5, -1, 1)
+
+    def positions(self, age: float) -> Floats:
+        flown = np.minimum(self.ballistic_time, age)
+        fallen = age - flown
+        sway, _ = sincos(self.flutter * fallen * (180 / math.pi))
+        positions: Floats = self.velocity * (flown + sway / self.flutter)
+        positions[1] = self._height(flown) - self.fall * fallen
+        positions += self.wind[:, None] * age
+        return positions
+
+    def rotations(self, age: float) -> Floats:
+        """Degrees about X, Y and Z."""
+        return self.orientation + self.spin * age
+
+    def lifetime(self, floor: float) -> float:
+        """An age from which every piece is below `floor`; infinite if the wind holds some up."""
+        sinking = self.fall - self.wind[1]
+        if sinking.min() <= 0:
+            return math.inf
+        above = self._height(self.ballistic_time) + self.wind[1] * self.ballistic_time - floor
+        return float((self.ballistic_time + np.maximum(above, 0) / sinking).max())
+
+    def _height(self, flown: Floats) -> Floats:
+        height: Floats = (self.velocity[1] - 0.5 * self.gravity * flown) * flown
+        return height
+
+
+def _in_cone(direction: tuple[float, float, float], spread: float, draws: Floats) -> Floats:
+    """Unit vectors spread evenly within `spread` degrees of a direction."""
+    axis = normalized(np.array(direction, dtype=np.float64))
+    side = normalized(cross(axis, np.eye(3)[np.argmin(np.abs(axis))]))
+    along = 1 - draws[0] * (1 - sincos(spread)[1])
+    sine, cosine = sincos(360 * draws[1])
+    outward = side[:, None] * cosine + cross(axis, side)[:, None] * sine
+    vectors: Floats = axis[:, None] * along + outward * np.sqrt(np.maximum(1 - along * along, 0))
+    return vectors
+
+
+def piece_mesh(shape: str, aspect: float = 1.0) -> Mesh:
+    """A piece of size 1. `aspect` is the width of an image over its height."""
+    if shape == "strip":
+        return card(0.4, 2.2)
+    if shape == "image":
+        return card(min(aspect, 1), min(1 / aspect, 1))
+    if shape == "square":
+        return card()
+    sine, cosine = sincos(np.arange(CIRCLE_SIDES) * (360 / CIRCLE_SIDES))
+    rim = 0.5 * np.column_stack([cosine, sine, np.zeros(CIRCLE_SIDES)])
+    fan = np.array([[0, corner, corner + 1] for corner in range(1, CIRCLE_SIDES - 1)])
+    return Mesh(rim, fan, uvs=0.5 + rim[:, :2] * (1, -1))
