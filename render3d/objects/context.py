@@ -1,0 +1,77 @@
+"""What an object type may ask for while its actor is built."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from render3d.errors import AssetError
+from render3d.geometry.arrays import Ints
+from render3d.geometry.material import Texture
+from render3d.objects.assets import Assets
+from render3d.objects.options import Options
+from render3d.scene.document import Document
+from render3d.scene.schema.kinds import KeyPath, Node
+from render3d.scene.schema.values import Value
+from render3d.scene.timeline import SINGLE, Copies, Timeline
+
+MAX_TRIANGLES = 100_000_000  # in a scene, once groups are copied
+
+
+class Context:
+    def __init__(self, document: Document, options: Options, assets: Assets) -> None:
+        self.document = document
+        self.root = root = document.root
+        self.options = options
+        self.assets = assets
+
+        self.size = options.size or root.size  # of the output
+        # Pixels of the output for each pixel that the scene speaks of. The view's height is what stays.
+        self.pixel_scale = self.size[1] / root.size[1]
+        self.fps: Fraction = options.fps or root.fps
+        self.duration = options.turntable or root.duration  # None in a still
+        self.still = self.duration is None
+        self.loop = root.loop
+        self.frame_count = max(1, round((self.duration or 0) * self.fps))
+        self.types: frozenset[str] = frozenset()  # of all the scene's objects but groups
+
+        self.timeline = Timeline(self.duration, root.seed, root.loop)
+        self.bound: list[Ints] = []  # what each call of `bind_each` gave
+        self._triangles = 0
+
+    def time_of(self, frame: int) -> float:
+        return frame * self.fps.denominator / self.fps.numerator
+
+    def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:
+        """Slots of shape (copies, width) into `Moment.values`. Bind here, not on the timeline itself."""
+        return self.bind_each([value], width, [copies])
+
+    def bind_each(self, values: Sequence[Value], width: int, copies: Sequence[Copies] | None = None) -> Ints:
+        """`bind` for many values, each with its own copies, stacked as (rows, width)."""
+        self.bound.append(self.timeline.bind_each(values, width, copies))
+        return self.bound[-1]
+
+    def varies(self, *slots: Ints) -> bool:
+        """Whether any of these slots changes from frame to frame. Ask only once everything is bound."""
+        return self.frame_count > 1 and any(self.timeline.varies(each).any() for each in slots)
+
+    def problem(self, node: Node, key: str | KeyPath, message: str) -> None:
+        """Note a fault in a key of any node, and carry on: all are raised together, before any drawing."""
+        self.document.problem(node, key, message)
+
+    def texture(self, node: Node, key: str | KeyPath, path: Path) -> Texture | None:
+        """The image that a key names, read once a scene. If it is unreadable, notes a problem."""
+        try:
+            return self.assets.texture(path)
+        except AssetError as error:
+            self.problem(node, key, str(error))
+            return None
+
+    def add_triangles(self, nodes: Sequence[Node], triangles: Ints | Sequence[int]) -> None:
+        """Count each node's triangles, copies included, before making them. Raises if there are too many."""
+        self._triangles += int(np.sum(triangles))
+        if self._triangles > MAX_TRIANGLES:
+            made = f"brings the scene to {self._triangles:,} triangles once groups are copied"
+            self.problem(nodes[int(np.argmax(triangles))], (), f"{made}; the limit is {MAX_TRIANGLES:,}")
+            self.document.raise_problems()

@@ -1,0 +1,150 @@
+"""How far primitives reach in given directions: all that framing needs to know about them.
+
+Meshes are searched from the boxes of their parts, through the boxes of cells of vertices, to the vertices
+themselves, dropping at each step what cannot be outermost.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from render3d.geometry.arrays import Floats, Ints, joined_ranges
+from render3d.geometry.mesh import MeshSet
+from render3d.geometry.primitives import Discs, Instances, Primitives
+from render3d.geometry.transforms import dot, length, transform_directions, transform_points
+
+# When more boxes than this tie for outermost, each is a small share of the whole, and stands in for its
+# contents.
+_SEARCH_WIDTH = 100_000
+_BLOCK = 1 << 18  # pairs of a ball and a direction that are measured at once
+
+
+@dataclass(frozen=True, eq=False)
+class _Boxes:
+    """Tight boxes, each around a run of the next level's items."""
+
+    middle: Floats  # (n, 3)
+    half: Floats  # (n, 3)
+    starts: Ints  # (n + 1,)
+
+    @staticmethod
+    def between(low: Floats, high: Floats, starts: Ints) -> "_Boxes":
+        return _Boxes(low / 2 + high / 2, high / 2 - low / 2, starts)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.starts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Tree:
+    levels: list[_Boxes]  # the parts, then their cells if any part is large
+    vertices: Floats  # (3, n)
+
+
+class Ruler:
+    """Measures reach, and keeps what it learns of a mesh set for as long as that lives."""
+
+    def __init__(self) -> None:
+        self._trees: WeakKeyDictionary[MeshSet, _Tree] = WeakKeyDictionary()
+
+    def reach(self, primitives: Iterable[Primitives], directions: Floats) -> Floats:
+        """For each direction d of shape (k, 3), the largest d . p of any point p; -inf if there is none."""
+        best = np.full(len(directions), -np.inf)
+        for batch in primitives:
+            if isinstance(batch, Instances):
+                self._extend_by_meshes(best, batch, directions)
+            elif isinstance(batch, Discs):
+                radius = np.broadcast_to(0.0 if batch.in_pixels else batch.radius, len(batch.center))
+                _extend_by_balls(best, batch.center, radius, directions)
+            else:
+                ends = np.concatenate([batch.start, batch.end])
+                _extend_by_balls(best, ends, np.zeros(len(ends)), directions)
+        return best
+
+    def _extend_by_meshes(self, best: Floats, batch: Instances, directions: Floats) -> None:
+        if not len(batch.part):
+            return
+        if batch.meshes not in self._trees:
+            self._trees[batch.meshes] = _grow_tree(batch.meshes)
+        tree = self._trees[batch.meshes]
+        way, instance = _contenders(best, batch, tree.levels[0], directions)
+        matrix, pointing = batch.matrix[instance], directions[way]
+        # Each direction is carried into its instance's own space, where the boxes are.
+        local = transform_directions(np.swapaxes(matrix[..., :3], 1, 2), pointing)
+        shift = dot(matrix[..., 3], pointing)
+        pair, item = np.arange(len(way)), batch.part[instance]
+        for boxes in tree.levels:
+            middle = dot(boxes.middle[item], local[pair]) + shift[pair]
+            x, y, z = (boxes.half[item] * np.abs(local[pair])).T
+            most = middle + (x + y + z)
+            # A vertex touches every side of a tight box.
+            np.maximum.at(best, way[pair], middle + 2 * np.maximum(np.maximum(x, y), z) - (x + y + z))
+            open_ = most > best[way[pair]]
+            pair, item = pair[open_], item[open_]
+            sizes = boxes.sizes[item]
+            if sizes.sum() > _SEARCH_WIDTH + len(directions) * min(tree.vertices.shape[1], _SEARCH_WIDTH):
+                np.maximum.at(best, way[pair], most[open_])
+                return
+            pair, item = np.repeat(pair, sizes), joined_ranges(boxes.starts[item], sizes)
+        np.maximum.at(best, way[pair], dot(tree.vertices[:, item].T, local[pair]) + shift[pair])
+
+
+def _contenders(best: Floats, batch: Instances, parts: _Boxes, directions: Floats) -> tuple[Ints, Ints]:
+    """The pairs of a direction and an instance whose bounding ball could be outermost in it."""
+    centers = transform_points(batch.matrix, parts.middle[batch.part])
+    radii = length(transform_directions(np.abs(batch.matrix), parts.half[batch.part]))
+    step = max(1, _BLOCK // len(radii))
+    found = []
+    for start in range(0, len(directions), step):
+        block = directions[start : start + step, None]
+        along, slack = dot(centers, block), radii * length(block)
+        least = np.maximum(best[start : start + step], (along - slack).max(axis=1))
+        found.append(np.flatnonzero(along + slack >= least[:, None]) + start * len(radii))
+    return np.divmod(np.concatenate(found), len(radii))
+
+
+def _extend_by_balls(best: Floats, centers: Floats, radii: Floats, directions: Floats) -> None:
+    step = max(1, _BLOCK // len(directions))
+    for start in range(0, len(radii), step):
+        block = slice(start, start + step)
+        along = dot(centers[block], directions[:, None]) + radii[block] * length(directions)[:, None]
+        np.maximum(best, along.max(axis=1), out=best)
+
+
+def _grow_tree(meshes: MeshSet) -> _Tree:
+    starts = meshes.vertex_starts
+    low, high = meshes.bounds
+    large = np.flatnonzero(np.diff(starts) > 256)
+    if not len(large):
+        return _Tree([_Boxes.between(low, high, starts)], meshes.positions)
+    vertices = meshes.positions.copy()
+    cuts = [starts]
+    for part in large:
+        points = vertices[:, starts[part] : starts[part + 1]]
+        cuts.append(starts[part] + _sort_into_cells(points, low[part], high[part]))
+    cell_starts = np.unique(np.concatenate(cuts))
+    cells = _Boxes.between(
+        np.minimum.reduceat(vertices, cell_starts[:-1], axis=1).T,
+        np.maximum.reduceat(vertices, cell_starts[:-1], axis=1).T,
+        cell_starts,
+    )
+    return _Tree([_Boxes.between(low, high, np.searchsorted(cell_starts, starts)), cells], vertices)
+
+
+def _sort_into_cells(points: Floats, low: Floats, high: Floats) -> Ints:
+    """Reorder `points`, of shape (3, n), by the cell of a grid; return where the cell changes."""
+    side = min(32, math.isqrt(math.isqrt(points.shape[1])))
+    cell = np.zeros(points.shape[1], np.uint16)  # sorted by radix, in linear time
+    for row, first, last in zip(points, low, high, strict=True):
+        if 0 < last - first < np.inf:
+            cell *= side
+            cell += ((row - first) / (last - first) * (side - 0.001)).astype(np.uint16)
+    order = np.argsort(cell, kind="stable")
+    for row in points:
+        row[:] = row[order]
+    return np.flatnonzero(np.diff(cell[order])) + 1
