@@ -1,1 +1,48 @@
 """An offline 3D renderer that gives the same pixels on every machine."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from render3d.errors import AssetError, OutputError, Problem, Render3dError, SceneError
+from render3d.version import __version__
+
+__all__ = [
+    "AssetError",
+    "Comparison",
+    "OutputError",
+    "Problem",
+    "Render3dError",
+    "Scene",
+    "SceneError",
+    "__version__",
+    "compare_images",
+    "load_scene",
+    "render_frame",
+    "render_frames",
+    "render_to",
+]
+
+if TYPE_CHECKING:
+    from render3d.api import load_scene, render_frame, render_frames, render_to
+    from render3d.golden.compare import compare_images
+    from render3d.golden.result import Comparison
+    from render3d.objects.world import Scene
+else:
+    # Imported on first use, so that importing the package does not import numpy.
+    _HOMES = {
+        "Comparison": "golden.result",
+        "Scene": "objects.world",
+        "compare_images": "golden.compare",
+        "load_scene": "api",
+        "render_frame": "api",
+        "render_frames": "api",
+        "render_to": "api",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,170 @@
+"""The Python API. `render3d` exports it."""
+
+import operator
+import os
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+from render3d.errors import Render3dError, log
+from render3d.frames import draw_frames
+from render3d.geometry.arrays import Pixels
+from render3d.objects import loading
+from render3d.objects.options import Options
+from render3d.objects.world import Scene
+from render3d.output.targets import Target, parse_target
+from render3d.output.writer import Clip
+from render3d.output.writing import Progress, write_clip
+
+Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+Frames: TypeAlias = int | range | slice | None
+
+
+def load_scene(
+    source: Source,
+    *,
+    size: tuple[int, int] | None = None,
+    fps: float | Fraction | str | None = None,
+    samples: Literal[1, 4, 16] | None = None,
+    raster: Literal["depth", "pillow"] | None = None,
+    overrides: Iterable[str] = (),
+    params: Mapping[str, object] | None = None,
+    turntable: float | None = None,
+    view: str | None = None,
+    up: Literal["y", "z"] | None = None,
+    animation: str | int | None = None,
+    background: str | None = None,
+    ground: bool = False,
+    strict: bool = False,
+) -> Scene:
+    """Read and check a scene file, a model file, or a dict with a scene file's structure.
+
+    The keywords are the options of `render3d render`. Each of `overrides` is a "PATH=VALUE", as for `--set`.
+    """
+    options = Options(
+        size=size,
+        fps=None if fps is None else _exact_rate(fps),
+        samples=samples,
+        raster=raster,
+        overrides=(overrides,) if isinstance(overrides, str) else tuple(overrides),
+        params=tuple((params or {}).items()),
+        turntable=turntable,
+        view=view,
+        up=up,
+        animation=None if animation is None else str(animation),
+        background=background,
+        ground=ground,
+        strict=strict,
+    )
+    return loading.load_scene(source, options)
+
+
+def render_frame(scene: Scene | Source, frame: int = 0, *, jobs: int | None = None) -> Pixels:
+    """One frame, as a (height, width, 4) array of sRGB bytes with straight alpha."""
+    (pixels,) = render_frames(scene, _whole_number(frame), jobs=jobs)
+    return pixels
+
+
+def render_frames(
+    scene: Scene | Source, frames: Frames = None, *, jobs: int | None = None
+) -> Generator[Pixels, None, None]:
+    """All frames, or those of `frames`, in order. They are drawn on `jobs` cores, in bounded memory."""
+    scene = _loaded(scene)
+    return draw_frames(scene, frame_numbers(scene, frames), lambda number, frame: frame, _checked_jobs(jobs))
+
+
+def render_to(
+    scene: Scene | Source,
+    output: str | os.PathLike[str],
+    frames: Frames = None,
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> list[Path]:
+    """Write all frames, or those of `frames`, in the format that `output` names. Returns the files written.
+
+    `progress` is called after each frame, with the number done and the total.
+    """
+    target = parse_target(output)
+    scene = _loaded(scene)
+    numbers = frame_numbers(scene, frames, target)
+    write_scene(scene, [target], numbers, _checked_jobs(jobs), progress)
+    return target.files(numbers)
+
+
+def frame_numbers(scene: Scene, frames: Frames, target: Target | None = None) -> range:
+    """The frames that a caller means, checked against the scene, and against what `target` can hold."""
+    count = scene.frame_count
+    if frames is None:
+        numbers = range(count)
+    elif isinstance(frames, range | slice):
+        start, stop = (
+            0 if frames.start is None else frames.start,
+            count if frames.stop is None else frames.stop,
+        )
+        step = 1 if frames.step is None else _whole_number(frames.step)
+        if step < 1:
+            raise Render3dError(f"frames go forwards; the step cannot be {step}")
+        numbers = range(_whole_number(start), _whole_number(stop), step)
+    else:
+        numbers = range(_whole_number(frames), frames + 1)
+
+    has = "is a still, with only frame 0" if count == 1 else f"has frames 0 to {count - 1}"
+    for number in (numbers.start, *numbers[-1:]):
+        if not 0 <= number < count:
+            raise Render3dError(f"{scene.name}: there is no frame {number}; the scene {has}")
+    if not numbers:
+        raise Render3dError(
+            f"frames {numbers.start}:{numbers.stop} are none; A:B runs from A up to, not including, B"
+        )
+    if target and target.holds_one_frame and len(numbers) > 1:
+        if frames is not None:
+            raise Render3dError(
+                f"{target.path}: this file holds one frame, not {len(numbers)}; "
+                "for a sequence, name a folder (frames/) or a pattern (frames/%04d.png)"
+            )
+        log.info(
+            "%s holds one frame, so it gets the first of %d; choose another with --frame", target.path, count
+        )
+        return numbers[:1]
+    return numbers
+
+
+def describe_clip(scene: Scene, numbers: range, jobs: int | None = None) -> Clip:
+    fps = scene.fps / numbers.step  # skipping frames keeps the speed
+    return Clip(scene.size, fps, numbers, scene.frame_count, scene.transparent, scene.files, jobs)
+
+
+def write_scene(
+    scene: Scene,
+    targets: Sequence[Target],
+    numbers: range,
+    jobs: int | None,
+    progress: Progress | None = None,
+) -> None:
+    write_clip(describe_clip(scene, numbers, jobs), targets, partial(draw_frames, scene, jobs=jobs), progress)
+
+
+def _loaded(scene: Scene | Source) -> Scene:
+    return scene if isinstance(scene, Scene) else load_scene(scene)
+
+
+def _whole_number(value: Any) -> int:
+    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+        raise Render3dError(f"a frame number is a whole number, not {value!r}")
+    return operator.index(value)
+
+
+def _checked_jobs(jobs: int | None) -> int | None:
+    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
+        raise Render3dError(f"jobs is a whole number from 1 up, or None for all cores, not {jobs!r}")
+    return jobs
+
+
+def _exact_rate(fps: float | Fraction | str) -> Fraction:
+    try:
+        return Fraction(str(fps))  # by its digits: 29.97 is 2997/100
+    except (ValueError, ZeroDivisionError):
+        raise Render3dError(f'fps is a number or a ratio such as "30000/1001", not {fps!r}') from None

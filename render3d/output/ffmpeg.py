@@ -1,0 +1,89 @@
+"""Video through the FFmpeg that imageio ships, in a process of its own.
+
+imageio's `write_frames` ignores FFmpeg's exit status and lets it print, so the process is run from here.
+"""
+
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import imageio_ffmpeg
+
+from render3d.errors import OutputError
+from render3d.geometry.arrays import Pixels
+from render3d.output.writer import Draft, Writer
+
+_PIPE_BYTES = 1 << 20  # Linux's usual 64 KiB takes some sixty context switches a frame
+_TO_BT709 = (
+    "scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd,"
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
+)
+
+
+class FfmpegWriter(Writer):
+    """Takes RGBA frames of `size`. FFmpeg converts them to `pixel_format`, and applies `encoding`."""
+
+    def __init__(
+        self, draft: Draft, size: tuple[int, int], pixel_format: str, encoding: Sequence[str]
+    ) -> None:
+        clip = draft.clip
+        self.numbers = clip.numbers
+        try:
+            program = imageio_ffmpeg.get_ffmpeg_exe()
+        except RuntimeError as error:
+            raise OutputError(f"{draft.name}: {error}") from error
+        command = [
+            *(program, "-nostdin", "-loglevel", "error", "-xerror", "-filter_threads", "1"),
+            *("-f", "rawvideo", "-pixel_format", "rgba", "-video_size", f"{size[0]}x{size[1]}"),
+            *("-framerate", str(clip.fps), "-i", "pipe:0"),
+            *("-vf", _TO_BT709, "-pix_fmt", pixel_format, "-threads", str(clip.jobs or 0), *encoding),
+            f"file:{draft.path}",  # without the prefix, a colon in the path would name a protocol
+        ]
+        try:
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+            )
+        except OSError as error:
+            raise OutputError(f"{draft.name}: cannot start FFmpeg ({program}): {error.strerror}") from error
+        assert self._process.stdin and self._process.stderr
+        self._pipe = self._process.stdin
+        # Messages go to a pipe, since a full disk could not take them, and are read lest it fill.
+        draft.cleanup.enter_context(self._process.stderr)
+        self._messages = draft.cleanup.enter_context(ThreadPoolExecutor(1)).submit(self._process.stderr.read)
+        draft.cleanup.callback(self._stop)
+        if sys.platform == "linux":
+            import fcntl
+
+            with suppress(PermissionError):  # past the user's allowance of pipe memory
+                fcntl.fcntl(self._pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+
+    def write(self, number: int, payload: Pixels) -> None:
+        try:
+            self._pipe.write(payload.data)
+        except OSError as error:
+            raise self._failure() from error
+
+    def finish(self) -> None:
+        try:
+            self._pipe.close()
+        except OSError as error:
+            raise self._failure() from error
+        if self._process.wait():
+            raise self._failure()
+
+    def _failure(self) -> OSError:
+        status = self._process.wait()
+        if status < 0:
+            return OSError(f"FFmpeg was stopped ({signal.strsignal(-status)})")
+        lines = self._messages.result().decode(errors="replace").splitlines()
+        cause = lines[0].rpartition("] ")[2] if lines else f"exit status {status}"
+        return OSError(f"FFmpeg failed: {cause}")
+
+    def _stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        with suppress(OSError):
+            self._pipe.close()

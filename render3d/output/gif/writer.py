@@ -1,0 +1,95 @@
+"""The two passes, and the file's blocks."""
+
+import os
+import struct
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from render3d.output.gif.census import Census
+from render3d.output.gif.mapping import CLEAR_INDEX, Mapping
+from render3d.output.gif.runs import CountedFrame, count_frame
+from render3d.output.pixels import Box, bounding_box
+from render3d.output.timing import frame_delays
+from render3d.output.writer import Draft, Writer
+
+Indices: TypeAlias = NDArray[np.uint8]
+
+SHORTEST_DELAY = 2  # hundredths of a second
+_LONGEST_DELAY = 0xFFFF
+_MAX_THREADS = 4  # more would only wait for the one that compresses
+_GLOBAL_PALETTE_OF_256 = 0xF7
+_LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
+_KEEP_AFTERWARDS, _CLEAR_AFTERWARDS, _HAS_CLEAR_INDEX = 1 << 2, 2 << 2, 1
+_INDEX_BITS = 8
+
+
+class GifWriter(Writer):
+    def __init__(self, draft: Draft) -> None:
+        self.numbers = self._delays = frame_delays(draft, 100, SHORTEST_DELAY, _LONGEST_DELAY)
+        self.prepare = partial(count_frame, transparent=draft.clip.transparent)
+        self._draft = draft
+        self._census = Census()
+        self._spool = draft.open(draft.path.with_suffix(".runs"))
+        self._spooled_sizes: list[int] = []
+
+    def write(self, number: int, payload: CountedFrame) -> None:
+        self._census.add(payload)
+        self._spooled_sizes.append(self._spool.write(payload.runs.data))
+
+    def finish(self) -> None:
+        size = self._draft.clip.size
+        has_clear = self._census.has_clear
+        mapping = Mapping(self._census.into_samples(), size)
+        file = self._draft.open()
+        file.write(b"GIF89a" + struct.pack("<HHBBB", *size, _GLOBAL_PALETTE_OF_256, CLEAR_INDEX, 0))
+        file.write(mapping.palette.tobytes() + _LOOP_FOR_EVER)
+        previous = None
+        for delay, indices in zip(self._delays.values(), self._mapped_frames(mapping), strict=True):
+            if has_clear:
+                # Drawing cannot make a pixel clear again, so each frame is wiped after it is shown.
+                box = Box(0, 0, *size) if previous is None else bounding_box(indices != CLEAR_INDEX)
+                file.write(_frame_block(box.crop(indices), box, delay, _CLEAR_AFTERWARDS | _HAS_CLEAR_INDEX))
+            elif previous is None:
+                file.write(_frame_block(indices, Box(0, 0, *size), delay, _KEEP_AFTERWARDS))
+            else:
+                file.write(
+                    _frame_block(*_changes(previous, indices), delay, _KEEP_AFTERWARDS | _HAS_CLEAR_INDEX)
+                )
+            previous = indices
+        file.write(b";")
+        file.close()
+
+    def _mapped_frames(self, mapping: Mapping) -> Iterator[Indices]:
+        threads = min(self._draft.clip.jobs or os.cpu_count() or 1, _MAX_THREADS)
+        pool = self._draft.cleanup.enter_context(ThreadPoolExecutor(threads))
+        pending: deque[Future[Indices]] = deque()
+        self._spool.seek(0)
+        for size in self._spooled_sizes:
+            pending.append(pool.submit(mapping.indices, np.frombuffer(self._spool.read(size), np.uint32)))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _changes(previous: Indices, indices: Indices) -> tuple[Indices, Box]:
+    """The rectangle that changed. Its unchanged pixels are left clear, if that compresses better."""
+    changed = indices != previous
+    box = bounding_box(changed)
+    whole = box.crop(indices)
+    sparse = whole | (box.crop(changed).view(np.uint8) - np.uint8(1))  # CLEAR_INDEX has every bit set
+    return min(whole, sparse, key=lambda image: np.count_nonzero(image[:, 1:] != image[:, :-1])), box
+
+
+def _frame_block(indices: Indices, box: Box, delay: int, flags: int) -> bytes:
+    control = b"!\xf9\x04" + struct.pack("<BHBB", flags, delay, CLEAR_INDEX, 0)
+    descriptor = b"," + struct.pack("<HHHHBB", *box, 0, _INDEX_BITS)
+    compressed = Image.fromarray(indices).tobytes("gif", "L", _INDEX_BITS, False)
+    return b"".join((control, descriptor, compressed, b"\0"))

@@ -1,0 +1,22 @@
+"""MP4 that plays everywhere: H.264, 4:2:0, with its index at the front."""
+
+from render3d.errors import log
+from render3d.output.ffmpeg import FfmpegWriter
+from render3d.output.pixels import padded_to_even
+from render3d.output.writer import Draft
+
+# "veryfast" comes within 1 dB of "medium" at this quality, in half the time.
+_ENCODING = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "18", "-movflags", "+faststart", "-f", "mp4")
+
+
+class Mp4Writer(FfmpegWriter):
+    prepare = staticmethod(padded_to_even)
+
+    def __init__(self, draft: Draft) -> None:
+        width, height = draft.clip.size
+        even = (width + width % 2, height + height % 2)
+        if even != (width, height):
+            log.warning(
+                "%s: H.264 needs even sides, so %dx%d is padded to %dx%d", draft.name, width, height, *even
+            )
+        super().__init__(draft, even, "yuv420p", _ENCODING)

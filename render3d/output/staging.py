@@ -1,0 +1,113 @@
+"""Files that appear whole or not at all: made in a hidden folder beside their place, then renamed."""
+
+import errno
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from render3d.errors import OutputError
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Report an `OSError` as a failure to write `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"{path}: cannot write: {error.strerror or error}") from error
+
+
+@contextmanager
+def locked(folder: Path, wait: bool = True) -> Iterator[None]:
+    """Hold a folder against other runs, until the block or the process ends.
+
+    Without `wait`, raises `BlockingIOError` if another run holds it. Windows has no such locks.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        if not os.path.samestat(os.fstat(handle), folder.stat()):
+            raise BlockingIOError  # its last holder removed it, and another run has made it anew
+        yield
+    finally:
+        os.close(handle)
+
+
+@contextmanager
+def scratch_folder(beside: Path, resume_key: str = "") -> Iterator[Path]:
+    """An empty hidden folder of this run's own. What a killed run left for the same output is cleared.
+
+    With a `resume_key`, the folder outlasts a failure, and a run with the same key finds it as it was left.
+    """
+    with ExitStack() as stack:
+        folder = _claim_folder(beside, stack)
+        marker = folder / f"key-{resume_key}"
+        finished = False
+        try:
+            if not marker.exists():
+                for leftover in list(folder.iterdir()):
+                    leftover.unlink()
+                if resume_key:
+                    marker.touch()
+            yield folder
+            finished = True
+        finally:
+            if finished or not resume_key:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _claim_folder(beside: Path, stack: ExitStack) -> Path:
+    try:
+        beside.parent.mkdir(parents=True, exist_ok=True)
+    except FileExistsError as error:
+        raise OSError(errno.ENOTDIR, f"{error.filename} is not a folder") from error
+    tag = zlib.crc32(os.fsencode(beside.name))  # the name itself may be as long as a name can be
+    for attempt in count():
+        folder = beside.with_name(f".render3d-{tag:08x}-{attempt}.part")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            if sys.platform == "win32":
+                continue
+        with suppress(BlockingIOError, FileNotFoundError):
+            stack.enter_context(locked(folder, wait=False))
+            break
+    return folder
+
+
+def refuse_special_file(path: Path) -> None:
+    if path.exists() and not path.is_file():
+        raise OutputError(
+            f"{path}: cannot write: it is {'a folder' if path.is_dir() else 'not a regular file'}"
+        )
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A temporary path to write to. It replaces `path` if the block ends without an error."""
+    refuse_special_file(path)
+    real = Path(os.path.realpath(path))  # a link stays a link
+    with ExitStack() as stack:
+        with blaming(path):
+            folder = stack.enter_context(scratch_folder(real))
+        draft = folder / os.urandom(8).hex()  # never a name that a killed run's encoder still has open
+        yield draft
+        with blaming(path):
+            with suppress(FileNotFoundError, PermissionError):
+                shutil.copymode(real, draft)
+            draft.replace(real)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with whole_file(path) as draft, blaming(path):
+        draft.write_bytes(content)

@@ -1,0 +1,35 @@
+"""VP9 in WebM, which browsers play with its alpha."""
+
+import numpy as np
+
+from render3d.geometry.arrays import Pixels
+from render3d.output.ffmpeg import FfmpegWriter
+from render3d.output.pixels import unchanged, words
+from render3d.output.writer import Draft
+
+_QUALITY = ("-crf", "22", "-b:v", "0", "-deadline", "good", "-cpu-used", "5")
+_ENCODING = ("-c:v", "libvpx-vp9", *_QUALITY, "-row-mt", "1", "-f", "webm")
+_SPREAD_PIXELS = 2
+
+
+def spread_colors(frame: Pixels) -> Pixels:
+    """Give clear pixels the colour of a visible neighbour.
+
+    VP9 shares colour between neighbouring pixels whatever their alpha, so black would darken the edges.
+    """
+    pixels = words(frame)
+    strongest = pixels.copy()  # alpha is the high byte, so the largest number is the most opaque pixel
+    for lines in (strongest, strongest.T) * _SPREAD_PIXELS:
+        pairs = np.maximum(lines[:-1], lines[1:])
+        lines[:-1] = pairs
+        np.maximum(lines[1:], pairs, out=lines[1:])
+    strongest &= 0xFFFFFF
+    np.copyto(strongest, pixels, where=pixels > 0xFFFFFF)
+    return strongest[..., None].view(np.uint8)
+
+
+class WebmWriter(FfmpegWriter):
+    def __init__(self, draft: Draft) -> None:
+        clip = draft.clip
+        self.prepare = spread_colors if clip.transparent else unchanged
+        super().__init__(draft, clip.size, "yuva420p" if clip.transparent else "yuv420p", _ENCODING)

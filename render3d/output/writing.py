@@ -1,0 +1,97 @@
+"""Feeding frames, each drawn once, to any number of outputs."""
+
+from collections.abc import Callable, Container, Generator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
+from typing import Any, TypeAlias
+
+from render3d.errors import OutputError, log
+from render3d.geometry.arrays import Pixels
+from render3d.output.pixels import MATTE_NAME, over_matte
+from render3d.output.sequence import SequenceWriter
+from render3d.output.staging import blaming, whole_file
+from render3d.output.targets import FORMATS, Target
+from render3d.output.writer import Clip, Draft, Writer
+
+Convert: TypeAlias = Callable[[int, Pixels], Any]
+Draw: TypeAlias = Callable[[Sequence[int], Convert], Generator[Any, None, None]]
+"""Yields `convert(number, frame)` for each of the numbers, in order."""
+Progress: TypeAlias = Callable[[int, int], None]
+"""Hears how many frames are done, and of how many."""
+
+
+@dataclass(frozen=True)
+class _Preparation:
+    """Every writer's `prepare` as one picklable function. Payloads are keyed by the writer's position."""
+
+    steps: tuple[tuple[Container[int], Callable[[Pixels], Any]], ...]
+
+    def __call__(self, number: int, frame: Pixels) -> dict[int, Any]:
+        return {index: step(frame) for index, (numbers, step) in enumerate(self.steps) if number in numbers}
+
+
+def write_clip(
+    clip: Clip, targets: Sequence[Target], draw: Draw, progress: Progress | None = None, resume_key: str = ""
+) -> None:
+    """Write `clip` to each target. A target that holds one frame gets the first.
+
+    With a `resume_key`, a sequence continues from where a failed run with that key stopped.
+    """
+    for target in targets:
+        with blaming(target.path):
+            _check(target, clip)
+    with ExitStack() as stack:
+        writers = [_start(target, clip, stack, resume_key) for target in targets]
+        convert = _Preparation(tuple((writer.numbers, writer.prepare) for writer in writers))
+        numbers = [number for number in clip.numbers if any(number in writer.numbers for writer in writers)]
+        with closing(draw(numbers, convert)) as drawn:
+            for done, (number, payloads) in enumerate(zip(numbers, drawn, strict=True), start=1):
+                for index, payload in payloads.items():
+                    with blaming(targets[index].path):
+                        writers[index].write(number, payload)
+                if progress:
+                    progress(done, len(numbers))
+        for target, writer in zip(targets, writers, strict=True):
+            with blaming(target.path):
+                writer.finish()
+
+
+def _check(target: Target, clip: Clip) -> None:
+    limit = FORMATS[target.format].max_side
+    if max(clip.size) > limit:
+        raise OutputError(f"{target.path}: .{target.format} holds at most {limit:,} pixels a side")
+    inputs = {
+        (status.st_dev, status.st_ino) for path in clip.inputs if path.exists() for status in [path.stat()]
+    }
+    for path in target.files(clip.numbers):
+        if path.exists() and (path.stat().st_dev, path.stat().st_ino) in inputs:
+            raise OutputError(f"{path}: the scene reads this file; choose another name for the output")
+
+
+def _start(target: Target, clip: Clip, stack: ExitStack, resume_key: str) -> Writer:
+    kind = FORMATS[target.format]
+    module, name = kind.writer.split(".")
+    writer_class = getattr(import_module(f"render3d.output.{module}"), name)
+    if target.holds_one_frame:
+        clip = replace(clip, numbers=clip.numbers[:1])
+    writer: Writer
+    with blaming(target.path):
+        if target.numbering:
+            writer = SequenceWriter(target.path, target.numbering, clip, stack, resume_key)
+            writer.prepare = writer_class.prepare
+        else:
+            writer = writer_class(
+                Draft(stack.enter_context(whole_file(target.path)), str(target.path), clip, stack)
+            )
+    if clip.transparent and not kind.alpha:
+        log.warning(
+            "%s: .%s has no transparency, so %s is behind the scene", target.path, target.format, MATTE_NAME
+        )
+        writer.prepare = partial(_prepare_opaque, writer.prepare)
+    return writer
+
+
+def _prepare_opaque(prepare: Callable[[Pixels], Any], frame: Pixels) -> Any:
+    return prepare(over_matte(frame))

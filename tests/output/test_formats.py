@@ -1,0 +1,147 @@
+import pickle
+import tracemalloc
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from render3d.output.pixels import over_matte
+from render3d.output.targets import parse_target
+from render3d.output.writer import Clip
+from render3d.output.writing import write_clip
+from tests.output.clips import ANIMATED, ffmpeg, flat, moving_square, read, read_with_pillow, write
+
+
+def noise(size=(37, 21), seed=0):
+    return np.random.default_rng(seed).integers(0, 256, (size[1], size[0], 4), np.uint8)
+
+
+def test_png_keeps_every_byte(tmp_path):
+    write([noise()], tmp_path / "a.png")
+    assert (read(tmp_path / "a.png")[0] == noise()).all()
+
+
+def test_apng_keeps_every_byte_of_every_frame(tmp_path):
+    frames = [noise(), noise(), noise(), noise(seed=1)]
+    frames[2][5:9, 3:7] = 0
+    write(frames, tmp_path / "a.apng", fps=Fraction(30000, 1001))
+    decoded, delays = read_with_pillow(tmp_path / "a.apng")
+    assert (decoded == frames).all()
+    assert delays == pytest.approx([1001 / 30] * 4)
+
+
+@pytest.mark.parametrize("suffix", ANIMATED)
+def test_frames_come_back_in_order(tmp_path, suffix):
+    frames = moving_square()
+    write(frames, tmp_path / f"a.{suffix}")
+    decoded = read(tmp_path / f"a.{suffix}")
+    assert len(decoded) == 6
+    assert np.abs(decoded - frames).mean(axis=(1, 2, 3)).max() < 2
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "webm", "mov"])
+def test_flat_colours_decode_within_three_levels(tmp_path, suffix):
+    colors = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255), (0, 0, 0), (20, 22, 26), (255, 99, 71)]
+    colors += np.random.default_rng(1).integers(0, 256, (9, 3)).tolist()
+    frame = np.concatenate([flat(color) for color in colors])
+    write([frame] * 3, tmp_path / f"a.{suffix}")
+    middles = read(tmp_path / f"a.{suffix}", (64, 48 * 16))[:, 24::48, 32, :3]
+    assert np.abs(middles - colors).max() <= 3
+
+
+def test_mp4_is_tagged_and_starts_fast(tmp_path):
+    write(moving_square(), tmp_path / "a.mp4", fps=Fraction(30000, 1001))
+    description = ffmpeg("-i", tmp_path / "a.mp4").stderr.decode()
+    for fact in ("h264", "yuv420p(tv, bt709, progressive)", "64x48", "29.97 fps"):
+        assert fact in description
+    content = (tmp_path / "a.mp4").read_bytes()
+    assert content.index(b"moov") < content.index(b"mdat")
+
+
+def test_mp4_holds_bt709_values(tmp_path):
+    write([flat((255, 0, 0))], tmp_path / "a.mp4")
+    planes = ffmpeg("-i", tmp_path / "a.mp4", "-f", "rawvideo", "-").stdout
+    assert planes[0] == pytest.approx(16 + 219 * 0.2126, abs=1)
+
+
+def test_an_odd_mp4_is_padded_not_stretched(tmp_path, caplog):
+    frame = flat((0, 0, 0), (65, 47))
+    frame[:, 60:] = 255
+    write([frame], tmp_path / "a.mp4")
+    row = read(tmp_path / "a.mp4", (66, 48))[0, 47, :, 0]
+    assert (row > 128).tolist() == [False] * 60 + [True] * 6
+    assert "65x47 is padded to 66x48" in caplog.text
+
+
+@pytest.mark.parametrize("size", [(1, 1), (65, 47)])
+@pytest.mark.parametrize("suffix", ["gif", "webm", "mov", "webp", "apng"])
+def test_other_formats_keep_an_odd_size(tmp_path, suffix, size):
+    write([flat((200, 100, 50), size)] * 2, tmp_path / f"a.{suffix}")
+    assert np.abs(read(tmp_path / f"a.{suffix}", size) - flat((200, 100, 50), size)).max() <= 3
+
+
+@pytest.mark.parametrize("suffix", ["webm", "mov", "webp", "apng"])
+def test_alpha_survives_with_no_dark_fringe(tmp_path, suffix):
+    frames = [flat((0, 0, 0, 0)) for _ in range(3)]
+    for number, frame in enumerate(frames):
+        frame[9:31, 9 + 10 * number : 31 + 10 * number] = (255, 40, 20, 128)
+    write(frames, tmp_path / f"a.{suffix}")
+    decoded = read(tmp_path / f"a.{suffix}")
+    assert np.abs(decoded[..., 3] - np.array(frames)[..., 3]).mean() < 1
+    assert decoded[2, 20, 15, 3] <= 2  # the first frame has not stayed behind
+    assert np.abs(decoded[0, 9:31, 9:31, :3] - (255, 40, 20)).max() < 25
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "jpg"])
+def test_an_opaque_format_says_what_it_put_behind(tmp_path, suffix, caplog):
+    write([flat((255, 255, 255, 128))], tmp_path / f"a.{suffix}")
+    assert np.abs(read(tmp_path / f"a.{suffix}")[..., :3] - 128).max() <= 2
+    assert "black is behind" in caplog.text
+
+
+def test_the_matte_rounds_to_nearest():
+    frame = noise((200, 200))
+    assert (over_matte(frame)[..., :3] == np.rint(frame[..., :3] * (frame[..., 3:] / 255))).all()
+
+
+@pytest.mark.parametrize("suffix", ["gif", "webp", "apng"])
+@pytest.mark.parametrize("fps", [10, 24, 30, 60, 120])
+def test_delays_add_up_and_the_clip_loops(tmp_path, suffix, fps):
+    write([flat((number, 0, 0), (8, 8)) for number in range(fps)], tmp_path / f"a.{suffix}", fps=fps)
+    assert sum(read_with_pillow(tmp_path / f"a.{suffix}")[1]) == pytest.approx(1000)
+    with Image.open(tmp_path / f"a.{suffix}") as image:
+        assert image.info["loop"] == 0
+
+
+def test_each_frame_is_drawn_once_for_all_formats_and_preparing_can_travel(tmp_path):
+    frames = moving_square(background=(0, 0, 0, 0))
+    drawn = []
+
+    def draw(numbers, convert):
+        convert = pickle.loads(pickle.dumps(convert))
+        for number in numbers:
+            drawn.append(number)
+            frames[number].flags.writeable = False
+            yield pickle.loads(pickle.dumps(convert(number, frames[number])))
+
+    outputs = [tmp_path / f"a.{suffix}" for suffix in (*ANIMATED, "png", "jpg")]
+    targets = [parse_target(output) for output in (*outputs, tmp_path / "frames")]
+    write_clip(Clip((64, 48), Fraction(30), range(6), 6, transparent=True), targets, draw)
+    assert drawn == list(range(6))
+    assert [len(read(output)) for output in outputs] == [6] * 6 + [1] * 2
+    assert (read(tmp_path / "frames/0004.png")[0] == frames[4]).all()
+
+
+@pytest.mark.parametrize("output", ["a.gif", "a.webp", "a.apng", "a.mp4", "frames/"])
+def test_frames_are_not_kept_in_memory(tmp_path, output):
+    def peak(count):
+        frames = [noise((48, 48), seed) | np.uint8([0, 0, 0, 255]) for seed in range(4)] * count
+        tracemalloc.start()
+        write(frames, f"{tmp_path}/{count}/{output}")
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    peak(1)
+    assert peak(25) - peak(3) < 88 * 1500  # a frame is 9,216 bytes
