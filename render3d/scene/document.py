@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from render3d.errors import Problem, SceneError
+from render3d.scene.hints import printable
 from render3d.scene.schema.kinds import KeyPath, Node
 from render3d.scene.schema.root import SceneNode
 
@@ -14,10 +15,7 @@ Fault: TypeAlias = tuple[KeyPath, str]
 
 def path_text(path: KeyPath) -> str:
     """For example `objects[0].material.color`."""
-    parts = (
-        f"[{part}]" if isinstance(part, int) else f".{part if part.isprintable() else repr(part)}"
-        for part in path
-    )
+    parts = (f"[{part}]" if isinstance(part, int) else f".{printable(part)}" for part in path)
     return "".join(parts).removeprefix(".")
 
 

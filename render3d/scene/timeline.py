@@ -33,7 +33,7 @@ class Copies(NamedTuple):
     """`i` and `count` for each copy of an object, from the innermost group around it that has a count."""
 
     i: Floats | Ints  # (copies,)
-    count: Floats | Ints | int  # (copies,), or one for all
+    count: Floats | Ints | int  # type: ignore[assignment]  # (copies,), or one for all
 
 
 SINGLE = Copies(np.zeros(1), 1)
@@ -207,7 +207,7 @@ def _finite(values: Any) -> Any:
 def _fade_in_own_color(
     times: list[float], colors: list[tuple[float, ...]]
 ) -> tuple[list[float], list[tuple[float, ...]]]:
-    """Give an invisible key the colour of each neighbour in turn: `transparent` is black, and would darken."""
+    """Give an invisible key each neighbour's colour in turn: `transparent` is black, and would darken."""
     keys = []
     for number, (time, color) in enumerate(zip(times, colors, strict=True)):
         if color[3] > 0:

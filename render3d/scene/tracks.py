@@ -30,7 +30,8 @@ def _bounce(part: Floats) -> Floats:
     time = part * 2.75
     hop = np.searchsorted([1, 2, 2.5], time, side="right")
     peak, half_length = np.array([0, 1.5, 2.25, 2.625])[hop], np.array([1, 0.5, 0.25, 0.125])[hop]
-    return 1 - half_length * half_length + (time - peak) * (time - peak)
+    eased: Floats = 1 - half_length * half_length + (time - peak) * (time - peak)
+    return eased
 
 
 def _bezier(part: Floats, handles: Floats) -> Floats:
@@ -109,7 +110,7 @@ class Tracks:
             part[self._beziers] = _bezier(part[self._beziers], self._handles)
 
         start, end = self._values[left], self._values[left + 1]
-        values = np.where(part == 1, end, start + (end - start) * part)
+        values: Floats = np.where(part == 1, end, start + (end - start) * part)
         if len(chosen := self._splines):
             # A cubic Hermite curve, as its distance from the straight line.
             part, rise = part[chosen], end[chosen] - start[chosen]

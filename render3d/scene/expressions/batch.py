@@ -1,7 +1,8 @@
 """Runs one program for all the expressions that share it, and for all their copies, at once."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from render3d.scene.expressions.program import Program
 from render3d.scene.schema.values import Expr
 
 
-class Use(NamedTuple):
+@dataclass(slots=True)
+class Use:
     """An expression bound to slots: component c of copy n goes to `first_slot + c * len(i) + n`."""
 
     expression: Expr

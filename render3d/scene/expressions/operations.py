@@ -30,7 +30,8 @@ def _tan(angle: Floats) -> Floats:
 
 def _smoothstep(low: Floats, high: Floats, value: Floats) -> Floats:
     part = np.where(low == high, value >= high, np.clip((value - low) / (high - low), 0, 1))
-    return part * part * (3 - 2 * part)
+    result: Floats = part * part * (3 - 2 * part)
+    return result
 
 
 def _random(*keys: Floats) -> Floats:

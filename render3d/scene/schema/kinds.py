@@ -12,7 +12,6 @@ A kind says what a file may hold and what the node then gets. fields.py has the 
 
 from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, field, fields
-from functools import cache
 from typing import Any, NamedTuple, TypeAlias, TypeVar, dataclass_transform
 
 from render3d.scene.limits import MAX_MAGNITUDE
@@ -98,7 +97,7 @@ class Family(NamedTuple):
 class Either(NamedTuple):
     """The first option that takes the value's shape: number, flag, text, list or map.
 
-    Options must differ in shape, except that a Choice may come before another kind of text.
+    Options must differ in shape. To tell two kinds of text apart, use Converted.
     """
 
     options: tuple["Kind", ...]
@@ -146,7 +145,6 @@ def node(cls: type[N]) -> type[N]:
     return dataclass(frozen=True, eq=False, kw_only=True)(cls)
 
 
-@cache
 def keys_of(cls: Any) -> dict[str, Key]:
     return {each.name: Key(*each.metadata["key"]) for each in fields(cls) if each.metadata}
 

@@ -1,0 +1,232 @@
+"""From an expression's text to a program.
+
+Vectors and colours exist only here: they are lists of steps, one a component.
+"""
+
+import ast
+import math
+import warnings
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+from render3d.scene.colors import parse_color
+from render3d.scene.expressions.operations import FUNCTIONS
+from render3d.scene.expressions.program import VARIABLES, Program, Step
+from render3d.scene.hints import quoted, suggestion
+from render3d.scene.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_DEPTH, MAX_MAGNITUDE
+from render3d.scene.params import Params
+from render3d.scene.reading.scalars import meaning, resolve
+
+_CONSTANTS = {"pi": math.pi, "true": 1.0, "false": 0.0}
+_OPERATORS: dict[type[ast.AST], str] = {
+    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//"},
+    **{ast.Mod: "mod", ast.Pow: "pow", ast.USub: "negate", ast.Not: "not", ast.And: "and", ast.Or: "or"},
+    **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
+}
+# The fewest and most arguments of each function.
+_ARITY = {name: (count, count) for name, (count, _) in FUNCTIONS.items()} | {
+    **{"min": (2, 16), "max": (2, 16), "random": (1, 4), "noise": (1, 3)},
+    **{"length": (1, 1), "rgb": (3, 4), "hsl": (3, 4)},
+}
+_SYNTAX_HINTS = {
+    "${": "name a param as it is, without ${}",
+    "?": "write A if CONDITION else B",
+    "&&": "write and",
+    "||": "write or",
+    "#": "put a colour in quotes",
+}
+_AXES = ("x", "y", "z")
+_MOST_COMPONENTS = 4
+
+
+class Compiled(NamedTuple):
+    program: Program
+    constants: tuple[float, ...]
+    is_color: bool
+
+
+class _Term(NamedTuple):
+    steps: tuple[int, ...]
+    is_color: bool = False
+
+
+def compile_expression(text: str, params: Params) -> Compiled:
+    """Raises a ValueError that says what is wrong."""
+    if len(text) > MAX_EXPRESSION_CHARACTERS:
+        raise ValueError(
+            f"the expression is longer than the limit of {MAX_EXPRESSION_CHARACTERS:,} characters"
+        )
+    compiler = _Compiler(params)
+    result = compiler.term(_parse(" ".join(text.split())), 0)
+    return Compiled(Program(tuple(compiler.steps), result.steps), tuple(compiler.constants), result.is_color)
+
+
+def _parse(text: str) -> ast.expr:
+    try:
+        # Python's parser would print warnings about its own language.
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text, mode="eval").body
+    except (RecursionError, MemoryError):
+        raise ValueError(f"the expression is nested more than {MAX_EXPRESSION_DEPTH} deep") from None
+    except (SyntaxError, ValueError) as error:
+        reason = getattr(error, "msg", "invalid character").split(". ")[0].split(";")[0]
+        where = f" at character {offset}" if (offset := getattr(error, "offset", 0)) else ""
+        hint = next((f"; {hint}" for sign, hint in _SYNTAX_HINTS.items() if sign in text), "")
+        raise ValueError(f"cannot read {quoted(text)}{where}: {reason}{hint}") from None
+
+
+class _Compiler:
+    def __init__(self, params: Params) -> None:
+        self.steps: list[Step] = []
+        self.constants: list[float] = []
+        self._params = params
+
+    def term(self, tree: ast.expr, depth: int) -> _Term:
+        if depth > MAX_EXPRESSION_DEPTH:
+            raise ValueError(f"the expression is nested more than {MAX_EXPRESSION_DEPTH} deep")
+
+        def terms(*trees: ast.expr) -> list[_Term]:
+            return [self.term(each, depth + 1) for each in trees]
+
+        match tree:
+            case ast.Constant(value=int() | float() | str() as value):
+                return self._literal(value)
+            case ast.Name(id=name):
+                return self._name(name)
+            # A signed number is one constant, so that `-2 * t` and `2 * t` share a program.
+            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as value)):
+                return self._literal(-value)
+            case ast.UnaryOp(op=ast.UAdd(), operand=operand):
+                return terms(operand)[0]
+            case ast.UnaryOp(op=operator, operand=operand) if type(operator) in _OPERATORS:
+                return self._apply(_OPERATORS[type(operator)], *terms(operand))
+            case ast.BinOp(op=ast.BitXor()):
+                raise ValueError("write ** for a power, not ^")
+            case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _OPERATORS:
+                return self._apply(_OPERATORS[type(operator)], *terms(left, right))
+            case ast.BoolOp(op=operator, values=values):
+                return self._fold(_OPERATORS[type(operator)], terms(*values))
+            case ast.Compare(left=left, ops=tests, comparators=rest) if set(map(type, tests)) <= set(
+                _OPERATORS
+            ):
+                sides = terms(left, *rest)
+                each = [
+                    self._apply(_OPERATORS[type(test)], *sides[n : n + 2]) for n, test in enumerate(tests)
+                ]
+                return self._fold("and", each)
+            case ast.IfExp(test=test, body=chosen, orelse=otherwise):
+                condition, *choices = terms(test, chosen, otherwise)
+                return self._apply("if", condition, *choices, colors=choices)
+            case ast.List(elts=items) | ast.Tuple(elts=items) if 1 <= len(items) <= _MOST_COMPONENTS:
+                return _Term(_numbers(terms(*items), "a vector"))
+            case ast.Attribute(value=vector, attr=axis) if axis in _AXES:
+                return _component(terms(vector)[0], _AXES.index(axis))
+            case ast.Subscript(value=vector, slice=ast.Constant(value=int() as index)):
+                return _component(terms(vector)[0], index)
+            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
+                _check_call(name, len(arguments))
+                return self._call(name, terms(*arguments))
+            case ast.Call(func=ast.Attribute(attr=name)) if name in _ARITY:
+                raise ValueError(f"write {name}(...) with nothing before it")
+        raise ValueError("an expression may hold only numbers, names, arithmetic, comparisons and functions")
+
+    def _step(self, operation: str, *arguments: int) -> int:
+        self.steps.append(Step(operation, arguments))
+        return len(self.steps) - 1
+
+    def _constant(self, value: float) -> int:
+        if not abs(value) <= MAX_MAGNITUDE:
+            raise ValueError(f"a number must be finite and at most {MAX_MAGNITUDE:g} in size")
+        self.constants.append(float(value))
+        return self._step("constant")
+
+    def _literal(self, value: float | str) -> _Term:
+        if isinstance(value, str):
+            return _Term(tuple(map(self._constant, parse_color(value))), is_color=True)
+        return _Term((self._constant(value),))
+
+    def _name(self, name: str) -> _Term:
+        if name in self._params.values:
+            if name in VARIABLES:
+                raise ValueError(f"{quoted(name)} is both built in and a param; rename the param")
+            return self._param(name, self._params.get(name))
+        if name in VARIABLES:
+            return _Term((self._step(name),))
+        if name in _CONSTANTS:
+            return self._literal(_CONSTANTS[name])
+        known = [*VARIABLES, *_CONSTANTS, *self._params.values]
+        hint = suggestion(name, known, "use t, duration, i, count or a name from params")
+        raise ValueError(f"unknown name {quoted(name)}; {f'write {name}(...)' if name in _ARITY else hint}")
+
+    def _param(self, name: str, written: Any) -> _Term:
+        # A column that the scene does not declare arrives as text, even if it holds numbers.
+        value = meaning(resolve(written.strip()) if type(written) is str else written)
+        if type(value) is str:
+            try:
+                return self._literal(value)
+            except ValueError as error:
+                raise ValueError(f"the param {quoted(name)} is not a number, and {error}") from None
+        parts = list(map(meaning, value)) if type(value) is list else [value]
+        if not 1 <= len(parts) <= _MOST_COMPONENTS or not all(
+            isinstance(part, int | float) for part in parts
+        ):
+            raise ValueError(f"the param {quoted(name)} is not a number, a vector or a colour")
+        return _Term(tuple(map(self._constant, parts)))
+
+    def _apply(self, operation: str, *terms: _Term, colors: Sequence[_Term] = ()) -> _Term:
+        """Component by component. `colors` are those of the terms that may be colours, if all are."""
+        is_color = bool(colors) and all(term.is_color for term in colors)
+        if sum(term.is_color for term in terms) != (len(colors) if is_color else 0):
+            raise ValueError("a colour can only be mixed with another, or chosen with if and else")
+        widths = {len(term.steps) for term in terms}
+        if len(widths - {1}) > 1:
+            raise ValueError("vectors of different lengths cannot be combined")
+        columns = ([term.steps[n % len(term.steps)] for term in terms] for n in range(max(widths)))
+        return _Term(tuple(self._step(operation, *column) for column in columns), is_color)
+
+    def _fold(self, operation: str, terms: list[_Term]) -> _Term:
+        return reduce(lambda left, right: self._apply(operation, left, right), terms)
+
+    def _call(self, name: str, terms: list[_Term]) -> _Term:
+        if name in ("min", "max"):
+            return self._fold(name, terms)
+        if name in ("random", "noise"):
+            return self._apply(name, _Term((self._step("seed"),)), *terms)
+        if name == "length":
+            squares = self._apply("*", terms[0], terms[0])
+            return self._apply("sqrt", self._fold("+", [_Term((step,)) for step in squares.steps]))
+        if name in ("rgb", "hsl"):
+            return self._color(name, _numbers(terms, f"{name}()"))
+        return self._apply(name, *terms, colors=terms[:2] if name == "mix" else ())
+
+    def _color(self, name: str, numbers: tuple[int, ...]) -> _Term:
+        if name == "hsl":
+            channels = [self._step("hsl", self._constant(offset), *numbers[:3]) for offset in (0, 8, 4)]
+        else:
+            channels = [self._step("/", level, self._constant(255)) for level in numbers[:3]]
+        zero, one = self._constant(0), self._constant(1)
+        channels.append(numbers[3] if len(numbers) > 3 else one)
+        return _Term(tuple(self._step("clamp", channel, zero, one) for channel in channels), is_color=True)
+
+
+def _check_call(name: str, given: int) -> None:
+    if name not in _ARITY:
+        raise ValueError(f"unknown function {quoted(name)}; {suggestion(name, sorted(_ARITY))}")
+    fewest, most = _ARITY[name]
+    if not fewest <= given <= most:
+        wanted = f"{fewest} to {most} arguments" if fewest < most else f"{most} argument{'s' * (most > 1)}"
+        hint = "; write random(i) for a value that differs by copy" * (name == "random")
+        raise ValueError(f"{name}() takes {wanted}, not {given}{hint}")
+
+
+def _numbers(terms: list[_Term], holder: str) -> tuple[int, ...]:
+    if any(len(term.steps) > 1 for term in terms):
+        raise ValueError(f"{holder} takes single numbers, not vectors or colours")
+    return tuple(term.steps[0] for term in terms)
+
+
+def _component(vector: _Term, index: int) -> _Term:
+    if index >= len(vector.steps):
+        raise ValueError(f"a component is out of range; there are {len(vector.steps)}, numbered from 0")
+    return _Term((vector.steps[index],))

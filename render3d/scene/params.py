@@ -1,0 +1,67 @@
+"""A scene's named values, as text and expressions read them."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from render3d.scene.hints import quoted, suggestion
+from render3d.scene.limits import MAX_TEXT_CHARACTERS
+from render3d.scene.overrides import read_value
+from render3d.scene.reading.python import plain_data
+from render3d.scene.reading.scalars import Unreadable, meaning, resolve, spelling
+
+_PLACEHOLDER = re.compile(r"\$\$\{|\$\{([^{}]*)\}")
+_CELL_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+class Params:
+    """Holds the values as they were read, so that `1.10` fills in as 1.10, and notes which are used."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.values = values
+        self.used: set[str] = set()
+
+    def get(self, name: str) -> Any:
+        self.used.add(name)
+        return self.values[name]
+
+    def fill(self, text: str) -> str:
+        """Replace each `${name}`; `$${` gives a plain `${`. Raises a ValueError that says what is wrong."""
+        room = MAX_TEXT_CHARACTERS - len(text)
+
+        def replacement(match: re.Match[str]) -> str:
+            nonlocal room
+            filling = "${" if match[1] is None else self._text_of(match[1].strip())
+            room -= len(filling)
+            return filling if room >= 0 else ""
+
+        filled = _PLACEHOLDER.sub(replacement, text) if room >= 0 else ""
+        if room < 0:
+            raise ValueError(f"longer than the limit of {MAX_TEXT_CHARACTERS:,} characters")
+        return filled
+
+    def _text_of(self, name: str) -> str:
+        if name not in self.values:
+            hint = suggestion(name, self.values, "add it under params, or write $${ for a plain ${")
+            raise ValueError(f"there is no param {quoted(name)}; {hint}")
+        value = self.get(name)
+        return ", ".join(map(spelling, value)) if type(value) is list else spelling(value)
+
+
+def from_cell(cell: object, declared: Any) -> Any:
+    """A value from a table of params, as the same type as the scene's own value, which is `declared`."""
+    value, wanted = plain_data(cell), type(meaning(declared))
+    if value is None:
+        return "" if declared is None else declared
+    if type(value) is not str or wanted not in (bool, int, float, list):
+        return value
+    if not (text := value.strip()):
+        return declared
+    if wanted is bool:
+        return _CELL_FLAGS.get(text.lower(), Unreadable(f"expected true or false, not {quoted(text)}"))
+    if wanted is list:
+        return read_value(text if text.startswith("[") else f"[{text}]")
+    number = resolve(text)
+    if type(meaning(number)) in (int, float):
+        return number
+    return Unreadable(f"expected a number such as 1234.5, as in the scene's params, not {quoted(text)}")

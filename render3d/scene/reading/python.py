@@ -1,0 +1,62 @@
+"""Scenes given as Python values."""
+
+import math
+import os
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from render3d.errors import Problem, SceneError
+from render3d.scene.limits import MAX_ALIASED_VALUES, MAX_NESTING
+from render3d.scene.reading.scalars import Unreadable
+from render3d.scene.reading.source import TOO_ALIASED, TOO_DEEP
+
+_AS_THEY_ARE = {float, str, bool, type(None)}
+
+
+def plain_data(value: object) -> Any:
+    """A copy in which tuples and arrays are lists, paths are text, and numpy's numbers are Python's."""
+    return _Copier().copy(value, 0)
+
+
+class _Copier:
+    def __init__(self) -> None:
+        # Holding each container keeps its id from being given to another.
+        self._seen: dict[int, object] = {}
+        self._repeated = 0
+
+    def copy(self, value: Any, depth: int) -> Any:
+        if type(value) in _AS_THEY_ARE:
+            return value
+        if type(value) is int:
+            return value if value.bit_length() < 1000 else math.inf
+        if isinstance(value, np.ndarray | np.generic):
+            if value.dtype.kind in "biuf" and value.dtype.itemsize <= 8:
+                return value.tolist()
+            value = value.astype(np.float64).tolist() if value.dtype.kind == "f" else value.tolist()
+        if isinstance(value, list | tuple | range):
+            self._enter(value, depth)
+            return [self.copy(item, depth + 1) for item in value]
+        if isinstance(value, Mapping):
+            self._enter(value, depth)
+            return {str(key): self.copy(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, os.PathLike):
+            return os.fsdecode(value)
+        if isinstance(value, Fraction):
+            return str(value)
+        if isinstance(value, str):
+            return str.__str__(value)  # An enum's own __str__ gives its name.
+        if isinstance(value, int | float):
+            return int(value) if isinstance(value, int) else float(value)
+        return Unreadable(f"a scene cannot hold a {type(value).__name__}")
+
+    def _enter(self, container: Any, depth: int) -> None:
+        if depth >= MAX_NESTING:
+            raise SceneError([Problem(f"{TOO_DEEP}, or one contains itself")])
+        if id(container) in self._seen:
+            self._repeated += len(container)
+            if self._repeated > MAX_ALIASED_VALUES:
+                raise SceneError([Problem(TOO_ALIASED)])
+        self._seen[id(container)] = container

@@ -1,0 +1,109 @@
+"""The ways in which people trip over YAML, and what to tell them."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+import yaml
+
+from render3d.errors import Problem
+from render3d.scene.hints import quoted
+from render3d.scene.limits import MAX_LISTED_PROBLEMS
+from render3d.scene.reading.scalars import Unreadable, spelling
+from render3d.scene.reading.source import place_of
+
+_HEX = r"#[0-9a-fA-F]{3,8}\b"
+_HEX_IN_BRACKETS = re.compile(rf"(?:(?<=[:,\[] )|(?<=[,\[])){_HEX}(?= *[,\]}}])")
+_COMMENT_AHEAD = re.compile(rf"\s*({_HEX})")
+_MOST_ARGUMENTS = 64
+_NO_VALUE = "has no value; give it one, or remove it"
+# What a line that fails to parse holds, and the cure.
+_HINTS = (
+    (r"^ *\t", "indent with spaces, since YAML does not allow tabs there"),
+    (r"[{\[][^\"']*\$\{", "inside brackets, put text with ${...} in quotes"),
+    (r"\bexpr: *[^\"' ]", "put the expression in quotes"),
+    (r'"[^"]*\\', "inside double quotes a backslash starts an escape; use / in paths, or single quotes"),
+    (r"[\xa0\u3000]", "this line has a non-breaking or wide space; use an ordinary one"),
+    (r"^[^\"'{]*: [^\"'{]*: ", 'put text that contains ": " in quotes'),
+)
+
+
+def _comment_message(color: str) -> str:
+    return f'YAML reads {color} as a comment; put it in quotes: "{color}"'
+
+
+class Lines:
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._text.splitlines()
+
+    def __getitem__(self, line: int) -> str:
+        return self._lines[line - 1] if line <= len(self._lines) else ""
+
+    def missing_value(self, line: int, column: int) -> Unreadable:
+        comment = _COMMENT_AHEAD.match(self[line], column - 1)
+        return Unreadable(_comment_message(comment[1]) if comment else _NO_VALUE)
+
+
+def syntax_problem(error: yaml.YAMLError, text: str, name: str) -> Problem:
+    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
+        # The C parser counts its position in bytes.
+        before = text.encode(errors="replace")[: getattr(error, "position", 0)].decode(errors="ignore")
+        message = "not valid YAML: there is a control character here; is this a text file?"
+        return Problem(message, name, *place_of(text, len(before)))
+    line, column = error.problem_mark.line + 1, error.problem_mark.column + 1
+    message = f"not valid YAML: {error.problem}"
+    if error.context and error.context_mark and (start := error.context_mark.line + 1) != line:
+        message += f" {error.context} that starts on line {start}"
+    written = Lines(text)[line][: column + 200][-400:]
+    hint = next((f"; {hint}" for pattern, hint in _HINTS if re.search(pattern, written)), "")
+    return Problem(message + hint, name, line, column)
+
+
+def without_bare_hex_colors(text: str, name: str) -> tuple[str, list[Problem]]:
+    """Report each `{color: #f00}`, whose comment swallows the bracket, and put a colour in its place."""
+    problems: list[Problem] = []
+
+    def mend(match: re.Match[str]) -> str:
+        line, column = place_of(text, match.start())
+        before = text[match.start() - column + 1 : match.start()]
+        if "# " in before or before.lstrip().startswith("#") or before.count('"') % 2:
+            return match[0]
+        problems.append(Problem(_comment_message(match[0]), name, line, column))
+        return "red".ljust(len(match[0]))
+
+    return _HEX_IN_BRACKETS.sub(mend, text, count=MAX_LISTED_PROBLEMS), problems
+
+
+def is_open_call(value: Any) -> bool:
+    return type(value) is str and value.count("(") > value.count(")")
+
+
+def rejoin_calls(items: list[Any], is_map: bool) -> list[Any]:
+    """Put one Unreadable in place of the pieces of each `rgb(1, 2, 3)` that YAML split at its commas.
+
+    In a map, every piece after the first has become a key with no value.
+    """
+    stride = 2 if is_map else 1
+    result: list[Any] = []
+    position = 0
+    while position < len(items):
+        item = items[position]
+        position += 1
+        if is_open_call(item) and len(result) % stride == stride - 1:
+            joined = item
+            for piece in range(position, min(len(items), position + stride * _MOST_ARGUMENTS), stride):
+                if type(items[piece]) in (list, dict) or (
+                    is_map and type(items[piece + 1]) is not Unreadable
+                ):
+                    break
+                joined += f", {spelling(items[piece])}"
+                if not is_open_call(joined):
+                    item = Unreadable(f"YAML splits this at its commas; put it in quotes: {quoted(joined)}")
+                    position = piece + stride
+                    break
+        result.append(item)
+    return result

@@ -1,0 +1,85 @@
+"""Values whose meaning depends on the rest of the scene: text, colours, files and expressions."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from render3d.scene.colors import parse_color
+from render3d.scene.expressions.compiler import Compiled, compile_expression
+from render3d.scene.hints import listed, quoted, suggestion
+from render3d.scene.limits import MAX_LISTED_PROBLEMS
+from render3d.scene.params import Params
+from render3d.scene.schema.kinds import CssColor, Either, Kind, Row
+from render3d.scene.schema.values import Color, Expr
+
+_MOST_NAMES_COMPARED = 1000
+
+
+class Context:
+    """Serves one validation. Its readers raise a ValueError that says what is wrong."""
+
+    def __init__(self, folder: Path, params: Params) -> None:
+        self._folder = folder
+        self._params = params
+        self._results: dict[tuple[object, str], Any] = {}
+        self._failures = 0
+
+    def read(self, reader: Callable[["Context", str], Any], text: str) -> Any:
+        """Run a reader once for each distinct text."""
+        if (reader, text) not in self._results:
+            if self._failures > MAX_LISTED_PROBLEMS:
+                # Hints take time to find, and this one would not be shown.
+                raise ValueError("not checked")
+            try:
+                self._results[reader, text] = reader(self, text)
+            except ValueError:
+                self._failures += 1
+                raise
+        return self._results[reader, text]
+
+    def text(self, text: str) -> str:
+        return self._params.fill(text)
+
+    def color(self, text: str) -> Color:
+        return parse_color(self._params.fill(text))
+
+    def file(self, text: str) -> Path:
+        written = self._params.fill(text).replace("\\", "/")
+        path = self._folder / written
+        # Unlike Path's, this test never raises.
+        if os.path.isfile(path):  # noqa: PTH113
+            return path
+        if "://" in written:
+            raise ValueError(f"{quoted(written)} is a URL; download the file and give its path")
+        names: list[str] = []
+        with suppress(OSError, ValueError):
+            names = sorted(each.name for each in islice(path.parent.iterdir(), _MOST_NAMES_COMPARED))
+        if path.name in names or not written:
+            raise ValueError(f"{quoted(written)} is not a file")
+        hint = suggestion(path.name, names, f"paths start from the folder {self._folder.absolute()}")
+        raise ValueError(f"there is no file {quoted(written)}; {hint}")
+
+    def compiled(self, text: str) -> Compiled:
+        return compile_expression(text, self._params)
+
+    def expression(self, text: str, plain: Kind) -> Expr:
+        program, constants, is_color = self.read(Context.compiled, text)
+        wanted = [
+            _noun(_width(option)) for option in (plain.options if isinstance(plain, Either) else [plain])
+        ]
+        given = _noun(None if is_color else len(program.outputs))
+        if given not in wanted:
+            hint = "; use hsl(), rgb() or mix()" if isinstance(plain, CssColor) else ""
+            raise ValueError(f"the expression gives {given}, but this key takes {listed(wanted)}{hint}")
+        return Expr(program=program, constants=constants)
+
+
+def _width(kind: Kind) -> int | None:
+    return None if isinstance(kind, CssColor) else len(kind.items) if isinstance(kind, Row) else 1
+
+
+def _noun(width: int | None) -> str:
+    return "a colour" if width is None else "a number" if width == 1 else f"a vector of {width}"

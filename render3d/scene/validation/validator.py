@@ -1,0 +1,231 @@
+"""The pydantic-core validator of each kind.
+
+Every value is first sorted by its Python type, so that a mistake gives one error, not one for each option.
+Importing pydantic itself would add about as much to a start as drawing a still takes.
+"""
+
+from collections.abc import Callable
+from dataclasses import MISSING
+from functools import cache, partial, update_wrapper
+from itertools import islice
+from typing import Any, TypeAlias
+
+from pydantic_core import SchemaValidator, ValidationError
+from pydantic_core import core_schema as core
+
+from render3d.scene.limits import MAX_LISTED_PROBLEMS
+from render3d.scene.reading.scalars import Spelled, meaning, spelling
+from render3d.scene.schema import kinds
+from render3d.scene.schema.animation import animation_forms, with_animated_components
+from render3d.scene.schema.kinds import Key, Kind, Node
+from render3d.scene.schema.root import SceneNode
+from render3d.scene.schema.values import Expr, Keys, Tween
+from render3d.scene.validation import messages
+from render3d.scene.validation.context import Context
+from render3d.scene.validation.messages import Refusal, describe, faults_of
+
+Schema: TypeAlias = Any
+ByType: TypeAlias = dict[type, Schema]
+
+
+def validate(data: Any, context: Context) -> SceneNode:
+    """Raises a Refusal with all the faults."""
+    try:
+        scene: SceneNode = _validator().validate_python(data, context=context)
+    except ValidationError as error:
+        raise Refusal(faults_of(error)) from None
+    return scene
+
+
+@cache
+def _validator() -> SchemaValidator:
+    builder = _Builder()
+    root = builder.schema(kinds.Nested(SceneNode))
+    return SchemaValidator(core.definitions_schema(root, list(builder.definitions.values())))
+
+
+def _bound(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
+    """A partial with a name, which pydantic-core needs."""
+    return update_wrapper(partial(function, *arguments), function)
+
+
+def _failing_as(error_type: str, message: str, schema: Schema) -> Schema:
+    return core.custom_error_schema(schema, error_type, custom_error_message=message)
+
+
+def _chosen_by(choose: Callable[[Any], Any], choices: ByType, error_type: str, message: str) -> Schema:
+    return core.tagged_union_schema(
+        dict(choices.items()), choose, custom_error_type=error_type, custom_error_message=message
+    )
+
+
+def _read_by(reader: Callable[[Context, str], Any]) -> ByType:
+    return {str: core.with_info_plain_validator_function(lambda text, info: info.context.read(reader, text))}
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.definitions: dict[str, Schema] = {}
+
+    def _shared(self, name: str, build: Callable[[], Schema]) -> Schema:
+        if name not in self.definitions:
+            self.definitions[name] = None  # A group's schema refers to itself.
+            self.definitions[name] = {**build(), "ref": name}
+        return core.definition_reference_schema(name)
+
+    def schema(self, kind: Kind) -> Schema:
+        # Kinds are tuples, and two of different classes may be equal; their reprs are not.
+        return self._shared(repr(kind), lambda: self._sorted_by_type(kind))
+
+    def _sorted_by_type(self, kind: Kind) -> Schema:
+        choices = self._by_type(kind)
+        native = set(choices)
+        unwrap: Callable[[Spelled], Any] = meaning
+        if str in choices:
+            # Where text is wanted, whatever else a scalar looks like, it is the text that was written.
+            as_text = core.no_info_before_validator_function(spelling, choices[str])
+            choices = dict.fromkeys((int, float, bool), as_text) | choices
+            unwrap = _bound(_value_or_text, native)
+        plain = _chosen_by(type, choices, messages.EXPECTED, describe(kind))
+        if native <= {list, dict}:
+            return plain
+        scalars = {shape: schema for shape, schema in choices.items() if shape not in (list, dict)}
+        spelled = _chosen_by(type, scalars, messages.EXPECTED, describe(kind))
+        choices[Spelled] = core.no_info_before_validator_function(unwrap, spelled)
+        return _chosen_by(type, choices, messages.EXPECTED, describe(kind))
+
+    def _by_type(self, kind: Kind) -> ByType:
+        expecting = partial(_failing_as, messages.EXPECTED, describe(kind))
+        match kind:
+            case kinds.Num(low, high, _, True):
+                return dict.fromkeys((int, float), expecting(core.int_schema(ge=int(low), le=int(high))))
+            case kinds.Num(low, high, exclusive):
+                bounds: dict[str, Any] = {"gt" if exclusive else "ge": low, "le": high}
+                return dict.fromkeys(
+                    (int, float), expecting(core.float_schema(allow_inf_nan=False, **bounds))
+                )
+            case kinds.Flag():
+                return {bool: core.bool_schema()}
+            case kinds.Text(fill):
+                return _read_by(Context.text) if fill else {str: core.any_schema()}
+            case kinds.CssColor():
+                return _read_by(Context.color)
+            case kinds.File():
+                return _read_by(Context.file)
+            case kinds.Choice(values):
+                literal = core.literal_schema(list(values))
+                if isinstance(values[0], int):
+                    return {int: expecting(literal)}
+                return {str: _failing_as(messages.UNKNOWN_WORD, " ".join(map(str, values)), literal)}
+            case kinds.Row(items):
+                length = expecting(core.list_schema(min_length=len(items), max_length=len(items)))
+                return {list: core.chain_schema([length, core.tuple_schema(list(map(self.schema, items)))])}
+            case kinds.ListOf(item, shortest, longest):
+                length = expecting(core.list_schema(min_length=shortest, max_length=longest))
+                each = core.tuple_schema([self.schema(item)], variadic_item_index=0)
+                return {list: core.chain_schema([length, each])}
+            case kinds.MapOf(value):
+                return {dict: core.dict_schema(values_schema=self.schema(value))}
+            case kinds.Nested(node):
+                return {dict: self._node(node)}
+            case kinds.Family(base):
+                members = kinds.members(base)
+                choices = {member: self._node(member) for member in members.values()}
+                choose = _bound(_member, members)
+                return {dict: _chosen_by(choose, choices, messages.UNKNOWN_TYPE, " ".join(members))}
+            case kinds.Either(options):
+                return {
+                    shape: each for option in options[::-1] for shape, each in self._by_type(option).items()
+                }
+            case kinds.Animated(plain):
+                return self._by_type(with_animated_components(plain)) | {dict: self._animation(plain)}
+            case kinds.Converted(source, convert):
+                converted = partial(core.no_info_after_validator_function, convert)
+                return {shape: converted(schema) for shape, schema in self._by_type(source).items()}
+        raise AssertionError(kind)
+
+    def _map(self, keys: dict[str, Key], typed: bool = False) -> Schema:
+        fields = {
+            name: core.typed_dict_field(self.schema(key.kind), required=key.default is MISSING)
+            for name, key in keys.items()
+        }
+        unknown = _failing_as(messages.UNKNOWN_KEY, " ".join(keys), core.is_instance_schema(Node))
+        schema = core.typed_dict_schema(fields, extra_behavior="allow", extras_schema=unknown)
+        optional = frozenset(name for name, key in keys.items() if key.default is not MISSING)
+        return core.no_info_before_validator_function(_bound(_given_keys, optional, typed), schema)
+
+    def _node(self, node: type[Node]) -> Schema:
+        keys = self._map(kinds.keys_of(node), typed=hasattr(node, "type"))
+        if node.faults is Node.faults:
+            return core.no_info_after_validator_function(lambda values: node(**values), keys)
+        return core.no_info_wrap_validator_function(_bound(_checked, node), keys)
+
+    def _animation(self, plain: Kind) -> Schema:
+        forms = {form: self._map(keys) for form, keys in animation_forms(plain).items()}
+        choices: ByType = {
+            Tween: core.no_info_after_validator_function(_tween, forms[Tween]),
+            Keys: core.no_info_after_validator_function(lambda values: Keys(**values), forms[Keys]),
+            Expr: core.with_info_after_validator_function(_bound(_expression, plain), forms[Expr]),
+        }
+        expected = f"{describe(plain)}, or an animation with from and to, keys or expr"
+        return _chosen_by(_animation_form, choices, messages.EXPECTED, expected)
+
+
+def _value_or_text(wanted: set[type], scalar: Spelled) -> Any:
+    return scalar.value if type(scalar.value) in wanted else scalar.text
+
+
+def _given_keys(optional: frozenset[str], typed: bool, values: dict[str, Any]) -> dict[str, Any]:
+    """Without `type`, which has done its work, and without the optional keys that are null."""
+    given = {
+        name: value for name, value in values.items() if name not in optional or meaning(value) is not None
+    }
+    if typed:
+        del given["type"]
+    return given
+
+
+def _member(members: dict[str, type[Node]], values: dict[str, Any]) -> type[Node] | None:
+    name = values.get("type")
+    return members.get(name) if type(name) is str else None
+
+
+def _animation_form(values: dict[str, Any]) -> type[Node] | None:
+    if "expr" in values:
+        return Expr
+    if "keys" in values:
+        return Keys
+    return Tween if "from" in values or "to" in values else None
+
+
+def _tween(values: dict[str, Any]) -> Tween:
+    return Tween(start=values.pop("from"), end=values.pop("to"), **values)
+
+
+def _expression(plain: Kind, values: dict[str, Any], info: Any) -> Any:
+    try:
+        return info.context.expression(values["expr"], plain)
+    except ValueError as error:
+        raise Refusal([(("expr",), str(error))]) from None
+
+
+def _checked(node: type[Node], values: dict[str, Any], validate_keys: Callable[[Any], Any]) -> Node:
+    """Build a node and ask it for its faults. Those among its valid keys are found even if others fail."""
+    faults = []
+    try:
+        built = node(**validate_keys(values))
+    except ValidationError as error:
+        faults = faults_of(error)
+        failed = {path[0] for path, _ in faults if path}
+        try:
+            built = node(**validate_keys({name: values[name] for name in values if name not in failed}))
+        except ValidationError:
+            raise Refusal(faults) from None
+    invalid = bool(faults)
+    for key, message in islice(built.faults(), MAX_LISTED_PROBLEMS + 1):
+        # A fault of the whole node may only mean that a failed key was left out.
+        if key or not invalid:
+            faults.append(((key,) if isinstance(key, str) else key, message))
+    if faults:
+        raise Refusal(faults)
+    return built
