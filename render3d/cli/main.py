@@ -22,6 +22,9 @@ from render3d.version import __version__
 COMMANDS = (
     "render",
     "check",
+    "info",
+    "init",
+    "schema",
 )
 
 BAD_INPUT = 2
