@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 # The library never prints: the commands attach a handler to this logger.
 log = logging.getLogger("render3d")
@@ -11,6 +12,8 @@ log.addHandler(logging.NullHandler())
 
 class Render3dError(Exception):
     """Bad input or a failed write. The message names the place and the cause."""
+
+    files: tuple[Path, ...] = ()  # if a scene failed to load, those that it had read or tried by then
 
 
 @dataclass(frozen=True)

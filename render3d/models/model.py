@@ -61,6 +61,10 @@ class Model:
             return self._rest_pose
         return tuple(map(as_primitives, self._instances(self._state(clip, t))))
 
+    def instances(self, clip: int | None = None, t: float = 0.0) -> Sequence[Instances]:
+        """As `pose`, for a caller that repaints or copies the parts before it calls `as_primitives`."""
+        return self._at_rest if clip is None else self._instances(self._state(clip, t))
+
     def camera_matrix(self, camera: int, clip: int | None = None, t: float = 0.0) -> Floats:
         """The (3, 4) transform of one of `cameras`, which looks along its own -Z with +Y up."""
         matrix: Floats = self._rig.world_matrices(self._state(clip, t))[self.cameras[camera].node]
