@@ -7,6 +7,9 @@ The module that registry.py names for a type has one function,
 which is called once a scene, with every node of that type. It binds values, reads files and notes problems.
 If there were none, the actor is then asked for primitives, for any moment, in any order and from many
 threads at once. By then it must not fail, and every number that it gives must be finite.
+
+The module may also have `def troupe(node) -> Hashable`. Then `build` is called once for each value that it
+gives, with the nodes that gave it.
 """
 
 from abc import ABC, abstractmethod
@@ -86,7 +89,7 @@ class Actor(ABC):
         """
 
     def hints(self) -> Hints:
-        """`context.types` tells whether this actor is alone. The first in the scene to suggest a thing wins."""
+        """`context.types` tells whether this actor is alone. The first to suggest a thing wins."""
         return Hints()
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:

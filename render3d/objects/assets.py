@@ -5,6 +5,8 @@ from pathlib import Path
 from render3d.errors import AssetError
 from render3d.geometry.images import read_image
 from render3d.geometry.material import Texture
+from render3d.models.model import Model
+from render3d.models.reading import read_model
 
 MAX_TEXTURE_PIXELS = 300_000_000  # of all the images that a scene file names
 
@@ -14,6 +16,7 @@ class Assets:
         self._files: dict[Path, None] = {}
         self._textures: dict[Path, Texture | str] = {}  # or why it could not be read
         self._pixels = 0
+        self._models: dict[Path, Model] = {}
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -31,6 +34,13 @@ class Assets:
         if isinstance(found := self._textures[path], str):
             raise AssetError(found)
         return found
+
+    def model(self, path: Path, strict: bool) -> Model:
+        if path not in self._models:
+            self.record(path)
+            self._models[path] = read_model(path, strict)
+            self.record(*self._models[path].files)
+        return self._models[path]
 
     def _read_texture(self, path: Path) -> Texture | str:
         if self._pixels <= MAX_TEXTURE_PIXELS:

@@ -83,7 +83,7 @@ def _describe(value: object) -> str:
     if isinstance(value, Expr):
         return f"expr{value.constants}"
     if isinstance(value, Node):
-        defaults = {name: key.default for name, key in keys_of(type(value)).items()}
+        defaults = {name: key.default for name, key in keys_of(value.__class__).items()}
         return ",".join(
             f"{name}={_describe(item)}"
             for name, item in sorted(vars(value).items())

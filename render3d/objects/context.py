@@ -9,6 +9,7 @@ import numpy as np
 from render3d.errors import AssetError
 from render3d.geometry.arrays import Ints
 from render3d.geometry.material import Texture
+from render3d.geometry.portable import uniform
 from render3d.objects.assets import Assets
 from render3d.objects.options import Options
 from render3d.scene.document import Document
@@ -17,6 +18,7 @@ from render3d.scene.schema.values import Value
 from render3d.scene.timeline import SINGLE, Copies, Timeline
 
 MAX_TRIANGLES = 100_000_000  # in a scene, once groups are copied
+MAX_OWN_VERTICES = 10_000_000  # of the meshes, tori and lines whose copies cannot share them
 
 
 class Context:
@@ -38,10 +40,22 @@ class Context:
 
         self.timeline = Timeline(self.duration, root.seed, root.loop)
         self.bound: list[Ints] = []  # what each call of `bind_each` gave
-        self._triangles = 0
+        self._triangles = self._vertices = 0
 
     def time_of(self, frame: int) -> float:
         return frame * self.fps.denominator / self.fps.numerator
+
+    def sample_frames(self, most: int, timeline: Timeline) -> list[int]:
+        """Every frame or, if there are more than `most`, about that many and those next to keyframes."""
+        count = self.frame_count
+        if count <= most:
+            return list(range(count))
+        # Uneven steps cannot fall in time with a repeating motion.
+        spread = (np.arange(most) + uniform(("frames",), most)) * (count / most)
+        keys = timeline.key_times() * float(self.fps)
+        keys = keys[:: len(keys) // most + 1]
+        frames = np.concatenate([[0, count - 1], spread, keys, np.ceil(keys)])
+        return sorted(set(np.clip(frames, 0, count - 1).astype(np.intp).tolist()))
 
     def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:
         """Slots of shape (copies, width) into `Moment.values`. Bind here, not on the timeline itself."""
@@ -73,5 +87,16 @@ class Context:
         self._triangles += int(np.sum(triangles))
         if self._triangles > MAX_TRIANGLES:
             made = f"brings the scene to {self._triangles:,} triangles once groups are copied"
-            self.problem(nodes[int(np.argmax(triangles))], (), f"{made}; the limit is {MAX_TRIANGLES:,}")
-            self.document.raise_problems()
+            self.refuse(nodes[int(np.argmax(triangles))], f"{made}; the limit is {MAX_TRIANGLES:,}")
+
+    def add_vertices(self, node: Node, vertices: int) -> None:
+        """Count vertices that are held for each copy, before making them. Raises if there are too many."""
+        self._vertices += vertices
+        if self._vertices > MAX_OWN_VERTICES:
+            made = f"brings the scene to {self._vertices:,} vertices that copies cannot share"
+            self.refuse(node, f"{made}; the limit is {MAX_OWN_VERTICES:,}")
+
+    def refuse(self, node: Node, message: str) -> None:
+        """Raise at once, with the problems so far, where carrying on would take too much time or memory."""
+        self.problem(node, (), message)
+        self.document.raise_problems()

@@ -21,7 +21,7 @@ NUMERIC_KEYS = {
     "edge_width": 1,
 }
 PLAIN_KEYS = ("shading", "mapping", "double_sided", "blend")
-_MAX_EDGE_WIDTH = 1000.0
+MAX_LINE_WIDTH = 1000.0
 
 
 class Recipe(NamedTuple):
@@ -57,7 +57,7 @@ class Mixer:
             changes["emissive"] = tuple((to_linear(np.array(color)) * alpha).tolist())
         if "edge_mode" in choices:
             red, green, blue, alpha = map(_fraction, given["edge_color"])
-            width = min(given["edge_width"][0], _MAX_EDGE_WIDTH) * self._pixel_scale
+            width = min(given["edge_width"][0], MAX_LINE_WIDTH) * self._pixel_scale
             if width > 0 and alpha > 0:
                 changes["edges"] = Edges((red, green, blue, alpha), width, choices["edge_mode"])
         return replace(base, **changes)

@@ -1,11 +1,14 @@
 """Which module builds each object type. A module is imported only if a scene uses it."""
 
+from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from render3d.objects.actor import Actor
 from render3d.objects.cast import Cast
 from render3d.objects.context import Context
+from render3d.scene.schema.objects import ObjectNode
 
 # Types that share a module come to it in one cast.
 MODULES = {
@@ -27,6 +30,21 @@ MODULES = {
 }
 
 
-def build_actor(module: str, cast: Cast[Any], context: Context) -> Actor:
-    actor: Actor = import_module(f"render3d.objects.{module}").build(cast, context)
+def troupes(nodes: Sequence[ObjectNode]) -> list[list[int]]:
+    """The numbers of the nodes that each actor plays, in the order in which they first appear."""
+    found: dict[object, list[int]] = {}
+    modules = {kind: _module(kind) for kind in {node.type for node in nodes} - {"group"}}
+    splitters = {kind: getattr(module, "troupe", lambda _: None) for kind, module in modules.items()}
+    for number, node in enumerate(nodes):
+        if node.type in modules:
+            found.setdefault((modules[node.type], splitters[node.type](node)), []).append(number)
+    return list(found.values())
+
+
+def build_actor(cast: Cast[Any], context: Context) -> Actor:
+    actor: Actor = _module(cast.nodes[0].type).build(cast, context)
     return actor
+
+
+def _module(kind: str) -> ModuleType:
+    return import_module(f"render3d.objects.{MODULES[kind]}")

@@ -23,7 +23,7 @@ class Shapes(Solid):
     def __init__(self, cast: Cast[ShapeNode], context: Context) -> None:
         self._cast = cast
         forms = [(node.type, getattr(node, "segments", 0)) for node in cast.nodes]
-        context.add_triangles(cast.nodes, cast.counts * [_triangles(*form) for form in forms])
+        context.add_triangles(cast.nodes, cast.counts * np.array([_triangles(*form) for form in forms]))
         parts = {form: number for number, form in enumerate(dict.fromkeys(forms))}
         self._meshes = MeshSet.pack([_unit_mesh(*form) for form in parts])
         self._part = np.repeat([parts[form] for form in forms], cast.counts)

@@ -18,7 +18,8 @@ class Setting(NamedTuple):
         """`i` and `count` as they were where the key was written, for each of an inner object's copies."""
         if copies is self.copies:
             return copies
-        return Copies(np.repeat(self.copies.i, len(copies.i) // len(self.copies.i)), self.copies.count)
+        i, count = self.copies
+        return Copies(np.asarray(np.repeat(i, len(copies.i) // len(i)), np.float64), count)
 
 
 Style: TypeAlias = Mapping[str, Setting]

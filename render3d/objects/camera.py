@@ -1,0 +1,140 @@
+"""The camera at any moment: where the scene puts it, or where it must be to see everything."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from render3d.geometry.arrays import Floats
+from render3d.geometry.transforms import cross, length, normalized, placement, transform_directions
+from render3d.objects.actor import Moment, Viewpoint
+from render3d.objects.context import Context
+from render3d.objects.framing import fit, orbit_axes, probes, telling_view, to_world
+from render3d.objects.lens import Lens
+from render3d.objects.survey import Survey
+from render3d.scene.schema.camera import CameraNode, OrbitNode
+from render3d.snapshot import Camera
+
+_UP = np.array([0.0, 1.0, 0.0])
+_AHEAD = np.array([0.0, 0.0, -1.0])
+_TURNTABLE_VIEWS = 60  # a body that stands still bulges by a thousandth between two of them
+_GLANCES = 5  # frames that choose the default view
+
+
+class CameraRig:
+    def __init__(self, node: CameraNode, viewpoint: Viewpoint | None, context: Context) -> None:
+        self._context, self._viewpoint = context, viewpoint
+        self._lens = Lens(node, context)
+        orbit = node.orbit or OrbitNode()
+        vectors = {name: getattr(node, name) for name in ("position", "look_at", "direction", "up")}
+        self._slots = {
+            name: context.bind(value, 3 if name in vectors else 1)[0]
+            for name, value in (vectors | vars(orbit)).items()
+            if value is not None
+        }
+        self._placed = viewpoint is not None or "position" in self._slots
+        # What `prepare` finds, for the keys that the scene leaves out.
+        self._view = (0.0, 0.0)
+        self._pivot: Floats = np.zeros(3)
+        self._offset: Floats = np.zeros(3)  # from the pivot to the eye, in the camera's axes
+        self._fixed: Camera | None = None
+
+    def prepare(self, survey: Survey) -> None:
+        context, given = self._context, self._slots.keys()
+        moves = context.varies(*self._slots.values())
+        turns = moves or context.options.turntable is not None
+        if "look_at" not in given and (
+            context.options.turntable if self._placed else turns or "distance" in given
+        ):
+            self._pivot = survey.middle
+        if not self._placed:
+            if "direction" not in given and not {"azimuth", "elevation"} <= given:
+                glances = survey.frames[:: -(-len(survey.frames) // _GLANCES)]
+                self._view = telling_view(lambda directions: survey.reach_from_origin(directions, glances))
+            if "distance" not in given:
+                self._fit(survey, moves)
+        if not (turns or self._viewpoint or context.varies(*self._lens.slots.values())):
+            self._fixed = self.at(survey.stage.moment(0))
+
+    def at(self, moment: Moment) -> Camera:
+        if self._fixed is not None:
+            return self._fixed
+        keys = self._keys(moment)
+        pose = self._viewpoint(moment) if self._viewpoint else None
+        pivot = keys.get("look_at", self._pivot)
+        if self._placed:
+            if pose is None:
+                position = keys["position"]
+                axes = look_axes(keys.get("direction", keys.get("look_at", 0) - position), keys.get("up"))
+            else:
+                position, axes = pose.position, look_axes(pose.direction, keys.get("up", pose.up))
+            if self._context.options.turntable is not None:
+                position, axes = pivot + self._turned(position - pivot, moment), self._turned(axes, moment)
+        else:
+            axes = self._orbit_axes(keys, moment)
+            offset = _AHEAD * keys["distance"] if "distance" in keys else self._offset
+            position = pivot + to_world(axes, offset)
+        return Camera(position, axes, *self._lens.at(moment.values, pose))
+
+    def _keys(self, moment: Moment) -> dict[str, Floats]:
+        return {name: moment.values[slots] for name, slots in self._slots.items()}
+
+    def _orbit_axes(self, keys: dict[str, Floats], moment: Moment) -> Floats:
+        if "direction" in keys:
+            return self._turned(look_axes(keys["direction"], keys.get("up")), moment)
+        azimuth, elevation = (
+            keys[name].item() if name in keys else default
+            for name, default in zip(("azimuth", "elevation"), self._view, strict=True)
+        )
+        if "up" in keys:
+            return self._turned(look_axes(_orbit_axes(azimuth, elevation)[2], keys["up"]), moment)
+        return _orbit_axes(azimuth + self._turn(moment), elevation)
+
+    def _turn(self, moment: Moment) -> float:
+        """Degrees about Y. The camera goes clockwise, so the objects seem to turn the positive way."""
+        context = self._context
+        if context.options.turntable is None:
+            return 0.0
+        return -360 * moment.time / context.time_of(context.frame_count)
+
+    def _turned(self, vectors: Floats, moment: Moment) -> Floats:
+        turn = self._turn(moment)
+        return transform_directions(placement(rotation=(0, turn, 0)), vectors) if turn else vectors
+
+    def _fit(self, survey: Survey, moves: bool) -> None:
+        context = self._context
+        # The narrowest view that the lens ever has must hold everything.
+        zooming = survey.frames if context.varies(*self._lens.slots.values()) else [0]
+        optics = [self._lens.at(context.timeline.at(context.time_of(frame))) for frame in zooming]
+        zoom = np.inf if optics[0].orthographic else max(each.zoom for each in optics)
+        slopes = (context.size[0] / 2 / zoom, context.size[1] / 2 / zoom)
+        directions = probes(slopes)
+
+        def aim(moment: Moment) -> tuple[Floats, Floats]:
+            keys = self._keys(moment)
+            return to_world(self._orbit_axes(keys, moment), directions), keys.get("look_at", self._pivot)
+
+        frames: list[int] | range = survey.frames
+        if not (moves or survey.stage.changes):
+            views = _TURNTABLE_VIEWS if context.options.turntable else 1
+            frames = range(0, context.frame_count, -(-context.frame_count // views))
+        near = max(each.near or 0.0 for each in optics)
+        self._offset = fit(survey.reach(aim, frames), slopes, near, slide="look_at" not in self._slots)
+
+
+def look_axes(direction: Floats, up: Floats | None = None) -> Floats:
+    """Right, up and forward. Looking along `up` is as if the camera had tilted there from +Z."""
+    forward = _unit(direction) if direction.any() else _AHEAD
+    for wanted in (_UP if up is None else _unit(up), _UP, _AHEAD * -forward[1]):
+        right = cross(forward, wanted)
+        if length(right) > 1e-9:
+            break
+    right = normalized(right)
+    return np.array([right, cross(right, forward), forward])
+
+
+def _unit(vector: Floats) -> Floats:
+    """Also for a vector so short that its square is 0."""
+    return normalized(vector / (np.abs(vector).max() or 1))
+
+
+_orbit_axes = lru_cache(maxsize=1)(orbit_axes)

@@ -1,0 +1,152 @@
+"""The tree of objects, flattened to a row for each copy and placed one level at a time."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.geometry.transforms import compose, placement
+from render3d.objects.cast import Cast
+from render3d.objects.context import Context
+from render3d.objects.style import Style, restyled
+from render3d.scene.schema.objects import GroupNode, ObjectNode
+from render3d.scene.timeline import SINGLE, Copies
+
+# Of a world matrix's entries. Times the largest size and squared, it is still finite.
+MAX_PLACEMENT = 1e60
+
+
+class _Entry(NamedTuple):
+    node: ObjectNode
+    parent: int  # an entry, or -1
+    depth: int
+    copies: Copies
+    style: Style
+    repeats: int  # its copies in each copy of its parent
+    first_order: int  # of its first copy, counted from its parent's
+
+
+class _Pass(NamedTuple):
+    """Rows to place, with parents before their children."""
+
+    rows: Ints
+    slots: Ints  # (10, rows): position, rotation, scale and visibility
+    levels: list[slice]  # of `rows`
+
+
+class Hierarchy:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._entries: list[_Entry] = []
+        self._orders_per_copy: list[int] = []
+        self._walk(context.root.objects, -1, 0, SINGLE, {})
+        entries = self._entries
+        self.nodes = [entry.node for entry in entries]  # in the scene's order
+
+        self._counts = np.array([len(entry.copies.i) for entry in entries], np.intp)
+        self._starts = np.cumsum(self._counts) - self._counts
+        self._owner = np.repeat(np.arange(len(entries)), self._counts)
+        table = np.array([(e.parent, e.depth, e.repeats, e.first_order) for e in entries], np.intp)
+        parent, self._depth, repeats, first_order = table.reshape(-1, 4).T[:, self._owner]
+        parent_copy, own_copy = np.divmod(np.arange(len(self._owner)) - self._starts[self._owner], repeats)
+        self._parent = self._starts[parent] + parent_copy  # a row; meaningless at depth 0
+
+        copies = [entry.copies for entry in entries]
+        widths = {"position": 3, "rotation": 3, "scale": 3, "visible": 1}
+        slots = [
+            context.bind_each([getattr(node, name) for node in self.nodes], width, copies)
+            for name, width in widths.items()
+        ]
+        self._slots = np.hstack(slots).T
+        self._everything = self._pass(np.arange(len(self._owner)))
+        self._order = first_order + own_copy * np.array(self._orders_per_copy, np.intp)[self._owner]
+        for rows in self._nested_levels():
+            self._order[rows] += self._order[self._parent[rows]]
+
+    def __len__(self) -> int:
+        return len(self._owner)
+
+    def cast(self, numbers: Sequence[int]) -> Cast[ObjectNode]:
+        """The cast of some of `nodes`."""
+        entries, counts = [self._entries[n] for n in numbers], self._counts[numbers]
+        rows = joined_ranges(self._starts[numbers], counts)
+        nodes, copies, styles = zip(*((e.node, e.copies, e.style) for e in entries), strict=True)
+        return Cast(self._context, nodes, copies, styles, counts, self._order[rows], rows)
+
+    @cached_property
+    def moving(self) -> Bools:
+        """For each row, whether its place or visibility changes. Ask only once everything is bound."""
+        varies = self._context.timeline.varies(self._slots)
+        moving: Bools = np.logical_or.reduce(varies) & (self._context.frame_count > 1)
+        for rows in self._nested_levels():
+            moving[rows] |= moving[self._parent[rows]]
+        return moving
+
+    def at(self, values: Floats) -> tuple[Floats, Bools]:
+        """Every row's world matrix and visibility."""
+        entries, visible = self._at_start
+        if len(self._changing.rows):
+            entries, visible = entries.copy(), visible.copy()
+            self._place(self._changing, values, entries, visible)
+        return np.moveaxis(entries, 2, 0), visible
+
+    @cached_property
+    def _changing(self) -> _Pass:
+        return self._pass(np.flatnonzero(self.moving))
+
+    @cached_property
+    def _at_start(self) -> tuple[Floats, Bools]:
+        entries, visible = np.zeros((3, 4, len(self))), np.zeros(len(self), bool)
+        lost = self._place(self._everything, self._context.timeline.at(0), entries, visible)
+        for number in np.unique(self._owner[lost]).tolist():
+            message = f"its groups multiply its scale or position past the limit of {MAX_PLACEMENT:g}"
+            self._context.problem(self.nodes[number], (), message)
+        return entries, visible
+
+    def _place(self, some: _Pass, values: Floats, entries: Floats, visible: Bools) -> list[int]:
+        """Update the rows of a pass. Those that pass the limit are hidden, and returned."""
+        numbers = values[some.slots]
+        local = placement(numbers[0:3].T, numbers[3:6].T, numbers[6:9].T)
+        lost: list[int] = []
+        for level in some.levels:
+            rows, world, shown = some.rows[level], local[level], numbers[9, level] > 0
+            if self._depth[rows[0]]:
+                parents = self._parent[rows]
+                world = compose(np.moveaxis(entries.take(parents, axis=2), 2, 0), world)
+                shown &= visible[parents]
+                if max(world.max(), -world.min()) > MAX_PLACEMENT:
+                    beyond = np.abs(world).max(axis=(1, 2)) > MAX_PLACEMENT
+                    world[beyond], shown[beyond] = 0, False
+                    lost += rows[beyond].tolist()
+            where = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
+            entries[:, :, where], visible[where] = np.moveaxis(world, 0, 2), shown
+        return lost
+
+    def _pass(self, rows: Ints) -> _Pass:
+        rows = rows[np.argsort(self._depth[rows], kind="stable")]
+        ends = np.cumsum(np.unique(self._depth[rows], return_counts=True)[1]).tolist()
+        levels = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+        return _Pass(rows, self._slots.take(rows, axis=1), levels)
+
+    def _nested_levels(self) -> list[Ints]:
+        return [self._everything.rows[level] for level in self._everything.levels[1:]]
+
+    def _walk(self, nodes: Sequence[ObjectNode], parent: int, depth: int, outer: Copies, style: Style) -> int:
+        """Add entries for siblings and all below them. Returns how many places in the order they take."""
+        taken = 0
+        for node in nodes:
+            copies, repeats = outer, 1
+            if isinstance(node, GroupNode) and node.count is not None:
+                repeats = node.count
+                copies = Copies(np.tile(np.arange(repeats), len(outer.i)), repeats)
+            if repeats:
+                number, own_style = len(self._entries), restyled(style, node.material, copies)
+                self._entries.append(_Entry(node, parent, depth, copies, own_style, repeats, taken))
+                self._orders_per_copy.append(1)
+                if isinstance(node, GroupNode):
+                    below = self._walk(node.children, number, depth + 1, copies, own_style)
+                    self._orders_per_copy[number] = below
+                taken += repeats * self._orders_per_copy[number]
+        return taken

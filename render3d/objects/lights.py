@@ -1,0 +1,92 @@
+"""A scene's lights and fog at any moment, and the studio set that a scene with no lights gets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from render3d.geometry.arrays import Floats, Ints
+from render3d.geometry.color import to_linear
+from render3d.geometry.transforms import cross, normalized
+from render3d.objects.context import Context
+from render3d.objects.framing import to_world
+from render3d.scene.schema.lights import AmbientNode, LightNode, SunNode
+from render3d.scene.schema.root import FogNode
+from render3d.scene.schema.values import Color
+from render3d.snapshot import Camera, Fog, Light
+
+_ENVIRONMENT = Light("environment", np.array([0.36, 0.37, 0.39]))
+# Key, fill and rim: the way that each one's light travels, in the camera's right, up and forward.
+_STUDIO_DIRECTIONS = normalized(np.array([(0.55, -0.6, 0.7), (-0.85, 0.1, 0.5), (-0.6, -0.45, -0.75)]))
+_STUDIO_COLORS = np.array([(0.68, 0.66, 0.62), (0.13, 0.14, 0.16), (0.3, 0.3, 0.32)])
+_UP = np.array([0.0, 1.0, 0.0])
+_SHORTEST = 1e-30
+
+
+class Studio:
+    """Lights that go with the camera, so every view is lit alike."""
+
+    def __init__(self, shadows: bool) -> None:
+        self._shadows = shadows
+
+    def at(self, values: Floats, camera: Camera) -> list[Light]:
+        directions = to_world(camera.axes, _STUDIO_DIRECTIONS)
+        if self._shadows:
+            # Its height is set above the ground, not the camera, which keeps shadows short in any view.
+            right = camera.axes[0]
+            directions[0] = normalized(0.5 * right + 0.45 * cross(_UP, right) - _UP)
+        key, *others = zip(_STUDIO_COLORS, directions, strict=True)
+        return [
+            _ENVIRONMENT,
+            Light("sun", *key, shadows=self._shadows),
+            *(Light("sun", *sun) for sun in others),
+        ]
+
+
+class Lamps:
+    """The lights that a scene lists."""
+
+    def __init__(self, nodes: Sequence[LightNode], context: Context) -> None:
+        self._nodes = nodes
+        self._color = context.bind_each([node.color for node in nodes], 4)[:, :3]
+        self._intensity = context.bind_each([node.intensity for node in nodes], 1)
+        vectors = [getattr(node, "direction", getattr(node, "position", 0.0)) for node in nodes]
+        self._vector = context.bind_each(vectors, 3)
+        self._range: list[Ints | None] = [
+            None if (reach := getattr(node, "range", None)) is None else context.bind(reach, 1)
+            for node in nodes
+        ]
+        suns = [node for node in nodes if isinstance(node, SunNode)]
+        self._casters = [sun for sun in suns if sun.shadows]
+        if context.root.ground is not None:
+            self._casters = self._casters or suns[:1]
+            if not suns:
+                context.problem(
+                    context.root, "ground", "only a sun casts shadows on it; add one to the lights"
+                )
+
+    def at(self, values: Floats, camera: Camera) -> list[Light]:
+        colors = to_linear(np.clip(values[self._color], 0, 1)) * np.maximum(values[self._intensity], 0)
+        vectors = values[self._vector]
+        lights = []
+        for node, color, vector, slot in zip(self._nodes, colors, vectors, self._range, strict=True):
+            if isinstance(node, AmbientNode):
+                lights.append(Light("ambient", color))
+            elif isinstance(node, SunNode):
+                if (direction := normalized(vector)).any():
+                    lights.append(Light("sun", color, direction, shadows=node in self._casters))
+            else:
+                reach = None if slot is None else max(values[slot].item(), _SHORTEST)
+                lights.append(
+                    Light("point", color, camera.position if node.type == "headlight" else vector, reach)
+                )
+        return lights
+
+
+class Haze:
+    def __init__(self, node: FogNode, background: Color, context: Context) -> None:
+        self._color = context.bind(background if node.color is None else node.color, 4)[0, :3]
+        self._span = context.bind((node.start, node.end), 2)[0]
+
+    def at(self, values: Floats) -> Fog:
+        start, end = values[self._span].tolist()
+        return Fog(np.clip(values[self._color], 0, 1), start, max(end, start + abs(start) * 1e-6 + _SHORTEST))

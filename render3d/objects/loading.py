@@ -1,0 +1,101 @@
+"""From a scene file, a model file or a dict to a Scene. A bare model needs neither pydantic nor yaml."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from render3d.errors import Render3dError
+from render3d.models.reading import MODEL_SUFFIXES
+from render3d.objects.assets import Assets
+from render3d.objects.context import Context
+from render3d.objects.options import VIEWS, Options
+from render3d.objects.world import Scene
+from render3d.scene.colors import parse_color
+from render3d.scene.document import Document
+from render3d.scene.hints import listed, quoted
+from render3d.scene.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE
+from render3d.scene.schema.objects import ModelNode
+from render3d.scene.schema.root import GroundNode, SceneNode
+
+SCENE_SUFFIXES = (".yaml", ".yml", ".json")
+
+_NO_OPTIONS = Options()
+
+
+def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Options = _NO_OPTIONS) -> Scene:
+    """Read and check a scene or a model. A Render3dError from here lists the `files` read until then."""
+    assets = Assets()
+    path = None if isinstance(source, Mapping) else Path(source)
+    try:
+        _check_options(options)
+        if path is not None:
+            assets.record(path)
+        if path is not None and path.suffix.lower() in MODEL_SUFFIXES:
+            document = _around_model(path, options, assets)
+        elif path is None or path.suffix.lower() in (*SCENE_SUFFIXES, ""):
+            document = _read_document(source, options)
+        else:
+            kinds = f"a scene ({listed(SCENE_SUFFIXES)}) or a model ({listed(MODEL_SUFFIXES)})"
+            raise Render3dError(f"{path}: cannot read this kind of file; expected {kinds}")
+        document.root = _with_options(document.root, options)
+        context = Context(document, options, assets)
+        if context.frame_count > MAX_FRAMES:
+            length = f"{context.duration:g} s at {float(context.fps):g} fps"
+            raise Render3dError(f"{length} makes {context.frame_count:,} frames; the limit is {MAX_FRAMES:,}")
+        return Scene("scene" if path is None else path.stem, context)
+    except Render3dError as error:
+        error.files = assets.files
+        raise
+
+
+def _read_document(source: str | os.PathLike[str] | Mapping[str, Any], options: Options) -> Document:
+    from render3d.scene.loading import load_document
+
+    return load_document(source, options.overrides, options.params)
+
+
+def _around_model(path: Path, options: Options, assets: Assets) -> Document:
+    """The scene that shows one model, for as long as its chosen clip lasts."""
+    model = assets.model(path, options.strict)
+    clip = None if options.animation is None else model.clips[model.find_clip(options.animation)]
+    if options.overrides:
+        node = {"type": "model", "file": str(path).replace("${", "$${")}  # no param is meant
+        document = _read_document({"objects": [node]}, replace(options, params=()))
+    else:
+        document = Document(SceneNode(objects=(ModelNode(file=path),)))
+    if clip is not None and document.root.duration is None:
+        document.root = replace(document.root, duration=clip.duration or None)
+    return document
+
+
+def _with_options(root: SceneNode, options: Options) -> SceneNode:
+    """Size, rate and duration stay as written: the Context needs both those and the options'."""
+    changes: dict[str, Any] = {"samples": options.samples, "raster": options.raster}
+    if options.ground:
+        changes["ground"] = root.ground or GroundNode()
+    if options.background is not None:
+        try:
+            changes["background"] = parse_color(options.background)
+        except ValueError as error:
+            raise Render3dError(f"--background: {error}") from None
+    return replace(root, **{name: value for name, value in changes.items() if value is not None})
+
+
+def _check_options(options: Options) -> None:
+    choices: dict[str, Collection[object]] = {
+        "samples": (1, 4, 16),
+        "raster": ("depth", "pillow"),
+        "view": VIEWS,
+        "up": ("y", "z"),
+    }
+    for name, known in choices.items():
+        if (value := getattr(options, name)) is not None and value not in known:
+            raise Render3dError(f"--{name}: expected {listed(map(str, known))}, not {quoted(str(value))}")
+    if options.size is not None and not all(1 <= side <= MAX_IMAGE_SIDE for side in options.size):
+        raise Render3dError(f"--size: each side must be from 1 to {MAX_IMAGE_SIDE:,} pixels")
+    if options.fps is not None and not 0 < options.fps <= MAX_FPS:
+        raise Render3dError(f"--fps: expected more than 0 and at most {MAX_FPS:,} frames a second")
+    if options.turntable is not None and not 0 < options.turntable <= MAX_FRAMES:
+        raise Render3dError(f"--turntable: expected more than 0 and at most {MAX_FRAMES:,} seconds")
