@@ -1,0 +1,97 @@
+"""What the `golden` fixture gives a test."""
+
+import os
+import re
+import shlex
+import warnings
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from render3d.errors import Render3dError
+from render3d.golden.baseline import SUFFIX, Store
+from render3d.golden.check import EXAMPLES_IN_A_REPORT, Policy, check
+from render3d.golden.clips import as_samples
+from render3d.golden.outcome import Outcome, Run
+from render3d.golden.report import report_html
+from render3d.golden.subject import Subject, frames_subject, scene_subject
+from render3d.golden.tolerance import Rectangle, Tolerance
+from render3d.objects.options import Options
+from render3d.output.staging import write_whole
+
+_LONGEST_NAME = 60
+
+
+@dataclass
+class Golden:
+    test: str  # pytest's id of the test
+    folder: Path
+    reports: Path
+    update: bool
+    owners: dict[str, str]  # the test that has used each baseline in this run
+    _unnamed: int = 0
+    _named: set[str | None] = field(default_factory=set)
+
+    def __call__(
+        self,
+        subject: Any,
+        name: str | None = None,
+        *,
+        tolerance: int = 0,
+        max_pixels: int = 0,
+        perceptual: float | None = None,
+        ignore: Iterable[Rectangle] = (),
+        store: Store | None = None,
+        **options: Any,
+    ) -> Outcome:
+        """Fail the test unless `subject` matches its baseline.
+
+        `subject` is a scene or model (a path, a dict or a loaded scene), an array, a Pillow image, or a
+        list of frames. `name` replaces the test's in file names. `options` are those of `load_scene`.
+        """
+        __tracebackhide__ = True
+        path = self._claim(name)
+        allowed = Tolerance(tolerance, max_pixels, perceptual, tuple(ignore))
+        policy = Policy(allowed, self.update, store, 0 if self.update else EXAMPLES_IN_A_REPORT)
+        outcome = check(self.test, _subject(subject, options), path, policy)
+        if not outcome.ok:
+            accept = shlex.join(["pytest", self.test, "--golden-update"])
+            page = self.reports / f"{_file_name(self.test + (f'-{name or self._unnamed}'))}.html"
+            write_whole(page, report_html(Run((replace(outcome, accept=accept),))))
+            raise AssertionError("\n".join([*outcome.messages, f"report: {page}", f"to accept: {accept}"]))
+        if outcome.status == "passed" and outcome.messages:
+            warnings.warn("; ".join(outcome.messages), stacklevel=2)
+        return outcome
+
+    def _claim(self, name: str | None) -> Path:
+        call = name
+        if name is None:
+            self._unnamed += 1
+            name = self.test.split("::", 1)[-1].replace("::", ".") + f"-{self._unnamed}" * (self._unnamed > 1)
+        path = self.folder / (_file_name(name) + SUFFIX)
+        owner = self.owners.setdefault(str(path).casefold(), self.test)
+        if owner != self.test or (call is not None and call in self._named):
+            raise Render3dError(f"{path} is already used by {owner}; give each picture its own name")
+        self._named.add(call)
+        return path
+
+
+def _file_name(text: str) -> str:
+    """A name that any file system takes. A checksum tells apart texts that would come out the same."""
+    safe = re.sub(r"[^\w.\[\]-]|^\.", "_", text, flags=re.ASCII)[:_LONGEST_NAME]
+    return safe if safe == text else f"{safe}-{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def _subject(subject: Any, options: dict[str, Any]) -> Subject:
+    if isinstance(subject, str | os.PathLike | Mapping):
+        from render3d.api import load_scene
+
+        return scene_subject(load_scene(subject, **{**options, "strict": True}), Options())
+    if options:
+        raise Render3dError(f"{', '.join(options)}: only a scene's path or dict takes options")
+    if hasattr(subject, "snapshot"):
+        return scene_subject(subject, Options())
+    frames = subject if isinstance(subject, list | tuple | Iterator) else [subject]
+    return frames_subject([as_samples(frame).copy() for frame in frames])  # an iterator may reuse its buffer
