@@ -25,6 +25,8 @@ COMMANDS = (
     "info",
     "init",
     "schema",
+    "compare",
+    "test",
 )
 
 BAD_INPUT = 2
