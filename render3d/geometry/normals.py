@@ -17,6 +17,7 @@ CREASE_ANGLE = 40.0
 
 _WELD_STEPS = 2**20  # across the mesh: vertices in one cell of this grid shade as one
 _PLANE_STEPS = 2**10
+_TIP_COSINE = 0.6
 _FACES_IN_CACHE = 1 << 13
 _CORNERS_AT_ONCE = 1 << 20
 
@@ -111,7 +112,7 @@ def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -
     """The corners of every vertex that a crease may cross, in batches that keep a vertex's together."""
     # Faces within half the angle of their vertex's normal are within the whole angle of each other.
     limit = np.float32(sincos(crease_angle / 2)[1])
-    has_area = faces.normals.any(axis=0)
+    has_area = np.asarray(faces.normals.any(axis=0))
     suspect = np.zeros(normals.shape[1], bool)
     for start in range(0, len(has_area), _FACES_IN_CACHE):
         block = slice(start, start + _FACES_IN_CACHE)
@@ -119,7 +120,7 @@ def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -
             astray = _dot(normals.take(vertices, axis=1), faces.normals[:, block]) < limit
             suspect[vertices[astray & has_area[block]]] = True
     chosen = suspect.take(faces.corners) & has_area
-    batch_count = min(np.count_nonzero(chosen) // _CORNERS_AT_ONCE + 1, 255)
+    batch_count = min(int(np.count_nonzero(chosen)) // _CORNERS_AT_ONCE + 1, 255)
     if batch_count == 1:
         return [np.divmod(np.flatnonzero(chosen), len(has_area))]
     batch_of_vertex = (np.arange(len(suspect)) * batch_count // len(suspect) + 1).astype(np.uint8)
@@ -156,6 +157,6 @@ def _fan_normals(faces: _Faces, corner: Ints, face: Ints, crease_angle: float) -
     weights = faces.weights.take(place)
     smooth = _unit(np.array([np.bincount(fans, weights * component) for component in normals]))
     # No one normal suits the tip of a cone, so there each face keeps its own.
-    tips = np.flatnonzero(_dot(smooth.take(fans, axis=1), normals) < min(limit, 0.6))
+    tips = np.flatnonzero(_dot(smooth.take(fans, axis=1), normals) < min(float(limit), _TIP_COSINE))
     fans[tips] = smooth.shape[1] + np.arange(len(tips))
     return np.concatenate([smooth, normals[:, tips]], axis=1), fans

@@ -68,7 +68,7 @@ class _Bundle:
         before, after = np.maximum(after - 1, self.first), np.minimum(after, self.last)
         start, end = self.values[before], self.values[after]
         if self.interpolation == "STEP":
-            return start[:, 0]
+            return np.asarray(start[:, 0])
         span = (self.times[after] - self.times[before])[:, None]
         share = np.clip((t - self.times[before])[:, None] / np.where(span > 0, span, np.inf), 0, 1)
         if self.interpolation == "CUBICSPLINE":
@@ -82,7 +82,8 @@ class _Bundle:
 def _hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share: Floats) -> Floats:
     rest = 1 - share
     eased = share * share * (3 - 2 * share)
-    return start + (end - start) * eased + share * rest * (leaving * rest - arriving * share)
+    blend: Floats = start + (end - start) * eased + share * rest * (leaving * rest - arriving * share)
+    return blend
 
 
 def _slerp(start: Floats, end: Floats, share: Floats) -> Floats:

@@ -17,7 +17,7 @@ def morphed(meshes: MeshSet, morphs: Sequence[tuple[int, Sequence[MorphTarget]]]
     changed: dict[str, Floats] = {}
     for start, (first_weight, targets) in zip(meshes.vertex_starts, morphs, strict=False):
         weights = state[first_weight : first_weight + len(targets)]
-        for active in np.flatnonzero(weights):
+        for active in np.flatnonzero(weights).tolist():
             for name, offsets in targets[active].offsets.items():
                 if name not in changed:
                     changed[name] = getattr(meshes, name).astype(np.float64)

@@ -44,7 +44,10 @@ class ModelFiles:
         if _URL.match(name) and not name.lower().startswith("file:"):
             raise Unavailable(f"{what} {name!r} is a URL, and URLs are never fetched")
         named, folder = PureWindowsPath(re.sub(r"(?i)^file:/+", "/", name)), folder or self.path.parent
-        candidates = [(folder, (named.name,)), (self.path.parent, (named.name,))]
+        candidates: list[tuple[Path, tuple[str, ...]]] = [
+            (folder, (named.name,)),
+            (self.path.parent, (named.name,)),
+        ]
         if not named.anchor:
             candidates.insert(0, (folder, named.parts))
         cause = "was not found"
@@ -56,6 +59,11 @@ class ModelFiles:
                 elif path.is_file():
                     return path
         raise Unavailable(f"{what} {name!r} {cause}")
+
+    def has(self, name: str) -> bool:
+        with suppress(Unavailable):
+            return bool(self.locate(name, "file"))
+        return False
 
     def _may_read(self, path: Path) -> bool:
         real = Path(os.path.realpath(path))

@@ -13,7 +13,13 @@ if TYPE_CHECKING:
     from render3d.models.model import Model
 
 # Each of these modules has `read(files: ModelFiles) -> Content`.
-_READERS = {".glb": "gltf.reader", ".gltf": "gltf.reader", ".obj": "obj", ".ply": "ply", ".stl": "stl"}
+_READERS = {
+    ".glb": "gltf.reader",
+    ".gltf": "gltf.reader",
+    ".obj": "obj.reader",
+    ".ply": "ply.reader",
+    ".stl": "stl",
+}
 MODEL_SUFFIXES = tuple(_READERS)
 
 

@@ -1,23 +1,127 @@
 """STL, binary and ASCII. Its stored normals are often wrong, so they are worked out afresh."""
 
+import re
+from collections.abc import Iterator
+
 import numpy as np
 
-from render3d.geometry.mesh import Mesh
-from render3d.geometry.normals import with_smooth_normals
+from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.welding import distinct, value_keys
-from render3d.models.content import Content, Placement, Shape, default_surface
+from render3d.models.assembling import Attribute, assemble, linear_colors, smooth_normals
+from render3d.models.content import Content, default_surface
 from render3d.models.files import ModelFiles
-from render3d.models.limits import ModelFault, check_numbers
+from render3d.models.limits import MAX_ELEMENTS, ModelFault, check_count, check_numbers
+from render3d.models.polygons import triangulate
+from render3d.models.text import BadNumber, kept_pieces, parse_numbers, utf8_text, word_starts
 
-_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
+_HEADER_BYTES = 84
+_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("color", "<u2")])
+_BLOCK_BYTES = 1 << 20
+_FACET_END = re.compile(rb"endfacet(?=\s)", re.IGNORECASE)
 
 
 def read(files: ModelFiles) -> Content:
     data = files.read()
-    count = int.from_bytes(data[80:84], "little")
-    if not count or len(data) < 84 + count * _RECORD.itemsize:
-        raise ModelFault("not a whole binary STL file")
-    corners = check_numbers(np.frombuffer(data, _RECORD, count, 84)["corners"].reshape(-1, 3), "a vertex")
-    leaders, numbers = distinct(value_keys(corners))
-    mesh = with_smooth_normals(Mesh(corners[leaders], numbers.reshape(-1, 3)))
-    return Content("STL", [Placement(Shape(mesh, default_surface(False)))], up="z")
+    is_text = _is_text(data)
+    corners, colors = (_read_text(utf8_text(data)), None) if is_text else _read_binary(data)
+    del data
+    if not len(corners):
+        raise ModelFault("nothing to draw: it has no facets")
+    leaders, numbers = distinct(value_keys(check_numbers(corners, "a vertex")))
+    positions, faces = corners.take(leaders, axis=0), numbers.reshape(-1, 3)
+    del corners
+    attributes = {"normals": smooth_normals(positions, faces)} | ({"colors": colors} if colors else {})
+    placements = assemble(positions, faces, attributes, [default_surface(bool(colors))])
+    return Content("ASCII STL" if is_text else "binary STL", placements, up="z")
+
+
+def _claimed_count(data: bytes) -> int:
+    return int.from_bytes(data[80:_HEADER_BYTES], "little")
+
+
+def _is_text(data: bytes) -> bool:
+    """Binary files often start with "solid" too, so their size decides first."""
+    if len(data) == _HEADER_BYTES + _claimed_count(data) * _RECORD.itemsize:
+        return False
+    opening = utf8_text(data[:4096]).lower()
+    return b"\0" not in opening and (b"facet" in opening or opening.lstrip().startswith(b"solid"))
+
+
+def _read_binary(data: bytes) -> tuple[Floats, Attribute | None]:
+    if len(data) < _HEADER_BYTES:
+        raise ModelFault(f"truncated, or not an STL file: it has only {len(data)} bytes")
+    held, spare = divmod(len(data) - _HEADER_BYTES, _RECORD.itemsize)
+    # Exporters that write to a stream leave the count at zero, and some others pad the end.
+    count = _claimed_count(data) or (0 if spare else held)
+    if count > held or (count < held and data[_HEADER_BYTES + count * _RECORD.itemsize :].strip(b"\0 \r\n")):
+        cause = "truncated, or not an STL file" if count > held else "inconsistent"
+        raise ModelFault(f"{cause}: the header claims {count:,} triangles, but there is data for {held:,}")
+    check_count(count, MAX_ELEMENTS, "triangles")
+    records = np.frombuffer(data, _RECORD, count, _HEADER_BYTES)
+    return records["corners"].reshape(-1, 3), _facet_colors(data[:80], records["color"].copy())
+
+
+def _facet_colors(header: bytes, codes: Ints) -> Attribute | None:
+    """Two conventions pack five bits a channel. Other exporters leave junk there, which must not show."""
+    base = header.partition(b"COLOR=")[2][:3]
+    flagged = codes >= 0x8000
+    if len(base) == 3 and codes.any():  # Materialise: red is lowest, and the flag means the header's colour
+        shifts = [0, 5, 10]
+    elif len(codes) and flagged.all() and codes.min() != codes.max():  # VisCAM: the flag means a colour
+        shifts, base = [10, 5, 0], b""
+    else:
+        return None
+    used, index = np.unique(codes, return_inverse=True)
+    palette = (used[:, None] >> shifts & 31) / 31
+    if base:
+        palette[used >= 0x8000] = np.frombuffer(base, np.uint8) / 255
+    return Attribute(linear_colors(palette), index[:, None])
+
+
+def _read_text(text: bytes) -> Floats:
+    tail = text[-4096:].lower()
+    if not re.search(rb"end\s?solid", tail.rpartition(b"endfacet")[2]):
+        raise ModelFault('truncated: it does not end with "endsolid"')
+    blocks = []
+    for start, end in _whole_facets(text):
+        block = text[start:end].lower()
+        try:
+            blocks.append(_read_facets(block))
+        except ModelFault as fault:
+            if isinstance(fault, BadNumber):
+                fault.line = block.count(b"\n", 0, block.find(fault.word)) + 1
+            fault.line += text.count(b"\n", 0, start) if fault.line else 0
+            raise
+    return np.concatenate(blocks)
+
+
+def _whole_facets(text: bytes) -> Iterator[tuple[int, int]]:
+    start = 0
+    while cut := _FACET_END.search(text, start + _BLOCK_BYTES):
+        yield start, cut.end()
+        start = cut.end()
+    yield start, len(text)
+
+
+def _read_facets(text: bytes) -> Floats:
+    if b"solid" in text:  # its name may hold any word
+        text = re.sub(rb"solid(?:(?!facet\s+normal)[^\n])*", b"", text)
+    text += b" . . . ."
+    characters, starts = np.frombuffer(text, np.uint8), word_starts(text)
+    initials = characters.take(starts)
+    vertices = np.flatnonzero(initials == ord("v"))
+    following = initials.take(vertices + 4)
+    closes = following == ord("e")
+    counts = np.diff(np.flatnonzero(closes), prepend=-1)
+    wrong = ~closes & (following != ord("v"))
+    wrong[closes] |= counts < 3
+    if wrong.any():
+        line = text.count(b"\n", 0, starts[vertices[wrong.argmax()]]) + 1
+        raise ModelFault('a facet needs three lines of "vertex X Y Z", and then "endloop"', line)
+    if len(counts) != text.count(b"endfacet"):
+        raise ModelFault('inconsistent: not every facet has one loop of vertices and its "endfacet"')
+    keep = np.zeros(len(starts) - 1, bool)
+    keep[vertices[:, None] + np.arange(1, 4)] = True
+    corners = parse_numbers(kept_pieces(characters, starts, keep), 3 * len(vertices)).reshape(-1, 3)
+    triangles, _ = triangulate(check_numbers(corners, "a vertex"), np.arange(len(corners)), counts)
+    return corners.take(triangles.ravel(), axis=0)

@@ -1,0 +1,122 @@
+"""The container: JSON or GLB, its version and extensions, and the bytes of its buffers."""
+
+import base64
+import json
+import struct
+from urllib.parse import unquote, unquote_to_bytes
+
+from render3d.models.files import ModelFiles
+from render3d.models.gltf.items import Item
+from render3d.models.limits import ModelFault
+
+DRACO = "KHR_draco_mesh_compression"
+INSTANCING = "EXT_mesh_gpu_instancing"
+IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif")
+EXTENSIONS = (
+    DRACO,
+    INSTANCING,
+    *IMAGE_EXTENSIONS,
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+)
+
+
+class Document:
+    def __init__(self, files: ModelFiles) -> None:
+        self.files = files
+        data = files.read()
+        self.is_binary = data[:4] == b"glTF"
+        text, self._binary_chunk = _glb_chunks(data) if self.is_binary else (data, None)
+        self.root = Item(_parse(text))
+        version = self.root.child("asset").text("version")
+        if version.partition(".")[0] != "2" or self.root.child("asset").text("minVersion", "2.0") != "2.0":
+            raise ModelFault(f"glTF version {version!r} is not supported; convert it to 2.0")
+        if lacking := [name for name in self.root.array("extensionsRequired") if name not in EXTENSIONS]:
+            raise ModelFault(
+                f"it requires an extension that is not supported: {', '.join(map(repr, lacking))}"
+            )
+        self._lists: dict[str, list[Item]] = {}
+        self._buffers: dict[int, memoryview] = {}
+        self._buffer_files: dict[object, bytes] = {}
+
+    def __getitem__(self, name: str) -> list[Item]:
+        """One of the top-level lists."""
+        if name not in self._lists:
+            self._lists[name] = self.root.children(name)
+        return self._lists[name]
+
+    def view_bytes(self, view: Item) -> memoryview:
+        number = view.index("buffer", self["buffers"])
+        if number not in self._buffers:
+            self._buffers[number] = self._read_buffer(self["buffers"][number])
+        start, length = view.integer("byteOffset", 0), view.integer("byteLength")
+        if start + length > len(self._buffers[number]):
+            raise view.fault(f"it ends at byte {start + length:,}, past the end of buffers[{number}]")
+        return self._buffers[number][start : start + length]
+
+    def _read_buffer(self, buffer: Item) -> memoryview:
+        data: bytes | memoryview | None = self._binary_chunk
+        if "uri" in buffer or data is None:
+            data = embedded_bytes(buffer)
+        if data is None:
+            path = self.files.locate(self.file_name(buffer), "buffer")
+            if path.resolve() not in self._buffer_files:
+                self._buffer_files[path.resolve()] = self.files.read(path)
+            data = self._buffer_files[path.resolve()]
+        if (claimed := buffer.integer("byteLength")) > len(data):
+            raise buffer.fault(f"truncated: it should have {claimed:,} bytes, but has {len(data):,}")
+        return memoryview(data)
+
+    def file_name(self, item: Item) -> str:
+        """The decoded `uri`, unless only the name as written exists: some exporters do not escape "%"."""
+        uri = item.text("uri")
+        return (
+            uri if "%" in uri and not self.files.has(unquote(uri)) and self.files.has(uri) else unquote(uri)
+        )
+
+
+def embedded_bytes(item: Item) -> bytes | None:
+    """The contents of the item's `uri`, if that is a data URI."""
+    uri = item.text("uri")
+    if uri[:5].lower() != "data:":
+        return None
+    header, _, payload = uri.partition(",")
+    try:
+        data = unquote_to_bytes(payload)
+        return base64.b64decode(data + b"==") if header.lower().endswith(";base64") else data
+    except ValueError:
+        raise item.fault("the base64 data is damaged or truncated", "uri") from None
+
+
+def _parse(text: bytes) -> object:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ModelFault(f"not valid JSON at column {error.colno}: {error.msg}", error.lineno) from None
+    except (ValueError, RecursionError) as error:
+        raise ModelFault(f"neither GLB nor valid JSON: {error}") from None
+
+
+def _glb_chunks(data: bytes) -> tuple[bytes, memoryview | None]:
+    if len(data) < 20:
+        raise ModelFault(f"truncated: it has only {len(data)} bytes")
+    version, length = struct.unpack_from("<II", data, 4)
+    if version != 2:
+        raise ModelFault(f"GLB version {version} is not supported; convert it to glTF 2.0")
+    if length > len(data):
+        raise ModelFault(f"truncated: the header claims {length:,} bytes, but the file has {len(data):,}")
+    chunks: dict[bytes, memoryview] = {}
+    offset = 12
+    for _ in range(2):  # JSON is the first chunk, and binary data can only be the second
+        if offset + 8 <= length:
+            size, kind = struct.unpack_from("<I4s", data, offset)
+            if offset + 8 + size > len(data):
+                raise ModelFault(f"truncated: a chunk of {size:,} bytes runs past the end of the file")
+            chunks[kind] = memoryview(data)[offset + 8 : offset + 8 + size]
+            offset += 8 + size
+    if b"JSON" not in chunks:
+        raise ModelFault("the GLB file has no JSON chunk")
+    return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")

@@ -1,0 +1,136 @@
+"""glTF materials, textures and samplers."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal
+
+from render3d.geometry.material import Finish, Material, Texture, TextureMap, Wrap
+from render3d.geometry.portable import sincos
+from render3d.models.content import Surface
+from render3d.models.gltf.document import IMAGE_EXTENSIONS, Document, embedded_bytes
+from render3d.models.gltf.items import Item
+
+_WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+_ALPHA_MODES: dict[str, Literal["opaque", "mask", "blend"]] = {
+    "OPAQUE": "opaque",
+    "MASK": "mask",
+    "BLEND": "blend",
+}
+_NEAREST = 9728
+
+
+def uv_sets_needed(material: Material) -> int:
+    finish = material.finish or Finish()
+    maps = (material.color_map, material.emissive_map)
+    finish_maps = (finish.metallic_roughness_map, finish.normal_map, finish.occlusion_map)
+    return max((texture_map.uv_set + 1 for texture_map in (*maps, *finish_maps) if texture_map), default=0)
+
+
+class Materials:
+    """Only what is drawn is read, and each image once."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.surface = cache(self._surface)
+        self._image = cache(self._read_image)
+
+    def _surface(self, number: int) -> Surface:
+        item = self._document["materials"][number]
+        metal, gloss = (
+            item.child("pbrMetallicRoughness"),
+            item.extension("KHR_materials_pbrSpecularGlossiness"),
+        )
+        source, prefix = (gloss, "diffuse") if gloss else (metal, "baseColor")
+        *color, alpha = _fractions(source.numbers(f"{prefix}Factor", (1, 1, 1, 1)))
+        mode = _ALPHA_MODES[item.choice("alphaMode", _ALPHA_MODES, "OPAQUE")]
+        # An instance's alpha always blends, so in a mask the factor moves the cutoff instead.
+        cutoff = min(item.number("alphaCutoff", 0.5) / max(alpha, 1e-9), 2) if mode == "mask" else 0.5
+        unlit = "KHR_materials_unlit" in item.child("extensions")
+        strength = max(item.extension("KHR_materials_emissive_strength").number("emissiveStrength", 1), 0)
+        red, green, blue = (
+            0 if unlit else x * strength for x in _fractions(item.numbers("emissiveFactor", (0, 0, 0)))
+        )
+        material = Material(
+            shading="unlit" if unlit else "smooth",
+            color_map=self._map(source.child(f"{prefix}Texture")),
+            double_sided=item.flag("doubleSided"),
+            alpha_mode=mode,
+            alpha_cutoff=cutoff,
+            finish=None if unlit else self._finish(item, metal, gloss),
+            emissive=(red, green, blue),
+            emissive_map=self._map(item.child("emissiveTexture")) if red or green or blue else None,
+        )
+        return Surface(
+            item.text("name", "") or f"material {number}", material, (*color, alpha if mode == "blend" else 1)
+        )
+
+    def _finish(self, item: Item, metal: Item, gloss: Item) -> Finish | None:
+        factors = [metal.number("metallicFactor", 1), metal.number("roughnessFactor", 1)]
+        if gloss:
+            # Its texture is not read, and a factor that is meant to scale one says little alone.
+            factors = [
+                0,
+                0.6 if "specularGlossinessTexture" in gloss else 1 - gloss.number("glossinessFactor", 1),
+            ]
+        metallic, roughness = _fractions(factors)
+        normal, occlusion = item.child("normalTexture"), item.child("occlusionTexture")
+        finish = Finish(
+            metallic,
+            roughness,
+            None if gloss else self._map(metal.child("metallicRoughnessTexture")),
+            self._map(normal),
+            normal.number("scale", 1),
+            self._map(occlusion),
+            _fractions([occlusion.number("strength", 1)])[0],
+        )
+        return None if finish == Finish() else finish
+
+    def _map(self, reference: Item) -> TextureMap | None:
+        if not reference:
+            return None
+        document, placing = self._document, reference.extension("KHR_texture_transform")
+        texture = reference.follow("index", document["textures"])
+        source = next(
+            (s for s in (texture, *map(texture.extension, IMAGE_EXTENSIONS)) if "source" in s), None
+        )
+        uv_set = placing.integer("texCoord", reference.integer("texCoord", 0))
+        if source is None or uv_set > 1:
+            cause = (
+                "only the first two UV sets are supported"
+                if source
+                else "it has no image of a supported kind"
+            )
+            document.files.warn(f"{reference.place} is left out: {cause}")
+            return None
+        image = self._image(source.index("source", document["images"]))
+        if not image:
+            return None
+        sampler = texture.follow("sampler", document["samplers"]) if "sampler" in texture else Item({})
+        across, down = (_WRAPS[sampler.choice(key, _WRAPS, 10497)] for key in ("wrapS", "wrapT"))
+        (u, v), (width, height) = placing.numbers("offset", (0, 0)), placing.numbers("scale", (1, 1))
+        angle = math.degrees(placing.number("rotation", 0))
+        sine, cosine = map(float, sincos(angle)) if angle else (0, 1)
+        return TextureMap(
+            image,
+            (across, down),
+            "nearest" if sampler.integer("magFilter", 0) == _NEAREST else "linear",
+            uv_set,
+            (width * cosine, height * sine, u, -width * sine, height * cosine, v),
+        )
+
+    def _read_image(self, number: int) -> Texture | None:
+        # UVs address the pixels as they are stored: glTF lets a reader ignore EXIF, and exporters do.
+        document = self._document
+        item = document["images"][number]
+        if "bufferView" in item:
+            data = bytes(document.view_bytes(item.follow("bufferView", document["bufferViews"])))
+        elif (embedded := embedded_bytes(item)) is not None:
+            data = embedded
+        else:
+            return document.files.texture(document.file_name(item), upright=False)
+        return document.files.decode(data, item.place, upright=False)
+
+
+def _fractions(values: Sequence[float]) -> list[float]:
+    return [min(max(value, 0), 1) for value in values]

@@ -1,0 +1,65 @@
+"""Finding an OBJ file's material libraries, and the materials in them."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from render3d.errors import log
+from render3d.models.content import Surface, default_surface
+from render3d.models.files import ModelFiles, Unavailable
+from render3d.models.obj.materials import Definition, build_surface
+from render3d.models.text import decode_name, utf8_text
+
+# What exporters write for faces that have no material.
+_PLACEHOLDERS = ("", "none", "(null)", "default")
+
+
+class Libraries:
+    def __init__(self, files: ModelFiles, statements: Sequence[str], tiling: bool) -> None:
+        self._files, self._tiling = files, tiling
+        self._definitions: dict[str, Definition] = {}
+        self._any_missing = False
+        self.surface = cache(self._surface)
+        paths = [path for statement in dict.fromkeys(statements) for path in self._locate(statement)]
+        for path in dict.fromkeys(paths):
+            self._read(path)
+        self._any_found = bool(paths)
+        self._folded = {name.casefold(): definition for name, definition in self._definitions.items()}
+
+    def _surface(self, name: str, has_uvs: bool, has_colors: bool) -> Surface:
+        definition = self._definitions.get(name) or self._folded.get(name.casefold())
+        if definition:
+            return build_surface(definition, self._files, has_uvs, has_colors, self._tiling)
+        if name.lower() not in _PLACEHOLDERS and not self._any_missing:
+            if self._any_found:
+                self._files.warn(f"material {name!r} is not in its material file")
+            else:
+                log.warning('%s: it uses materials, but has no "mtllib" line to say where', self._files.path)
+                self._any_missing = True
+        return default_surface(has_colors)
+
+    def _locate(self, statement: str) -> list[Path]:
+        """The statement is one name, which may hold spaces, or else several."""
+        words = re.findall(r'"[^"]*"|(?:\\ |\S)+', re.sub(r"\s#.*", "", statement))
+        names = [word.strip('"').replace("\\ ", " ") for word in words]
+        if not all(name.lower().endswith(".mtl") for name in names):
+            names = [statement]
+        paths = []
+        for name in names:
+            try:
+                paths.append(self._files.locate(name, "material file"))
+            except Unavailable as fault:
+                self._any_missing = True
+                self._files.warn(str(fault))
+        return paths
+
+    def _read(self, path: Path) -> None:
+        current = None
+        for number, line in enumerate(utf8_text(self._files.read(path)).split(b"\n"), 1):
+            keyword, rest, *_ = *decode_name(line).split(maxsplit=1), "", ""
+            if keyword.lower() == "newmtl":
+                current = Definition(rest, path, {})
+                self._definitions.setdefault(rest, current)
+            elif current:
+                current.statements[keyword.lower()] = number, rest

@@ -1,0 +1,150 @@
+"""OBJ geometry: faces, lines and points, with the normals, UVs and materials that they name."""
+
+import numpy as np
+
+from render3d.geometry.arrays import Floats, Ints
+from render3d.geometry.normals import CREASE_ANGLE, corner_normals
+from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, tiles
+from render3d.models.content import Content, Placement, unit_normals
+from render3d.models.files import ModelFiles
+from render3d.models.limits import MAX_ELEMENTS, MAX_MAGNITUDE, ModelFault, check_count, check_numbers
+from render3d.models.obj.libraries import Libraries
+from render3d.models.obj.statements import Rows, Statements
+from render3d.models.polygons import polylines, triangulate
+from render3d.models.text import utf8_text
+
+_NO_GROUP, _FLAT = -1, 0
+
+
+def read(files: ModelFiles) -> Content:
+    text = utf8_text(files.read())
+    if b"\0" in text[:1024].rstrip(b"\0"):
+        raise ModelFault("not a Wavefront OBJ file: it holds binary data")
+    reader = _Reader(Statements(text), files)
+    del text
+    placements = [*reader.faces(), *reader.lines(), *reader.points()]
+    if any(len(reader.statements.lines(keyword)) for keyword in ("curv", "surf")):
+        files.warn("free-form curves and surfaces are not drawn; export them as polygons")
+    return Content("OBJ", placements or reader.cloud())
+
+
+class _Reader:
+    def __init__(self, statements: Statements, files: ModelFiles) -> None:
+        self.statements = statements
+        self._lists = vertices, uvs, normals = [statements.numbers(word) for word in ("v", "vt", "vn")]
+        vertices.require(vertices.counts >= 3, "a vertex needs three coordinates")
+        self._positions = np.ascontiguousarray(vertices.columns(0, 3))
+        x, y, z = (np.abs(self._positions) <= MAX_MAGNITUDE).T
+        vertices.require(x & y & z, f"a coordinate is not a finite number within ±{MAX_MAGNITUDE:g}")
+        self._colors = _vertex_colors(vertices)
+        # Each list gets a last row of zeros, for the corners that name none.
+        self._uvs = check_numbers(flipped_uvs(np.vstack([uvs.columns(0, 2), [0, 0]])), "a texture coordinate")
+        self._normals = unit_normals(np.vstack([normals.columns(0, 3), [0, 0, 0]]))
+        self._material_lines, self._material_names = statements.names("usemtl")
+        self._libraries = Libraries(files, statements.names("mtllib")[1], tiles(self._uvs))
+
+    def faces(self) -> list[Placement]:
+        rows = self.statements.references("f")
+        rows.require(rows.counts >= 3, "a face needs at least three vertices")
+        if not len(rows.lines):
+            return []
+        vertices, uvs, normals = (self._resolve(rows, column) for column in range(3))
+        assert vertices is not None
+        corners, owners = triangulate(self._positions, vertices, rows.counts)
+        if not len(corners):
+            return []
+        triangles, lines = vertices.take(corners), rows.lines.take(owners)
+        given = None if normals is None else normals.take(corners)
+        attributes = {} if uvs is None else {"uvs": Attribute(self._uvs, uvs.take(corners))}
+        del rows, vertices, uvs, normals, corners, owners
+        attributes["normals"] = self._complete_normals(triangles, given, lines)
+        return self._assemble(triangles, attributes, lines)
+
+    def lines(self) -> list[Placement]:
+        rows = self.statements.references("l")
+        rows.require(rows.counts >= 2, "a line needs at least two vertices")
+        vertices = self._resolve(rows, 0)
+        corners, owners = polylines(rows.counts)
+        return [] if vertices is None else self._assemble(vertices[corners], {}, rows.lines[owners])
+
+    def points(self) -> list[Placement]:
+        rows = self.statements.references("p")
+        vertices = self._resolve(rows, 0)
+        return (
+            [] if vertices is None else self._assemble(vertices[:, None], {}, rows.lines.repeat(rows.counts))
+        )
+
+    def cloud(self) -> list[Placement]:
+        """Scanners write coloured vertices alone. Plain ones alone are more often a file cut short."""
+        count = len(self._positions)
+        if count and self._colors is None:
+            raise ModelFault(
+                f"nothing to draw: {count:,} vertices, but no faces, lines or points; is it truncated?"
+            )
+        check_count(count, MAX_ELEMENTS, "points")
+        return self._assemble(np.arange(count)[:, None], {}, self._lists[0].lines) if count else []
+
+    def _resolve(self, rows: Rows, column: int) -> Ints | None:
+        """Indices from 0 into the list of v, vt or vn; one past its end for a corner that names none."""
+        if not len(rows.values) or column >= rows.values.shape[1]:
+            return None
+        written, defined = rows.values[:, column], self._lists[column].lines
+        if column and not written.any():
+            return None
+        indices: Ints = written - 1
+        if indices.min() < 0 or indices.max() >= len(defined):
+            # A negative index counts back from the last one defined above its own line.
+            so_far = np.searchsorted(defined, rows.lines).repeat(rows.counts)
+            indices = np.where(written < 0, so_far + written, indices)
+            absent = (written == 0) & (column > 0)
+            wrong = ((indices < 0) | (indices >= len(defined))) & ~absent
+            if wrong.any():
+                what = ("vertex", "texture coordinate", "normal")[column]
+                line = int(rows.lines.repeat(rows.counts)[wrong.argmax()]) + 1
+                cause = f"the file has {len(defined):,}, counted from 1"
+                raise ModelFault(f"{what} {written[wrong.argmax()]} is out of range: {cause}", line)
+            indices[absent] = len(defined)
+        return indices.astype(np.int32)
+
+    def _complete_normals(self, triangles: Ints, given: Ints | None, lines: Ints) -> Attribute:
+        """The file's own normals, or else those of its smoothing groups, or else smooth up to creases."""
+        flat = len(self._normals) - 1
+        if given is not None and given.max() < flat:
+            return Attribute(self._normals, given)
+        group_lines, names = self.statements.names("s")
+        if given is None and not names:
+            return Attribute(*corner_normals(self._positions, triangles))
+        numbers = {"off": _FLAT, "0": _FLAT, "": _FLAT}
+        listed = [numbers.setdefault(name.partition("#")[0].strip().lower(), len(numbers)) for name in names]
+        groups = np.array([_NO_GROUP, *listed]).take(np.searchsorted(group_lines, lines))
+        index = np.full(triangles.shape, flat, np.int32) if given is None else given
+        lacking, tables = (index == flat).any(axis=1), [self._normals]
+        for chosen, angle in ((lacking & (groups == _NO_GROUP), CREASE_ANGLE), (lacking & (groups > 0), 180)):
+            if chosen.any():
+                normals, wanted = corner_normals(self._positions, triangles[chosen], angle, groups[chosen])
+                index[chosen] = wanted + sum(map(len, tables))
+                tables.append(normals)
+        return Attribute(np.concatenate(tables), index)
+
+    def _assemble(self, faces: Ints, attributes: dict[str, Attribute], lines: Ints) -> list[Placement]:
+        if self._colors is not None:
+            attributes["colors"] = Attribute(self._colors)
+        names = ["", *self._material_names]
+        statement = np.searchsorted(self._material_lines, lines)
+        numbers: dict[str, int] = {}
+        number_of_statement = np.zeros(len(names), np.int32)
+        for used in np.flatnonzero(np.bincount(statement)).tolist():
+            number_of_statement[used] = numbers.setdefault(names[used], len(numbers))
+        surfaces = [
+            self._libraries.surface(name, "uvs" in attributes, "colors" in attributes) for name in numbers
+        ]
+        return assemble(self._positions, faces, attributes, surfaces, number_of_statement.take(statement))
+
+
+def _vertex_colors(vertices: Rows) -> Floats | None:
+    colored = vertices.counts >= 6
+    if not colored.any():
+        return None
+    colors = np.nan_to_num(vertices.columns(3, 3))
+    # Some scanners write bytes. A little over 1 is only rounding or a bright highlight.
+    return linear_colors(np.where(colored[:, None], colors / (255 if colors.max() > 2 else 1), 1))

@@ -1,0 +1,95 @@
+"""Numbers in text, parsed a whole file at a time."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render3d.geometry.arrays import Bools, Ints
+from render3d.models.limits import ModelFault
+
+NEWLINE, SPACE = ord("\n"), ord(" ")
+
+
+def utf8_text(data: bytes) -> bytes:
+    """Text as UTF-8, without a byte-order mark and with LF line ends."""
+    encoding = json.detect_encoding(data)
+    text = data if encoding == "utf-8" else data.decode(encoding, "replace").encode()
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def decode_name(name: bytes) -> str:
+    # Escaping what is not UTF-8 keeps different names different.
+    return name.decode(errors="backslashreplace").strip()
+
+
+def word_starts(text: bytes) -> Ints:
+    in_word = np.frombuffer(text, np.uint8) > SPACE
+    in_word[1:] &= ~in_word[:-1]
+    return np.flatnonzero(in_word)
+
+
+def words_a_line(text: bytes, starts: Ints) -> Ints:
+    return np.diff(
+        np.searchsorted(starts, np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE)), prepend=0
+    )
+
+
+def kept_pieces(characters: NDArray[np.uint8], edges: Ints, keep: Bools) -> bytes:
+    """Join the chosen pieces. Piece n runs from `edges[n]` to `edges[n + 1]`."""
+    changes = edges[np.flatnonzero(np.diff(keep, prepend=False, append=False))]
+    if not len(changes):
+        return b""
+    span = characters[changes[0] : changes[-1]]
+    if len(changes) > 2:
+        span = span[np.repeat(np.arange(len(changes) - 1) % 2 == 0, np.diff(changes))]
+    return span.tobytes()
+
+
+class BadNumber(ModelFault):
+    """`line` counts from 1 within the text that was parsed."""
+
+    def __init__(self, word: bytes, line: int, whole: bool) -> None:
+        cure = "; use a point for decimals, and spaces between numbers" if b"," in word else ""
+        super().__init__(f"{decode_name(word[:40])!r} is not a {'whole ' * whole}number{cure}", line)
+        self.word = word
+
+
+def parse_numbers(text: bytes, count: int, dtype: type[np.number[Any]] = np.float64) -> NDArray[Any]:
+    """The values of the `count` words in `text`."""
+    numbers = _try_parsing(text, count, dtype)
+    if numbers is not None:
+        return numbers
+    # Halve the suspects until one word is left.
+    edges = np.append(word_starts(text), len(text))
+    edges[0] = 0
+    low, high = 0, len(edges) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        if _try_parsing(text[edges[low] : edges[middle]], middle - low, dtype) is None:
+            high = middle
+        else:
+            low = middle
+    rest = text[edges[low] : edges[high]].lstrip()
+    line = text.count(b"\n", 0, edges[high] - len(rest)) + 1
+    raise BadNumber(b" ".join(rest[:200].split()), line, whole=dtype is not np.float64)
+
+
+def _try_parsing(text: bytes, count: int, dtype: type[np.number[Any]]) -> NDArray[Any] | None:
+    if not count:
+        return np.zeros(0, dtype)
+    with suppress(ValueError):
+        numbers = np.fromstring(text, dtype, sep=" ")
+        if len(numbers) == count:
+            return numbers
+    return None
+
+
+def without_comments(numbers: bytes) -> bytes:
+    if b"#" not in numbers:
+        return numbers
+    # Microsoft's C library prints NaN and infinity as 1.#IND, 1.#QNAN and 1.#INF.
+    return re.sub(rb"#[^\n]*", b"", re.sub(rb"1\.#[A-Z]+[0-9e+]*", b"nan", numbers))
