@@ -1,8 +1,11 @@
 """Flat pictures that face the camera."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from render3d.geometry.arrays import Bools, Floats, Pixels
+from render3d.geometry.arrays import Bools, Floats
+from render3d.geometry.material import Texture
 from render3d.geometry.mesh import Mesh, MeshSet
 from render3d.geometry.portable import sincos
 from render3d.geometry.transforms import cross, dot, length
@@ -53,6 +56,12 @@ def facing(camera: Camera, position: Floats, size: Floats, upright: Bools, roll:
     return np.moveaxis(entries, 2, 0)
 
 
-def sheet_cells(pixels: Pixels, columns: int, rows: int) -> list[Pixels]:
-    """The pictures of a sprite sheet whose sides they divide evenly, in reading order."""
-    return [np.ascontiguousarray(cell) for row in np.vsplit(pixels, rows) for cell in np.hsplit(row, columns)]
+@lru_cache(4096)
+def sheet_picture(sheet: Texture, columns: int, rows: int, number: int) -> Texture:
+    """One picture of a sprite sheet, counted in reading order."""
+    if columns == rows == 1:
+        return sheet
+    (row, column), (height, width) = divmod(number, columns), sheet.pixels.shape[:2]
+    top, left = row * height // rows, column * width // columns
+    picture = sheet.pixels[top:, left:][: max(height // rows, 1), : max(width // columns, 1)]
+    return Texture(np.ascontiguousarray(picture))

@@ -1,18 +1,22 @@
 """The flight of confetti in closed form. Vectors are (3, n): one row a coordinate, one column a piece."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from render3d.effects.billboards import card
 from render3d.effects.swarm import Key
-from render3d.geometry.arrays import Floats
+from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.portable import sincos, uniform
 from render3d.geometry.transforms import cross, normalized
 
 Range = tuple[float, float]
+T = TypeVar("T", bound=np.generic)
 
 CIRCLE_SIDES = 14
 SLOWEST_FLUTTER = 1e-6  # radians a second; sin(w t) / w is then t, with no case for w = 0
@@ -33,47 +37,67 @@ class Launch:
     wind: tuple[float, float, float] = (0, 0, 0)
 
 
-class Flight:
-    """The pieces of one burst, from the origin."""
+class Flight(NamedTuple):
+    """Pieces shot from the origin. The last axis of each array is the piece."""
 
-    def __init__(self, key: Key, count: int, launch: Launch) -> None:
+    velocity: Floats
+    gravity: Floats
+    ballistic_time: Floats  # until it falls at its terminal speed
+    fall: Floats
+    flutter: Floats
+    wind: Floats
+    orientation: Floats
+    spin: Floats
+
+    @staticmethod
+    def of(key: Key, count: int, launch: Launch) -> "Flight":
         def drawn(name: str, low: float, high: float, *shape: int) -> Floats:
             return np.ascontiguousarray(low + (high - low) * uniform((*key, name), count, *shape).T)
 
         speed = 2 * launch.height / launch.rise * drawn("speed", 1 - launch.variation, 1 + launch.variation)
-        self.gravity = 2 * launch.height / (launch.rise * launch.rise)
-        self.velocity = speed * _in_cone(launch.direction, launch.spread, drawn("direction", 0, 1, 2))
-        self.fall = drawn("fall", *(launch.fall or (0.25 * launch.height, 0.33 * launch.height)))
-        self.ballistic_time = np.maximum((self.velocity[1] + self.fall) / self.gravity, 0)
-        self.flutter = np.maximum(drawn("flutter", *launch.flutter), SLOWEST_FLUTTER)
-        self.wind = np.array(launch.wind, dtype=np.float64)
-        self.orientation = drawn("orientation", 0, 360, 3)
-        self.spin = drawn("spin", *launch.spin, 3) * np.where(drawn("sense", 0, 1, 3) < 0.5, -1, 1)
+        gravity = np.full(count, 2 * launch.height / (launch.rise * launch.rise))
+        velocity = speed * _in_cone(launch.direction, launch.spread, drawn("direction", 0, 1, 2))
+        fall = drawn("fall", *(launch.fall or (0.25 * launch.height, 0.33 * launch.height)))
+        return Flight(
+            velocity,
+            gravity,
+            np.maximum((velocity[1] + fall) / gravity, 0),
+            fall,
+            np.maximum(drawn("flutter", *launch.flutter), SLOWEST_FLUTTER),
+            np.repeat(np.array(launch.wind, dtype=np.float64)[:, None], count, axis=1),
+            drawn("orientation", 0, 360, 3),
+            drawn("spin", *launch.spin, 3) * np.where(drawn("sense", 0, 1, 3) < 0.5, -1, 1),
+        )
 
-    def positions(self, age: float) -> Floats:
+    @staticmethod
+    def joined(flights: Sequence["Flight"]) -> "Flight":
+        return Flight(*(np.concatenate(arrays, axis=-1) for arrays in zip(*flights, strict=True)))
+
+    def take(self, pieces: Ints | slice) -> "Flight":
+        return Flight(*(pick(array, pieces) for array in self))
+
+    def positions(self, age: Floats | float) -> Floats:
         flown = np.minimum(self.ballistic_time, age)
         fallen = age - flown
         sway, _ = sincos(self.flutter * fallen * (180 / math.pi))
         positions: Floats = self.velocity * (flown + sway / self.flutter)
-        positions[1] = self._height(flown) - self.fall * fallen
-        positions += self.wind[:, None] * age
+        positions[1] = (self.velocity[1] - 0.5 * self.gravity * flown) * flown - self.fall * fallen
+        positions += self.wind * age
         return positions
 
-    def rotations(self, age: float) -> Floats:
+    def rotations(self, age: Floats | float) -> Floats:
         """Degrees about X, Y and Z."""
         return self.orientation + self.spin * age
 
-    def lifetime(self, floor: float) -> float:
-        """An age from which every piece is below `floor`; infinite if the wind holds some up."""
-        sinking = self.fall - self.wind[1]
-        if sinking.min() <= 0:
-            return math.inf
-        above = self._height(self.ballistic_time) + self.wind[1] * self.ballistic_time - floor
-        return float((self.ballistic_time + np.maximum(above, 0) / sinking).max())
+    def descent(self) -> tuple[float, float, float]:
+        """An age by which all flutter, the highest that any is then, and the slowest that any then sinks."""
+        age = float(self.ballistic_time.max())
+        return age, float(self.positions(age)[1].max()), float((self.fall - self.wind[1]).min())
 
-    def _height(self, flown: Floats) -> Floats:
-        height: Floats = (self.velocity[1] - 0.5 * self.gravity * flown) * flown
-        return height
+
+def pick(array: NDArray[T], pieces: Ints | slice) -> NDArray[T]:
+    """Some entries of the last axis, laid out so that each row stays in one piece."""
+    return array[..., pieces] if isinstance(pieces, slice) else array.take(pieces, axis=-1)
 
 
 def _in_cone(direction: tuple[float, float, float], spread: float, draws: Floats) -> Floats:

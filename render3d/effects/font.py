@@ -4,6 +4,7 @@ HarfBuzz shapes in whole font units and is the same library everywhere, so layou
 """
 
 import unicodedata
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -29,7 +30,20 @@ class Layout:
     """The inked glyphs. The anchor is midway from the top of the capitals to the last baseline."""
 
     glyphs: Ints  # (n,)
-    origins: Floats  # (n, 2), from the anchor
+    x: Floats  # (n,): each glyph's origin, from the anchor
+    y: Floats  # (n,): as if all lines lay on one another
+    line: Floats  # (n,): lines below the middle of the text
+
+    @staticmethod
+    def joined(layouts: Sequence["Layout"]) -> "Layout":
+        empty = (np.zeros(0, np.intp), *np.zeros((3, 0)))
+        return Layout(
+            *map(np.concatenate, zip(empty, *(vars(each).values() for each in layouts), strict=True))
+        )
+
+    def origins(self, line_height: Floats | float) -> Floats:
+        """(n, 2)"""
+        return np.column_stack([self.x, self.y + self.line * line_height])
 
 
 class Font:
@@ -41,7 +55,7 @@ class Font:
         self._font, self._em = hb.Font(face), face.upem
         self._capital = self._font.get_metric_position_with_fallback(hb.OTMetricsTag.CAP_HEIGHT) / face.upem
         self.outline = cache(self._outline)
-        self.layout = lru_cache(4096)(self._layout)
+        self.layout: Callable[..., Layout] = lru_cache(4096)(self._layout)
 
     def check(self, text: str) -> None:
         """Raise unless every character of `text` can be drawn."""
@@ -67,7 +81,7 @@ class Font:
         edges: Floats = np.clip(pen.edges() * (1, -1) / self._em, -LARGEST_GLYPH, LARGEST_GLYPH)
         return edges
 
-    def _layout(self, text: str, align: Align, line_height: float, tabular: bool = False) -> Layout:
+    def _layout(self, text: str, align: Align, tabular: bool = False) -> Layout:
         """`tabular` asks for digits of equal width, which keep a counter from jittering."""
         lines = _lines(text)
         glyphs, origins = [], []
@@ -75,13 +89,13 @@ class Font:
             shaped = self._shaped(line, tabular)
             places = shaped.glyph_positions or ()
             x = -SHARE_BEFORE[align] * sum(place.x_advance for place in places)
-            baseline = (number - (len(lines) - 1) / 2) * line_height + self._capital / 2
             for glyph, place in zip(shaped.glyph_infos or (), places, strict=True):
                 if len(self.outline(glyph.codepoint)):
                     glyphs.append(glyph.codepoint)
-                    origins.append(((x + place.x_offset) / self._em, baseline - place.y_offset / self._em))
+                    origins.append((x + place.x_offset, place.y_offset, number - (len(lines) - 1) / 2))
                 x += place.x_advance
-        return Layout(np.array(glyphs, dtype=np.intp), np.array(origins).reshape(-1, 2))
+        across, up, down = np.array(origins, dtype=np.float64).reshape(-1, 3).T
+        return Layout(np.array(glyphs, np.intp), across / self._em, self._capital / 2 - up / self._em, down)
 
     def _shaped(self, line: str, tabular: bool = False) -> hb.Buffer:
         buffer = hb.Buffer()

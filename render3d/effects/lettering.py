@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.effects.font import Font, Layout
+from render3d.effects.font import Font
 from render3d.effects.outlines import Stamp, fill
 from render3d.geometry.arrays import Floats, Ints, Pixels
 from render3d.geometry.material import Texture
@@ -40,18 +40,12 @@ def glyph_card(font: Font, glyph: int, resolution: int) -> tuple[Texture, tuple[
 
 
 def overlay(
-    font: Font,
-    layout: Layout,
-    em: float,
-    anchor: tuple[float, float],
-    color: tuple[float, ...],
-    frame: tuple[int, int],
+    font: Font, glyphs: Ints, origins: Floats, em: float, color: tuple[float, ...], frame: tuple[int, int]
 ) -> Overlay | None:
-    """The part of a text that falls in the frame, for `em` and `anchor` in pixels and an sRGB colour."""
-    em = min(em, LARGEST_EM)
+    """The part of a text that falls in the frame, for `origins` and `em` in pixels and an sRGB colour."""
     draw = _kept_stamp if em <= LARGEST_KEPT_EM else _stamp
     placed = []
-    for glyph, (x, y) in zip(layout.glyphs.tolist(), (layout.origins * em + anchor).tolist(), strict=True):
+    for glyph, (x, y) in zip(glyphs.tolist(), origins.tolist(), strict=True):
         reach = _reach(font, glyph) * em + 1
         if -reach < x < frame[0] + reach and -reach < y < frame[1] + reach:
             (left, across), (top, down) = (divmod(math.floor(at * PHASES + 0.5), PHASES) for at in (x, y))

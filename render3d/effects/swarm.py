@@ -15,7 +15,7 @@ FADING_SHARE = 0.15  # of a recycled particle's life, at each end
 
 def scatter(key: Key, count: int, volume: Volume) -> Floats:
     """Points spread evenly through a volume that is 1 wide and centred on the origin."""
-    draws = np.ascontiguousarray(uniform((*key, "place"), count, 3).T)
+    draws = np.ascontiguousarray(uniform(key, count, 3).T)
     if volume == "box":
         return draws - 0.5
     height = 2 * draws[0] - 1
@@ -50,7 +50,7 @@ def recycled(phase: Floats, progress: float) -> tuple[Floats, Floats]:
     return age, np.minimum((0.5 - np.abs(age)) / FADING_SHARE, 1)
 
 
-def distance_fade(depth: Floats, fade: float) -> Floats:
+def distance_fade(depth: Floats, fade: Floats | float) -> Floats:
     """The opacity min(1, fade / depth), for a positive `fade`."""
     opacity: Floats = fade / np.maximum(depth, fade)
     return opacity

@@ -27,7 +27,7 @@ def test_overlaps_fill_and_reversed_contours_cut_holes():
 @pytest.mark.parametrize("character", "gЖΩ&")
 def test_a_glyph_matches_freetype(character):
     font = default_font()
-    (glyph,) = font.layout(character, "left", 1).glyphs
+    (glyph,) = font.layout(character, "left").glyphs
     stamp = fill(font.outline(glyph) * 64)
     height, width = stamp.coverage.shape
     large = Image.new("L", (width * 16, height * 16))
@@ -38,24 +38,27 @@ def test_a_glyph_matches_freetype(character):
 
 def test_pairs_are_kerned_and_accents_combine():
     font = default_font()
-    kerned, plain = (font.layout(text, "left", 1).origins[1, 0] for text in ("AV", "AH"))
+    kerned, plain = (font.layout(text, "left").x[1] for text in ("AV", "AH"))
     assert kerned < plain - 0.04
-    assert font.layout("e\u0301", "left", 1).glyphs.tolist() == font.layout("é", "left", 1).glyphs.tolist()
+    assert font.layout("e\u0301", "left").glyphs.tolist() == font.layout("é", "left").glyphs.tolist()
 
 
 def test_lines_align_about_the_anchor():
-    left, center, right = (default_font().layout("HH\nH", side, 1.5) for side in ("left", "center", "right"))
-    advance = left.origins[1, 0]
-    assert left.origins[:, 0] == pytest.approx([0, advance, 0])
-    assert center.origins[:, 0] == pytest.approx([-advance, 0, -advance / 2])
-    assert right.origins[:, 0] == pytest.approx([-2 * advance, -advance, -advance])
-    assert left.origins[2, 1] - left.origins[0, 1] == pytest.approx(1.5)
+    left, center, right = (
+        default_font().layout("HH\nH", side).origins(1.5) for side in ("left", "center", "right")
+    )
+    advance = left[1, 0]
+    assert left[:, 0] == pytest.approx([0, advance, 0])
+    assert center[:, 0] == pytest.approx([-advance, 0, -advance / 2])
+    assert right[:, 0] == pytest.approx([-2 * advance, -advance, -advance])
+    assert left[2, 1] - left[0, 1] == pytest.approx(1.5)
 
 
 def test_an_overlay_is_centred_cropped_and_of_one_colour():
     font = default_font()
+    text = font.layout("H", "center")
     whole, cut, unseen = (
-        lettering.overlay(font, font.layout("H", "center", 1), 50, anchor, (1, 0.2, 0, 0.6), (200, 100))
+        lettering.overlay(font, text.glyphs, text.origins(1) * 50 + anchor, 50, (1, 0.2, 0, 0.6), (200, 100))
         for anchor in ((100, 50), (0, 0), (-500, 0))
     )
     height, width = whole.pixels.shape[:2]

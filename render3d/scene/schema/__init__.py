@@ -3,6 +3,6 @@
 Importing a module here registers the object types that it defines.
 """
 
-from render3d.scene.schema import objects
+from render3d.scene.schema import effects, objects, text
 
-__all__ = ["objects"]
+__all__ = ["effects", "objects", "text"]
