@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from render3d.errors import Render3dError
 from render3d.geometry.arrays import Pixels
 from render3d.golden.baseline import (
     Baseline,
@@ -39,6 +40,10 @@ class Policy:
     update: bool = False
     store: Store | None = None  # None keeps the baseline's own choice
     examples: int = 0  # how many differing frames to keep for a report
+
+    def __post_init__(self) -> None:
+        if self.store not in (None, "all") and not (isinstance(self.store, int) and self.store >= 1):
+            raise Render3dError(f'store is a number of frames from 1, or "all", not {self.store!r}')
 
 
 def check(name: str, subject: Subject, path: Path, policy: Policy, numbers: range | None = None) -> Outcome:

@@ -79,9 +79,10 @@ class Viewer {
   width = 1;
   height = 1;
 
-  constructor(card, examples) {
+  constructor(card, { examples, messages }) {
     this.card = card;
     this.examples = examples;
+    this.messages = messages;
     this.root = card.appendChild(fromTemplate("viewer"));
     this.images = SIDES.map((side) => this.part(`.${side} img`));
     if (examples.length > 1) {
@@ -144,6 +145,7 @@ class Viewer {
     SIDES.forEach((side, index) => (this.images[index].src = this.example[side] ?? this.example.actual));
     press(this.card.querySelectorAll("[data-frame]"), (button) => Number(button.dataset.frame) === frame);
     this.part(".figures").textContent = this.example.figures || "The baseline has no picture of this frame.";
+    this.part(".figures").hidden = this.messages.includes(this.example.figures);
     this.probe([-1, -1]);
     this.draw();
   }
@@ -225,7 +227,7 @@ function addCard(outcome, parent) {
   card.querySelector(".name").textContent = outcome.name;
   card.querySelector(".messages").append(...outcome.messages.map((message) => element("li", {}, message)));
   if (outcome.frames.length > 1) card.append(...strip(outcome));
-  if (outcome.examples.length) new Viewer(card, outcome.examples);
+  if (outcome.examples.length) new Viewer(card, outcome);
   if (outcome.accept) card.append(command("To accept", outcome.accept));
 }
 
