@@ -1,0 +1,1 @@
+"""The `pillow` rasterizer: paints from far to near, on a supersampled canvas."""
