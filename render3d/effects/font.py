@@ -4,7 +4,7 @@ HarfBuzz shapes in whole font units and is the same library everywhere, so layou
 """
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -55,7 +55,7 @@ class Font:
         self._font, self._em = hb.Font(face), face.upem
         self._capital = self._font.get_metric_position_with_fallback(hb.OTMetricsTag.CAP_HEIGHT) / face.upem
         self.outline = cache(self._outline)
-        self.layout: Callable[..., Layout] = lru_cache(4096)(self._layout)
+        self.layout = lru_cache(4096)(self._layout)
 
     def check(self, text: str) -> None:
         """Raise unless every character of `text` can be drawn."""

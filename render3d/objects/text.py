@@ -128,7 +128,8 @@ class Texts(Actor):
         text = node.text
         if node.value is not None:
             text = text.replace("{}", f"{values[self._value[row]]:z.{node.decimals}f}", 1)
-        return self._fonts[self._font[row]].layout(text, node.align, node.value is not None)
+        font: Font = self._fonts[self._font[row]]
+        return font.layout(text, node.align, node.value is not None)
 
 
 def build(cast: Cast[TextNode], context: Context) -> Actor:
