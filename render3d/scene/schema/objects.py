@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from render3d.geometry.shapes import DEFAULT_SEGMENTS
 from render3d.scene.limits import MAX_COPIES, MAX_SEGMENTS
 from render3d.scene.schema.fields import (
     COLOR,
@@ -71,7 +72,7 @@ class SphereNode(ObjectNode):
 
     type = "sphere"
     radius: Number = key(_LENGTH, "In world units.", default=0.5)
-    segments: int = key(_SEGMENTS, "Faces around the equator.", default=48)
+    segments: int = key(_SEGMENTS, "Faces around the equator.", default=DEFAULT_SEGMENTS)
 
 
 @node
@@ -81,7 +82,7 @@ class CylinderNode(ObjectNode):
     type = "cylinder"
     radius: Number = key(_LENGTH, "In world units.", default=0.5)
     height: Number = key(_LENGTH, "Length along Y.", default=1.0)
-    segments: int = key(_SEGMENTS, "Faces around the axis.", default=48)
+    segments: int = key(_SEGMENTS, "Faces around the axis.", default=DEFAULT_SEGMENTS)
 
 
 @node
@@ -91,7 +92,7 @@ class ConeNode(ObjectNode):
     type = "cone"
     radius: Number = key(_LENGTH, "Of the base.", default=0.5)
     height: Number = key(_LENGTH, "Length along Y.", default=1.0)
-    segments: int = key(_SEGMENTS, "Faces around the axis.", default=48)
+    segments: int = key(_SEGMENTS, "Faces around the axis.", default=DEFAULT_SEGMENTS)
 
 
 @node
@@ -101,7 +102,7 @@ class TorusNode(ObjectNode):
     type = "torus"
     radius: Number = key(_LENGTH, "From the origin to the middle of the tube.", default=0.5)
     tube: Number = key(_LENGTH, "Radius of the tube.", default=0.2)
-    segments: int = key(_SEGMENTS, "Faces around the ring.", default=48)
+    segments: int = key(_SEGMENTS, "Faces around the ring.", default=DEFAULT_SEGMENTS)
 
 
 @node
