@@ -75,7 +75,10 @@ class Actor(ABC):
     reads_camera = True
 
     def prepare(self) -> None:  # noqa: B027
-        """Called once all values are bound, so `context.timeline.at` and `.varies` are cheap from here on."""
+        """Called once all values are bound, so `context.timeline.at` and `.varies` are cheap from here on.
+
+        It may still note problems.
+        """
 
     @abstractmethod
     def draw(self, moment: Moment, camera: Camera) -> Iterable[Primitives | Overlay]:

@@ -16,7 +16,7 @@ from render3d.snapshot import Camera
 
 _UP = np.array([0.0, 1.0, 0.0])
 _AHEAD = np.array([0.0, 0.0, -1.0])
-_TURNTABLE_VIEWS = 60  # a body that stands still bulges by a thousandth between two of them
+_TURNTABLE_VIEWS = 40  # between two of them, a body that stands still bulges by only 0.3%
 _GLANCES = 5  # frames that choose the default view
 
 
@@ -92,7 +92,7 @@ class CameraRig:
     def _turn(self, moment: Moment) -> float:
         """Degrees about Y. The camera goes clockwise, so the objects seem to turn the positive way."""
         context = self._context
-        if context.options.turntable is None:
+        if context.options.turntable is None or context.frame_count == 1:
             return 0.0
         return -360 * moment.time / context.time_of(context.frame_count)
 

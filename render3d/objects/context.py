@@ -43,6 +43,8 @@ class Context:
         self._triangles = self._vertices = 0
 
     def time_of(self, frame: int) -> float:
+        if self.frame_count == 1:
+            return 0.0
         return frame * self.fps.denominator / self.fps.numerator
 
     def sample_frames(self, most: int, timeline: Timeline) -> list[int]:

@@ -19,7 +19,7 @@ BOX_DIRECTIONS = np.concatenate([np.eye(3), -np.eye(3)])
 
 # Azimuth and elevation: the usual view, then those tried for a body that it would show edge-on.
 _VIEWS = np.array([(32.0, 22.0), (32.0, 46.0), (-32.0, 22.0), (62.0, 22.0)])
-_WORTH_TURNING = 1.75  # how many times larger the body must look from another view
+_WORTH_TURNING = 1.6  # how many times larger the body must look from another view
 # Views this much narrower than the lens are probed too, to centre the body along its slack axis.
 _NARROWING = (1.0, 0.5, 0.0)
 
@@ -38,11 +38,12 @@ def to_world(axes: Floats, vectors: Floats) -> Floats:
 
 def telling_view(reach: Callable[[Floats], Floats]) -> tuple[float, float]:
     """The azimuth and elevation of a three-quarter view that does not show a flat body edge-on."""
-    sine, cosine = sincos(np.arange(12) * 30.0)
+    sine, cosine = sincos(np.arange(16) * 22.5)
     fan = np.stack([cosine, sine, 0 * sine], axis=-1)
     directions = to_world(orbit_axes(*_VIEWS.T)[:, None], fan)
     widths = reach(directions.reshape(-1, 3)).reshape(len(_VIEWS), 2, -1).sum(axis=1)
-    areas = widths.min(axis=1) * widths.max(axis=1)
+    # But for a factor, the area of the polygon that has these widths.
+    areas = (widths * (np.roll(widths, 1, axis=1) - widths * cosine[1])).sum(axis=1)
     areas[0] *= _WORTH_TURNING
     azimuth, elevation = _VIEWS[np.argmax(areas) if np.isfinite(areas).all() else 0]
     return float(azimuth), float(elevation)

@@ -35,6 +35,11 @@ class _Pass(NamedTuple):
     slots: Ints  # (10, rows): position, rotation, scale and visibility
     levels: list[slice]  # of `rows`
 
+    def local(self, values: Floats, chosen: Ints | slice = slice(None)) -> Floats:
+        """The chosen rows' own transforms, as (3, 4, n)."""
+        numbers = values[self.slots[:9, chosen]]
+        return np.moveaxis(placement(numbers[0:3].T, numbers[3:6].T, numbers[6:9].T), 0, 2)
+
 
 class Hierarchy:
     def __init__(self, context: Context) -> None:
@@ -87,31 +92,40 @@ class Hierarchy:
     def at(self, values: Floats) -> tuple[Floats, Bools]:
         """Every row's world matrix and visibility."""
         entries, visible = self._at_start
-        if len(self._changing.rows):
-            entries, visible = entries.copy(), visible.copy()
-            self._place(self._changing, values, entries, visible)
+        changing, local, turning = self._changing
+        if len(changing.rows):
+            entries, visible, local = entries.copy(), visible.copy(), local.copy()
+            local[:, 3] = values[changing.slots[:3]]
+            if len(turning):
+                local[:, :, turning] = changing.local(values, turning)
+            self._place(changing, local, values, entries, visible)
         return np.moveaxis(entries, 2, 0), visible
 
     @cached_property
-    def _changing(self) -> _Pass:
-        return self._pass(np.flatnonzero(self.moving))
+    def _changing(self) -> tuple[_Pass, Floats, Ints]:
+        """The moving rows, their own transforms at the start, and those whose rotation or scale changes."""
+        timeline, changing = self._context.timeline, self._pass(np.flatnonzero(self.moving))
+        turning = np.flatnonzero(timeline.varies(changing.slots[3:9]).any(axis=0))
+        return changing, changing.local(timeline.at(0)), turning
 
     @cached_property
     def _at_start(self) -> tuple[Floats, Bools]:
         entries, visible = np.zeros((3, 4, len(self))), np.zeros(len(self), bool)
-        lost = self._place(self._everything, self._context.timeline.at(0), entries, visible)
+        values = self._context.timeline.at(0)
+        lost = self._place(self._everything, self._everything.local(values), values, entries, visible)
         for number in np.unique(self._owner[lost]).tolist():
             message = f"its groups multiply its scale or position past the limit of {MAX_PLACEMENT:g}"
             self._context.problem(self.nodes[number], (), message)
         return entries, visible
 
-    def _place(self, some: _Pass, values: Floats, entries: Floats, visible: Bools) -> list[int]:
+    def _place(
+        self, some: _Pass, local: Floats, values: Floats, entries: Floats, visible: Bools
+    ) -> list[int]:
         """Update the rows of a pass. Those that pass the limit are hidden, and returned."""
-        numbers = values[some.slots]
-        local = placement(numbers[0:3].T, numbers[3:6].T, numbers[6:9].T)
+        own, switched_on = np.moveaxis(local, 2, 0), values[some.slots[9]] > 0
         lost: list[int] = []
         for level in some.levels:
-            rows, world, shown = some.rows[level], local[level], numbers[9, level] > 0
+            rows, world, shown = some.rows[level], own[level], switched_on[level]
             if self._depth[rows[0]]:
                 parents = self._parent[rows]
                 world = compose(np.moveaxis(entries.take(parents, axis=2), 2, 0), world)

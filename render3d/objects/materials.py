@@ -27,7 +27,7 @@ from render3d.scene.timeline import Copies
 
 DEFAULT_COLOR = Color(0.72, 0.76, 0.82)
 WHITE = Color(1.0, 1.0, 1.0)
-MAX_MATERIALS = 100_000  # of one object type, that differ in more than colour and opacity
+MAX_COPIED_MATERIALS = 20_000  # that expressions give to copies, and that differ in more than colour
 
 _MATTE = Material()
 _CHOICES = (*PLAIN_KEYS, "filter", "wrap")
@@ -144,18 +144,20 @@ class Palette:
 
         counts = np.array([len(surface.copies.i) for surface in surfaces], np.intp)
         starts = np.cumsum(counts) - counts
-        families, possible = [], 0
+        families, from_copies = [], 0
         for recipe, numbers in members.items():
             some, rows = [surfaces[n] for n in numbers], joined_ranges(starts[numbers], counts[numbers])
             columns = [
                 self._bind(some, name, [0.0] * len(some), NUMERIC_KEYS[name]) for name in recipe.numeric
             ]
             families.append(_Family(recipe, rows, np.hstack([np.zeros((len(rows), 0), np.intp), *columns])))
-            if columns and (possible := possible + len(np.unique(sum(columns).sum(axis=1)))) > MAX_MATERIALS:  # type: ignore[union-attr]
-                message = (
-                    f"makes over {MAX_MATERIALS:,} materials; only color and opacity may differ more often"
-                )
-                self._context.problem(next(reversed([*some[0].style.values()])).node, (), message)
+            if columns and len(rows) > len(some):
+                # Copies that have the same slots always have the same material.
+                from_copies += len(np.unique(families[-1].slots.sum(axis=1))) - len(some)
+                if from_copies > MAX_COPIED_MATERIALS:
+                    setting = _setting(some[0].style, recipe.numeric[0])
+                    message = f"differs in over {MAX_COPIED_MATERIALS:,} copies; only color and opacity may"
+                    self._context.refuse(setting.node if setting else self._context.root, message)
         return families
 
     def _recipe(self, surface: Surface) -> Recipe:

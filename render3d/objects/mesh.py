@@ -12,6 +12,8 @@ from render3d.geometry.normals import corner_normals
 from render3d.geometry.primitives import Instances
 from render3d.geometry.transforms import normalized
 from render3d.geometry.welding import split_vertices, used_vertices
+from render3d.models.limits import ModelFault
+from render3d.models.polygons import triangulate
 from render3d.objects.actor import Actor, Moment, Solid
 from render3d.objects.cast import Cast
 from render3d.objects.context import Context
@@ -39,7 +41,6 @@ class Meshes(Solid):
         copy = joined_ranges(np.zeros_like(cast.counts), cast.counts)
         self._part = first_part[cast.owner] + copy % self._parts[cast.owner]
         self._sizes = np.repeat([len(node.vertices) for node in nodes], self._parts)
-        self._face_starts = np.cumsum([0, *np.repeat(triangles, self._parts)])
         context.add_vertices(nodes[int(np.argmax(self._parts))], int(self._sizes.sum()))
         self._slots = {
             name: bind_vertices(context, [getattr(node, name) for node in nodes], width, copies)
@@ -52,7 +53,13 @@ class Meshes(Solid):
     def prepare(self) -> None:
         context = self._cast.context
         values = context.timeline.at(0)
-        faces = self._triangulate(values[self._slots["vertices"]].T)
+        try:
+            faces = self._triangulate(values[self._slots["vertices"]].T)
+        except ModelFault as fault:
+            context.problem(
+                max(self._cast.nodes, key=lambda node: max(map(len, node.faces))), "faces", str(fault)
+            )
+            return
         # A vertex that no face uses would mislead the framing.
         self._faces, used = used_vertices(faces, int(self._sizes.sum()))
         self._slots = {name: slots[:, used] for name, slots in self._slots.items()}
@@ -86,10 +93,14 @@ class Meshes(Solid):
         first_vertex = np.repeat(np.cumsum(self._sizes) - self._sizes, part_counts)
         corners = corners[joined_ranges((np.cumsum(sides) - sides)[face], sides[face])]
         corners += np.repeat(first_vertex, sides[face])
-        fans = sides[face] - 2
-        first = np.cumsum(sides[face]) - sides[face]
-        second = joined_ranges(first + 1, fans)
-        return corners[np.column_stack([np.repeat(first, fans), second, second + 1])]
+        sides = sides[face]
+        triangles, polygon = triangulate(positions, corners, sides)
+        # A polygon with no area may give no triangle. A point stands in, so that no part is left empty.
+        lost = np.flatnonzero(np.bincount(polygon, minlength=len(sides)) == 0)
+        points = np.repeat((np.cumsum(sides) - sides)[lost, None], 3, axis=1)
+        in_order = np.argsort(np.concatenate([polygon, lost]), kind="stable")
+        ordered: Ints = corners[np.concatenate([triangles, points])[in_order]]
+        return ordered
 
     def _meshes(self, values: Floats) -> MeshSet:
         arrays = {name: values[slots] for name, slots in self._slots.items()}

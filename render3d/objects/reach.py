@@ -27,13 +27,13 @@ _BLOCK = 1 << 18  # pairs of a ball and a direction that are measured at once
 class _Boxes:
     """Tight boxes, each around a run of the next level's items."""
 
-    middle: Floats  # (n, 3)
-    half: Floats  # (n, 3)
+    middle: Floats  # (3, n)
+    half: Floats  # (3, n)
     starts: Ints  # (n + 1,)
 
     @staticmethod
     def between(low: Floats, high: Floats, starts: Ints) -> "_Boxes":
-        return _Boxes(low / 2 + high / 2, high / 2 - low / 2, starts)
+        return _Boxes((low + high).T / 2, (high - low).T / 2, starts)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -76,28 +76,30 @@ class Ruler:
         matrix, pointing = batch.matrix[instance], directions[way]
         # Each direction is carried into its instance's own space, where the boxes are.
         local = transform_directions(np.swapaxes(matrix[..., :3], 1, 2), pointing)
-        shift = dot(matrix[..., 3], pointing)
-        pair, item = np.arange(len(way)), batch.part[instance]
+        # A row for each component and one for the shift; a column for each pair of a direction and an item.
+        pairs, item = np.vstack([local.T, dot(matrix[..., 3], pointing)]), batch.part[instance]
         for boxes in tree.levels:
-            middle = dot(boxes.middle[item], local[pair]) + shift[pair]
-            x, y, z = (boxes.half[item] * np.abs(local[pair])).T
-            most = middle + (x + y + z)
+            middle = dot(boxes.middle.take(item, axis=1).T, pairs.T) + pairs[3]
+            x, y, z = boxes.half.take(item, axis=1) * np.abs(pairs[:3])
+            spread = x + y + z
+            most = middle + spread
             # A vertex touches every side of a tight box.
-            np.maximum.at(best, way[pair], middle + 2 * np.maximum(np.maximum(x, y), z) - (x + y + z))
-            open_ = most > best[way[pair]]
-            pair, item = pair[open_], item[open_]
+            np.maximum.at(best, way, middle + 2 * np.maximum(np.maximum(x, y), z) - spread)
+            open_ = np.flatnonzero(most > best[way])
+            way, item = way[open_], item[open_]
             sizes = boxes.sizes[item]
             if sizes.sum() > _SEARCH_WIDTH + len(directions) * min(tree.vertices.shape[1], _SEARCH_WIDTH):
-                np.maximum.at(best, way[pair], most[open_])
+                np.maximum.at(best, way, most[open_])
                 return
-            pair, item = np.repeat(pair, sizes), joined_ranges(boxes.starts[item], sizes)
-        np.maximum.at(best, way[pair], dot(tree.vertices[:, item].T, local[pair]) + shift[pair])
+            way, pairs = np.repeat(way, sizes), np.repeat(pairs[:, open_], sizes, axis=1)
+            item = joined_ranges(boxes.starts[item], sizes)
+        np.maximum.at(best, way, dot(tree.vertices.take(item, axis=1).T, pairs.T) + pairs[3])
 
 
 def _contenders(best: Floats, batch: Instances, parts: _Boxes, directions: Floats) -> tuple[Ints, Ints]:
     """The pairs of a direction and an instance whose bounding ball could be outermost in it."""
-    centers = transform_points(batch.matrix, parts.middle[batch.part])
-    radii = length(transform_directions(np.abs(batch.matrix), parts.half[batch.part]))
+    centers = transform_points(batch.matrix, parts.middle.take(batch.part, axis=1).T)
+    radii = length(transform_directions(np.abs(batch.matrix), parts.half.take(batch.part, axis=1).T))
     step = max(1, _BLOCK // len(radii))
     found = []
     for start in range(0, len(directions), step):
