@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+NO_VALUE = "has no value; give it one, or remove it"
+
 _WORDS = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),

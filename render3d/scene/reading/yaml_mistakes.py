@@ -9,14 +9,13 @@ import yaml
 from render3d.errors import Problem
 from render3d.scene.hints import quoted
 from render3d.scene.limits import MAX_LISTED_PROBLEMS
-from render3d.scene.reading.scalars import Unreadable, spelling
+from render3d.scene.reading.scalars import NO_VALUE, Unreadable, spelling
 from render3d.scene.reading.source import place_of
 
 _HEX = r"#[0-9a-fA-F]{3,8}\b"
 _HEX_IN_BRACKETS = re.compile(rf"(?:(?<=[:,\[] )|(?<=[,\[])){_HEX}(?= *[,\]}}])")
 _COMMENT_AHEAD = re.compile(rf"\s*({_HEX})")
 _MOST_ARGUMENTS = 64
-_NO_VALUE = "has no value; give it one, or remove it"
 # What a line that fails to parse holds, and the cure.
 _HINTS = (
     (r"^ *\t", "indent with spaces, since YAML does not allow tabs there"),
@@ -45,7 +44,7 @@ class Lines:
 
     def missing_value(self, line: int, column: int) -> Unreadable:
         comment = _COMMENT_AHEAD.match(self[line], column - 1)
-        return Unreadable(_comment_message(comment[1]) if comment else _NO_VALUE)
+        return Unreadable(_comment_message(comment[1]) if comment else NO_VALUE)
 
 
 def syntax_problem(error: yaml.YAMLError, text: str, name: str) -> Problem:

@@ -49,16 +49,16 @@ class Context:
     def file(self, text: str) -> Path:
         written = self._params.fill(text).replace("\\", "/")
         path = self._folder / written
-        # Unlike Path's, this test never raises.
+        # Unlike Path's, these tests never raise.
         if os.path.isfile(path):  # noqa: PTH113
             return path
+        if os.path.exists(path):  # noqa: PTH110
+            raise ValueError(f"{quoted(written)} is not a file")
         if "://" in written:
             raise ValueError(f"{quoted(written)} is a URL; download the file and give its path")
         names: list[str] = []
         with suppress(OSError, ValueError):
             names = sorted(each.name for each in islice(path.parent.iterdir(), _MOST_NAMES_COMPARED))
-        if path.name in names or not written:
-            raise ValueError(f"{quoted(written)} is not a file")
         hint = suggestion(path.name, names, f"paths start from the folder {self._folder.absolute()}")
         raise ValueError(f"there is no file {quoted(written)}; {hint}")
 

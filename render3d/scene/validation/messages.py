@@ -8,9 +8,9 @@ from typing import Any
 from pydantic_core import ValidationError
 
 from render3d.scene.document import Fault
-from render3d.scene.hints import listed, quoted, suggestion
+from render3d.scene.hints import closest, listed, quoted, suggestion
 from render3d.scene.limits import MAX_LISTED_PROBLEMS, MAX_MAGNITUDE
-from render3d.scene.reading.scalars import Unreadable, meaning, resolve, spelling
+from render3d.scene.reading.scalars import NO_VALUE, Unreadable, meaning, resolve, spelling
 from render3d.scene.schema import kinds
 from render3d.scene.schema.kinds import Kind
 
@@ -97,7 +97,7 @@ def _faults(error: ValidationError) -> Iterator[Fault]:
         elif kind == "missing":
             yield path[:-1], f'missing key "{path[-1]}"'
         elif kind == UNKNOWN_KEY:
-            yield path, f"unknown key; {_key_hint(str(path[-1]), message.split())}"
+            yield path, f"unknown key; {_key_hint(str(path[-1]), given, message.split())}"
         elif kind == UNKNOWN_WORD:
             yield path, f"unknown value {quoted(given)}; {_word_hint(given, message.split())}"
         elif kind == UNKNOWN_TYPE and "type" not in given:
@@ -114,9 +114,11 @@ def _word_hint(word: str, known: list[str]) -> str:
     return suggestion(_OTHER_NAMES[word] if _OTHER_NAMES.get(word) in known else word, known)
 
 
-def _key_hint(name: str, known: list[str]) -> str:
+def _key_hint(name: str, value: Any, known: list[str]) -> str:
     if ":" in name:
         return "put a space after the colon"
+    if type(value) is Unreadable and value.message == NO_VALUE and closest(name, known) is None:
+        return "if it continues the value before the comma, put that whole value in quotes"
     if name in _MATERIAL_KEYS and "material" in known and "colors" not in known:
         return f"it belongs in the material: {{{name.replace('colour', 'color')}: ...}}"
     return _word_hint(name, known)
