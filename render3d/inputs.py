@@ -4,13 +4,14 @@ import glob
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
 from render3d.errors import Render3dError
 
+# The loaders have these too, but importing them would import numpy.
 _SCENE_SUFFIXES = (".yaml", ".yml", ".json")
 _MODEL_SUFFIXES = (".gltf", ".glb", ".obj", ".stl", ".ply")
 _SCENE_KEYS = ("objects", "camera", "lights", "background")
@@ -25,14 +26,17 @@ class Input:
     relative: Path  # from the folder that was named, or from the part of a glob before its first wildcard
 
 
-def find_inputs(arguments: Iterable[str | os.PathLike[str]]) -> list[Input]:
+def find_inputs(
+    arguments: Iterable[str | os.PathLike[str]], known: Callable[[Path], bool] = lambda path: False
+) -> list[Input]:
     """Each scene and model once, in the order of the arguments and then by name.
 
-    A file that is named outright is always taken. An argument that finds nothing is an error.
+    A file that is named outright is always taken, and so is one `known` to have been a scene, whatever it
+    holds now. An argument that finds nothing is an error.
     """
     inputs: dict[Path, Input] = {}
-    for argument in map(os.fspath, arguments):
-        found = _expand(argument)
+    for argument in (os.fspath(given) for given in arguments):
+        found = _expand(argument, known)
         if not found:
             exists = Path(argument).exists() or glob.has_magic(argument)
             cause = "no scenes or models found" if exists else "no such file or folder"
@@ -64,7 +68,7 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
             yield folder / entry.name
 
 
-def _expand(argument: str) -> list[Input]:
+def _expand(argument: str, known: Callable[[Path], bool]) -> list[Input]:
     path = Path(argument)
     if path.is_file():
         return [Input(path, Path(path.name))]
@@ -74,12 +78,14 @@ def _expand(argument: str) -> list[Input]:
         root = Path(*takewhile(lambda part: not glob.has_magic(part), path.parts))
         matches = sorted(map(Path, glob.glob(argument, recursive=True)))  # noqa: PTH207 (may be absolute)
     files = (file for match in matches for file in (walk_files(match) if match.is_dir() else [match]))
-    return [Input(file, file.relative_to(root)) for file in dict.fromkeys(files) if _is_input(file)]
+    return [Input(file, file.relative_to(root)) for file in dict.fromkeys(files) if _is_input(file, known)]
 
 
-def _is_input(path: Path) -> bool:
+def _is_input(path: Path, known: Callable[[Path], bool]) -> bool:
     suffix = path.suffix.lower()
-    return suffix in _MODEL_SUFFIXES or (suffix in _SCENE_SUFFIXES and _looks_like_a_scene(path))
+    return suffix in _MODEL_SUFFIXES or (
+        suffix in _SCENE_SUFFIXES and (known(path) or _looks_like_a_scene(path))
+    )
 
 
 def _looks_like_a_scene(path: Path) -> bool:
@@ -92,5 +98,5 @@ def _looks_like_a_scene(path: Path) -> bool:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
-        return _SCENE_KEY_IN_TEXT.search(text) is not None
+        return _SCENE_KEY_IN_TEXT.search(text.replace("\r", "\n")) is not None
     return isinstance(document, dict) and any(key in document for key in _SCENE_KEYS)

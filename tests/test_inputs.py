@@ -4,6 +4,8 @@ import pytest
 
 from render3d.errors import Render3dError
 from render3d.inputs import find_inputs
+from render3d.models.reading import MODEL_SUFFIXES
+from render3d.objects.loading import SCENE_SUFFIXES
 
 FILES = {
     "in/a.yaml": b"objects: [{type: box}]",
@@ -44,6 +46,13 @@ def test_a_named_file_is_taken_as_it_is_and_once():
         "utf16 [1].yml",
         "rows.json",
     ]
+
+
+def test_every_kind_of_file_that_loads_is_found():
+    names = sorted(f"x{suffix}" for suffix in (*SCENE_SUFFIXES, *MODEL_SUFFIXES))
+    for name in names:
+        Path(name).write_text('{"objects": []}')
+    assert relative("x.*") == names
 
 
 def test_a_link_that_leads_back_is_not_followed_again():

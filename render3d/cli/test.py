@@ -92,7 +92,8 @@ def test(
     from render3d.golden.subject import option_words
     from render3d.output.staging import write_whole
 
-    sources = suite.name_baselines([item.path for item in find_inputs(arguments)], folder)
+    inputs = find_inputs(arguments, known=lambda path: suite.has_baseline(path, folder))
+    sources = suite.name_baselines([item.path for item in inputs], folder)
     for output in (report, junit):
         if (
             output

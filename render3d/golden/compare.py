@@ -18,6 +18,7 @@ from render3d.golden.measure import measure, pixels_compared
 from render3d.golden.result import Comparison, combine
 from render3d.golden.tolerance import Rectangle, Tolerance
 from render3d.inputs import walk_files
+from render3d.workers import core_count
 
 # WebM and WebP round times to this, so less is no difference.
 TIME_STEP = Fraction(1, 1000)
@@ -68,7 +69,7 @@ def _folders(expected: Path, actual: Path, tolerance: Tolerance, jobs: int | Non
         return replace(_pair(expected / name, actual / name, tolerance), name=name)
 
     _keep_freed_memory()
-    with ThreadPoolExecutor(jobs or os.cpu_count()) as pool:
+    with ThreadPoolExecutor(jobs or core_count()) as pool:
         files = tuple(pool.map(one, sorted(wanted | found)))
     return replace(combine(files), files=files)
 

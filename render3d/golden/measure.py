@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from render3d.errors import Render3dError
 from render3d.geometry.arrays import Bools
-from render3d.geometry.images import Samples
+from render3d.geometry.images import MAX_IMAGE_PIXELS, Samples
 from render3d.golden.perceptual import noticeable
 from render3d.golden.result import Comparison
 from render3d.golden.tolerance import Rectangle, Tolerance
@@ -23,6 +24,8 @@ def measure(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[C
     sizes = [f"{picture.shape[1]}x{picture.shape[0]}" for picture in (expected, actual)]
     reasons = () if sizes[0] == sizes[1] else (f"the size is {sizes[1]}, not {sizes[0]}",)
     shape = max(len(expected), len(actual)), max(expected.shape[1], actual.shape[1])
+    if reasons and shape[0] * shape[1] > MAX_IMAGE_PIXELS:
+        raise Render3dError(f"{reasons[0]}, and together they span more than {MAX_IMAGE_PIXELS:,} pixels")
     marks = Marks(np.zeros(shape, bool), np.zeros(shape, bool))
     height, width = min(len(expected), len(actual)), min(expected.shape[1], actual.shape[1])
     if reasons:

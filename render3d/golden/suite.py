@@ -30,6 +30,10 @@ def baseline_name(source: Path, folder: Path) -> str:
     return source.relative_to(shared).as_posix()
 
 
+def has_baseline(source: Path, folder: Path) -> bool:
+    return (folder / (baseline_name(source, folder) + SUFFIX)).exists()
+
+
 def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 

@@ -10,6 +10,7 @@ from render3d.cli.main import main
 SCENE = """
 size: [32, 24]
 raster: pillow
+camera: {position: [0, 1, 3], look_at: [0, 0, 0]}
 fps: 5
 duration: 1
 objects: [{type: box, rotation: {from: [0, 0, 0], to: [0, 80, 0]}, material: {color: tomato}}]
@@ -68,6 +69,12 @@ def test_finding_no_scenes_fails(capsys):
     Path("empty").mkdir()
     assert [run("empty"), run("'scenes/*.glb' --update")] == [2, 2]
     assert "no scenes" in capsys.readouterr().err
+
+
+def test_a_scene_with_a_baseline_is_not_skipped_once_it_is_emptied():
+    run("scenes --update")
+    Path("scenes/box.yaml").write_text("")
+    assert run("scenes") == 2
 
 
 def test_models_are_strict_and_a_bad_input_does_not_stop_the_rest(capsys):

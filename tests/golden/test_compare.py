@@ -78,6 +78,11 @@ def test_another_size_never_matches():
     assert result.reasons == ("the size is 12x8, not 10x8",)
 
 
+def test_a_row_against_a_column_is_refused_before_it_fills_the_memory():
+    with pytest.raises(Render3dError, match="together they span"):
+        compare_images(flat(width=100_000, height=1), flat(width=1, height=100_000))
+
+
 def test_paths_arrays_and_pillow_images_of_any_layout_agree(tmp_path):
     grey = np.arange(80, dtype=np.uint8).reshape(8, 10)
     forms = [grey, np.dstack([grey] * 3), Image.fromarray(grey).convert("LA"), grey * np.uint16(257)]

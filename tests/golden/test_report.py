@@ -31,8 +31,10 @@ addEventListener("load", async () => {
   const card = document.querySelector(".card");
   const one = (selector) => card.querySelector(selector);
   const texts = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
-  const visible = () => [...card.querySelectorAll("figure")].filter((f) => f.offsetWidth).map((f) => f.className);
-  const seen = {names: texts(".name"), badges: texts(".badge"), commands: texts("code"), lists: texts("details li")};
+  const visible = () =>
+    [...card.querySelectorAll("figure")].filter((f) => f.offsetWidth).map((f) => f.className);
+  const seen = {names: texts(".name"), badges: texts(".badge"), commands: texts("code")};
+  seen.lists = texts("details li");
   seen.strip = [...card.querySelectorAll(".strip > *")].map((cell) => cell.className);
   seen.strays = document.querySelectorAll("img:not([src^='data:image/png']), [href]").length;
   seen.side = visible();
@@ -50,7 +52,8 @@ addEventListener("load", async () => {
   one(".wipe").value = 25;
   one(".wipe").dispatchEvent(new Event("input"));
   const wide = glass.getBoundingClientRect();
-  const onTop = (share) => document.elementFromPoint(wide.left + share * wide.width, wide.top + 9).closest("figure");
+  const onTop = (share) =>
+    document.elementFromPoint(wide.left + share * wide.width, wide.top + 9).closest("figure");
   seen.wipe = [0.2, 0.3].map((share) => onTop(share).className);
 
   one(".strip [data-frame='3']").click();
@@ -66,7 +69,9 @@ def seen(tmp_path_factory):
     frames = [np.full((90, 160, 3), (10, 20, 30), np.uint8) for _ in range(9)]
 
     def outcome(name, file, **policy):
-        return check(name, frames_subject(frames), folder / f"{file}.golden.json", Policy(examples=4, **policy))
+        return check(
+            name, frames_subject(frames), folder / f"{file}.golden.json", Policy(examples=4, **policy)
+        )
 
     outcome("", "a", update=True)
     passed, missing = outcome("fine", "a"), outcome("absent", "b")
@@ -81,7 +86,11 @@ def seen(tmp_path_factory):
 
 
 def test_failures_come_first_and_names_stay_text(seen):
-    assert (seen["badges"], seen["names"], seen["lists"]) == (["failed", "missing"], [MARKUP, "absent"], ["fine"])
+    assert (seen["badges"], seen["names"], seen["lists"]) == (
+        ["failed", "missing"],
+        [MARKUP, "absent"],
+        ["fine"],
+    )
     assert (seen["commands"], seen["strays"]) == ([f"render3d test {MARKUP}"], 0)
 
 
