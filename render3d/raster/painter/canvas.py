@@ -1,20 +1,19 @@
 """A strip of the supersampled frame, premultiplied, and the ways to paint on it.
 
 Each way gives an iterator that paints one more item whenever it is advanced, so that a caller can interleave
-them in painter's order while the loops stay in C. They call the drawing object under ImageDraw: its own methods
-spend longer on parsing a colour than on filling a small triangle.
+them in painter's order while the loops stay in C. They call the drawing object under ImageDraw, whose own
+methods spend longer on parsing a colour than on filling a small triangle.
 """
 
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageDraw
 
 from render3d.geometry.arrays import Bools, Floats, Ints, Pixels
 from render3d.raster.painter.coverage import Spans
-from render3d.raster.painter.reductions import MODE, as_image
+from render3d.raster.painter.patches import MODE, Patch, as_image, blank
 
 
 class Canvas:
@@ -43,33 +42,22 @@ class Canvas:
         return map(self._draw.draw_rectangle, boxes, _packed(inks)[spans.piece[filled]].tolist(), repeat(1))
 
     def stamps(
-        self,
-        boxes: Ints,
-        sources: Iterable[Image.Image | tuple[int, ...]],
-        masks: Iterable[Image.Image],
-        additive: Bools,
+        self, boxes: Ints, sources: Iterable[Patch], masks: Iterable[Patch], additive: Bools
     ) -> Iterator[object]:
-        """Colours or images through masks. The fourth channel is 255 to cover, and 0 to add light."""
+        """Colours or patches through masks. Their fourth channel is 255 to cover, and 0 to add light."""
         own_boxes = zip(*(boxes - np.array([[0], [self.top]] * 2)).tolist(), strict=True)
-        paste = self._image.im.paste
-        for box, source, mask, adds in zip(own_boxes, sources, masks, additive.tolist(), strict=True):
-            if adds:
-                light = Image.new(MODE, mask.size, 0)
-                light.paste(source, None, mask)
-                paste(ImageChops.add(self._image.crop(box), light).im, box)
-            else:
-                paste(source if isinstance(source, tuple) else source.im, box, mask.im)
-            yield None
+        if additive.any():
+            return map(self._stamp, sources, own_boxes, masks, additive.tolist())
+        return map(self._image.im.paste, sources, own_boxes, masks)
 
-
-def unpack_images(mode: str, values: NDArray[np.uint8], sizes: Ints) -> Iterator[Image.Image]:
-    """Views of the images of sizes (2, n) that lie one after another in `values`."""
-    start = 0
-    for width, height in zip(*sizes.tolist(), strict=True):
-        yield Image.frombuffer(
-            mode, (width, height), values[start : start + width * height], "raw", mode, 0, 1
-        )
-        start += width * height
+    def _stamp(self, source: Patch, box: tuple[int, ...], mask: Patch, additive: bool) -> None:
+        image = self._image.im
+        if additive:
+            light = blank(mask.size)
+            light.paste(source, (0, 0, *mask.size), mask)
+            image.paste(image.crop(box).chop_add(light), box)
+        else:
+            image.paste(source, box, mask)
 
 
 def _packed(inks: Pixels) -> Ints:

@@ -6,13 +6,12 @@ from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageChops
 
 from render3d.geometry.arrays import Floats, Ints, Pixels
-from render3d.raster.painter.canvas import Canvas, unpack_images
+from render3d.raster.painter.canvas import Canvas
 from render3d.raster.painter.coverage import bounding_boxes, disc_masks, find_spans
+from render3d.raster.painter.patches import enlarged, patches
 from render3d.raster.painter.pieces import PAINTED_X, middle
-from render3d.raster.painter.reductions import MODE
 from render3d.raster.painter.sequence import painting_order
 from render3d.raster.painter.shading import Shader
 from render3d.raster.painter.shapes import LEAST_DISC_RADIUS, LEAST_STROKE_RADIUS, Shapes
@@ -119,25 +118,22 @@ class Painting:
                 disc_masks(self._shapes, pieces.owner, spans, alpha) if soft else spans.masks(_levels(alpha))
             )
             colors = zip(*self._inks[index].T.tolist(), strict=True)
-            return canvas.stamps(boxes, colors, unpack_images("L", levels, sizes), additive)
+            return canvas.stamps(boxes, colors, patches(levels, sizes), additive)
 
         scale = self._shapes.scale
         tone = self._shader.tone(pieces.owner, middle(pieces.corners[:3]))
         texels = _bytes(lit_texels(self._shapes, pieces, tone, boxes // scale))
-        masks = unpack_images("L", spans.masks(np.full(len(index), 255, np.uint8)), sizes)
+        masks = patches(spans.masks(np.full(len(index), 255, np.uint8)), sizes)
         if texels[:, 3].min() < 255:
-            masks = map(ImageChops.multiply, masks, _enlarged("L", texels[:, 3].copy(), sizes, scale))
+            alphas = enlarged(texels[:, 3].copy(), sizes, scale)
+            masks = (mask.chop_multiply(alpha) for mask, alpha in zip(masks, alphas, strict=True))
         texels[:, 3] = np.repeat(self._inks[index, 3], sizes[0] * sizes[1] // scale**2)
-        return canvas.stamps(boxes, _enlarged(MODE, texels, sizes, scale), masks, additive)
-
-
-def _enlarged(mode: str, pixels: NDArray[np.uint8], sizes: Ints, scale: int) -> Iterator[Image.Image]:
-    for image in unpack_images(mode, pixels, sizes // scale):
-        yield image.resize((image.width * scale, image.height * scale), Image.Resampling.NEAREST)
+        return canvas.stamps(boxes, enlarged(texels, sizes, scale), masks, additive)
 
 
 def _levels(values: Floats) -> NDArray[np.uint8]:
-    return np.clip(values * 255 + 0.5, 0, 255).astype(np.uint8)
+    levels: NDArray[np.uint8] = np.clip(values * 255 + 0.5, 0, 255).astype(np.uint8)
+    return levels
 
 
 def _bytes(colors: Floats) -> Pixels:

@@ -1,7 +1,7 @@
 """Splits the scene into layers at the planes of its largest faces: a binary space partition.
 
-Sorting by centres puts a floor over the box that stands on it. But nothing behind a face's plane can hide what
-is in it, nor that what is before it. All the layers that are still open are split in the same round.
+Sorting by centres puts a floor over the box that stands on it. But whatever the shapes, it is right to paint
+what lies behind a plane, then what is in it, then what is before it. All open layers split in the same round.
 """
 
 from dataclasses import replace

@@ -51,7 +51,8 @@ class Pieces:
     def turned(self, first: Ints) -> Floats:
         """The corners, starting from the one given for each piece."""
         index = (first + np.arange(3)[:, None]) % 3 * len(self) + np.arange(len(self))
-        return self.corners.reshape(5, -1).take(index, axis=1)
+        corners: Floats = self.corners.reshape(5, -1).take(index, axis=1)
+        return corners
 
     def part(self, *corners: Floats) -> "Pieces":
         """A part of each piece, given by three corners (5, n)."""
@@ -60,11 +61,13 @@ class Pieces:
 
 def lowest(values: Array) -> Array:
     """Of three corners (3, n). This is several times as fast as a reduction."""
-    return np.minimum(np.minimum(values[0], values[1]), values[2])
+    least: Array = np.minimum(np.minimum(values[0], values[1]), values[2])
+    return least
 
 
 def highest(values: Array) -> Array:
-    return np.maximum(np.maximum(values[0], values[1]), values[2])
+    most: Array = np.maximum(np.maximum(values[0], values[1]), values[2])
+    return most
 
 
 def middle(values: Floats) -> Floats:
@@ -74,7 +77,10 @@ def middle(values: Floats) -> Floats:
 
 def extent(corners: Floats) -> Floats:
     """The longer side of each bounding box."""
-    return np.maximum(highest(corners[X]) - lowest(corners[X]), highest(corners[Y]) - lowest(corners[Y]))
+    side: Floats = np.maximum(
+        highest(corners[X]) - lowest(corners[X]), highest(corners[Y]) - lowest(corners[Y])
+    )
+    return side
 
 
 def signed_area(corners: Floats) -> Floats:
@@ -85,7 +91,8 @@ def signed_area(corners: Floats) -> Floats:
 
 def on_canvas(corners: Floats, size: tuple[int, int]) -> Bools:
     x, y = corners[X], corners[Y]
-    return (highest(x) > 0) & (lowest(x) < size[0]) & (highest(y) > 0) & (lowest(y) < size[1])
+    touches: Bools = (highest(x) > 0) & (lowest(x) < size[0]) & (highest(y) > 0) & (lowest(y) < size[1])
+    return touches
 
 
 def slopes(corners: Floats, values: Floats) -> tuple[Floats, Floats]:

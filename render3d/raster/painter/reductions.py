@@ -7,9 +7,7 @@ from PIL import Image
 
 from render3d.geometry.arrays import Ints, Pixels
 from render3d.geometry.material import Texture, Wrap
-
-# Four plain channels. In RGBA mode Pillow would premultiply and divide again around every step.
-MODE = "RGBX"
+from render3d.raster.painter.patches import as_image
 
 
 class Reductions:
@@ -38,19 +36,16 @@ def reductions_of(texture: Texture, premultiply: bool) -> Reductions:
     return known[premultiply]
 
 
-def as_image(pixels: Pixels) -> Image.Image:
-    """A read-only view of contiguous pixels."""
-    return Image.frombuffer(MODE, (pixels.shape[1], pixels.shape[0]), pixels, "raw", MODE, 0, 1)
-
-
 def premultiplied(pixels: Pixels) -> Pixels:
     return np.asarray(Image.fromarray(pixels).convert("RGBa"))
 
 
 def wrapped(index: Ints, length: int | Ints, wrap: Wrap) -> Ints:
     if wrap == "clamp":
-        return np.minimum(np.maximum(index, 0), length - 1)
+        clamped: Ints = np.minimum(np.maximum(index, 0), length - 1)
+        return clamped
     if wrap == "repeat":
         return index % length
     there_and_back = index % (2 * length)
-    return np.minimum(there_and_back, 2 * length - 1 - there_and_back)
+    mirrored: Ints = np.minimum(there_and_back, 2 * length - 1 - there_and_back)
+    return mirrored

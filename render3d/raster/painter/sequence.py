@@ -35,7 +35,7 @@ def painting_order(shapes: Shapes, shader: Shader) -> tuple[Pieces, Ints]:
 
 def _refined(pieces: Pieces, shapes: Shapes, shader: Shader) -> Pieces:
     loose = (pieces.owner < shapes.first_disc) & (pieces.layer % 2 == 0)
-    # Layers with faces that the partition left unordered. A lone object's faces sort well as they are.
+    # Layers with faces that the partition left unordered.
     crowded = np.zeros(pieces.layer.max(initial=0) + 1, bool)
     crowded[pieces.layer[loose]] = True
     done, halvings = [], 0

@@ -68,7 +68,8 @@ class Shader:
     def uneven(self) -> Bools:
         """The faces whose colour may change from place to place."""
         point_lit = any(light.kind == POINT for light in self._lights)
-        return (~self._unlit[self._shapes.faces.material] & point_lit) | bool(self._lens.foggy)
+        lit: Bools = ~self._unlit[self._shapes.faces.material]
+        return (lit & point_lit) | bool(self._lens.foggy)
 
     def tone(self, face: Ints, points: Floats) -> Tone:
         """Of faces at points on the canvas (3, n)."""

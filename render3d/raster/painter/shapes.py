@@ -144,7 +144,7 @@ def gather(draw_list: DrawList, scale: int) -> Shapes:
 
 
 def _snap(corners: Floats, rough: Bools, opaque: Bools) -> None:
-    """Move rough faces' corners to sample centres, as Pillow would, and with them those of their neighbours."""
+    """Move rough faces' corners to sample centres, as Pillow would, and their neighbours' with them."""
     centers = np.floor(corners[:2])
     centers += 0.5
     moved = np.broadcast_to(rough, corners.shape[1:]).copy()

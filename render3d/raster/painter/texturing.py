@@ -1,7 +1,8 @@
-"""Warps textures onto pieces with `Image.transform`, and lights them. A pixel's samples share one texel."""
+"""Warps textures onto pieces with Pillow's transform, and lights them. A pixel's samples share one texel."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import numpy as np
 from PIL import Image
@@ -11,8 +12,9 @@ from render3d.geometry.color import to_linear
 from render3d.geometry.material import Material, TextureMap
 from render3d.pipeline.drawlist import UV
 from render3d.pipeline.lighting import Lens
+from render3d.raster.painter.patches import Patch, as_patch, patches
 from render3d.raster.painter.pieces import NEARNESS, Pieces, X, Y, extent, highest, lowest, middle, slopes
-from render3d.raster.painter.reductions import Reductions, as_image, reductions_of, wrapped
+from render3d.raster.painter.reductions import Reductions, reductions_of, wrapped
 from render3d.raster.painter.shading import Tone
 from render3d.raster.painter.shapes import Shapes
 
@@ -21,6 +23,7 @@ _FILTERS = {"linear": Image.Resampling.BILINEAR, "nearest": Image.Resampling.NEA
 _MOST_TEXELS_A_PIXEL = {"linear": 1.5, "nearest": 4.0}
 _MARGIN_TEXELS = 6  # a covered sample's pixel may have its centre outside the piece
 _LARGEST_UV = 1e9
+_KEPT_WINDOWS = 32
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,12 @@ def _face_uvs(shapes: Shapes, face: Ints, source: TextureMap) -> Floats:
         np.where(sets > 0, triangles.attributes[row + axis, vertices], 0).astype(float) for axis in (0, 1)
     )
     a, b, c, d, e, f = source.transform
-    return np.clip(np.nan_to_num([a * u + b * v + c, d * u + e * v + f]), -_LARGEST_UV, _LARGEST_UV)
+    return _bounded(np.array([a * u + b * v + c, d * u + e * v + f]))
+
+
+def _bounded(uvs: Floats) -> Floats:
+    bounded: Floats = np.clip(np.nan_to_num(uvs), -_LARGEST_UV, _LARGEST_UV)
+    return bounded
 
 
 def _plan(
@@ -105,7 +113,7 @@ def _plan(
         plane[:2] = slopes(face, values)
         plane[2] = values[0] - plane[0] * face[X, 0] - plane[1] * face[Y, 0]
     at_corners = planes[:, :1] * pieces.corners[X] + planes[:, 1:2] * pieces.corners[Y] + planes[:, 2:]
-    corners = np.clip(np.nan_to_num(at_corners[:2] / at_corners[2]), -_LARGEST_UV, _LARGEST_UV)
+    corners = _bounded(at_corners[:2] / at_corners[2])
 
     center = middle(at_corners)
     steps = (planes[:2, :2] - (center[:2] / center[2])[:, None] * planes[2, :2]) / center[2]
@@ -146,21 +154,22 @@ def _warped(reading: _Reading, boxes: Ints, scale: int) -> Pixels:
     planes[2, 2, planes[2, 2] == 0] = 1e-30
     maps = np.nan_to_num(planes / planes[2, 2]).reshape(9, -1)[:8]
 
-    images: dict[tuple[int, ...], Image.Image] = {}
+    sizes = boxes[2:] - boxes[:2]
+    texels = np.empty(((sizes[0] * sizes[1]).sum(), 4), np.uint8)
     windows = np.concatenate([reading.halvings, np.where(inside, 0, [*low, *high])])
-    resample, patches = _FILTERS[reading.source.filter], []
-    sizes = zip(*(boxes[2:] - boxes[:2]).tolist(), strict=True)
-    for window, size, data in zip(zip(*windows.tolist(), strict=True), sizes, maps.T.tolist(), strict=True):
-        if window not in images:
-            images[window] = _window(reading, *window)
-        method = Image.Transform.PERSPECTIVE if data[6] or data[7] else Image.Transform.AFFINE
-        patches.append(images[window].transform(size, method, data, resample).tobytes())
-    return np.frombuffer(b"".join(patches), np.uint8).reshape(-1, 4)
+    sources = map(lru_cache(_KEPT_WINDOWS)(partial(_window, reading)), *windows.tolist())
+    resample, affine, perspective = (
+        _FILTERS[reading.source.filter],
+        Image.Transform.AFFINE,
+        Image.Transform.PERSPECTIVE,
+    )
+    for patch, source, data in zip(patches(texels, sizes), sources, maps.T.tolist(), strict=True):
+        warp = (perspective, data) if data[6] or data[7] else (affine, data[:6])
+        patch.transform((0, 0, *patch.size), source, *warp, resample, 1)
+    return texels
 
 
-def _window(
-    reading: _Reading, across: int, down: int, left: int, top: int, right: int, bottom: int
-) -> Image.Image:
+def _window(reading: _Reading, across: int, down: int, left: int, top: int, right: int, bottom: int) -> Patch:
     """A rectangle of the endlessly wrapped reduction. An empty one stands for the reduction itself."""
     pixels = reading.reductions.pixels(across, down)
     if right > left:
@@ -169,4 +178,4 @@ def _window(
         pixels = (
             pixels.view(np.uint32).take(rows[:, None] * pixels.shape[1] + columns)[..., None].view(np.uint8)
         )
-    return as_image(pixels)
+    return as_patch(pixels)
