@@ -14,9 +14,9 @@ from render3d.raster.painter.shapes import LEAST_AREA, Shapes
 
 _IN_PLANE = 1  # of three layers: behind, in and before the plane
 # Past these budgets, what is left is sorted by centres.
-_MOST_PLANES = 1024
-_MOST_ROUNDS = 64
-_VISITS, _VISITS_A_PIECE = 200_000, 8
+_MOST_PLANES = 4096
+_MOST_ROUNDS = 128
+_VISITS, _VISITS_A_PIECE = 300_000, 8
 # Among many faces, a plane is worth a round only if its face is many times the usual area, or large anyway.
 _OUTSTANDING, _LARGE_AREA = 32, 1024
 # How far from a plane still counts as in it: models and strokes come as float32.

@@ -29,7 +29,9 @@ def painting_order(shapes: Shapes, shader: Shader) -> tuple[Pieces, Ints]:
         nearness, shapes.per_owner("order").astype(np.int64)[pieces.owner] << 32 | pieces.owner
     )
     if pieces.layer.any():
-        index = index[np.argsort(pieces.layer[index].astype(np.uint16), kind="stable")]
+        index = index[
+            np.argsort(pieces.layer[index].astype(np.min_scalar_type(pieces.layer.max())), kind="stable")
+        ]
     return pieces, index
 
 
