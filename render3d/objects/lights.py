@@ -14,10 +14,10 @@ from render3d.scene.schema.root import FogNode
 from render3d.scene.schema.values import Color
 from render3d.snapshot import Camera, Fog, Light
 
-_ENVIRONMENT = Light("environment", np.array([0.36, 0.37, 0.39]))
+_ENVIRONMENT = Light("environment", np.array([0.27, 0.28, 0.3]))
 # Key, fill and rim: the way that each one's light travels, in the camera's right, up and forward.
-_STUDIO_DIRECTIONS = normalized(np.array([(0.55, -0.6, 0.7), (-0.85, 0.1, 0.5), (-0.6, -0.45, -0.75)]))
-_STUDIO_COLORS = np.array([(0.68, 0.66, 0.62), (0.13, 0.14, 0.16), (0.3, 0.3, 0.32)])
+_STUDIO_DIRECTIONS = normalized(np.array([(0.6, -0.58, 0.62), (-0.85, 0.05, 0.55), (-0.7, -0.3, -0.7)]))
+_STUDIO_COLORS = np.array([(0.8, 0.78, 0.73), (0.11, 0.12, 0.14), (0.3, 0.31, 0.34)])
 _UP = np.array([0.0, 1.0, 0.0])
 _SHORTEST = 1e-30
 
@@ -33,7 +33,7 @@ class Studio:
         if self._shadows:
             # Its height is set above the ground, not the camera, which keeps shadows short in any view.
             right = camera.axes[0]
-            directions[0] = normalized(0.5 * right + 0.45 * cross(_UP, right) - _UP)
+            directions[0] = normalized(0.45 * right + 0.6 * cross(_UP, right) - _UP)
         key, *others = zip(_STUDIO_COLORS, directions, strict=True)
         return [
             _ENVIRONMENT,

@@ -25,7 +25,7 @@ from render3d.objects.style import Setting, Style
 from render3d.scene.schema.values import Color
 from render3d.scene.timeline import Copies
 
-DEFAULT_COLOR = Color(0.72, 0.76, 0.82)
+DEFAULT_COLOR = Color(0.7, 0.79, 0.9)
 WHITE = Color(1.0, 1.0, 1.0)
 MAX_COPIED_MATERIALS = 20_000  # that expressions give to copies, and that differ in more than colour
 

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from render3d.objects.options import Options
+from tests.objects.helpers import problems_of, scene_of, snapshot_of
+
+BOX = {"type": "box"}
+
+
+def camera_of(options=None, **keys):
+    return snapshot_of(BOX, camera=keys, size=[200, 100], options=options).camera
+
+
+def test_the_three_lenses_keep_their_framing_at_another_size():
+    for scale in (1, 3):
+        options = Options(size=(200 * scale, 100 * scale))
+        assert camera_of(options, position=[0, 0, 5]).zoom == approx(50 * scale / np.tan(np.pi / 8))
+        assert camera_of(options, fov=90).zoom == approx(50 * scale)
+        assert camera_of(options, focal_length=300).zoom == 300 * scale
+        assert camera_of(options, ortho=4).zoom == 25 * scale
+    assert camera_of(ortho=4).orthographic
+
+
+@pytest.mark.parametrize(
+    ("keys", "axes"),
+    [
+        ({"position": [0, 0, 5]}, [[1, 0, 0], [0, 1, 0], [0, 0, -1]]),
+        ({"position": [0, 0, 0]}, [[1, 0, 0], [0, 1, 0], [0, 0, -1]]),
+        ({"position": [1, 1, 1], "look_at": [4, 1, 1]}, [[0, 0, 1], [0, 1, 0], [1, 0, 0]]),
+        ({"position": [0, 5, 0], "look_at": [0, 0, 0]}, [[1, 0, 0], [0, 0, -1], [0, -1, 0]]),
+        ({"position": [0, 0, 0], "direction": [0, 2, 0]}, [[1, 0, 0], [0, 0, 1], [0, 1, 0]]),
+        ({"position": [0, -5, 0], "up": [0, 0, 1]}, [[1, 0, 0], [0, 0, 1], [0, 1, 0]]),
+        ({"position": [0, 0, 5], "up": [0, 0, 1]}, [[1, 0, 0], [0, 1, 0], [0, 0, -1]]),
+        ({"orbit": {"azimuth": 0, "elevation": 90}}, [[1, 0, 0], [0, 0, -1], [0, -1, 0]]),
+    ],
+)
+def test_axes(keys, axes):
+    assert camera_of(**keys).axes == approx(np.array(axes))
+
+
+def test_an_orbit_goes_round_look_at_or_the_middle_of_the_objects():
+    orbit = {"azimuth": 90, "elevation": 30, "distance": 4}
+    assert camera_of(orbit=orbit, look_at=[0, 1, 0]).position == approx([12**0.5, 3, 0])
+    moved = snapshot_of({**BOX, "position": [0, 0, 9]}, camera={"orbit": orbit})
+    assert moved.camera.position == approx([12**0.5, 2, 9])
+
+
+@pytest.mark.parametrize(
+    ("view", "forward"),
+    [("front", [0, 0, -1]), ("left", [1, 0, 0]), ("top", [0, -1, 0]), ("iso", [-(3**-0.5)] * 3)],
+)
+def test_a_named_view_replaces_the_place_and_keeps_the_lens(view, forward):
+    camera = camera_of(Options(view=view), position=[1, 2, 3], look_at=[0, 2, 0], focal_length=80)
+    assert camera.axes[2] == approx(forward) and camera.zoom == 80
+
+
+def test_a_turntable_takes_a_placed_camera_once_round():
+    camera = {"position": [1, 2, 5], "look_at": [1, 0, 0]}
+    scene = scene_of(BOX, camera=camera, fps=2, options=Options(turntable=2))
+    positions = [scene.snapshot(frame).camera.position for frame in range(scene.frame_count)]
+    assert np.array(positions) == approx(np.array([[1, 2, 5], [-4, 2, 0], [1, 2, -5], [6, 2, 0]]))
+    assert scene.snapshot(1).camera.axes[2] == approx(np.array([5, -2, 0]) / 29**0.5)
+
+
+def test_passing_through_look_at_is_an_error_that_names_the_frame():
+    camera = {"position": {"from": [0, 0, 1], "to": [0, 0, -2]}, "look_at": [0, 0, 0]}
+    (problem,) = problems_of(BOX, camera=camera, duration=3)
+    assert problem.startswith("camera.look_at: the camera looks at its own position at frame 30 (t = 1)")
+
+
+def test_a_camera_that_nothing_carries_is_an_error():
+    assert problems_of(BOX, camera={"walk": "lab"}) == ['camera.walk: no maze is named "lab"']

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from render3d.objects.options import Options
+from tests.objects.helpers import on_screen, scene_of, snapshot_of
+
+BOX = {"type": "box"}
+BODIES = {
+    "box": [BOX],
+    "tall": [{"type": "cone", "height": 9}],
+    "road": [{**BOX, "size": [1, 0.1, 1000]}],
+    "scattered": [{"type": "sphere", "position": [4, 0, -3]}, {"type": "torus", "rotation": [50, 0, 20]}],
+    "tiny": [{"type": "sphere", "radius": 1e-9}],
+    "far off": [{"type": "cylinder", "position": [1e9, -3e8, 5e7]}],
+    "moving": [
+        BOX,
+        {"type": "sphere", "position": {"keys": [[0, [0, 0, 0]], [0.5, [3, 5, 1]], [1, [-4, 0, 0]]]}},
+    ],
+}
+
+
+def span(scene, frames=None):
+    points = np.concatenate([on_screen(scene.snapshot(n)) for n in frames or range(scene.frame_count)])
+    return points.min(axis=0), points.max(axis=0)
+
+
+@pytest.mark.parametrize("size", [(320, 180), (100, 300)])
+@pytest.mark.parametrize("turntable", [None, 1])
+@pytest.mark.parametrize("name", BODIES)
+def test_the_fit_is_tight_and_centred(name, turntable, size):
+    options = Options(size=size, turntable=turntable)
+    low, high = span(scene_of(*BODIES[name], duration=1, fps=12, options=options))
+    assert max(*high, *-low) == approx(0.9, abs=0.005)
+    assert low + high == approx([0, 0], abs=0.05)
+
+
+def test_an_animated_orbit_keeps_one_distance_and_its_target_in_the_middle():
+    camera = {"orbit": {"azimuth": {"from": 0, "to": 360}, "elevation": 10}, "look_at": [1, 0, 0]}
+    scene = scene_of({**BOX, "size": [4, 1, 1]}, camera=camera, duration=1)
+    cameras = [scene.snapshot(frame).camera for frame in range(30)]
+    distance = np.linalg.norm(cameras[0].position - [1, 0, 0])
+    assert all(each.position + distance * each.axes[2] == approx([1, 0, 0]) for each in cameras)
+    assert np.abs(span(scene)).max() == approx(0.9)
+
+
+def test_a_long_animation_keeps_a_single_keyed_frame_in_view():
+    jump = {"keys": [[0, 0], [77.7, 50], [77.72, 0]], "ease": "step"}
+    scene = scene_of({**BOX, "position": [jump, 0, 0]}, duration=500)
+    assert np.abs(span(scene, [0, 2331])).max() == approx(0.9)
+
+
+def test_hidden_objects_and_the_ground_are_left_out():
+    alone = snapshot_of(BOX).camera.position
+    crowded = snapshot_of(BOX, {**BOX, "size": 50, "visible": False}, ground=True).camera.position
+    assert crowded == approx(alone)
+
+
+@pytest.mark.parametrize("rotation", [[0, 0, 0], [-90, 0, 0], [0, 90, 0], [0, -58, 0], [70, 32, 0]])
+def test_a_flat_body_is_never_edge_on(rotation):
+    snapshot = snapshot_of({"type": "plane", "rotation": rotation})
+    assert abs(snapshot.primitives[0].matrix[0][:, 2] @ snapshot.camera.axes[2]) > 0.4
+
+
+def test_an_orthographic_view_is_centred():
+    low, high = span(scene_of(*BODIES["scattered"], camera={"ortho": 10}))
+    assert low + high == approx([0, 0], abs=1e-9)
+
+
+def test_an_empty_scene_has_a_camera():
+    assert np.isfinite(snapshot_of().camera.position).all()
