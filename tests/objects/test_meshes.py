@@ -32,7 +32,7 @@ def test_meshes_share_a_batch_and_are_smoothed_only_across_gentle_edges():
 def test_normals_follow_an_animated_vertex():
     mesh = {**TRIANGLE, "vertices": [[0, 0, 0], [1, 0, 0], {"from": [0, 1, 0], "to": [0, -1, 2]}]}
     (batch,) = snapshot_of(mesh, duration=1, frame=15).primitives
-    assert batch.meshes.normals.T == approx(np.tile([0, -1, 0], (3, 1)))
+    assert approx(np.tile([0, -1, 0], (3, 1))) == batch.meshes.normals.T
 
 
 def test_given_attributes_are_kept():
