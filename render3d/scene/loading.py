@@ -122,7 +122,9 @@ class _Draft:
         """In the order of the file, and once each, though an alias may repeat a fault many times."""
         shown = faults[:MAX_LISTED_PROBLEMS]
         problems: dict[object, Problem] = {each: each for each in self.problems}
-        for (path, message), place in zip(shown, self._places([path for path, _ in shown]), strict=True):
+        with _without_collection():
+            places = self._places([path for path, _ in shown])
+        for (path, message), place in zip(shown, places, strict=True):
             options = [option for start, option in self._options if path[: len(start)] == start]
             name, line, column = (options[-1], 0, 0) if options else (self._name, *place)
             problem = Problem(message, name, line, column, path_text(path))

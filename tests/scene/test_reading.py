@@ -74,6 +74,21 @@ def test_a_fault_behind_an_alias_is_reported_once_where_it_is_written(problems):
     assert lines == ['scene.yaml:2:20: objects[0].sise: unknown key; did you mean "size"?']
 
 
+def test_a_mistake_that_aliases_multiply_is_reported_once(problems):
+    groups = "".join(f"- &a{n + 1} {{type: group, children: [*a{n}, *a{n}]}}\n" for n in range(16))
+    assert problems("objects:\n- &a0 {type: box, size: x}\n" + groups)[0].startswith("scene.yaml:2:19: ")
+
+
+def test_a_key_is_located_through_many_merges(load):
+    boxes = "".join(f"- &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(60))
+    document = load("objects:\n- &a0 {type: box, size: 1}\n" + boxes)
+    for key in ("size", "scale"):
+        document.problem(document.root.objects[60], key, "wrong")
+    with pytest.raises(SceneError) as raised:
+        document.raise_problems()
+    assert [problem.line for problem in raised.value.problems] == [2, 62]
+
+
 ALIAS_BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 ALIAS_CHAIN = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(200))
 

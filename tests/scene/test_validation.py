@@ -86,6 +86,11 @@ def test_the_list_of_problems_is_cut_short(problems):
     assert "there are more problems" in lines[-1]
 
 
+def test_a_huge_list_is_left_at_its_first_fault(problems):
+    (line,) = problems('{"objects": [' + "1, " * 60_000 + "1]}", name="a.json")
+    assert line.startswith("a.json:1:14: objects[0]: expected a map")
+
+
 def test_keys_that_depend_on_context_stay_unset(load):
     scene = load("camera: {fov: 30}\nobjects: [{type: box, material: {opacity: 0.5}}]").root
     material = scene.objects[0].material

@@ -18,6 +18,7 @@ _COMMENT_AHEAD = re.compile(rf"\s*({_HEX})")
 _MOST_ARGUMENTS = 64
 # What a line that fails to parse holds, and the cure.
 _HINTS = (
+    (r"^```", "remove the Markdown fence around the scene"),
     (r"^ *\t", "indent with spaces, since YAML does not allow tabs there"),
     (r"[{\[][^\"']*\$\{", "inside brackets, put text with ${...} in quotes"),
     (r"\bexpr: *[^\"' ]", "put the expression in quotes"),
@@ -55,10 +56,12 @@ def syntax_problem(error: yaml.YAMLError, text: str, name: str) -> Problem:
         return Problem(message, name, *place_of(text, len(before)))
     line, column = error.problem_mark.line + 1, error.problem_mark.column + 1
     message = f"not valid YAML: {error.problem}"
+    lines = Lines(text)
+    suspects = [lines[line][: column + 200][-400:]]
     if error.context and error.context_mark and (start := error.context_mark.line + 1) != line:
         message += f" {error.context} that starts on line {start}"
-    written = Lines(text)[line][: column + 200][-400:]
-    hint = next((f"; {hint}" for pattern, hint in _HINTS if re.search(pattern, written)), "")
+        suspects.append(lines[start][:400])
+    hint = next((f"; {hint}" for each in suspects for sign, hint in _HINTS if re.search(sign, each)), "")
     return Problem(message + hint, name, line, column)
 
 

@@ -4,7 +4,6 @@ The data is built from the parser's events. PyYAML's own loaders follow YAML 1.1
 and have no limits.
 """
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any, NoReturn
 
@@ -23,10 +22,9 @@ from render3d.scene.hints import quoted
 from render3d.scene.limits import MAX_ALIASED_VALUES, MAX_NESTING
 from render3d.scene.reading import yaml_mistakes
 from render3d.scene.reading.scalars import Unreadable, as_map, resolve, spelling
-from render3d.scene.reading.source import NOWHERE, TOO_ALIASED, TOO_DEEP, Place, Source
-from render3d.scene.schema.kinds import KeyPath
+from render3d.scene.reading.source import TOO_ALIASED, TOO_DEEP, Source
+from render3d.scene.reading.yaml_places import MERGE, places, start_of
 
-_MERGE = "<<"
 _CORE = "tag:yaml.org,2002:"
 _TEXT_TAGS = {"!", f"{_CORE}str"}
 _OTHER_TAGS = {_CORE + name for name in ("int", "float", "bool", "null", "seq", "map")}
@@ -34,14 +32,14 @@ _OTHER_TAGS = {_CORE + name for name in ("int", "float", "bool", "null", "seq", 
 
 def read_yaml(text: str, name: str) -> Source:
     try:
-        return Source(_Builder(text, name).build(), partial(_places, text))
+        return Source(_Builder(text, name).build(), partial(places, text))
     except yaml.YAMLError as error:
         failure = yaml_mistakes.syntax_problem(error, text, name)
     mended, problems = yaml_mistakes.without_bare_hex_colors(text, name)
     if not problems:
         raise SceneError([failure])
     try:
-        return Source(_Builder(mended, name).build(), partial(_places, mended), problems)
+        return Source(_Builder(mended, name).build(), partial(places, mended), problems)
     except yaml.YAMLError as error:
         raise SceneError([*problems, yaml_mistakes.syntax_problem(error, mended, name)]) from None
 
@@ -53,6 +51,8 @@ class _Builder:
         self._next_event: Any = yaml.CBaseLoader(text).get_event
         self._resolved: dict[str, Any] = {}
         self._anchors: dict[str, Any] = {}
+        # Holding each container keeps its id from being given to another.
+        self._measured: dict[int, tuple[object, tuple[int, int]]] = {}
         self._aliased = 0
         self._open_call = False
 
@@ -69,7 +69,7 @@ class _Builder:
         return data
 
     def _refuse(self, event: Any, message: str) -> NoReturn:
-        raise SceneError([Problem(message, self._name, *_place(event))])
+        raise SceneError([Problem(message, self._name, *start_of(event))])
 
     def _value(self, event: Any, depth: int) -> Any:
         kind = type(event)
@@ -114,7 +114,7 @@ class _Builder:
         if event.tag in _TEXT_TAGS or (event.style and event.tag is None):
             return text
         if not text:
-            return self._lines.missing_value(*_place(event))
+            return self._lines.missing_value(*start_of(event))
         self._open_call = self._open_call or ("(" in text and yaml_mistakes.is_open_call(text))
         value = self._resolved[text] = resolve(text)
         return value
@@ -125,13 +125,13 @@ class _Builder:
             for key, value in zip(items[::2], items[1::2], strict=True)
         ]
         result = as_map(pairs)
-        if _MERGE in result:
-            merged = result.pop(_MERGE)
+        if MERGE in result:
+            merged = result.pop(MERGE)
             if type(merged) is Unreadable:
-                self._refuse(event, f"{_MERGE}: {merged.message}; to merge several maps write <<: [*a, *b]")
+                self._refuse(event, f"{MERGE}: {merged.message}; to merge several maps write <<: [*a, *b]")
             for other in merged if type(merged) is list else [merged]:
                 if type(other) is not dict:
-                    self._refuse(event, f"{_MERGE} merges maps only, as in <<: *name")
+                    self._refuse(event, f"{MERGE} merges maps only, as in <<: *name")
                 for key, value in other.items():
                     result.setdefault(key, value)
         return result
@@ -156,44 +156,11 @@ class _Builder:
         return value
 
     def _measure(self, value: Any) -> tuple[int, int]:
-        """How many values it holds, and how deep. The cost is paid for out of the limit on aliases."""
+        """How many values it holds, and how deep."""
         if type(value) not in (list, dict):
             return 1, 0
-        parts = [self._measure(item) for item in (value.values() if type(value) is dict else value)]
-        return 1 + sum(size for size, _ in parts), 1 + max((height for _, height in parts), default=0)
-
-
-def _place(marked: Any) -> Place:
-    return marked.start_mark.line + 1, marked.start_mark.column + 1
-
-
-def _places(text: str, paths: Sequence[KeyPath]) -> list[Place]:
-    try:
-        root = yaml.compose(text, yaml.CBaseLoader)
-    except yaml.YAMLError:  # It refuses an anchor that is defined twice, though YAML allows that.
-        root = None
-    return [NOWHERE if root is None else _follow(root, path) for path in paths]
-
-
-def _follow(node: yaml.Node, path: KeyPath) -> Place:
-    place = _place(node)
-    for part in path:
-        if (entry := _entry(node, part)) is None:
-            break
-        place, node = _place(entry[0]), entry[1]
-    return place
-
-
-def _entry(node: yaml.Node, part: str | int) -> tuple[yaml.Node, yaml.Node] | None:
-    """The key and the value at one step of a path. A list's item serves as its own key."""
-    if isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
-        return node.value[part], node.value[part]
-    if isinstance(node, yaml.MappingNode):
-        entries = {key.value: (key, value) for key, value in node.value}
-        if part in entries:
-            return entries[part]
-        if _MERGE in entries:
-            merged = entries[_MERGE][1]
-            others = merged.value if isinstance(merged, yaml.SequenceNode) else [merged]
-            return next(filter(None, (_entry(other, part) for other in others)), None)
-    return None
+        if id(value) not in self._measured:
+            parts = [self._measure(item) for item in (value.values() if type(value) is dict else value)]
+            size, height = sum(size for size, _ in parts), max((height for _, height in parts), default=0)
+            self._measured[id(value)] = value, (size + 1, height + 1)
+        return self._measured[id(value)][1]

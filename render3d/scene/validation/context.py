@@ -26,6 +26,7 @@ class Context:
         self._params = params
         self._results: dict[tuple[object, str], Any] = {}
         self._failures = 0
+        self.failed_objects = 0
 
     def read(self, reader: Callable[["Context", str], Any], text: str) -> Any:
         """Run a reader once for each distinct text."""

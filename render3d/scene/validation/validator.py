@@ -27,6 +27,20 @@ from render3d.scene.validation.messages import Refusal, describe, faults_of
 Schema: TypeAlias = Any
 ByType: TypeAlias = dict[type, Schema]
 
+_MOST_ITEMS_REPORTED = 50_000
+
+
+class _Short:
+    """A list whose every fault is collected."""
+
+
+class _Long:
+    """A list that is left at its first faulty item, since millions of errors would fill the memory."""
+
+
+def _length_class(items: list[Any]) -> type:
+    return _Short if len(items) <= _MOST_ITEMS_REPORTED else _Long
+
 
 def validate(data: Any, context: Context) -> SceneNode:
     """Raises a Refusal with all the faults."""
@@ -123,16 +137,19 @@ class _Builder:
             case kinds.ListOf(item, shortest, longest):
                 length = expecting(core.list_schema(min_length=shortest, max_length=longest))
                 each = core.tuple_schema([self.schema(item)], variadic_item_index=0)
-                return {list: core.chain_schema([length, each])}
+                by_length: ByType = {_Short: each, _Long: {**each, "fail_fast": True}}
+                chosen = _chosen_by(_length_class, by_length, messages.EXPECTED, describe(kind))
+                return {list: core.chain_schema([length, chosen])}
             case kinds.MapOf(value):
                 return {dict: core.dict_schema(values_schema=self.schema(value))}
             case kinds.Nested(node):
                 return {dict: self._node(node)}
             case kinds.Family(base):
                 members = kinds.members(base)
-                choices = {member: self._node(member) for member in members.values()}
+                choices = {node: self._node(node) for node in members.values()}
                 choose = _bound(_member, members)
-                return {dict: _chosen_by(choose, choices, messages.UNKNOWN_TYPE, " ".join(members))}
+                member = _chosen_by(choose, choices, messages.UNKNOWN_TYPE, " ".join(members))
+                return {dict: core.with_info_wrap_validator_function(_unless_enough_failed, member)}
             case kinds.Either(options):
                 return {
                     shape: each for option in options[::-1] for shape, each in self._by_type(option).items()
@@ -188,6 +205,20 @@ def _given_keys(optional: frozenset[str], typed: bool, values: dict[str, Any]) -
 def _member(members: dict[str, type[Node]], values: dict[str, Any]) -> type[Node] | None:
     name = values.get("type")
     return members.get(name) if type(name) is str else None
+
+
+def _unless_enough_failed(values: dict[str, Any], validate_member: Callable[[Any], Any], info: Any) -> Any:
+    """Skip the objects whose faults would not be listed: aliases can repeat one mistake a million times."""
+    context: Context = info.context
+    before = context.failed_objects
+    if before > MAX_LISTED_PROBLEMS:
+        return None
+    try:
+        return validate_member(values)
+    except ValidationError:
+        # A group that fails because its children did is not counted again.
+        context.failed_objects = max(context.failed_objects, before + 1)
+        raise
 
 
 def _animation_form(values: dict[str, Any]) -> type[Node] | None:
