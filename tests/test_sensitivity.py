@@ -17,7 +17,7 @@ SEEDS = range(3)
 
 @pytest.fixture(scope="module")
 def changed_frames(tmp_path_factory):
-    """Which frames `after` changes, against a baseline recorded with `before`; both are lists of overrides."""
+    """Which frames `after` changes, against a baseline of `before`; both are lists of overrides."""
     folder, baselines = tmp_path_factory.mktemp("golden"), {}
 
     def run(name, overrides, path, **policy):

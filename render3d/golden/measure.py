@@ -11,6 +11,8 @@ from render3d.golden.perceptual import noticeable
 from render3d.golden.result import Comparison
 from render3d.golden.tolerance import Rectangle, Tolerance
 
+_PIECE = 1 << 17
+
 
 @dataclass(frozen=True)
 class Marks:
@@ -70,65 +72,55 @@ def with_channels(picture: Samples, count: int) -> Samples:
 
 
 def _alike(first: Samples, second: Samples) -> tuple[Samples, Samples]:
-    if first.shape != second.shape:
-        first, second = with_channels(first, 4), with_channels(second, 4)
+    first, second = with_channels(first, 4), with_channels(second, 4)
     if first.dtype != second.dtype:
         first, second = (p if p.dtype == np.uint16 else p * np.uint16(257) for p in (first, second))
     return first, second
+
+
+def _words(rgba: Samples) -> Samples:
+    """One number a pixel, with alpha on top. Passes over these vectorize, and those over a channel do not."""
+    return rgba.view(f"<u{4 * rgba.itemsize}")[..., 0]
 
 
 def _mark_changes(
     expected: Samples, actual: Samples, tolerance: Tolerance, marks: Marks
 ) -> tuple[int, float]:
     """Fill in the marks, and give the largest difference and the squared error."""
-    height, width, channels = expected.shape
-    unequal = _bounds((expected != actual).reshape(height, -1))
+    unequal = _bounds(_words(expected) != _words(actual))
     if unequal is None:
         return 0, 0.0
     # Most changes are small, so everything else is worked out only in the box that holds them.
-    left, top, right = unequal[0] // channels, unequal[1], -(-(unequal[0] + unequal[2]) // channels)
-    window = np.s_[top : top + unequal[3], left:right]
+    left, top, width, height = unequal
+    window = np.s_[top : top + height, left : left + width]
     first, second = expected[window], actual[window]
     delta = np.maximum(first, second)
     delta -= np.minimum(first, second)
     _clear(delta, tolerance.ignore, left, top)
 
-    full = np.iinfo(delta.dtype).max
-    if channels == 4:
-        least_alpha = np.minimum(first[..., 3], second[..., 3])
-        if not least_alpha.all():
-            for channel in range(3):
-                delta[..., channel] *= least_alpha != 0
-        # Alpha joins the mean only where it is in use, so that RGB and opaque RGBA give one PSNR.
-        if min(expected[..., 3].min(), actual[..., 3].min()) == full:
-            channels = 3
-    strongest = _strongest_channel(delta)
-    marks.changed[window] = strongest > 0
-    counted = strongest > min(tolerance.levels, full)
+    full, color_bits = np.iinfo(delta.dtype).max, 24 * delta.itemsize
+    least_alpha = int(min(_words(expected).min(), _words(actual).min())) >> color_bits
+    if least_alpha == 0:
+        hidden = np.minimum(_words(first), _words(second)) < 1 << color_bits
+        np.bitwise_and(_words(delta), full << color_bits, out=_words(delta), where=hidden)
+    counted = marks.changed[window] = _words(delta) != 0
+    if tolerance.levels:
+        counted = (delta > min(tolerance.levels, full)).view(np.uint32)[..., 0] != 0
     if tolerance.perceptual is not None:
         rows, columns = np.nonzero(counted)
-        places = (rows + top) * width + columns + left
-        counted[rows, columns] = noticeable(
-            with_channels(expected, 4), with_channels(actual, 4), places, tolerance.perceptual
-        )
+        places = (rows + top) * expected.shape[1] + columns + left
+        counted[rows, columns] = noticeable(expected, actual, places, tolerance.perceptual)
     marks.counted[window] = counted
-    return int(strongest.max()), _sum_of_squares(delta) / (channels * full**2)
+    # Alpha joins the mean only where it is in use, so that RGB and opaque RGBA give one PSNR.
+    channels = 3 if least_alpha == full else 4
+    return int(delta.max()), _sum_of_squares(delta) / (channels * full**2)
 
 
-def _strongest_channel(delta: Samples) -> Samples:
-    # Shifted passes over all the values vectorize; a maximum along the short last axis does not.
-    values, channels = delta.ravel(), delta.shape[2]
-    pairs = np.maximum(values[:-1], values[1:])
-    whole: Samples = np.maximum(pairs[: 2 - channels], pairs[channels - 2 :])
-    return np.ascontiguousarray(whole[::channels]).reshape(delta.shape[:2])
-
-
-def _sum_of_squares(delta: Samples) -> int:
-    # Columns are summed in the narrowest type that cannot overflow.
-    rows = delta.reshape(len(delta), -1)
-    squares = np.square(rows, dtype=f"u{2 * delta.itemsize}")
-    ceiling = len(rows) * int(np.iinfo(squares.dtype).max)
-    return int(squares.sum(axis=0, dtype=np.min_scalar_type(ceiling)).sum(dtype=np.uint64))
+def _sum_of_squares(delta: Samples) -> float:
+    # Only the PSNR needs this, so single precision will do, in pieces that stay in the cache.
+    values = delta.ravel()
+    pieces = (values[start : start + _PIECE].astype(np.float32) for start in range(0, len(values), _PIECE))
+    return sum(float(np.vdot(piece, piece)) for piece in pieces)
 
 
 def _clear(values: Samples | Bools, boxes: tuple[Rectangle, ...], left: int = 0, top: int = 0) -> None:

@@ -69,9 +69,12 @@ def inflate(png: PlainPng) -> Scanlines | None:
     height, width, channels = png.shape
     size = height * (1 + width * channels)
     stream = png.compressed[0] if len(png.compressed) == 1 else b"".join(png.compressed)
-    inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB)  # allocates its output once
+    if int.from_bytes(stream[:2]) % 31:  # a zlib header is a multiple of 31
+        return None
+    # As bare deflate: the chunks' checksums have held, and zlib's own would add a third to the time.
+    inflater = igzip_lib.IgzipDecompressor()
     try:
-        data = inflater.decompress(stream, size + 1)
+        data = inflater.decompress(stream[2:], size + 1)
     except igzip_lib.IsalError:  # type: ignore[misc]  # isal's stubs call it an instance
         return None
     if len(data) != size or not inflater.eof:
@@ -122,28 +125,37 @@ def holds(lines: Scanlines, pixels: Pixels) -> bool:
         return False
     if pixels.shape[2] > channels and pixels[..., 3].min() < 255:
         return False
-    padded = np.zeros((height + 1, (width + 1) * channels), np.uint8)
-    padded[1:, channels:] = with_channels(pixels, channels).reshape(height, -1)
-    band = max(1, _BAND_BYTES // padded.shape[1])
+    values = with_channels(pixels, channels).reshape(height, -1)
+    band = max(1, _BAND_BYTES // values.shape[1])
     for kind in range(_PAETH + 1):
         numbers = np.flatnonzero(lines.filters == kind)
         for start in range(0, len(numbers), band):
             chosen = numbers[start : start + band]
-            row, above = padded[chosen + 1], padded[chosen]
-            guess = _predict(kind, row[:, :-channels], above[:, channels:], above[:, :-channels])
-            if not np.array_equal(row[:, channels:] - guess, lines.residuals[chosen]):
+            row, above = values[chosen], values[chosen - 1]
+            above[chosen == 0] = 0
+            row -= _predict(kind, row, above, channels)
+            if not np.array_equal(row, lines.residuals[chosen]):
                 return False
     return True
 
 
-def _predict(kind: int, left: Pixels, above: Pixels, corner: Pixels) -> Pixels:
-    if kind == _NONE:
-        return np.zeros_like(left)
-    if kind in (_SUB, _UP):
-        return left if kind == _SUB else above
-    if kind == _AVERAGE:
-        return np.asarray((left & above) + (left ^ above) // 2)
-    # Paeth, within 8 bits: a corner outside the other two picks the farther of them, and one between them
+def _predict(kind: int, rows: Pixels, above: Pixels, channels: int) -> Pixels:
+    if kind in (_NONE, _UP):
+        return above if kind == _UP else np.zeros_like(rows)
+    left = _one_pixel_back(rows, channels)
+    if kind == _PAETH:
+        return _paeth(left, above, _one_pixel_back(above, channels))
+    return left if kind == _SUB else np.asarray((left & above) + (left ^ above) // 2)
+
+
+def _one_pixel_back(rows: Pixels, channels: int) -> Pixels:
+    shifted = np.empty_like(rows)
+    shifted[:, :channels], shifted[:, channels:] = 0, rows[:, :-channels]
+    return shifted
+
+
+def _paeth(left: Pixels, above: Pixels, corner: Pixels) -> Pixels:
+    # Within 8 bits: a corner outside the other two picks the farther of them, and one between them
     # picks itself unless it is within a third of either end.
     low, high = np.minimum(left, above), np.maximum(left, above)
     middle = np.minimum(np.maximum(corner, low), high)

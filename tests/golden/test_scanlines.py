@@ -41,7 +41,7 @@ def test_paeth_in_eight_bits_is_right_for_every_input():
     above, corner = np.indices((256, 256), np.int16)
     for left in range(256):
         narrow = (np.full((256, 256), left, np.uint8), above.astype(np.uint8), corner.astype(np.uint8))
-        assert np.array_equal(scanlines._predict(4, *narrow), paeth(np.int16(left), above, corner))
+        assert np.array_equal(scanlines._paeth(*narrow), paeth(np.int16(left), above, corner))
 
 
 @pytest.mark.parametrize("height", [1, 2, 3, 16, 23])
