@@ -16,6 +16,7 @@ from render3d.errors import OutputError
 from render3d.geometry.arrays import Pixels
 from render3d.output.writer import Draft, Writer
 
+_THREADS = 8  # the same everywhere, since x264 gives other pixels with another count
 _PIPE_BYTES = 1 << 20  # Linux's usual 64 KiB takes some sixty context switches a frame
 _TO_BT709 = (
     "scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd,"
@@ -39,7 +40,7 @@ class FfmpegWriter(Writer):
             *(program, "-nostdin", "-loglevel", "error", "-xerror", "-filter_threads", "1"),
             *("-f", "rawvideo", "-pixel_format", "rgba", "-video_size", f"{size[0]}x{size[1]}"),
             *("-framerate", str(clip.fps), "-i", "pipe:0"),
-            *("-vf", _TO_BT709, "-pix_fmt", pixel_format, "-threads", str(clip.jobs or 0), *encoding),
+            *("-vf", _TO_BT709, "-pix_fmt", pixel_format, "-threads", str(_THREADS), *encoding),
             f"file:{draft.path}",  # without the prefix, a colon in the path would name a protocol
         ]
         try:

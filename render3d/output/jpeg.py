@@ -5,7 +5,8 @@ import io
 from PIL import Image
 
 from render3d.geometry.arrays import Pixels
-from render3d.output.still import SIGNATURE, StillWriter
+from render3d.output.signature import SIGNATURE
+from render3d.output.still import StillWriter
 
 QUALITY = 92
 

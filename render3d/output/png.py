@@ -6,7 +6,8 @@ import numpy as np
 from isal import isal_zlib
 
 from render3d.geometry.arrays import Pixels
-from render3d.output.still import SIGNATURE, StillWriter
+from render3d.output.signature import SIGNATURE
+from render3d.output.still import StillWriter
 
 _UP_FILTER = 2
 _RGBA = 6

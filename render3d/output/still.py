@@ -2,9 +2,6 @@
 
 from render3d.output.writer import Draft, Writer
 
-# Written near the start of each picture. It tells our old frames, which may be removed, from other files.
-SIGNATURE = b"render3d"
-
 
 class StillWriter(Writer):
     """For a format whose `prepare` is a static method that returns the whole file."""

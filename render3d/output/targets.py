@@ -26,7 +26,6 @@ FORMATS = {
     "webp": Format("webp.WebpWriter", animated=True, alpha=True, max_side=16_383),
     "apng": Format("apng.ApngWriter", animated=True, alpha=True, max_side=2**31 - 1),
 }
-_ALIASES = {"jpeg": "jpg"}
 
 # "%04d" or "%d", but not the "%d" of "50%discount.png".
 _FRAME_FIELD = re.compile(r"%(0\d{1,2})d|%(\d?)d(?![A-Za-z])")
@@ -56,6 +55,11 @@ class Target:
     path: Path
     format: str  # a key of FORMATS
     numbering: Numbering | None = None
+    label: str = ""  # what notices call it, if not its path
+
+    @property
+    def name(self) -> str:
+        return self.label or str(self.path)
 
     @property
     def holds_one_frame(self) -> bool:
@@ -68,6 +72,12 @@ class Target:
         return [self.path.with_name(self.numbering.name(number)) for number in numbers]
 
 
+def format_named(word: str) -> str:
+    """The usual spelling of a suffix or a format's name."""
+    name = word.lower().removeprefix(".")
+    return "jpg" if name == "jpeg" else name
+
+
 def sequence_in(folder: Path) -> Target:
     return Target(folder / "%04d.png", "png", Numbering())
 
@@ -77,8 +87,7 @@ def parse_target(output: str | os.PathLike[str]) -> Target:
     if not text or "\0" in text:
         raise OutputError(f"{text!r} is not a file name")
     path = Path(text)
-    suffix = path.suffix[1:].lower()
-    suffix = _ALIASES.get(suffix, suffix)
+    suffix = format_named(path.suffix)
     slash_was_dropped = not isinstance(output, str) and not suffix  # Path("frames/") is Path("frames")
     if text.endswith(("/", os.sep)) or slash_was_dropped or (suffix not in FORMATS and path.is_dir()):
         return sequence_in(path)

@@ -21,7 +21,7 @@ class Clip:
     frame_count: int  # of the whole animation, of which `numbers` may be a part
     transparent: bool = False  # some frame may have alpha below 255
     inputs: tuple[Path, ...] = ()  # files that must not be overwritten
-    jobs: int | None = None  # cores that an encoder may use; None is all
+    jobs: int | None = None  # cores that a writer may use; None is all
 
 
 @dataclass(frozen=True)

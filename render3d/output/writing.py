@@ -1,16 +1,17 @@
 """Feeding frames, each drawn once, to any number of outputs."""
 
-from collections.abc import Callable, Container, Generator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Container, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from render3d.errors import OutputError, log
 from render3d.geometry.arrays import Pixels
 from render3d.output.pixels import MATTE_NAME, over_matte
-from render3d.output.sequence import SequenceWriter
+from render3d.output.sequence import SequenceWriter, whole_sequence
 from render3d.output.staging import blaming, whole_file
 from render3d.output.targets import FORMATS, Target
 from render3d.output.writer import Clip, Draft, Writer
@@ -20,6 +21,8 @@ Draw: TypeAlias = Callable[[Sequence[int], Convert], Generator[Any, None, None]]
 """Yields `convert(number, frame)` for each of the numbers, in order."""
 Progress: TypeAlias = Callable[[int, int], None]
 """Hears how many frames are done, and of how many."""
+Inspect: TypeAlias = Callable[[Sequence[Path]], None]
+"""Sees each target's finished draft, just before it takes its place."""
 
 
 @dataclass(frozen=True)
@@ -33,20 +36,25 @@ class _Preparation:
 
 
 def write_clip(
-    clip: Clip, targets: Sequence[Target], draw: Draw, progress: Progress | None = None, resume_key: str = ""
+    clip: Clip,
+    targets: Sequence[Target],
+    draw: Draw,
+    progress: Progress | None = None,
+    resume_key: str = "",
+    before_publishing: Inspect | None = None,
 ) -> None:
     """Write `clip` to each target. A target that holds one frame gets the first.
 
     With a `resume_key`, a sequence continues from where a failed run with that key stopped.
     """
-    for target in targets:
-        with blaming(target.path):
-            _check(target, clip)
-    with ExitStack() as stack:
-        writers = [_start(target, clip, stack, resume_key) for target in targets]
+    with staged(clip, targets, resume_key, before_publishing) as drafts, ExitStack() as cleanup:
+        writers = [
+            _start(target, draft, clip, cleanup) for target, draft in zip(targets, drafts, strict=True)
+        ]
         convert = _Preparation(tuple((writer.numbers, writer.prepare) for writer in writers))
         numbers = [number for number in clip.numbers if any(number in writer.numbers for writer in writers)]
-        with closing(draw(numbers, convert)) as drawn:
+        if numbers:
+            drawn = cleanup.enter_context(closing(draw(numbers, convert)))
             for done, (number, payloads) in enumerate(zip(numbers, drawn, strict=True), start=1):
                 for index, payload in payloads.items():
                     with blaming(targets[index].path):
@@ -56,6 +64,26 @@ def write_clip(
         for target, writer in zip(targets, writers, strict=True):
             with blaming(target.path):
                 writer.finish()
+
+
+@contextmanager
+def staged(
+    clip: Clip, targets: Sequence[Target], resume_key: str = "", before_publishing: Inspect | None = None
+) -> Iterator[list[Path]]:
+    """A temporary file for each target, or folder for a sequence. They take their places if all goes well."""
+    with ExitStack() as stack:
+        drafts = []
+        for target in targets:
+            with blaming(target.path):
+                _check(target, clip)
+                if target.numbering:
+                    staging = whole_sequence(target.path, target.numbering, clip, resume_key)
+                else:
+                    staging = whole_file(target.path)
+                drafts.append(stack.enter_context(staging))
+        yield drafts
+        if before_publishing:
+            before_publishing(drafts)
 
 
 def _check(target: Target, clip: Clip) -> None:
@@ -70,7 +98,7 @@ def _check(target: Target, clip: Clip) -> None:
             raise OutputError(f"{path}: the scene reads this file; choose another name for the output")
 
 
-def _start(target: Target, clip: Clip, stack: ExitStack, resume_key: str) -> Writer:
+def _start(target: Target, draft: Path, clip: Clip, cleanup: ExitStack) -> Writer:
     kind = FORMATS[target.format]
     module, name = kind.writer.split(".")
     writer_class = getattr(import_module(f"render3d.output.{module}"), name)
@@ -79,15 +107,12 @@ def _start(target: Target, clip: Clip, stack: ExitStack, resume_key: str) -> Wri
     writer: Writer
     with blaming(target.path):
         if target.numbering:
-            writer = SequenceWriter(target.path, target.numbering, clip, stack, resume_key)
-            writer.prepare = writer_class.prepare
+            writer = SequenceWriter(draft, target.numbering, clip.numbers, writer_class.prepare)
         else:
-            writer = writer_class(
-                Draft(stack.enter_context(whole_file(target.path)), str(target.path), clip, stack)
-            )
+            writer = writer_class(Draft(draft, target.name, clip, cleanup))
     if clip.transparent and not kind.alpha:
         log.warning(
-            "%s: .%s has no transparency, so %s is behind the scene", target.path, target.format, MATTE_NAME
+            "%s: .%s has no transparency, so %s is behind the scene", target.name, target.format, MATTE_NAME
         )
         writer.prepare = partial(_prepare_opaque, writer.prepare)
     return writer

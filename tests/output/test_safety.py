@@ -14,8 +14,8 @@ import pytest
 from render3d.errors import OutputError
 from render3d.output.targets import Numbering, parse_target
 from tests.output.clips import ANIMATED, flat, moving_square, names, read, write
+from tests.running import posix_only
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 ROOT = Path(__file__).parents[2]
 
 

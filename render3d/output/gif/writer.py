@@ -1,10 +1,8 @@
 """The two passes, and the file's blocks."""
 
-import os
 import struct
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeAlias
 
@@ -18,6 +16,7 @@ from render3d.output.gif.runs import CountedFrame, count_frame
 from render3d.output.pixels import Box, bounding_box
 from render3d.output.timing import frame_delays
 from render3d.output.writer import Draft, Writer
+from render3d.workers import core_count, map_ahead
 
 Indices: TypeAlias = NDArray[np.uint8]
 
@@ -67,16 +66,11 @@ class GifWriter(Writer):
         file.close()
 
     def _mapped_frames(self, mapping: Mapping) -> Iterator[Indices]:
-        threads = min(self._draft.clip.jobs or os.cpu_count() or 1, _MAX_THREADS)
+        threads = min(self._draft.clip.jobs or core_count(), _MAX_THREADS)
         pool = self._draft.cleanup.enter_context(ThreadPoolExecutor(threads))
-        pending: deque[Future[Indices]] = deque()
         self._spool.seek(0)
-        for size in self._spooled_sizes:
-            pending.append(pool.submit(mapping.indices, np.frombuffer(self._spool.read(size), np.uint32)))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        spooled = (np.frombuffer(self._spool.read(size), np.uint32) for size in self._spooled_sizes)
+        return map_ahead(pool, mapping.indices, spooled, threads + 1)
 
 
 def _changes(previous: Indices, indices: Indices) -> tuple[Indices, Box]:
