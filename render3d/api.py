@@ -5,6 +5,7 @@ import os
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
@@ -43,8 +44,12 @@ def load_scene(
 
     The keywords are the options of `render3d render`. Each of `overrides` is a "PATH=VALUE", as for `--set`.
     """
+    if not isinstance(source, str | os.PathLike | Mapping):
+        raise Render3dError(f"a scene is a path or a dict, not {type(source).__name__}")
+    if not isinstance(turntable, Real | None):
+        raise Render3dError(f"turntable is a number of seconds, not {turntable!r}")
     options = Options(
-        size=size,
+        size=None if size is None else _checked_size(size),
         fps=None if fps is None else _exact_rate(fps),
         samples=samples,
         raster=raster,
@@ -155,6 +160,14 @@ def _whole_number(value: Any) -> int:
     if isinstance(value, bool) or not isinstance(value, SupportsIndex):
         raise Render3dError(f"a frame number is a whole number, not {value!r}")
     return operator.index(value)
+
+
+def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
+    try:
+        width, height = map(operator.index, size)
+    except (TypeError, ValueError):
+        raise Render3dError(f"size is a width and a height in whole pixels, not {size!r}") from None
+    return width, height
 
 
 def _checked_jobs(jobs: int | None) -> int | None:

@@ -30,14 +30,22 @@ def counted(count: int, noun: str) -> str:
 
 
 class _Notices(logging.Handler):
+    said: set[str] | None = None  # kept only while repeats are unwanted
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        text = ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        if self.said is not None:
+            if text in self.said:
+                return
+            self.said.add(text)
+        say(text)
 
 
 _NOTICES = _Notices()
 
 
-def show_notices() -> None:
+def show_notices(repeats: bool = True) -> None:
     """From now on, show what the library logs."""
+    _NOTICES.said = None if repeats else set()
     log.setLevel(logging.INFO)
     log.addHandler(_NOTICES)

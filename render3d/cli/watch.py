@@ -32,8 +32,8 @@ def watch_scene(source: Path, load: Callable[[], Scene], write: Callable[[Scene]
             write(scene)
         except Render3dError as error:
             say(f"{error}\n{WAITING}")  # before the stamps, as it may be going to a file in this folder
-            # A scene that does not load cannot say which file it lacks, so anything near it may be the cure.
-            seen = _stamps(islice(_neighbours(source), MAX_NEIGHBOURS)) | before
+            # A scene that does not load may lack a file, so anything near it may be the cure.
+            seen = _stamps((*error.files, *islice(_neighbours(source), MAX_NEIGHBOURS))) | before
         else:
             say(WAITING)
         _wait_for_change(seen)
