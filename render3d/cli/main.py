@@ -21,6 +21,7 @@ from render3d.version import __version__
 # import numpy and the rest of the library inside their functions.
 COMMANDS = (
     "render",
+    "batch",
     "check",
     "info",
     "init",

@@ -1,0 +1,68 @@
+"""A whole batch: skip what is up to date, have the rest rendered, and report."""
+
+import os
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import TypeAlias
+
+from render3d.batch.jobs import Job
+from render3d.batch.records import Record, Result, read_record, valid_record
+from render3d.batch.task import Task
+from render3d.errors import Render3dError
+from render3d.output.signature import is_signed
+
+Runner: TypeAlias = Callable[[Sequence[Task]], Generator[Result, None, None]]
+_READING_THREADS = 4
+
+
+def run_batch(jobs: Sequence[Job], run: Runner, force: bool, every_job: Sequence[Job]) -> list[Result]:
+    """The result of each of `jobs`, in order. `every_job` also has those of other shards."""
+    with ThreadPoolExecutor(_READING_THREADS) as pool:
+        records = [None] * len(jobs) if force else list(pool.map(valid_record, jobs))
+    results = {
+        job.name: Result(job, "skipped", record)
+        for job, record in zip(jobs, records, strict=True)
+        if _is_done(job, record)
+    }
+    left = [(job, record) for job, record in zip(jobs, records, strict=True) if job.name not in results]
+    if left:
+        protected = _inputs_at_risk([job for job, _ in left], every_job)
+        with closing(run([Task(job, record, not force, protected) for job, record in left])) as finished:
+            results |= {result.job.name: result for result in finished}
+    return [results[job.name] for job in jobs]
+
+
+def _is_done(job: Job, record: Record | None) -> bool:
+    # A model that warned may have lacked a file that is there now. Only loading it can tell.
+    return (
+        record is not None
+        and not record.warnings
+        and job.targets(record.animated).keys() <= record.outputs.keys()
+    )
+
+
+def _inputs_at_risk(jobs: Sequence[Job], every_job: Sequence[Job]) -> tuple[Path, ...]:
+    """Pictures in the way of `jobs` that some scene reads. If any may be, this loads every scene."""
+    strangers = set()
+    for job in jobs:
+        for target in job.targets(animated=False).values():
+            if target.format in ("png", "jpg") and read_record(job) is None:
+                paths = target.path.parent.glob("*.png") if target.numbering else [target.path]
+                strangers |= {
+                    path.resolve() for path in paths if os.access(path, os.R_OK) and not is_signed(path)
+                }
+    if not strangers:
+        return ()
+
+    from render3d.objects.loading import load_scene
+
+    read: set[Path] = set()
+    for job in every_job:
+        try:
+            files = load_scene(job.source, job.options).files
+        except Render3dError as error:
+            files = error.files
+        read |= {path.resolve() for path in files}
+    return tuple(strangers & read)

@@ -1,0 +1,119 @@
+"""Jobs on a Dask cluster. This process reads the inputs and writes the outputs; the workers draw."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from distributed import Future
+
+from render3d.batch import remote
+from render3d.batch.connection import Connection, connect
+from render3d.batch.records import Result, input_digest, recipe_of, text_digest
+from render3d.batch.running import Order, run_job
+from render3d.batch.task import Task
+from render3d.errors import log
+from render3d.frames import draw_frames
+from render3d.objects.world import Scene
+from render3d.output.staging import blaming
+from render3d.output.writing import Convert, Progress, staged
+from render3d.version import __version__
+
+Submit: TypeAlias = Callable[[Callable[[Scene], Any]], "Future[bytes]"]
+
+MAX_OPEN_JOBS = 32
+RANGE_PIXELS = 16_000_000  # a task's frames: 17 at 720p
+WHOLE_JOB_PIXELS = 150_000_000  # up to this, one worker may also encode: 160 frames at 720p
+_TASKS_A_SLOT = 2  # one running, and one on its way
+
+
+def run_on_cluster(
+    tasks: Sequence[Task], address: str, frame_progress: Progress | None
+) -> Generator[Result, None, None]:
+    with connect(address) as connection:
+        dispatcher = _Dispatcher(connection, len(tasks), frame_progress)
+        pool = ThreadPoolExecutor(dispatcher.open_jobs)
+        try:
+            for future in as_completed([pool.submit(dispatcher.run, task) for task in tasks]):
+                dispatcher.jobs_left -= 1
+                yield future.result()
+        finally:
+            connection.stopping.set()
+            pool.shutdown(cancel_futures=True)
+
+
+class _Dispatcher:
+    def __init__(self, connection: Connection, job_count: int, frame_progress: Progress | None) -> None:
+        self._connection = connection
+        self._frame_progress = frame_progress
+        self.jobs_left = job_count
+
+    @property
+    def open_jobs(self) -> int:
+        return min(self.jobs_left, self._connection.slots * _TASKS_A_SLOT, MAX_OPEN_JOBS)
+
+    def run(self, task: Task) -> Result:
+        # From a relative source, only what the scene itself names by an absolute path has one.
+        source = task.job.source
+        near = Path(os.path.relpath(source.parent.resolve()), source.name) if source.is_absolute() else source
+        result = run_job(replace(task, job=replace(task.job, source=near)), self._fulfil)
+        return replace(result, job=task.job)
+
+    def _fulfil(self, order: Order) -> None:
+        fixed = [path for path in order.scene.files if path.is_absolute()]
+        if fixed:
+            log.warning(
+                "%s: workers cannot follow the absolute path %s, so it is drawn here",
+                order.job.source,
+                fixed[0],
+            )
+            order.write(partial(draw_frames, order.scene), self._frame_progress)
+            return
+        submit = self._send_scene(order)
+        width, height = order.clip.size
+        is_short = width * height * len(order.clip.numbers) <= WHOLE_JOB_PIXELS
+        has_sequence = any(target.numbering for target in order.targets)
+        if is_short and not has_sequence and self.jobs_left >= self._connection.slots:
+            self._write_whole(order, submit)
+        else:
+            order.write(partial(self._draw_ranges, submit, width * height), self._frame_progress)
+
+    def _send_scene(self, order: Order) -> Submit:
+        files = [path for path in order.scene.files if path.is_file()]
+        paths = tuple(path.as_posix() for path in files)
+        key = text_digest(recipe_of(order.job), paths, [input_digest(path) for path in files])
+        parcel = remote.Parcel(key, __version__, paths, Path.cwd().parts[1:], order.job.options)
+        contents = [self._connection.send_file(path) for path in files]
+        # In a partial, the parcel is opaque to Dask, which searches plain arguments for tasks.
+        return lambda work: self._connection.submit(partial(remote.perform, parcel, work=work), contents)
+
+    def _receive(self, future: "Future[bytes]") -> Any:
+        result, notices = remote.unpack(self._connection.result(future))
+        for level, text in notices:
+            log.log(level, "%s", text)
+        return result
+
+    def _write_whole(self, order: Order, submit: Submit) -> None:
+        """With jobs enough for every worker, encoding there too keeps this machine from being the limit."""
+        with staged(order.clip, order.targets, before_publishing=order.before_publishing) as drafts:
+            contents = self._receive(submit(partial(remote.write_files, order.clip, order.targets)))
+            for target, draft, content in zip(order.targets, drafts, contents, strict=True):
+                with blaming(target.path):
+                    draft.write_bytes(content)
+
+    def _draw_ranges(
+        self, submit: Submit, frame_pixels: int, numbers: Sequence[int], convert: Convert
+    ) -> Generator[Any, None, None]:
+        most_tasks = self._connection.slots * _TASKS_A_SLOT
+        length = max(1, min(RANGE_PIXELS // frame_pixels, len(numbers) // most_tasks))
+        in_flight: deque[Future[bytes]] = deque()
+        for start in range(0, len(numbers), length):
+            in_flight.append(submit(partial(remote.draw_range, numbers[start : start + length], convert)))
+            while len(in_flight) > most_tasks // max(self.open_jobs, 1):
+                yield from self._receive(in_flight.popleft())
+        while in_flight:
+            yield from self._receive(in_flight.popleft())

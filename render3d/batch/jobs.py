@@ -1,0 +1,95 @@
+"""What a batch is to make. Planning reads no scene and imports no numpy."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from render3d.batch.names import fill_name
+from render3d.batch.table import Row
+from render3d.errors import Render3dError
+from render3d.inputs import Input
+from render3d.objects.options import Options
+from render3d.output.targets import Numbering, Target, sequence_in
+
+SEQUENCE = "frames"  # the format that asks for numbered PNGs
+DEFAULT_ROW_NAME = "{scene}-{row}"
+MAX_JOBS = 1_000_000
+_MAX_LISTED_CLASHES = 20
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Path
+    out_dir: Path
+    name: str  # its outputs' path within out_dir, without a suffix
+    formats: tuple[str, ...] = ()  # none: PNG for a still, MP4 for an animation
+    options: Options = Options()  # noqa: RUF009 (frozen)
+    frames: int | slice | None = None
+    row: int | None = None  # of the table, from 1
+
+    @property
+    def label(self) -> str:
+        return f"{self.source}" if self.row is None else f"{self.source}, row {self.row}"
+
+    def targets(self, animated: bool) -> dict[str, Target]:
+        """By format."""
+        moving = animated and not isinstance(self.frames, int)
+        return {
+            kind: sequence_in(self.out_dir / self.name)
+            if kind == SEQUENCE
+            else Target(self.out_dir / f"{self.name}.{kind}", kind)
+            for kind in self.formats or ["mp4" if moving else "png"]
+        }
+
+
+def plan_jobs(
+    inputs: Sequence[Input], model: Job, rows: Sequence[Row] | None, template: str | None
+) -> list[Job]:
+    """A job like `model` for each input, or for each input and row."""
+    if len(inputs) * len(rows or [None]) > MAX_JOBS:
+        raise Render3dError(f"more than the limit of {MAX_JOBS:,} jobs")
+    jobs = []
+    for item in inputs:
+        folder, stem = PurePosixPath(item.relative.parent.as_posix()), item.relative.stem
+        job = replace(model, source=item.path)
+        if rows is None:
+            name = stem if template is None else fill_name(template, {"scene": stem})
+            jobs.append(replace(job, name=str(folder / name)))
+        for number, row in enumerate(rows or (), start=1):
+            name = fill_name(template or DEFAULT_ROW_NAME, {"scene": stem, "row": f"{number:03d}", **row})
+            options = replace(model.options, params=tuple(row.items()))
+            jobs.append(replace(job, name=str(folder / name), options=options, row=number))
+    _refuse_clashes(jobs)
+    return jobs
+
+
+def shard_of(jobs: Sequence[Job], index: int, count: int) -> list[Job]:
+    """Share `index` of `count`, from 1. Jobs are dealt out by name, so the order of the inputs has no say."""
+    return sorted(jobs, key=lambda job: job.name)[index - 1 :: count]
+
+
+def _refuse_clashes(jobs: Sequence[Job]) -> None:
+    owners: dict[str, Job] = {}
+    clashes = [
+        (first, job) for job in jobs if (first := owners.setdefault(_folded(job.name), job)) is not job
+    ]
+    for job in jobs:
+        folder, _, last = job.name.rpartition("/")
+        is_like_a_frame = {SEQUENCE, "png"} <= set(job.formats) and Numbering().number(
+            f"{last}.png"
+        ) is not None
+        if is_like_a_frame and _folded(folder) in owners:
+            clashes.append((owners[_folded(folder)], job))
+    if clashes:
+        lines = [
+            f"{first.label} and {second.label} would both write {second.targets(False).popitem()[1].path}"
+            for first, second in clashes[:_MAX_LISTED_CLASHES]
+        ]
+        cure = "rename one" if clashes[0][1].row is None else "add {row} or {scene} to --name"
+        raise Render3dError("\n".join([*lines, f"nothing was rendered; {cure}"]))
+
+
+def _folded(name: str) -> str:
+    """Names that differ only in letter case are one file on Windows and macOS."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,152 @@
+"""Jobs on this machine, in processes: loading is mostly Python, and a crash must cost one job only."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
+from ctypes import c_int
+from functools import partial
+from multiprocessing.connection import Connection, wait
+from typing import TYPE_CHECKING, Any
+
+from render3d.batch.notices import listening
+from render3d.batch.records import Result
+from render3d.batch.task import Task
+from render3d.errors import log
+
+if TYPE_CHECKING:
+    from render3d.objects.world import Scene
+    from render3d.output.writing import Convert
+
+_STOP_SECONDS = 3.0
+_PROCESSES = multiprocessing.get_context("spawn")
+
+
+def run_locally(
+    tasks: Sequence[Task], cores: int, frame_progress: Callable[[int, int], None] | None
+) -> Generator[Result, None, None]:
+    """Results as they come. With fewer jobs left than cores, those jobs share the idle ones as threads."""
+    waiting = deque(tasks)
+    busy: dict[Connection, _Worker] = {}
+    threads = _PROCESSES.RawValue(c_int)
+    try:
+        while waiting or busy:
+            threads.value = -(-cores // (len(waiting) + len(busy)))
+            while waiting and len(busy) < cores:
+                worker = _Worker(threads, frame_progress is not None)
+                busy[worker.pipe] = worker
+                worker.give(waiting.popleft())
+            ready = wait(busy)
+            for worker in [worker for pipe, worker in busy.items() if pipe in ready]:
+                match message := worker.receive():
+                    case Result():
+                        if waiting and worker.process.is_alive():
+                            worker.give(waiting.popleft())
+                        else:
+                            busy.pop(worker.pipe).stop()
+                        yield message
+                    case ("log", level, text):
+                        log.log(level, "%s", text)
+                    case ("frames", done, total) if frame_progress:
+                        frame_progress(done, total)
+    finally:
+        for worker in busy.values():
+            worker.process.terminate()
+        for worker in busy.values():
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self, threads: c_int, report_frames: bool) -> None:
+        self.pipe, far_end = _PROCESSES.Pipe()
+        self.process = _PROCESSES.Process(target=_serve, args=(far_end, threads, report_frames))
+        # The child inherits a deaf ear: Ctrl-C is for this process, which then stops the others in order.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self.process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        far_end.close()
+
+    def give(self, task: Task) -> None:
+        self._task = task
+        with suppress(OSError):  # `receive` reports its death
+            self.pipe.send(task)
+
+    def receive(self) -> Any:
+        try:
+            return self.pipe.recv()
+        except (EOFError, OSError):
+            self.process.join()
+            status = self.process.exitcode or 0
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            return Result(
+                self._task.job, "failed", error=f"its process died ({cause}), perhaps out of memory"
+            )
+
+    def stop(self) -> None:
+        self.pipe.close()
+        self.process.join(_STOP_SECONDS)
+        self.process.kill()
+        self.process.join()
+
+
+def _serve(pipe: Connection, threads: c_int, report_frames: bool) -> None:
+    """A worker process's whole life."""
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    sending = threading.Lock()
+
+    def send(message: object) -> None:
+        with sending, suppress(OSError):
+            pipe.send(message)
+
+    gc.set_threshold(100_000)
+    from render3d.batch.running import Order, run_job
+
+    def fulfil(order: Order) -> None:
+        progress = (lambda done, total: send(("frames", done, total))) if report_frames else None
+        order.write(partial(_draw, order.scene, threads), progress)
+
+    log.setLevel(logging.INFO)
+    with suppress(EOFError, OSError, KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, _unwind)
+        with listening(lambda record: send(("log", record.levelno, record.getMessage()))):
+            while True:
+                task = pipe.recv()
+                gc.collect()  # the last scene
+                gc.freeze()  # the next collection need not search the libraries' many lasting objects
+                send(run_job(task, fulfil))
+    os._exit(0)  # tearing numba down is slow, and every file is closed
+
+
+def _unwind(number: int, frame: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second one must not cut the clean-up short
+    raise KeyboardInterrupt
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _draw(
+    scene: "Scene", threads: c_int, numbers: Sequence[int], convert: "Convert"
+) -> Generator[Any, None, None]:
+    """Start again on more threads whenever the job's share of the cores has doubled."""
+    from render3d.frames import draw_frames
+
+    done = 0
+    while done < len(numbers):
+        share = threads.value
+        with closing(draw_frames(scene, numbers[done:], convert, share)) as frames:
+            for payload in frames:
+                yield payload
+                done += 1
+                if threads.value >= 2 * share:
+                    break

@@ -1,0 +1,31 @@
+"""Output names from a template. Whatever a cell holds, it fills in as part of one file name."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from render3d.errors import Render3dError
+from render3d.output.targets import FORMATS
+
+_FIELD = re.compile(r"\$?\{([^{}]*)\}")
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\ud800-\udfff]|^[. ]|[. ]$')
+_WINDOWS_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))")
+_MAX_CELL_BYTES = 100
+
+
+def fill_name(template: str, values: Mapping[str, object]) -> PurePosixPath:
+    def filling(field: re.Match[str]) -> str:
+        name = field[1].strip()
+        if name not in values:
+            known = ", ".join(f"{{{each}}}" for each in values)
+            raise Render3dError(f"--name: there is no {{{name}}}; choose from {known}")
+        text = str(values[name]).encode(errors="replace")[:_MAX_CELL_BYTES].decode(errors="ignore")
+        return _WINDOWS_DEVICE.sub("_", _UNSAFE.sub("_", text)) or "_"
+
+    stem, _, suffix = template.rpartition(".")
+    if suffix.lower() in FORMATS and stem:
+        raise Render3dError(f"--name: leave out .{suffix}, and give --format {suffix.lower()}")
+    name = PurePosixPath(_FIELD.sub(filling, template.replace("\\", "/")))
+    if name.is_absolute() or ".." in name.parts or ":" in str(name) or not name.parts:
+        raise Render3dError(f"--name: {template!r} must name a file inside --out-dir")
+    return name

@@ -1,0 +1,112 @@
+"""One job from start to end: the same code on one machine and on a cluster."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from render3d.api import describe_clip, frame_numbers
+from render3d.batch.jobs import Job
+from render3d.batch.notices import collected
+from render3d.batch.records import (
+    Record,
+    Result,
+    file_digest,
+    input_digest,
+    recipe_of,
+    save_record,
+    text_digest,
+)
+from render3d.batch.task import Task
+from render3d.errors import Render3dError
+from render3d.objects.loading import load_scene
+from render3d.objects.world import Scene
+from render3d.output.targets import Target
+from render3d.output.writer import Clip
+from render3d.output.writing import Draw, Inspect, Progress, write_clip
+
+
+@dataclass(frozen=True)
+class Order:
+    """The outputs that a loaded job still lacks."""
+
+    job: Job
+    scene: Scene
+    clip: Clip
+    targets: Sequence[Target]
+    resume_key: str
+    before_publishing: Inspect
+
+    def write(self, draw: Draw, progress: Progress | None = None) -> None:
+        write_clip(self.clip, self.targets, draw, progress, self.resume_key, self.before_publishing)
+
+
+def run_job(task: Task, fulfil: Callable[[Order], None]) -> Result:
+    """Load the scene, and have `fulfil` write what is missing. Whatever goes wrong fails this job alone."""
+    started = time.monotonic()
+    try:
+        result = _run(task, fulfil)
+    except Render3dError as error:
+        result = Result(task.job, "failed", error=str(error))
+    except MemoryError:
+        result = Result(task.job, "failed", error="out of memory")
+    except Exception as error:
+        result = Result(task.job, "failed", error=f"unexpected {type(error).__name__}: {error}")
+    return replace(result, seconds=time.monotonic() - started)
+
+
+def _run(task: Task, fulfil: Callable[[Order], None]) -> Result:
+    job = task.job
+    loading_began = time.time()
+    with collected(this_thread_only=True) as notices:
+        scene = load_scene(job.source, job.options)
+    numbers = frame_numbers(scene, job.frames)
+    inputs = {_input_name(job, path): _digest_as_loaded(path, loading_began) for path in scene.files}
+    outputs = dict(task.record.outputs) if task.record and task.record.inputs == inputs else {}
+    warnings = [text for level, text in notices if level >= logging.WARNING]
+    record = Record(
+        recipe_of(job),
+        inputs,
+        outputs,
+        list(scene.size),
+        float(scene.fps),
+        len(numbers),
+        scene.animated,
+        warnings,
+    )
+    targets = {kind: target for kind, target in job.targets(scene.animated).items() if kind not in outputs}
+    if not targets:
+        return Result(job, "skipped", record)
+
+    def record_drafts(drafts: Sequence[Path]) -> None:
+        # Saved before the outputs appear, so that no kill can leave a finished job without its record.
+        for (kind, target), draft in zip(targets.items(), drafts, strict=True):
+            outputs[kind] = {
+                path.relative_to(job.out_dir).as_posix(): file_digest(
+                    draft / path.name if target.numbering else draft
+                )
+                for path in target.files(numbers)
+            }
+        save_record(job, record)
+
+    clip = replace(describe_clip(scene, numbers), inputs=(*scene.files, *task.protected))
+    resume_key = text_digest(record.recipe, inputs) if task.resume else ""
+    fulfil(Order(job, scene, clip, list(targets.values()), resume_key, record_drafts))
+    return Result(job, "rendered", record)
+
+
+def _input_name(job: Job, path: Path) -> str:
+    """From the scene's folder, so that records stay good when a checkout moves."""
+    folder = job.source.parent
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path.absolute()).as_posix()
+
+
+def _digest_as_loaded(path: Path, loading_began: float) -> str:
+    """A file saved since loading began may not be what was loaded. It gets a digest that matches nothing."""
+    digest = input_digest(path)
+    with suppress(OSError):
+        if loading_began <= path.stat().st_ctime <= time.time():
+            return f"changed at {time.time()}"
+    return digest

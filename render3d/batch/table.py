@@ -1,0 +1,105 @@
+"""Tables of params: CSV as spreadsheets save it, or a JSON list of objects."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from render3d.errors import Render3dError
+
+Row: TypeAlias = dict[str, Any]
+
+MAX_TABLE_BYTES = 64 * 2**20
+MAX_ROWS = 100_000
+_DELIMITERS = "\t;,"
+
+
+def read_table(path: Path) -> list[Row]:
+    """CSV cells stay text: the scene's own params say which are numbers."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_TABLE_BYTES + 1)
+    except OSError as error:
+        raise Render3dError(f"{path}: cannot read the table: {error.strerror}") from None
+    if len(content) > MAX_TABLE_BYTES:
+        raise Render3dError(f"{path}: larger than the limit of {MAX_TABLE_BYTES // 2**20} MiB")
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Render3dError(f'{path}:{line}: not UTF-8 or UTF-16 text; save it as "CSV UTF-8"') from None
+    rows = _json_rows(text, path) if path.suffix.lower() == ".json" else _csv_rows(text, path)
+    if not rows:
+        raise Render3dError(f"{path}: the table has no rows")
+    if len(rows) > MAX_ROWS:
+        raise Render3dError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+    return rows
+
+
+def _json_rows(text: str, path: Path) -> list[Row]:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> Row:
+        _refuse_repeats([name for name, _ in pairs], str(path))
+        return dict(pairs)
+
+    try:
+        # Numbers keep their spelling, as in CSV: a price of 1.10 is not shown as 1.1.
+        rows = json.loads(text, object_pairs_hook=without_repeats, parse_float=str, parse_int=str)
+    except json.JSONDecodeError as error:
+        raise Render3dError(f"{path}:{error.lineno}:{error.colno}: not JSON: {error.msg}") from None
+    except RecursionError:
+        raise Render3dError(f"{path}: nested too deeply") from None
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise Render3dError(f'{path}: expected a list of objects, such as [{{"name": "Ada"}}]')
+    return rows
+
+
+def _csv_rows(text: str, path: Path) -> list[Row]:
+    hint = re.match(r"sep=([^\r\n\"])(?=[\r\n])", text)  # Excel's way to name the delimiter
+    text = text[hint.end() if hint else 0 :]
+    first_line = re.match(r"[^\r\n]*", text.lstrip("\r\n "))
+    unquoted = re.sub(r'"[^"]*"', "", first_line[0] if first_line else "")
+    delimiter = hint[1] if hint else max(reversed(_DELIMITERS), key=unquoted.count)
+    reader = csv.reader(
+        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    header: list[str] = []
+    rows: list[Row] = []
+    try:
+        for record in reader:
+            cells = [cell.strip() for cell in record]
+            if not any(cells):
+                continue
+            place = f"{path}:{reader.line_num}"
+            if header:
+                rows.append(_row(header, cells, place))
+            else:
+                header = cells
+                _refuse_repeats([name for name in header if name], place)
+            if len(rows) > MAX_ROWS:
+                break
+    except csv.Error as error:
+        raise Render3dError(f"{path}:{reader.line_num}: not CSV ({error}); check the quotes") from None
+    return rows
+
+
+def _row(header: list[str], cells: list[str], place: str) -> Row:
+    row = {}
+    for column, (name, cell) in enumerate(zip_longest(header, cells, fillvalue=""), start=1):
+        if name:
+            row[name] = cell
+        elif cell:
+            raise Render3dError(
+                f"{place}: column {column} has no name; the first row must name every column, "
+                "and a cell that holds the delimiter needs quotes"
+            )
+    return row
+
+
+def _refuse_repeats(names: list[str], place: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise Render3dError(f"{place}: {name!r} is given {count} times")

@@ -1,0 +1,146 @@
+"""`render3d batch`: many scenes and models, or one scene and many rows of params."""
+
+import re
+import time
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from render3d.cli.console import counted, say, show_notices
+from render3d.cli.options import frame_options, jobs_option, scene_options
+from render3d.cli.progress import Progress
+from render3d.errors import Render3dError
+from render3d.objects.options import Options
+from render3d.output.targets import FORMATS, format_named
+from render3d.workers import core_count
+
+if TYPE_CHECKING:
+    from render3d.batch.records import Result
+    from render3d.batch.task import Task
+
+SOME_JOBS_FAILED = 1
+
+EXAMPLES = """\b
+Examples:
+  render3d batch parts/ --out-dir thumbnails --size 320x320
+  render3d batch "scenes/**/*.yaml" --out-dir site --format png,mp4,gif
+  render3d batch card.yaml --params guests.csv --name "{name}" --out-dir cards
+  render3d batch scenes/ --out-dir site --shard 2/4
+  render3d batch scenes/ --out-dir site --scheduler tcp://127.0.0.1:8786
+"""
+
+
+def _formats(text: str) -> tuple[str, ...]:
+    kinds = [format_named(word.strip()) for word in text.split(",")]
+    for kind in kinds:
+        if kind not in (*FORMATS, "frames"):
+            raise ValueError(f"{kind!r} is not a format; choose from {', '.join(FORMATS)}, frames")
+    return tuple(dict.fromkeys(kinds))
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ValueError(f"{text!r} is not a shard; write I/N with I from 1 to N, as in 2/4")
+    return int(found[1]), int(found[2])
+
+
+@click.command(epilog=EXAMPLES)
+@click.argument("arguments", metavar="INPUT...", nargs=-1, required=True)
+@click.option(
+    "--out-dir",
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    required=True,
+    help="Where the outputs go, in the inputs' subfolders.",
+)
+@click.option(
+    "--format",
+    "formats",
+    type=_formats,
+    metavar="LIST",
+    help=f"Any of {', '.join(FORMATS)} and frames, with commas.  [default: png, or mp4 for an animation]",
+)
+@click.option("--params", "table", type=Path, metavar="FILE", help="CSV or JSON: render once for each row.")
+@click.option(
+    "--name",
+    "template",
+    metavar="TEMPLATE",
+    help="Name outputs from {scene}, {row} and any {column}.  [default with --params: {scene}-{row}]",
+)
+@click.option("--force", is_flag=True, help="Render even what is up to date.")
+@click.option("--shard", type=_shard, metavar="I/N", help="Do only share I of N, counted from 1.")
+@click.option("--scheduler", metavar="ADDRESS", help="Draw on this Dask cluster.")
+@frame_options
+@scene_options
+@jobs_option
+def batch(
+    arguments: tuple[str, ...],
+    out_dir: Path,
+    formats: tuple[str, ...] | None,
+    table: Path | None,
+    template: str | None,
+    force: bool,
+    shard: tuple[int, int] | None,
+    scheduler: str | None,
+    frames: int | slice | None,
+    options: Options,
+    jobs: int | None,
+) -> None:
+    """Render many scenes and models, skipping what is up to date.
+
+    An INPUT is a file, a folder or a glob. DIR also gets manifest.json, and index.html to look through.
+    """
+    from render3d.batch.batch import run_batch
+    from render3d.batch.jobs import Job, plan_jobs, shard_of
+    from render3d.batch.manifest import describe_batch, write_reports
+    from render3d.batch.table import read_table
+    from render3d.inputs import find_inputs
+
+    started = time.monotonic()
+    show_notices(repeats=False)  # every worker says that it is compiling, and every row warns alike
+    rows = None if table is None else read_table(table)
+    every_job = plan_jobs(
+        find_inputs(arguments), Job(Path(), out_dir, "", formats or (), options, frames), rows, template
+    )
+    mine = shard_of(every_job, *shard) if shard else every_job
+    results = run_batch(mine, lambda tasks: _run(tasks, scheduler, jobs), force, every_job)
+    manifest = describe_batch(results, shard, time.monotonic() - started)
+
+    failures = [result for result in results if result.status == "failed"]
+    for failure in failures:
+        say(f"failed: {failure.job.label}\n  " + failure.error.replace("\n", "\n  "))
+    write_reports(out_dir, manifest)
+    counts = "{rendered} rendered, {skipped} up to date, {failed} failed".format(**manifest["counts"])
+    say(f"{counted(len(results), 'job')}: {counts} ({manifest['seconds']:.1f} s)")
+    say(f"see {out_dir / 'index.html'}")
+    if failures:
+        raise click.exceptions.Exit(SOME_JOBS_FAILED)
+
+
+def _run(
+    tasks: Sequence["Task"], scheduler: str | None, cores: int | None
+) -> Generator["Result", None, None]:
+    """Progress counts jobs, or the frames of a lone job."""
+    alone = len(tasks) == 1
+    with Progress("batch", "frames" if alone else "jobs") as progress:
+        frame_progress = progress if alone else None
+        if scheduler is None:
+            from render3d.batch.local import run_locally
+
+            results = run_locally(tasks, cores or core_count(), frame_progress)
+        elif find_spec("distributed") is None:
+            raise Render3dError("--scheduler needs Dask: install render3d with its [cluster] extra")
+        else:
+            from render3d.batch.cluster import run_on_cluster
+
+            results = run_on_cluster(tasks, scheduler, frame_progress)
+        with closing(results):
+            for done, result in enumerate(results, start=1):
+                if not alone:
+                    progress(done, len(tasks))
+                yield result

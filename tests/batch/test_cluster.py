@@ -1,0 +1,157 @@
+"""A real scheduler and real workers on loopback, each in a folder of its own."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+
+import render3d
+from tests.running import RENDER3D, TRIANGLE, color_of, fading, save, started, wait_until, wall
+
+distributed = pytest.importorskip("distributed")
+
+DASK = (sys.executable, "-m", "dask")
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+class Cluster:
+    def __init__(self, folders, stack):
+        self._folders, self._stack = folders, stack
+        folder = folders.mktemp("scheduler")
+        self.scheduler = self._start(folder, "scheduler", "--port", "0", "--scheduler-file", "address.json")
+        note = folder / "address.json"
+        wait_until(lambda: note.exists() and note.read_text().rstrip().endswith("}"))
+        self.address = json.loads(note.read_text())["address"]
+        self.client = stack.enter_context(distributed.Client(self.address, set_as_default=False, timeout=5))
+
+    def add_workers(self, count, **environment):
+        total = len(self.client.nthreads()) + count
+        command = ("worker", self.address, "--nthreads", "1", "--no-nanny")
+        workers = [self._start(self._folders.mktemp("worker"), *command, **environment) for _ in range(count)]
+        self.client.wait_for_workers(total, timeout=60)
+        return workers
+
+    def _start(self, folder, *command, **environment):
+        options = {"cwd": folder, "stderr": subprocess.DEVNULL, "env": os.environ | environment}
+        return self._stack.enter_context(started(*DASK, *command, *LOOPBACK, **options))
+
+
+@contextmanager
+def new_cluster(folders):
+    with ExitStack() as stack:
+        yield Cluster(folders, stack)
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with new_cluster(tmp_path_factory) as cluster:
+        cluster.workers = cluster.add_workers(2)
+        yield cluster
+
+
+def digests(folder):
+    jobs = json.loads(Path(folder, "manifest.json").read_text())["jobs"]
+    return {output["path"]: output["sha256"] for job in jobs for output in job["outputs"]}
+
+
+def test_many_jobs_equal_a_local_run_with_no_files_shared(run, cluster):
+    save("textures/t.png", (10, 200, 30))
+    for number in range(4):
+        save(f"in/{number}.json", wall({"texture": "../textures/t.png"}, seed=number, duration=0.1))
+    save("in/model.obj", "mtllib ../textures/m.mtl\nusemtl paint\n" + TRIANGLE)
+    save("textures/m.mtl", "newmtl paint\nKd 1 0 0\n")
+    save("in/bad.yaml", "objects: 3")
+    options = ("--format", "png,gif,mp4", "--size", "32x24", "--raster", "pillow")
+    with distributed.get_task_stream(cluster.client) as stream:
+        assert (
+            run("batch", Path.cwd() / "in", "--out-dir", "far", *options, "--scheduler", cluster.address)[0]
+            == 1
+        )
+    run("batch", "in", "--out-dir", "near", *options)
+    assert len(digests("far")) == 15
+    assert digests("far") == digests("near")
+    assert color_of("far/3.png") == (10, 200, 30)
+    assert sum(task["key"].startswith("render3d-file") for task in stream.data) == 7  # the texture only once
+
+
+def test_one_animation_is_split_between_the_workers(run, cluster):
+    moving = {"type": "box", "position": {"from": [-1, 0, 0], "to": [1, 0, 0]}}
+    save("a.json", {"size": [48, 32], "raster": "pillow", "duration": 1, "trails": 0.02, "objects": [moving]})
+    options = ("--format", "frames,mp4,gif")
+    with distributed.get_task_stream(cluster.client) as stream:
+        assert run("batch", "a.json", "--out-dir", "far", *options, "--scheduler", cluster.address)[0] == 0
+    run("batch", "a.json", "--out-dir", "near", *options)
+    assert digests("far") == digests("near")
+    assert len({task["worker"] for task in stream.data if task["key"].startswith("perform")}) == 2
+
+
+def test_a_scene_with_an_absolute_path_is_drawn_here(run, cluster):
+    save("t.png", (1, 2, 3))
+    save("a.json", wall({"texture": str(Path("t.png").absolute())}))
+    assert "drawn here" in run("batch", "a.json", "--out-dir", "out", "--scheduler", cluster.address)[2]
+    assert color_of("out/a.png") == (1, 2, 3)
+
+
+def start_long_batch(cluster):
+    save("a.json", fading(250))
+    options = ("--format", "frames", "--size", "320x240", "--scheduler", cluster.address)
+    return started(*RENDER3D, "batch", "a.json", "--out-dir", "out", *options)
+
+
+def test_a_killed_worker_costs_only_a_retry(run, cluster):
+    with start_long_batch(cluster) as process:
+        wait_until(
+            lambda: all(
+                any("perform" in key for key in keys) for keys in cluster.client.processing().values()
+            )
+        )
+        cluster.workers[0].kill()
+        assert process.wait(120) == 0
+    assert [color_of(f"out/a/{number:04d}.png")[0] for number in range(250)] == list(range(250))
+
+
+def test_clusters_that_cannot_serve(run, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr("render3d.batch.connection.FIRST_WORKER_SECONDS", 0.2)
+    save("b.json", fading())
+    shutil.copytree(Path(render3d.__file__).parent, "old/render3d", symlinks=True)
+    save("old/render3d/version.py", '__version__ = "0.0.0"')
+    with new_cluster(tmp_path_factory) as cluster:
+        arguments = ("batch", "b.json", "--out-dir", "out", "--scheduler", cluster.address)
+        status, _, error = run(*arguments)
+        assert status == 2
+        assert "the cluster has no workers" in error
+        cluster.add_workers(1, PYTHONPATH=str(Path("old").absolute()))
+        status, _, error = run(*arguments)
+        assert status == 2
+        assert "has render3d 0.0.0" in error
+
+
+def test_an_unreachable_scheduler(run, monkeypatch):
+    monkeypatch.setattr("render3d.batch.connection.CONNECT_SECONDS", 0.3)
+    save("a.json", fading())
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
+        status, _, error = run("batch", "a.json", "--out-dir", "out", "--scheduler", address)
+    assert status == 2
+    assert "cannot reach a Dask scheduler" in error
+
+
+def test_a_scheduler_that_dies_ends_the_batch(run, cluster):
+    """Last, since it ends the shared cluster."""
+    with start_long_batch(cluster) as process:
+        wait_until(
+            lambda: any("perform" in key for keys in cluster.client.processing().values() for key in keys)
+        )
+        cluster.client.close()
+        cluster.scheduler.kill()
+        error = process.communicate(timeout=60)[1]
+    assert process.returncode == 2
+    assert "lost the connection" in error
+    assert "Traceback" not in error

@@ -1,0 +1,178 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.output.clips import names, read
+from tests.running import (
+    RENDER3D,
+    TRIANGLE,
+    color_of,
+    fading,
+    is_alive,
+    posix_only,
+    save,
+    started,
+    wait_until,
+    wall,
+)
+
+BATCH = ("batch", "in", "--out-dir", "out")
+
+
+def manifest():
+    return json.loads(Path("out/manifest.json").read_text())
+
+
+def statuses():
+    return {job["name"]: job["status"] for job in manifest()["jobs"]}
+
+
+def rendered():
+    return [name for name, status in statuses().items() if status == "rendered"]
+
+
+def test_all_formats_in_the_inputs_subfolders_and_a_bad_input_fails_alone(run):
+    save("in/sub/a.json", fading())
+    save("in/<b>.yaml", "objects: [{type: <script>}]")
+    status, _, error = run(*BATCH, "--format", "png,mp4,GIF,frames")
+    assert status == 1
+    assert "failed: in/<b>.yaml\n  in/<b>.yaml:1:" in error
+    assert statuses() == {"<b>": "failed", "sub/a": "rendered"}
+    assert names(Path("out/sub")) == ["a", "a.gif", "a.mp4", "a.png"]
+    assert color_of("out/sub/a.png") == (0, 0, 0)
+    assert read(Path("out/sub/a.gif"))[:, 0, 0, 0].tolist() == [0, 1, 2, 3, 4]
+    assert color_of("out/sub/a/0004.png") == (4, 4, 4)
+    assert len(manifest()["jobs"][1]["outputs"]) == 3 + 5
+    page = Path("out/index.html").read_text()
+    assert '<video src="sub/a.mp4"' in page
+    assert "<b>" not in page
+    assert page.count("<script>") == 1
+
+
+def test_only_content_decides_what_is_redrawn(run):
+    for name in "abcd":
+        save(f"in/{name}.json", wall({"texture": "one.png" if name == "a" else "two.png"}))
+    save("in/one.png", (255, 0, 0))
+    save("in/two.png", (0, 255, 0))
+    options = ("--format", "png,jpg", "--jobs", "1")
+    run(*BATCH, *options)
+
+    shutil.copytree("in", "moved", copy_function=shutil.copyfile)
+    arguments = ["batch", "moved", "--out-dir", "out", *options]
+    code = f"import sys, render3d.cli.main as cli; cli.main({arguments}); sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+    assert rendered() == []
+
+    before = Path("in/one.png").stat()
+    save("in/one.png", (0, 0, 255))
+    os.utime("in/one.png", ns=(before.st_atime_ns, before.st_mtime_ns))
+    Path("out/b.png").unlink()
+    Path("out/c.png").write_bytes(Path("out/c.png").read_bytes()[:-1] + b"?")
+    untouched = Path("out/b.jpg").stat().st_ino
+    run(*BATCH, *options)
+    assert rendered() == ["a", "b", "c"]
+    assert color_of("out/a.png") == (0, 0, 255)
+    assert Path("out/b.jpg").stat().st_ino == untouched
+
+    for change in (["--force"], ["--samples", "1"]):
+        run(*BATCH, *options, *change)
+        assert rendered() == ["a", "b", "c", "d"]
+
+
+def test_a_material_file_that_turns_up_later_redraws_its_model(run):
+    save("in/a.obj", "mtllib a.mtl\nusemtl paint\n" + TRIANGLE)
+    arguments = (*BATCH, "--size", "32x24", "--raster", "pillow")
+    assert "a.mtl" in run(*arguments)[2]
+    run(*arguments)
+    assert rendered() == []
+    save("in/a.mtl", "newmtl paint\nKd 1 0 0\n")
+    run(*arguments)
+    assert rendered() == ["a"]
+
+
+def test_a_row_a_job(run):
+    save("in/card.json", wall({"color": "${tint}"}, params={"tint": "black"}))
+    save("rows.csv", "who;tint\n../../Ada;red\nBo;no colour\nCy;blue\n")
+    status, _, error = run(*BATCH, "--params", "rows.csv", "--name", "{who}", "--jobs", 1)
+    assert status == 1
+    assert "card.json, row 2" in error
+    assert {path.name: color_of(path) for path in Path().rglob("*.png")} == {
+        "_._.._Ada.png": (255, 0, 0),
+        "Cy.png": (0, 0, 255),
+    }
+
+
+def test_a_clash_stops_everything(run):
+    save("in/a.json", fading())
+    save("in/a.obj", TRIANGLE)
+    assert run(*BATCH)[0] == 2
+    assert not Path("out").exists()
+
+
+def test_users_files_in_the_way_are_kept(run):
+    save("in/a.json", wall({"color": "red"}))
+    save("in/b.json", wall({"texture": "a.png"}))
+    save("in/a.png", (0, 255, 0))
+    save("in/index.html", "my site")
+    status, _, error = run("batch", "in", "--out-dir", "in", "--jobs", 1)
+    assert status == 1
+    assert "reads this file" in error
+    assert color_of("in/b.png") == (0, 255, 0)
+    assert read(Path("in/a.png")).shape == (1, 2, 2, 4)
+    assert Path("in/index.html").read_text() == "my site"
+
+
+def test_shards_merge_into_a_whole(run):
+    for name in "abc":
+        save(f"in/{name}.json", wall({"color": "red"}))
+    for shard, expected in (("1/2", ["a", "c"]), ("2/2", ["b"]), ("4/4", [])):
+        assert run(*BATCH, "--shard", shard, "--jobs", 1)[0] == 0
+        assert rendered() == expected
+    run(*BATCH)
+    assert statuses() == dict.fromkeys("abc", "skipped")
+
+
+def staged_frames():
+    return {path.name: path.stat().st_mtime_ns for path in Path("out/b").glob(".*/*.png")}
+
+
+@posix_only
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_a_second_run_continues_after_a_kill(run, number):
+    save("in/a.json", fading(1))
+    save("in/b.json", fading(250))
+    arguments = (*BATCH, "--format", "frames", "--jobs", "1")
+    with started(*RENDER3D, *arguments) as process:
+        wait_until(lambda: len(staged_frames()) >= 3)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(number)
+        assert "Traceback" not in process.communicate(timeout=30)[1]
+    wait_until(lambda: not any(map(is_alive, children)))
+    early = staged_frames()
+
+    assert run(*arguments)[0] == 0
+    assert rendered() == ["b"]
+    assert names(Path("out/b")) == [f"{number:04d}.png" for number in range(250)]
+    assert early and all(Path("out/b", name).stat().st_mtime_ns == time for name, time in early.items())
+
+
+@posix_only
+def test_a_dead_process_fails_only_its_job(run):
+    save("in/b.json", fading(100_000))
+    save("in/c.json", fading(1))
+    with started(*RENDER3D, *BATCH, "--format", "frames", "--jobs", "1") as process:
+        wait_until(staged_frames)
+        (worker,) = (
+            child for child in psutil.Process(process.pid).children() if "spawn_main" in str(child.cmdline())
+        )
+        worker.kill()
+        assert "its process died" in process.communicate(timeout=60)[1]
+    assert process.returncode == 1
+    assert statuses() == {"b": "failed", "c": "rendered"}

@@ -1,0 +1,90 @@
+from pathlib import Path
+
+import pytest
+
+from render3d import Render3dError
+from render3d.batch.jobs import Job, plan_jobs, shard_of
+from render3d.batch.names import fill_name
+from render3d.batch.table import read_table
+from render3d.inputs import Input
+
+ROWS = [{"name": "Zoë, Jr.", "size": "1.10"}, {"name": "Bo", "size": "2"}]
+
+
+def plan(*paths, rows=None, template=None, formats=()):
+    inputs = [Input(Path("in", path), Path(path)) for path in paths]
+    return plan_jobs(inputs, Job(Path(), Path("out"), "", formats), rows, template)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "encoding"),
+    [
+        ("a.csv", 'name,size\n"Zoë, Jr.",1.10\nBo,2', "utf-8"),
+        ("a.CSV", "name;size;;\r\nZoë, Jr.;1.10;;\r\n;;;\r\nBo;2;;\r\n\r\n", "utf-8-sig"),
+        ("a.txt", "name\tsize\r\nZoë, Jr.\t1.10\r\nBo\t2\r\n", "utf-16"),
+        ("a.csv", "sep=|\nname|size\nZoë, Jr.|1.10\nBo|2\n", "utf-8"),
+        ("a.csv", '\r name , size\r"Zoë, Jr.", "1.10"\rBo, 2 \r', "utf-8"),
+        ("a.JSON", '[{"name": "Zoë, Jr.", "size": 1.10}, {"name": "Bo", "size": 2}]', "utf-8-sig"),
+    ],
+)
+def test_tables_as_they_are_saved(tmp_path, name, text, encoding):
+    (tmp_path / name).write_bytes(text.encode(encoding))
+    assert read_table(tmp_path / name) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"name\nZo\xeb\n", 'a.csv:2: .*"CSV UTF-8"'),
+        ("a.csv", b"name\nSmith, Jo\n", "a.csv:2: column 2 has no name"),
+        ("a.csv", b"Guests,\nname,size\n", "first row must name every column"),
+        ("a.csv", b"name,name\na,b\n", "'name' is given 2 times"),
+        ("a.csv", b'name\n"Jo\nBo\n', "check the quotes"),
+        ("a.csv", b"name\n", "no rows"),
+        ("a.json", b'{"name": 1}', "list of objects"),
+        ("a.json", b"[{]", "a.json:1:3"),
+    ],
+)
+def test_tables_that_cannot_be_read(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(Render3dError, match=message):
+        read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "cell", ["..", "../up", "/root", "C:\\x", "", " ", ".render3d", "a\0b", "nul", "猫" * 999]
+)
+def test_a_cell_is_only_ever_part_of_one_name(cell):
+    folder, name = fill_name("{cell}/{cell}", {"cell": cell}).parts
+    assert folder == name != "nul"
+    assert not name.startswith(".")
+    assert not set(name) & set("/\\:\0")
+    assert len(name.encode()) <= 100
+
+
+@pytest.mark.parametrize("template", ["../{a}", "/{a}", "{b}", "{a}.png", "."])
+def test_bad_templates(template):
+    with pytest.raises(Render3dError, match="--name"):
+        fill_name(template, {"a": "x"})
+
+
+def test_names():
+    assert [job.name for job in plan("a.stl", "sub/b.v2.yaml")] == ["a", "sub/b.v2"]
+    assert [job.name for job in plan("a.yaml", rows=ROWS)] == ["a-001", "a-002"]
+    assert [job.name for job in plan("a.yaml", rows=ROWS, template="${size}/{name}")] == [
+        "1.10/Zoë, Jr_",
+        "2/Bo",
+    ]
+
+
+@pytest.mark.parametrize("paths", [("a.stl", "a.obj"), ("a.stl", "A.stl"), ("a.yaml", "a/0001.stl")])
+def test_clashes(paths):
+    with pytest.raises(Render3dError, match="would both write"):
+        plan(*paths, formats=("png", "frames"))
+
+
+def test_shards_cover_the_work_once_in_any_order():
+    jobs = plan(*(f"{number}.stl" for number in range(10)))
+    shards = [shard_of(jobs, index, 3) for index in (1, 2, 3)]
+    assert [[job.name for job in shard] for shard in shards] == [list("0369"), list("147"), list("258")]
+    assert shard_of(jobs[::-1], 2, 3) == shards[1]
