@@ -145,7 +145,7 @@ class Confetti(Actor):
     ) -> tuple[Ints, Floats]:
         """Bursts and their ages. In a loop, a burst is listed once for each round that has pieces left."""
         context, own = self._cast.context, matrices[bursts.row]
-        settled, top, sinking = bursts.descent
+        settled, top, sinking = bursts.descent.T
         # Only a level object's pieces are sure to stay below the floor once they are there.
         level = (own[:, 1, 0] == 0) & (own[:, 1, 2] == 0) & (own[:, 1, 1] > TINY) & (sinking > TINY)
         drop = np.maximum(top - (floors - own[:, 1, 3]) / np.where(level, own[:, 1, 1], 1), 0)

@@ -1,0 +1,18 @@
+# A walk by headlight through a maze read from a 90 x 90 bitmap.
+duration: 8
+background: black
+camera: {walk: dungeon, fov: 68, far: 14}
+lights:
+  - {type: ambient, color: "#8fa3ff", intensity: 0.12}
+  - {type: headlight, color: "#fff1dc", intensity: 1.35, range: 10}
+fog: {color: black, start: 5, end: 14}
+objects:
+  - type: maze
+    name: dungeon
+    map: assets/maze.png   # black pixels are open
+    pixel_colors: true     # each wall takes its pixel's colour
+    start: [1, 1]
+    end: [11, 11]
+    walls: {texture: assets/stone.png}
+    floor: {texture: assets/floorboards.png}
+    ceiling: {texture: assets/stone.png, color: "#6a7190"}
