@@ -4,20 +4,21 @@ import numpy as np
 
 from render3d.geometry.arrays import Floats
 from render3d.geometry.primitives import Discs, Instances, Lines
-from render3d.pipeline.culling import LARGEST_DISTANCE, cull, place
-from render3d.pipeline.drawlist import DrawList
+from render3d.pipeline.culling import cull, place
+from render3d.pipeline.drawlist import MOST_SHADOWS, DrawList
 from render3d.pipeline.edges import find_edges
 from render3d.pipeline.lighting import describe_lens, describe_lights
 from render3d.pipeline.marks import Segments, project_discs, project_segments
 from render3d.pipeline.scratch import Scratch
+from render3d.pipeline.shadows import shadow_pass
 from render3d.pipeline.triangles import assemble, lay_out
-from render3d.pipeline.view import View, to_view
+from render3d.pipeline.view import LARGEST_DISTANCE, View, to_view
 from render3d.snapshot import Camera, Snapshot
 
 
 # Vertices that no face uses any more may lie on or behind the eye's plane.
 @np.errstate(all="ignore")
-def build_draw_list(snapshot: Snapshot, scratch: Scratch) -> DrawList:
+def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False) -> DrawList:
     """The result lives in `scratch`, until that is used for another frame."""
     camera, primitives = snapshot.camera, [batch for batch in snapshot.primitives if len(batch.order)]
     placed = [place(batch, camera) for batch in primitives if isinstance(batch, Instances)]
@@ -26,14 +27,15 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch) -> DrawList:
 
     reaches = [batch.reach for batch in placed] + [_reach(centers) for _, centers in discs]
     reaches += [_reach(ends) for batch in segments for ends in (batch.start, batch.end)]
-    view = View(camera, snapshot.size, max([*reaches, 1 / LARGEST_DISTANCE]))
+    view = View.around(camera, snapshot.size, reaches)
 
-    visible = [cull(batch, view) for batch in placed]
-    layouts = lay_out([batch for batch in visible if len(batch.index)])
+    layouts = lay_out([cull(batch, view) for batch in placed])
     triangles = assemble(layouts, view, scratch)
     segments += filter(None, (find_edges(layout, triangles.points, view) for layout in layouts))
     view.project(triangles.points)
 
+    suns = [light for light in snapshot.lights if light.shadows and shadows and layouts][:MOST_SHADOWS]
+    solids = [batch.instances for batch in placed]
     return DrawList(
         snapshot.size,
         snapshot.background,
@@ -41,7 +43,8 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch) -> DrawList:
         project_discs(discs, view),
         project_segments(segments, view),
         describe_lens(view, snapshot.fog),
-        describe_lights(view, snapshot.lights, []),
+        describe_lights(view, snapshot.lights, suns),
+        [shadow_pass(solids, sun, view, scratch.child(("sun", index))) for index, sun in enumerate(suns)],
     )
 
 

@@ -6,10 +6,9 @@ import numpy as np
 
 from render3d.geometry.arrays import Bools, Floats, Ints
 from render3d.geometry.primitives import Instances
-from render3d.pipeline.view import View, view_axes
+from render3d.pipeline.view import LARGEST_DISTANCE, View, view_axes
 from render3d.snapshot import Camera
 
-LARGEST_DISTANCE = 1e100  # beyond it, products of coordinates overflow
 _MARGIN_PIXELS = 64  # the edges of an object just outside the frame may reach into it
 
 
@@ -57,7 +56,7 @@ def cull(placed: Placed, view: View) -> Visible:
     middle, spread = _plane_distances(placed, view.planes(width, height))
     index = np.flatnonzero(placed.drawable & (middle + spread >= 0).all(axis=0))
     middle, spread = _plane_distances(placed, view.guard_planes)
-    crossing = (middle - spread <= 0).any(axis=0)
+    crossing = (middle - spread).min(axis=0) <= 0
     matrix = placed.matrix if len(index) == len(crossing) else placed.matrix.take(index, axis=2)
     return Visible(placed.instances, index, placed.instances.part[index], matrix, crossing[index])
 

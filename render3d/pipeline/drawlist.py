@@ -1,4 +1,4 @@
-"""What both rasterizers draw: triangles, discs and strokes on the screen, with what is needed to shade them."""
+"""What both rasterizers draw: triangles, discs and strokes on the screen, and their light."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from render3d.pipeline.records import Record, inline
 
 # Rows of Triangles.attributes.
 NORMAL, UV, COLOR, ATTRIBUTE_ROWS = 0, 3, 7, 11
+MOST_SHADOWS = 16  # suns that cast them
 
 
 class Run(Record):
@@ -72,9 +73,12 @@ class Stroke(Record):
 class ShadowPass:
     """The scene as one sun sees it."""
 
-    casters: "DrawList"
-    # (3, 4): from view space, in the lens's unit, to the pixel x, pixel y and nearness of `casters`.
+    triangles: Triangles
+    lens: NDArray[Any]
+    size: int  # pixels a side, each 2 x 2 texels
+    # (3, 4): from view space, in the view's unit, to a texel's x and y and its height toward the sun.
     transform: Floats
+    nearness_step: float  # nearness is 2 + height * nearness_step
 
 
 @dataclass(frozen=True)

@@ -35,8 +35,8 @@ def find_edges(layout: Layout, points: Floats, view: View) -> Segments | None:
         return None
     styles = np.array(
         [
-            (*style.color, style.width, style.mode == "all", material.double_sided)
-            if (style := material.edges)
+            (*edges.color, edges.width, edges.mode == "all", material.double_sided)
+            if (edges := material.edges)
             else (0,) * 7
             for material in instances.materials
         ]

@@ -18,7 +18,10 @@ class Member:
 
     @property
     def element_dtype(self) -> np.dtype[Any]:
-        return np.dtype(self.element.dtype if issubclass(self.element, Record) else self.element)
+        dtype: np.dtype[Any] = (
+            self.element.dtype if issubclass(self.element, Record) else np.dtype(self.element)
+        )
+        return dtype
 
     @property
     def dtype(self) -> np.dtype[Any]:

@@ -35,6 +35,8 @@ def lay_out(batches: Sequence[Visible]) -> list[Layout]:
     layouts, vertices, faces = [], 0, 0
     for visible in batches:
         meshes, part = visible.instances.meshes, visible.part
+        if not len(part):
+            continue
         vertex_starts = _starts(vertices, meshes.vertex_starts[part + 1] - meshes.vertex_starts[part])
         face_starts = _starts(faces, meshes.face_starts[part + 1] - meshes.face_starts[part])
         layouts.append(Layout(visible, vertex_starts, face_starts))

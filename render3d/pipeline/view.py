@@ -4,6 +4,7 @@ Depth is kept as *nearness*, which is linear across the screen and larger for ne
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,11 +20,13 @@ GUARD_BAND_FRAMES = 4
 GUARD_BAND_PIXELS = 2**15 - 2
 # Nearness is a float, so a tiny near distance costs no precision.
 NEAR_OVER_REACH = 2.0**-34
+LARGEST_DISTANCE = 1e100  # beyond it, products of coordinates overflow
 
 
 def view_axes(camera: Camera) -> Floats:
     """The rotation from world directions to view directions."""
-    return camera.axes * np.array([[1.0], [-1.0], [1.0]])
+    axes: Floats = camera.axes * np.array([[1.0], [-1.0], [1.0]])
+    return axes
 
 
 def to_view(camera: Camera, points: Floats) -> Floats:
@@ -36,6 +39,10 @@ class View:
     camera: Camera
     size: tuple[int, int]
     reach: float  # no point to draw is farther from the eye, along any axis
+
+    @staticmethod
+    def around(camera: Camera, size: tuple[int, int], reaches: Iterable[float]) -> "View":
+        return View(camera, size, max([*reaches, 1 / LARGEST_DISTANCE]))
 
     @cached_property
     def unit(self) -> float:

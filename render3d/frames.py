@@ -1,0 +1,133 @@
+"""Draws a scene's frames, in order, on all cores."""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from render3d.errors import log
+from render3d.geometry.arrays import Pixels
+from render3d.geometry.material import Texture
+from render3d.objects.world import Scene
+from render3d.pipeline.build import build_draw_list
+from render3d.pipeline.scratch import Scratch
+from render3d.raster.overlays import apply_overlays
+from render3d.snapshot import Snapshot
+from render3d.workers import core_count, map_ahead
+
+Converted = TypeVar("Converted")
+
+_NOTHING = Texture(np.zeros((1, 1, 4), np.uint8))
+
+
+@dataclass
+class _Memory:
+    """What is kept between the frames of one scene."""
+
+    idle_scratch: list[Scratch] = field(default_factory=list)
+    announced: dict[str, object] = field(default_factory=dict)
+
+
+_memories: WeakKeyDictionary[Scene, _Memory] = WeakKeyDictionary()
+
+
+def draw_frames(
+    scene: Scene,
+    numbers: Sequence[int],
+    convert: Callable[[int, Pixels], Converted],
+    jobs: int | None = None,
+) -> Generator[Converted, None, None]:
+    """Yield `convert(number, frame)` in the order of `numbers`, in bounded memory.
+
+    `convert` runs on the worker threads and owns its frame. Close the generator to stop early.
+    """
+    jobs = jobs or core_count()
+    threads_a_frame = max(jobs // max(len(numbers), 1), 1)
+
+    def draw(number: int) -> Converted:
+        snapshot = scene.snapshot(number)
+        return finish((number, snapshot, _rasterize(scene, snapshot, threads_a_frame)))
+
+    def finish(drawn: tuple[int, Snapshot, Pixels]) -> Converted:
+        number, snapshot, frame = drawn
+        return convert(number, apply_overlays(frame, snapshot.overlays))
+
+    with ThreadPoolExecutor(jobs) as pool:
+        if scene.trails and scene.frame_count > 1:
+            with closing(_with_trails(scene, scene.trails, numbers, pool, jobs)) as drawn:
+                yield from map_ahead(pool, finish, drawn, jobs)
+        else:
+            yield from map_ahead(pool, draw, numbers, 2 * jobs)
+
+
+def _rasterize(scene: Scene, snapshot: Snapshot, threads: int, premultiplied: bool = False) -> Pixels:
+    memory = _memories.setdefault(scene, _Memory())
+    try:
+        scratch = memory.idle_scratch.pop()
+    except IndexError:
+        scratch = Scratch()
+    if scene.raster == "depth":
+        from render3d.raster.depth import draw as depth
+
+        draw_list = build_draw_list(snapshot, scratch, shadows=True)
+        frame = depth.rasterize(draw_list, scene.samples, scratch, threads, premultiplied)
+    else:
+        from render3d.raster.painter import draw as painter
+
+        features = sorted(painter.left_out(snapshot))
+        if news := [name for name in features if memory.announced.setdefault(name, scratch) is scratch]:
+            memory.announced.update(dict.fromkeys(news))
+            log.warning("%s: the pillow rasterizer leaves out %s", scene.name, ", ".join(news))
+        frame = painter.rasterize(build_draw_list(snapshot, scratch), scene.samples, premultiplied)
+    memory.idle_scratch.append(scratch)
+    return frame
+
+
+def _with_trails(
+    scene: Scene, half_life: float, numbers: Sequence[int], pool: Executor, jobs: int
+) -> Generator[tuple[int, Snapshot, Pixels], None, None]:
+    from render3d.raster.afterimage import HALF_LIVES, Afterimage
+
+    half_life_frames = half_life * float(scene.fps)
+    # In a loop, a frame's earlier showings are fainter than its last.
+    history = math.ceil(min(HALF_LIVES * half_life_frames, scene.frame_count))
+
+    def draw_layer(step: _Step) -> tuple[_Step, Snapshot, Pixels]:
+        snapshot = scene.snapshot(step.number % scene.frame_count)
+        return (
+            step,
+            snapshot,
+            _rasterize(scene, replace(snapshot, background=_NOTHING), 1, premultiplied=True),
+        )
+
+    afterimage = Afterimage(scene.size, half_life_frames, compiled=scene.raster == "depth")
+    with closing(map_ahead(pool, draw_layer, _steps(numbers, history, scene.loop), 2 * jobs)) as layers:
+        for step, snapshot, layer in layers:
+            if step.starts_afresh:
+                afterimage.forget()
+            frame = afterimage.add(layer, snapshot.background)
+            if step.wanted:
+                yield step.number, snapshot, frame
+
+
+@dataclass(frozen=True)
+class _Step:
+    number: int  # negative: from the end of the loop
+    starts_afresh: bool
+    wanted: bool
+
+
+def _steps(numbers: Sequence[int], history: int, loop: bool) -> Iterator[_Step]:
+    """The wanted frames, each after those of its `history` that have not just been drawn."""
+    last = None
+    for wanted in numbers:
+        first = wanted - history if loop else max(wanted - history, 0)
+        resume = last + 1 if last is not None and first <= last < wanted else None
+        for number in range(first if resume is None else resume, wanted + 1):
+            yield _Step(number, resume is None and number == first, number == wanted)
+        last = wanted

@@ -1,0 +1,206 @@
+"""Runs the kernels over a draw list."""
+
+import functools
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render3d.geometry.arrays import Pixels
+from render3d.pipeline.drawlist import DrawList, ShadowPass, Triangles
+from render3d.pipeline.scratch import Scratch
+from render3d.raster.depth.jit.loader import Kernel, address_of, load_kernels, run
+from render3d.raster.depth.kernels.binning import fill_bins, mark_faces, snap_vertices
+from render3d.raster.depth.kernels.coverage import cover_opaque
+from render3d.raster.depth.kernels.layers import blend_layers, cover_translucent
+from render3d.raster.depth.kernels.marks import cover_discs, cover_strokes, mark_discs, mark_strokes
+from render3d.raster.depth.kernels.physical import light_physically
+from render3d.raster.depth.kernels.shading import shade_queue
+from render3d.raster.depth.kernels.shadowing import draw_shadow_tiles, find_sunlight
+from render3d.raster.depth.kernels.surfaces import set_up_surface
+from render3d.raster.depth.kernels.texturing import sample_map
+from render3d.raster.depth.kernels.tiles import draw_tiles
+from render3d.raster.depth.lanes import LANES
+from render3d.raster.depth.paints import pack_background, pack_paints
+from render3d.raster.depth.patterns import BY_SAMPLE_COUNT, SQUARE, Offsets, pack_patterns
+from render3d.raster.depth.state import (
+    BINS_A_TILE,
+    TILE_HEIGHT,
+    TILE_WIDTH,
+    Entry,
+    Job,
+    Layer,
+    Mark,
+    ShadowMap,
+    Stages,
+    Tile,
+)
+
+_MOST_MARKS = 2**23  # with more, rows are drawn in two halves, to bound the memory
+
+
+def rasterize(
+    draw_list: DrawList, samples: int, scratch: Scratch, threads: int = 1, premultiplied: bool = False
+) -> Pixels:
+    width, height = draw_list.size
+    frame = np.empty((height, width, 4), np.uint8)
+    stages = _load_stages(draw_list)
+    maps = [
+        _draw_shadow_map(shadow, stages, scratch, index, threads)
+        for index, shadow in enumerate(draw_list.shadows)
+    ]
+    background = pack_background(draw_list.background)
+    fields = {
+        "width": width,
+        "height": height,
+        "stages": stages,
+        "strokes": draw_list.strokes,
+        "discs": draw_list.discs,
+        "lens": draw_list.lens,
+        "lights": draw_list.lights,
+        "shadows": np.concatenate(maps) if maps else ShadowMap.zeros(0),
+        "pixels": frame.view(np.int32),
+        "background": background,
+        "background_step_x": draw_list.background.pixels.shape[1] > 1,
+        "background_step_y": background.shape[1] * (len(background) > 1),
+        "straighten": not (premultiplied or draw_list.background.opaque),
+        "hard_strokes": samples == 1,
+    }
+    _draw(draw_list.triangles, draw_tiles, BY_SAMPLE_COUNT[samples], fields, scratch, threads)
+    return frame
+
+
+def _load_stages(draw_list: DrawList) -> NDArray[Any]:
+    """Load just the kernels that this frame needs."""
+    passes = [draw_list.triangles, *(shadow.triangles for shadow in draw_list.shadows)]
+    paints = pack_paints([material for triangles in passes for material in triangles.materials])
+    translucent = any(triangles.runs["translucent"].any() for triangles in passes)
+    needs: dict[
+        Kernel, Any
+    ] = {  # slowest to compile first, so that compilers that take turns get even shares
+        draw_tiles: True,
+        shade_queue: len(paints),
+        light_physically: paints["physical"].any(),
+        cover_translucent: translucent,
+        cover_strokes: len(draw_list.strokes),
+        set_up_surface: len(paints),
+        sample_map: paints["uv_sets"].any(),
+        find_sunlight: draw_list.shadows,
+        cover_discs: len(draw_list.discs),
+        cover_opaque: True,
+        mark_faces: True,
+        blend_layers: translucent or len(draw_list.strokes),
+        draw_shadow_tiles: draw_list.shadows,
+        mark_strokes: len(draw_list.strokes),
+        mark_discs: len(draw_list.discs),
+        fill_bins: True,
+        snap_vertices: True,
+    }
+    return _stage_addresses(tuple(kernel for kernel, needed in needs.items() if needed))
+
+
+@functools.cache
+def _stage_addresses(kernels: tuple[Kernel, ...]) -> NDArray[Any]:
+    load_kernels(kernels)
+    return Stages.row(
+        {each.__name__: address_of(each) for each in kernels if each.__name__ in Stages.members}
+    )
+
+
+def _draw_shadow_map(
+    shadow: ShadowPass, stages: NDArray[Any], scratch: Scratch, index: int, threads: int
+) -> NDArray[Any]:
+    side = 2 * shadow.size
+    nearness = scratch.array(f"shadow map {index}", (side, side), np.float32)
+    fields = {"width": shadow.size, "height": shadow.size, "lens": shadow.lens, "stages": stages}
+    _draw(
+        shadow.triangles,
+        draw_shadow_tiles,
+        SQUARE,
+        fields | {"pixels": nearness.view(np.int32)},
+        scratch,
+        threads,
+    )
+    with np.errstate(over="ignore"):
+        placing = {"transform": shadow.transform.reshape(-1), "nearness_step": shadow.nearness_step}
+        return ShadowMap.row({"nearness": nearness, "size": side, **placing})
+
+
+def _draw(
+    triangles: Triangles,
+    draw: Kernel,
+    offsets: Offsets,
+    fields: dict[str, Any],
+    scratch: Scratch,
+    threads: int,
+) -> None:
+    paints = pack_paints(triangles.materials)
+    patterns, margin = pack_patterns(offsets)
+    job = Job.row(
+        {
+            "columns": -(-fields["width"] // TILE_WIDTH),
+            "x": triangles.points[0],
+            "y": triangles.points[1],
+            "nearness": triangles.points[2],
+            "snapped": scratch.array("snapped", (triangles.points.shape[1], 2), np.int32),
+            "attributes": triangles.attributes,
+            "faces": triangles.faces,
+            "runs": triangles.runs,
+            "paints": paints,
+            "patterns": patterns,
+            "sample_margin": margin,
+            **fields,
+        }
+    )
+    run(snap_vertices, job)
+    marked: dict[str, Kernel] = {"strokes": mark_strokes, "discs": mark_discs}
+    markers = [mark_faces, *(marker for name, marker in marked.items() if len(fields.get(name, ())))]
+    rows = -(-fields["height"] // TILE_HEIGHT)
+    threads = min(threads, rows)
+    if threads == 1:
+        _draw_rows(job, markers, draw, range(rows), scratch)
+        return
+    shares = pairwise(rows * share // threads for share in range(threads + 1))
+    with ThreadPoolExecutor(threads) as pool:
+        tasks = [
+            pool.submit(_draw_rows, job.copy(), markers, draw, range(*share), scratch.child(index))
+            for index, share in enumerate(shares)
+        ]
+    for task in tasks:
+        task.result()
+
+
+def _draw_rows(job: NDArray[Any], markers: list[Kernel], draw: Kernel, rows: range, scratch: Scratch) -> None:
+    marks = scratch.array("marks", (max(scratch.room("marks", Mark.dtype), 2**18),), Mark.dtype)
+    Job.assign(
+        job, {"first_row": rows.start, "end_row": rows.stop, "next_tile": 0, "marks": marks, "mark_count": 0}
+    )
+    for marker in markers:
+        run(marker, job)
+    count = int(job["mark_count"][0])
+    if count > len(marks):
+        if count > _MOST_MARKS and len(rows) > 1:
+            _draw_rows(job, markers, draw, rows[: len(rows) // 2], scratch)
+            rows = rows[len(rows) // 2 :]
+        else:
+            scratch.array("marks", (count,), Mark.dtype)
+        _draw_rows(job, markers, draw, rows, scratch)
+        return
+
+    tiles = len(rows) * int(job["columns"][0])
+    bin_starts = scratch.array("bins", (tiles * BINS_A_TILE + 1,), np.int32)
+    Job.assign(job, {"entries": scratch.array("entries", (count,), Entry.dtype), "bin_starts": bin_starts})
+    run(fill_bins, job)
+    tile = scratch.array("tile", (1,), Tile.dtype)
+    layers = max(scratch.room("layers", Layer.dtype) * 3 // 4, 2**14)
+    while job["next_tile"][0] < tiles:
+        room = {
+            "layers": scratch.array("layers", (layers,), Layer.dtype),
+            "sort_keys": scratch.array("sort keys", (layers,), np.int64),
+            "stack": scratch.array("stack", (layers, 2 * LANES), np.int32),
+        }
+        Job.assign(job, room)
+        run(draw, job, tile)
+        layers = 2 * int(tile["layer_count"][0])

@@ -1,0 +1,1 @@
+"""Turns kernels into machine code with numba, once, and loads that code without it."""

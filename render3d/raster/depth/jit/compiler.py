@@ -1,0 +1,65 @@
+"""Compiles kernels to object files: `python -m render3d.raster.depth.jit.compiler MODULE:FUNCTION FILE ...`.
+
+This runs as a process of its own, with NUMBA_OPT=0. numba would otherwise optimise each small function again
+inside every caller; here it only translates, and each kernel is optimised once, whole.
+"""
+
+import functools
+import inspect
+import pkgutil
+import sys
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba import njit, types
+from numba.extending import typeof_impl
+
+from render3d.raster.depth.jit import lane_type  # noqa: F401 (registers the lanes)
+from render3d.raster.depth.jit.cache import save_object, symbol_name, target_machine
+from render3d.raster.depth.jit.primitive import PRIMITIVES
+from render3d.raster.depth.jit.record_type import RecordType
+
+
+@functools.cache
+def _dispatcher(function: FunctionType) -> Any:
+    options = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return njit(no_rewrites=True, **options)(function)
+
+
+@typeof_impl.register(FunctionType)
+def _type_of_function(function: FunctionType, _context: Any) -> Any:
+    """Whatever function of ours a kernel calls is compiled with it, so none needs numba to be imported."""
+    ours = function.__module__.startswith(("render3d.", "tests.")) and function not in PRIMITIVES
+    return types.Dispatcher(_dispatcher(function)) if ours else None
+
+
+def compile_kernel(kernel: FunctionType) -> bytes:
+    parameters = inspect.signature(kernel).parameters.values()
+    signature = tuple(
+        types.int64 if each.annotation is int else RecordType(each.annotation) for each in parameters
+    )
+    dispatcher = _dispatcher(kernel)
+    dispatcher.compile(types.none(*signature))
+    module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
+    entry = module.get_function(dispatcher.overloads[signature].fndesc.llvm_func_name)
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name != entry.name:
+            value.linkage = "internal"
+            if value.is_function:
+                value.add_function_attribute("alwaysinline")
+    entry.name = symbol_name(kernel)
+
+    machine = target_machine()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = tuning.slp_vectorization = False  # the kernels are vector code already
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    code: bytes = machine.emit_object(module)
+    return code
+
+
+if __name__ == "__main__":
+    for name, path in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+        save_object(Path(path), compile_kernel(pkgutil.resolve_name(name)))

@@ -1,0 +1,302 @@
+"""Teaches numba the lanes of `lanes.py`, as portable LLVM vectors."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from render3d.raster.depth import lanes
+from render3d.raster.depth.jit.primitive import primitive
+from render3d.raster.depth.jit.record_type import WORD, ArrayType, element_address, load_at, store_at
+from render3d.raster.depth.lanes import LANES
+
+INT = ir.IntType(32)
+
+
+class LanesType(types.Type):
+    def __init__(self, element: Any, llvm_element: Any) -> None:
+        self.element, self.llvm = element, ir.VectorType(llvm_element, LANES)
+        super().__init__(f"{element}_lanes")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes_type: LanesType) -> None:
+        super().__init__(manager, lanes_type, lanes_type.llvm)
+
+
+FLOATS = LanesType(types.float32, ir.FloatType())
+INTS = LanesType(types.int32, INT)
+MASK = LanesType(types.boolean, ir.IntType(1))
+_STORED_AS = {np.float32: FLOATS, np.int32: INTS}
+
+
+def _picked(builder: Any, first: Any, second: Any, picks: Sequence[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(INT, len(picks))(list(picks)))
+
+
+def _vector(builder: Any, values: Sequence[Any]) -> Any:
+    vector = ir.VectorType(values[0].type, len(values))(ir.Undefined)
+    for lane, value in enumerate(values):
+        vector = builder.insert_element(vector, value, INT(lane))
+    return vector
+
+
+def _converted(context: Any, builder: Any, value: Any, given: Any, wanted: LanesType) -> Any:
+    if given == wanted:
+        return value
+    if isinstance(given, LanesType):
+        return (builder.sitofp if wanted == FLOATS else builder.fptosi)(value, wanted.llvm)
+    if isinstance(given, types.BaseTuple):
+        items = zip(cgutils.unpack_tuple(builder, value), given, strict=True)
+        return _vector(builder, [context.cast(builder, item, kind, wanted.element) for item, kind in items])
+    alone = _vector(builder, [context.cast(builder, value, given, wanted.element)])
+    return _picked(builder, alone, alone, [0] * LANES)
+
+
+def _common_type(*operands: Any) -> LanesType:
+    kinds = {kind for kind in operands if isinstance(kind, LanesType)}
+    if any(isinstance(kind, types.Float) for kind in operands):
+        kinds.add(FLOATS)
+    if len(kinds) > 1:
+        raise TypeError(f"convert with floats() or ints() before mixing {operands}")
+    return kinds.pop() if kinds else INTS
+
+
+def _define_binary(function: Any, instruction: Callable[..., Any], result: LanesType | None = None) -> None:
+    """`instruction(builder, is_float, left, right)` gets lanes of one type."""
+
+    def definition(*operands: Any) -> Any:
+        common = _common_type(*operands)
+
+        def generate(context: Any, builder: Any, *values: Any) -> Any:
+            pairs = zip(values, operands, strict=True)
+            both = [_converted(context, builder, value, given, common) for value, given in pairs]
+            return instruction(builder, common == FLOATS, *both)
+
+        return (result or common)(*operands), generate
+
+    for classes in ((LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType)):
+        primitive(function, *classes)(definition)
+
+
+def _arithmetic(for_floats: str, for_ints: str) -> Callable[..., Any]:
+    return lambda builder, is_float, *both: getattr(builder, for_floats if is_float else for_ints)(*both)
+
+
+def _comparison(symbol: str) -> Callable[..., Any]:
+    return lambda builder, is_float, *both: (builder.fcmp_ordered if is_float else builder.icmp_signed)(
+        symbol, *both
+    )
+
+
+def _extreme(symbol: str) -> Callable[..., Any]:
+    """The left operand where it wins, else the right one: so a NaN on the left never comes out."""
+    return lambda builder, is_float, *both: builder.select(
+        _comparison(symbol)(builder, is_float, *both), *both
+    )
+
+
+for _name, _instructions in {
+    "add": ("fadd", "add"),
+    "sub": ("fsub", "sub"),
+    "mul": ("fmul", "mul"),
+    "truediv": ("fdiv", ""),
+    "and": ("", "and_"),
+    "or": ("", "or_"),
+    "lshift": ("", "shl"),
+    "rshift": ("", "ashr"),
+}.items():
+    for _spelling in (f"__{_name}__", f"__i{_name}__"):
+        _define_binary(getattr(operator, _spelling), _arithmetic(*_instructions))
+for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+    _define_binary(getattr(operator, _name), _comparison(_symbol), MASK)
+_define_binary(np.minimum, _extreme("<"))
+_define_binary(np.maximum, _extreme(">"))
+
+
+def _define_float_function(function: Any, name: str) -> None:
+    def generate(_context: Any, builder: Any, value: Any) -> Any:
+        function_type = ir.FunctionType(value.type, [value.type])
+        return builder.call(cgutils.get_or_insert_function(builder.module, function_type, name), [value])
+
+    primitive(function, LanesType)(lambda _values: (FLOATS(FLOATS), generate))
+
+
+for _function, _name in ((np.sqrt, "sqrt"), (np.floor, "floor"), (np.abs, "fabs")):
+    _define_float_function(_function, f"llvm.{_name}.v{LANES}f32")
+
+
+@primitive(np.where, LanesType, types.Any, types.Any)
+def _where(_mask: LanesType, *choices: Any) -> Any:
+    common = _common_type(*choices)
+
+    def generate(context: Any, builder: Any, mask: Any, *values: Any) -> Any:
+        pairs = zip(values, choices, strict=True)
+        return builder.select(mask, *(_converted(context, builder, *pair, common) for pair in pairs))
+
+    return common(MASK, *choices), generate
+
+
+@primitive(np.full_like, LanesType, types.Number)
+def _full_like(like: LanesType, given: Any) -> Any:
+    return like(like, given), lambda context, builder, _, value: _converted(
+        context, builder, value, given, like
+    )
+
+
+@primitive(lanes.floats, types.Any)
+def _floats(given: Any) -> Any:
+    return FLOATS(given), lambda context, builder, value: _converted(context, builder, value, given, FLOATS)
+
+
+@primitive(lanes.ints, types.Any)
+def _ints(given: Any) -> Any:
+    return INTS(given), lambda context, builder, value: _converted(context, builder, value, given, INTS)
+
+
+@primitive(lanes.float_bits, LanesType)
+def _float_bits(_values: LanesType) -> Any:
+    return INTS(FLOATS), lambda _context, builder, values: builder.bitcast(values, INTS.llvm)
+
+
+@primitive(operator.getitem, LanesType, types.Integer)
+def _lane(kind: LanesType, _index: Any) -> Any:
+    def generate(_context: Any, builder: Any, values: Any, index: Any) -> Any:
+        value = builder.extract_element(values, index)
+        return builder.sext(value, WORD) if kind == INTS else value
+
+    return (types.int64 if kind == INTS else kind.element)(kind, types.int64), generate
+
+
+@primitive(lanes.shuffle, LanesType, LanesType, types.UniTuple)
+def _shuffle(kind: LanesType, _second: LanesType, picks_type: Any) -> Any:
+    def generate(_context: Any, builder: Any, first: Any, second: Any, picks: Any) -> Any:
+        both = _picked(builder, first, second, range(2 * LANES))
+        return _vector(
+            builder, [builder.extract_element(both, at) for at in cgutils.unpack_tuple(builder, picks)]
+        )
+
+    return kind(kind, kind, picks_type), generate
+
+
+@primitive(lanes.mask_bits, LanesType)
+def _mask_bits(_mask: LanesType) -> Any:
+    return types.int64(MASK), lambda _, builder, mask: builder.zext(
+        builder.bitcast(mask, ir.IntType(LANES)), WORD
+    )
+
+
+@primitive(lanes.lowest_bit, types.Integer)
+def _lowest_bit(_bits: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, bits: builder.cttz(bits, ir.IntType(1)(True))
+
+
+@primitive(lanes.load, ArrayType, types.Integer)
+def _load(array_type: ArrayType, _start: Any) -> Any:
+    kind = _STORED_AS[array_type.member.element]
+
+    def generate(context: Any, builder: Any, array: Any, start: Any) -> Any:
+        return load_at(builder, element_address(context, builder, array_type, array, start, LANES), kind.llvm)
+
+    return kind(array_type, types.int64), generate
+
+
+@primitive(lanes.store, ArrayType, types.Integer, LanesType)
+def _store(array_type: ArrayType, _start: Any, _values: LanesType) -> Any:
+    def generate(context: Any, builder: Any, array: Any, start: Any, values: Any) -> None:
+        store_at(builder, element_address(context, builder, array_type, array, start, LANES), values)
+
+    return types.none(array_type, types.int64, _STORED_AS[array_type.member.element]), generate
+
+
+def _gathered(
+    context: Any, builder: Any, array_type: ArrayType, array: Any, index: Any, span: int
+) -> list[Any]:
+    """For each lane, `span` elements as one integer. Plain loads beat the gather instructions of most CPUs."""
+    starts = (builder.zext(builder.extract_element(index, INT(lane)), WORD) for lane in range(LANES))
+    addresses = (element_address(context, builder, array_type, array, start, span) for start in starts)
+    return [load_at(builder, address, ir.IntType(32 * span)) for address in addresses]
+
+
+@primitive(lanes.gather, ArrayType, LanesType)
+def _gather(array_type: ArrayType, _index: LanesType) -> Any:
+    kind = _STORED_AS[array_type.member.element]
+
+    def generate(context: Any, builder: Any, array: Any, index: Any) -> Any:
+        return builder.bitcast(
+            _vector(builder, _gathered(context, builder, array_type, array, index, 1)), kind.llvm
+        )
+
+    return kind(array_type, INTS), generate
+
+
+@primitive(lanes.gather_pairs, ArrayType, LanesType)
+def _gather_pairs(array_type: ArrayType, _index: LanesType) -> Any:
+    kind = _STORED_AS[array_type.member.element]
+
+    def generate(context: Any, builder: Any, array: Any, index: Any) -> Any:
+        pairs = _gathered(context, builder, array_type, array, index, 2)
+        # Grouped so that the shuffles stay within each half of the register.
+        low, high = (
+            builder.bitcast(_vector(builder, [pairs[lane] for lane in group]), kind.llvm)
+            for group in ((0, 1, 4, 5), (2, 3, 6, 7))
+        )
+        halves = [
+            _picked(builder, low, high, [at + side for at in (0, 2, 8, 10, 4, 6, 12, 14)]) for side in (0, 1)
+        ]
+        return cgutils.pack_array(builder, halves)
+
+    return types.UniTuple(kind, 2)(array_type, INTS), generate
+
+
+@primitive(lanes.store_columns, ArrayType, types.Integer, types.Integer, ArrayType)
+def _store_columns(array_type: ArrayType, _start: Any, _stride: Any, _square: ArrayType) -> Any:
+    rounds = (  # (distance between the rows of a pair, picks for its first row, step to those for its second)
+        (1, (0, 8, 1, 9, 4, 12, 5, 13), 2),
+        (2, (0, 1, 8, 9, 4, 5, 12, 13), 2),
+        (4, (0, 1, 2, 3, 8, 9, 10, 11), 4),
+    )
+
+    def generate(context: Any, builder: Any, array: Any, start: Any, stride: Any, square: Any) -> None:
+        rows = [
+            load_at(
+                builder, element_address(context, builder, array_type, square, WORD(at), LANES), FLOATS.llvm
+            )
+            for at in range(0, LANES * LANES, LANES)
+        ]
+        for distance, picks, step in rounds:
+            rows = [
+                _picked(
+                    builder,
+                    rows[row & ~distance],
+                    rows[row | distance],
+                    [pick + step * bool(row & distance) for pick in picks],
+                )
+                for row in range(LANES)
+            ]
+        for column, values in zip((0, 2, 1, 3, 4, 6, 5, 7), rows, strict=True):
+            at = builder.add(start, builder.mul(stride, WORD(column)))
+            store_at(builder, element_address(context, builder, array_type, array, at, LANES), values)
+
+    return types.none(array_type, types.int64, types.int64, array_type), generate
+
+
+def _call(_address: Any, *argument_types: Any) -> Any:
+    def generate(context: Any, builder: Any, address: Any, *arguments: Any) -> None:
+        function_type = context.call_conv.get_function_type(types.none, argument_types)
+        stage = builder.inttoptr(address, function_type.as_pointer())
+        status, _ = context.call_conv.call_function(builder, stage, types.none, argument_types, arguments)
+        with cgutils.if_unlikely(builder, status.is_error):
+            context.call_conv.return_status_propagate(builder, status)
+
+    return types.none(types.int64, *argument_types), generate
+
+
+for _count in (2, 3):
+    primitive(lanes.call, types.Integer, *[types.Any] * _count)(_call)

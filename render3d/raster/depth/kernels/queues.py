@@ -1,0 +1,63 @@
+"""Collects fragments by material, so that shading runs in long, straight loops."""
+
+from render3d.raster.depth.lanes import LANE_NUMBERS, LANES, call, floats, ints, store
+from render3d.raster.depth.state import QUEUE_LENGTH, QUEUES, SURFACES, TILE_WIDTH, Job, Queue, Tile
+
+
+def reset_queues(tile: Tile) -> None:
+    tile.surface_count = 0
+    for index in range(QUEUES):
+        tile.queues[index].count = 0
+
+
+def flush_queues(job: Job, tile: Tile) -> None:
+    for index in range(QUEUES):
+        if tile.queues[index].count:
+            call(job.stages.shade_queue, job, tile, tile.queues[index])
+    tile.surface_count = 0
+
+
+def surface_for(job: Job, tile: Tile, entry: int) -> int:
+    """A face is set up only once it turns out to be visible."""
+    slot = entry % (2 * SURFACES)
+    index: int = tile.surface_of[slot] % SURFACES
+    if index < tile.surface_count and tile.surfaces[index].entry == entry:
+        return index
+    if tile.surface_count == SURFACES:
+        flush_queues(job, tile)
+    index = tile.surface_count
+    tile.surface_count += 1
+    tile.surface_of[slot], tile.surfaces[index].entry = index, entry
+    call(job.stages.set_up_surface, job, tile, tile.surfaces[index])
+    return index
+
+
+def _queue_for(job: Job, tile: Tile, surface: int) -> Queue:
+    material = tile.surfaces[surface].material
+    queue = tile.queues[material % QUEUES]
+    if queue.count >= QUEUE_LENGTH or (queue.material != material and queue.count):
+        call(job.stages.shade_queue, job, tile, queue)
+    queue.material = material
+    return queue
+
+
+def queue_fragment(job: Job, tile: Tile, surface: int, pixel: int, mask: int, target: int) -> None:
+    queue, pattern = _queue_for(job, tile, surface), job.patterns[tile.pattern]
+    at = queue.count
+    where = mask * tile.surfaces[surface].small  # the centroid of no samples is the pixel's centre
+    queue.x[at] = pixel % TILE_WIDTH + pattern.centroid_x[where]
+    queue.y[at] = pixel // TILE_WIDTH + pattern.centroid_y[where]
+    queue.surface[at], queue.mask[at], queue.target[at] = surface, mask, target
+    queue.count = at + 1
+
+
+def queue_whole_pixels(job: Job, tile: Tile, surface: int, pixel: int) -> None:
+    """Eight opaque fragments in a row."""
+    queue = _queue_for(job, tile, surface)
+    at = queue.count
+    store(queue.x, at, floats(LANE_NUMBERS) + (pixel % TILE_WIDTH + 0.5))
+    store(queue.y, at, floats(pixel // TILE_WIDTH + 0.5))
+    store(queue.surface, at, ints(surface))
+    store(queue.mask, at, ints(15))
+    store(queue.target, at, (ints(LANE_NUMBERS) + pixel) * 4)
+    queue.count = at + LANES

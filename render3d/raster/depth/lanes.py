@@ -1,0 +1,78 @@
+"""What a kernel can do with *lanes*: eight float32, int32 or bool values held in one SIMD register.
+
+Lanes also have the arithmetic, bit and comparison operators, indexing, and np.abs, np.floor, np.full_like,
+np.maximum, np.minimum, np.sqrt and np.where; a scalar stands for eight equal values. Each function here
+states its meaning in numpy, and `jit/lane_type.py` gives it its machine code. All of it is exact IEEE
+arithmetic, so every CPU computes the same bits.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Lanes = NDArray[Any]
+
+LANES = 8
+ALL = 0xFF  # `mask_bits` of a mask that is true in every lane
+LANE_NUMBERS = (0, 1, 2, 3, 4, 5, 6, 7)
+LANE_BITS = (1, 2, 4, 8, 16, 32, 64, 128)
+
+
+def floats(values: Any) -> Lanes:
+    """From a scalar, a tuple of eight scalars, or int lanes."""
+    return np.asarray(values).astype(np.float32)
+
+
+def ints(values: Any) -> Lanes:
+    """From a scalar, a tuple of eight scalars, or float lanes, which must be in range and are truncated."""
+    return np.asarray(values).astype(np.int32)
+
+
+def float_bits(values: Lanes) -> Lanes:
+    return values.view(np.int32)
+
+
+def load(array: NDArray[Any], start: int) -> Lanes:
+    return array[start : start + LANES].copy()
+
+
+def store(array: NDArray[Any], start: int, values: Lanes) -> None:
+    array[start : start + LANES] = values
+
+
+def gather(array: NDArray[Any], index: Lanes) -> Lanes:
+    values: Lanes = array[index]
+    return values
+
+
+def gather_pairs(array: NDArray[Any], index: Lanes) -> tuple[Lanes, Lanes]:
+    """The elements at `index` and just after it, for the price of one gather."""
+    return array[index], array[index + 1]
+
+
+def store_columns(array: NDArray[Any], start: int, stride: int, square: NDArray[Any]) -> None:
+    """Store column k of an 8 x 8 square at `start + k * stride`."""
+    for column in range(LANES):
+        store(array, start + column * stride, square[column::LANES])
+
+
+def shuffle(first: Lanes, second: Lanes, picks: tuple[int, ...]) -> Lanes:
+    """Pick from the 16 lanes of both. Constant picks compile to one or two instructions."""
+    picked: Lanes = np.concatenate([first, second])[list(picks)]
+    return picked
+
+
+def mask_bits(mask: Lanes) -> int:
+    """Bit k is lane k."""
+    return int(np.packbits(mask, bitorder="little")[0])
+
+
+def lowest_bit(bits: int) -> int:
+    """The position of the lowest bit that is set."""
+    return (bits & -bits).bit_length() - 1
+
+
+def call(stage: Any, *arguments: Any) -> None:
+    """Run a kernel that was compiled on its own. In a kernel, `stage` is its address."""
+    stage(*arguments)
