@@ -46,14 +46,20 @@ def _json_rows(text: str, path: Path) -> list[Row]:
         return dict(pairs)
 
     try:
-        # Numbers keep their spelling, as in CSV: a price of 1.10 is not shown as 1.1.
-        rows = json.loads(text, object_pairs_hook=without_repeats, parse_float=str, parse_int=str)
+        rows = json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise Render3dError(f"{path}:{error.lineno}:{error.colno}: not JSON: {error.msg}") from None
     except RecursionError:
         raise Render3dError(f"{path}: nested too deeply") from None
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise Render3dError(f'{path}: expected a list of objects, such as [{{"name": "Ada"}}]')
+    # A number keeps its spelling, as in CSV: a price of 1.10 is not shown as 1.1.
+    for row, spelled in zip(rows, json.loads(text, parse_float=str), strict=True):
+        row |= {
+            name: spelled[name]
+            for name, value in row.items()
+            if type(value) is float and repr(value) != spelled[name]
+        }
     return rows
 
 

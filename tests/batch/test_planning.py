@@ -24,12 +24,17 @@ def plan(*paths, rows=None, template=None, formats=()):
         ("a.txt", "name\tsize\r\nZoë, Jr.\t1.10\r\nBo\t2\r\n", "utf-16"),
         ("a.csv", "sep=|\nname|size\nZoë, Jr.|1.10\nBo|2\n", "utf-8"),
         ("a.csv", '\r name , size\r"Zoë, Jr.", "1.10"\rBo, 2 \r', "utf-8"),
-        ("a.JSON", '[{"name": "Zoë, Jr.", "size": 1.10}, {"name": "Bo", "size": 2}]', "utf-8-sig"),
+        ("a.JSON", '[{"name": "Zoë, Jr.", "size": 1.10}, {"name": "Bo", "size": "2"}]', "utf-8-sig"),
     ],
 )
 def test_tables_as_they_are_saved(tmp_path, name, text, encoding):
     (tmp_path / name).write_bytes(text.encode(encoding))
     assert read_table(tmp_path / name) == ROWS
+
+
+def test_json_cells_keep_their_types(tmp_path):
+    (tmp_path / "a.json").write_text('[{"place": [1, 2.50], "count": 3, "size": 0.5, "shown": true}]')
+    assert read_table(tmp_path / "a.json") == [{"place": [1, 2.5], "count": 3, "size": 0.5, "shown": True}]
 
 
 @pytest.mark.parametrize(
