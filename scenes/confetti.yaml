@@ -17,7 +17,7 @@ objects:
     rise: 0.9       # ...and the seconds to reach it
     spread: 20
     variation: 0.2
-    size: [0.07, 0.12]
+    size: [0.08, 0.14]
     spin: [120, 320]
     shapes: [square, square, circle, strip]
     colors: ["#ff4d7e", "#ffd23f", "#2ee6c5", "#4da3ff", "#ff8c42", white]

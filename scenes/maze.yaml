@@ -1,5 +1,5 @@
 # A walk by headlight through a maze read from a 90 x 90 bitmap.
-duration: 8
+duration: 9
 background: black
 camera: {walk: dungeon, fov: 68, far: 14}
 lights:
@@ -11,8 +11,9 @@ objects:
     name: dungeon
     map: assets/maze.png   # black pixels are open
     pixel_colors: true     # each wall takes its pixel's colour
-    start: [1, 1]
-    end: [11, 11]
+    start: [4, 3]
+    end: [5, 7]
     walls: {texture: assets/stone.png}
     floor: {texture: assets/floorboards.png}
     ceiling: {texture: assets/stone.png, color: "#6a7190"}
+  - {type: sprite, image: assets/hero.png, sheet: [4, 2, 12], size: 0.7, anchor: bottom, position: [5.5, 0, 9]}

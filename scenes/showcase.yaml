@@ -2,7 +2,7 @@
 duration: 4
 loop: true
 background: {gradient: ["#070a1f", "#2a1650"]}
-camera: {orbit: {azimuth: {expr: "24 + 12 * sin(90 * t)"}, elevation: 24, distance: 17}, look_at: [0, 0.9, 0], fov: 35}
+camera: {orbit: {azimuth: {expr: "24 + 12 * sin(90 * t)"}, elevation: 23, distance: 18}, look_at: [0, 0.5, 0], fov: 31}
 lights:
   - {type: ambient, color: "#a9b4ff", intensity: 0.4}
   - {type: sun, direction: [1.2, -2, -1.2], color: "#fff0d8", intensity: 1.05, shadows: true}
@@ -11,8 +11,8 @@ objects:
   - type: particles
     count: 900
     volume: shell
-    extent: [15, 0.3, 15]
-    position: [0, -0.7, 0]
+    extent: [14.5, 0.2, 14.5]
+    position: [0, -0.1, 0]
     radius: [0.02, 0.06]
     spin: 90
 
@@ -43,16 +43,17 @@ objects:
     count: 4
     rotation: [0, {expr: "90 * i"}, 0]
     children:
-      - {type: sphere, radius: 0.42, position: [4, 0.97, 4], material: {color: "#ffc46b", metallic: 0.8, roughness: 0.3}}
+      - {type: sphere, radius: 0.42, position: [4, 0.97, 4], material: {color: "#ffc46b", metallic: 0.4, roughness: 0.3}}
 
   - type: confetti
     count: 160
     bursts: [0, 2]
     position: [0, 0.1, -1]
-    height: 4.6
+    height: 4
     spread: 18
     variation: 0.15
     size: [0.11, 0.18]
     colors: ["#ff4d7e", "#ffd23f", "#2ee6c5", "#4da3ff", white]
+    material: {shading: unlit}
   - {type: text, text: render3d, overlay: [0.05, 0.11], align: left, size: 60}
-  - {type: text, text: "t = {} s", value: {expr: t}, decimals: 2, overlay: [0.052, 0.19], align: left, size: 24, material: {color: "#a9b4ff"}}
+  - {type: text, text: from YAML to video, overlay: [0.052, 0.19], align: left, size: 24, material: {color: "#a9b4ff"}}

@@ -21,9 +21,9 @@ objects:
   # One number for `size` is the height.
   - {type: sprite, image: assets/sofa.png, size: 1.4, anchor: bottom, position: [-1.3, 0, -2.3]}
   - {type: sprite, image: assets/lamp.png, size: 2.5, anchor: bottom, position: [-3.3, 0, -1.7]}
-  - {type: sprite, image: assets/plant.png, size: 2, anchor: bottom, position: [3, 0, -1.9]}
-  - {type: sprite, image: assets/table.png, size: 1.25, anchor: bottom, position: [0, 0, 0.4]}
-  - {type: sprite, image: assets/plant.png, size: 1.2, anchor: bottom, position: [-2.3, 0, 1.7]}
+  - {type: sprite, image: assets/plant.png, size: 2, anchor: bottom, position: [3.3, 0, -2.1]}
+  - {type: sprite, image: assets/table.png, size: 1.25, anchor: bottom, position: [0, 0, 0.6]}
+  - {type: sprite, image: assets/plant.png, size: 1.2, anchor: bottom, position: [2.3, 0, 2]}
 
   - type: group
     position: {expr: "[1.7 * sin(90 * t + 50), 0, 0.3 + 1.4 * cos(90 * t + 50)]"}

@@ -4,8 +4,9 @@ duration: 4
 loop: true       # rounds each spin to whole turns
 trails: 0.04     # half-life in seconds
 background: "#070814"
-camera: {position: [0, 2.5, 6.4], look_at: [0, -0.4, 0], up: [0.25, 1, 0]}
+camera: {position: [0, 2.6, 6.6], look_at: [0, -0.6, 0], up: [0.25, 1, 0]}
 objects:
+  - {type: sprite, image: assets/star.png, size: 4.5, material: {color: "#ffc98a", blend: add}}
   - type: particles
     name: cloud
     count: 1100
@@ -16,7 +17,7 @@ objects:
     fade: 5
   - type: particles
     name: core
-    count: 450
+    count: 260
     volume: shell
     extent: 2.2
     radius: [0.014, 0.034]

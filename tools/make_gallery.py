@@ -1,7 +1,9 @@
 """Remakes docs/gallery.md and its pictures from scenes/. Run it as `python tools/make_gallery.py`."""
 
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
 import render3d
@@ -10,30 +12,43 @@ ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
 FIRST = ("crate", "showcase", "swarm", "starfield", "sprite-room", "maze", "confetti", "title-card")
 
-# Small and lossy, since they are committed.
-SIZE, FPS = (640, 360), 20
-QUALITIES = (80, 65, 50, 35, 20)
-BYTES_EACH = 600_000
 
-INTRODUCTION = f"""\
+class Preview(NamedTuple):
+    size: tuple[int, int]
+    fps: int
+    most_bytes: int
+
+
+# Small and lossy, since they are committed. The first scene also opens the README.
+OPENER, USUAL = Preview((768, 432), 30, 900_000), Preview((480, 270), 15, 380_000)
+QUALITIES = (75, 50, 25)
+
+INTRODUCTION = """\
 # Gallery
 
 Each scene is in [scenes/](../scenes). `render3d init NAME` copies one here with its images, and
-`render3d render NAME.yaml` makes a 720p video of it. The previews are {SIZE[0]} x {SIZE[1]} at {FPS} fps, heavily
-compressed. `python tools/make_gallery.py` remakes them and this page, and `python tools/draw_assets.py` draws
-the images that the scenes use.
+`render3d render NAME.yaml` makes a 720p video of it.
+
+The previews are small and heavily compressed, and a checkerboard stands for transparency.
+`python tools/make_gallery.py` remakes them and this page, and `python tools/draw_assets.py` draws the images
+that the scenes use.
 """
 
 
-def write_preview(scene: Path, picture: Path) -> None:
-    """At the best quality that fits."""
-    loaded = render3d.load_scene(scene, size=SIZE, fps=FPS)
-    first, *rest = map(Image.fromarray, render3d.render_frames(loaded))
+def checkerboard(size: tuple[int, int]) -> Image.Image:
+    rows, columns = np.indices(size[::-1]) // 16
+    return Image.fromarray((56 + 14 * ((rows + columns) % 2)).astype(np.uint8)).convert("RGBA")
+
+
+def write_preview(scene: Path, picture: Path, preview: Preview) -> None:
+    """At the best quality that fits. Frames are skipped, since a lower fps would thin out trails."""
+    loaded, behind = render3d.load_scene(scene, size=preview.size), checkerboard(preview.size)
+    frames = render3d.render_frames(loaded, slice(None, None, round(loaded.fps / preview.fps)))
+    first, *rest = (Image.alpha_composite(behind, Image.fromarray(frame)).convert("RGB") for frame in frames)
     for quality in QUALITIES:
-        first.save(
-            picture, save_all=True, append_images=rest, duration=1000 // FPS, quality=quality, method=4
-        )
-        if picture.stat().st_size <= BYTES_EACH:
+        delay = round(1000 / preview.fps)
+        first.save(picture, save_all=True, append_images=rest, duration=delay, quality=quality, method=4)
+        if picture.stat().st_size <= preview.most_bytes:
             return
 
 
@@ -50,7 +65,9 @@ def main() -> None:
     (DOCS / "pictures").mkdir(exist_ok=True)
     for scene in scenes:
         print(scene.stem)
-        write_preview(scene, DOCS / "pictures" / f"{scene.stem}.webp")
+        write_preview(
+            scene, DOCS / "pictures" / f"{scene.stem}.webp", OPENER if scene == scenes[0] else USUAL
+        )
     page = "\n".join([INTRODUCTION, *map(section, scenes)])
     (DOCS / "gallery.md").write_text(page, encoding="utf-8", newline="\n")
 
