@@ -103,3 +103,12 @@ def test_the_result_must_suit_the_key(problems):
         "scene.yaml:2:23: fog.color.expr: the expression gives a vector of 4, but this key takes a colour; "
         "use hsl(), rgb() or mix()",
     ]
+
+
+@pytest.mark.parametrize("zero", ["min(0 * t, -(0 * t))", "max(0 * t, -(0 * t))", "clamp(-(0 * t), 0, 1)"])
+def test_the_cpu_does_not_choose_the_sign_of_zero(zero):
+    assert evaluate(f"atan2({zero}, -1)") == 180
+
+
+def test_the_cpu_does_not_choose_the_sign_of_nan():
+    assert evaluate("random(sqrt(-t))") == evaluate("random(-sqrt(-t))")

@@ -29,7 +29,8 @@ def choose_palette(samples: Samples) -> Points:
         return samples.points
     flat = samples.flat[:MAX_FLAT]
     points = np.delete(samples.points, flat, axis=0)
-    weights = np.delete(samples.weights, flat) ** 0.75  # small things matter more than their area says
+    areas = np.delete(samples.weights, flat)
+    weights = np.sqrt(areas * np.sqrt(areas))  # small things matter more than their area says
     palette = np.concatenate([samples.points[flat], _split(points, weights, COLORS - len(flat))])
     for _ in range(_REFINEMENTS):
         nearest = _nearest(points, palette, 1)[:, 0]

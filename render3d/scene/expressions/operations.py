@@ -38,8 +38,9 @@ def _random(*keys: Floats) -> Floats:
     """Hash the bits of the keys to [0, 1), with the mixing step of SplitMix64."""
     state: Any = np.uint64(len(keys))
     for key in keys:
-        # Adding zero turns -0.0 into 0.0.
-        state = (state ^ np.asarray(key + 0.0).view(np.uint64)) + np.uint64(0x9E3779B97F4A7C15)
+        # Adding zero turns -0.0 into 0.0. The bits of a computed NaN vary by CPU.
+        bits = np.where(np.isnan(key), np.inf, key + 0.0).view(np.uint64)
+        state = (state ^ bits) + np.uint64(0x9E3779B97F4A7C15)
         state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         state = state ^ (state >> np.uint64(31))
@@ -71,6 +72,17 @@ def _hsl_channel(offset: Floats, hue: Floats, saturation: Floats, lightness: Flo
     return result
 
 
+def _least(first: Floats, second: Floats) -> Floats:
+    """CPUs disagree on which of 0.0 and -0.0 is less, and atan2 would show it. Adding zero gives 0.0."""
+    result: Floats = np.minimum(first, second) + 0.0
+    return result
+
+
+def _greatest(first: Floats, second: Floats) -> Floats:
+    result: Floats = np.maximum(first, second) + 0.0
+    return result
+
+
 def _as_number(test: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *values: test(*values).astype(np.float64)
 
@@ -95,7 +107,7 @@ FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "round": (1, lambda value: np.floor(value + 0.5)),
     "fract": (1, lambda value: value - np.floor(value)),
     "mod": (2, np.mod),
-    "clamp": (3, lambda value, low, high: np.minimum(np.maximum(value, low), high)),
+    "clamp": (3, lambda value, low, high: _least(np.maximum(value, low), high)),
     "mix": (3, lambda start, end, part: start * (1 - part) + end * part),
     "step": (2, _as_number(np.less_equal)),
     "smoothstep": (3, _smoothstep),
@@ -119,8 +131,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "or": _as_number(np.logical_or),
     "not": _as_number(np.logical_not),
     "if": lambda test, chosen, otherwise: np.where(test != 0, chosen, otherwise),
-    "min": np.minimum,
-    "max": np.maximum,
+    "min": _least,
+    "max": _greatest,
     "random": _random,
     "noise": _noise,
     "hsl": _hsl_channel,
