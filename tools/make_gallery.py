@@ -20,7 +20,7 @@ class Preview(NamedTuple):
 
 
 # Small and lossy, since they are committed. The first scene also opens the README.
-OPENER, USUAL = Preview((768, 432), 30, 900_000), Preview((480, 270), 15, 380_000)
+OPENER, USUAL = Preview((768, 432), 30, 900_000), Preview((480, 270), 15, 280_000)
 QUALITIES = (75, 50, 25)
 
 INTRODUCTION = """\
