@@ -13,11 +13,12 @@ from render3d.effects.swarm import Key
 from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.portable import sincos, uniform
-from render3d.geometry.transforms import cross, normalized
+from render3d.geometry.transforms import cross, normalized, placement
 
 Range = tuple[float, float]
 T = TypeVar("T", bound=np.generic)
 
+_AT_ONCE = 5000  # pieces; larger temporary arrays are mapped afresh each frame, which doubles the time
 CIRCLE_SIDES = 14
 SLOWEST_FLUTTER = 1e-6  # radians a second; sin(w t) / w is then t, with no case for w = 0
 
@@ -88,6 +89,16 @@ class Flight(NamedTuple):
     def rotations(self, age: Floats | float) -> Floats:
         """Degrees about X, Y and Z."""
         return self.orientation + self.spin * age
+
+    def placed(self, age: Floats, size: Floats) -> Floats:
+        """(n, 3, 4), for an age each or one for all, and a size each."""
+        entries, age = np.empty((3, 4, len(size))), np.broadcast_to(age, len(size))
+        for start in range(0, len(size), _AT_ONCE):
+            some = slice(start, start + _AT_ONCE)
+            flight = self.take(some)
+            matrix = placement(flight.positions(age[some]).T, flight.rotations(age[some]).T, size[some, None])
+            entries[..., some] = matrix.transpose(1, 2, 0)
+        return entries.transpose(2, 0, 1)
 
     def descent(self) -> tuple[float, float, float]:
         """An age by which all flutter, the highest that any is then, and the slowest that any then sinks."""

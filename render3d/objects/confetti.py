@@ -15,7 +15,6 @@ from render3d.geometry.transforms import (
     IDENTITY,
     compose,
     length,
-    placement,
     transform_directions,
     transform_points,
 )
@@ -103,7 +102,7 @@ class Confetti(Actor):
         by_height = np.array(DEFAULT_SIZE)[:, None] * bursts.height[flying]
         low, high = each_piece(np.where(self._sized[rows], moment.values[self._size[:, rows]], by_height))
         size = np.maximum(low + (high - low) * pick(bursts.draws[1], pieces), 0)
-        matrix = placement(flight.positions(age).T, flight.rotations(age).T, size[:, None])
+        matrix = flight.placed(age, size)
         if (matrices[rows, :, :3] == IDENTITY[:, :3]).all():
             matrix[..., 3] += each_piece(matrices[rows, :, 3].T).T
         else:
