@@ -10,6 +10,7 @@ from PIL import Image
 from render3d.geometry.arrays import Floats, Ints, Pixels, joined_ranges
 from render3d.geometry.color import to_linear
 from render3d.geometry.material import Material, TextureMap
+from render3d.geometry.portable import steady
 from render3d.pipeline.drawlist import UV
 from render3d.pipeline.lighting import Lens
 from render3d.raster.painter.patches import Patch, as_patch, patches
@@ -152,7 +153,8 @@ def _warped(reading: _Reading, boxes: Ints, scale: int) -> Pixels:
     planes[:, 2] += planes[:, 0] * boxes[0] + planes[:, 1] * boxes[1]
     planes[:2] -= np.where(inside, 0, low)[:, None] * planes[2]
     planes[2, 2, planes[2, 2] == 0] = 1e-30
-    maps = np.nan_to_num(planes / planes[2, 2]).reshape(9, -1)[:8]
+    # At 32 bits their products with pixel centres are exact, whether or not the CPU fuses them with sums.
+    maps = np.nan_to_num(steady(planes / planes[2, 2])).reshape(9, -1)[:8]
 
     sizes = boxes[2:] - boxes[:2]
     texels = np.empty(((sizes[0] * sizes[1]).sum(), 4), np.uint8)
