@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -21,13 +22,11 @@ class Surface:
     color: tuple[float, ...] = (1, 1, 1, 1)  # linear RGB and straight alpha
 
 
-_PLAIN = Surface("", Material(), (0.56, 0.58, 0.62, 1))
-_PAINTED = Surface("", Material())
-
-
-def default_surface(has_colors: bool) -> Surface:
+@cache
+def default_surface(has_colors: bool, opaque: bool = False) -> Surface:
     """Matte light grey for a part with no material, or white beneath colours of its own."""
-    return _PAINTED if has_colors else _PLAIN
+    material = Material(alpha_mode="opaque" if opaque else "blend")
+    return Surface("", material, (1, 1, 1, 1) if has_colors else (0.56, 0.58, 0.62, 1))
 
 
 def unit_normals(normals: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from render3d.errors import AssetError
 from render3d.geometry.arrays import Floats
 from render3d.geometry.primitives import Instances, Primitives
-from render3d.geometry.transforms import transform_directions, transform_points
+from render3d.geometry.transforms import cross, transform_directions, transform_points
 from render3d.models.batches import as_primitives, pack_batches
 from render3d.models.content import Content
 from render3d.models.limits import ModelFault, check_numbers
@@ -50,6 +50,8 @@ class Model:
             low, high = instances.meshes.bounds
             reach = transform_points(np.abs(instances.matrix), np.maximum(-low, high)[instances.part])
             check_numbers(reach, "a vertex, once its node has placed it")
+        if not self.clips and not any(map(_covers_anything, self._at_rest)):
+            raise ModelFault("nothing to draw: none of its triangles has any area")
         self._rest_pose = tuple(map(as_primitives, self._at_rest))
 
     def pose(self, clip: int | None = None, t: float = 0.0) -> Sequence[Primitives]:
@@ -105,6 +107,20 @@ class Model:
     def _instances(self, state: Floats) -> list[Instances]:
         world = self._rig.world_matrices(state)
         return [batch.pose(state, world) for batch in self._batches]
+
+
+def _covers_anything(instances: Instances) -> bool:
+    meshes = instances.meshes
+    if meshes.faces.shape[1] < 3:
+        return True
+    scaled_parts = np.bincount(instances.part, instances.matrix[..., :3].any(axis=(1, 2)))
+    for part in np.flatnonzero(scaled_parts):
+        faces = meshes.faces[meshes.face_starts[part] : meshes.face_starts[part + 1]]
+        for start in range(0, len(faces), 4096):
+            a, b, c = meshes.positions.T[faces[start : start + 4096].T + meshes.vertex_starts[part]]
+            if cross(b - a, c - a).any():
+                return True
+    return False
 
 
 def _corners(instances: Instances) -> Floats:

@@ -80,7 +80,7 @@ def _facet_colors(header: bytes, codes: Ints) -> Attribute | None:
 
 def _read_text(text: bytes) -> Floats:
     tail = text[-4096:].lower()
-    if not re.search(rb"end\s?solid", tail.rpartition(b"endfacet")[2]):
+    if not re.search(rb"end\s?solid", tail.rpartition(b"endloop")[2]):
         raise ModelFault('truncated: it does not end with "endsolid"')
     blocks = []
     for start, end in _whole_facets(text):

@@ -26,7 +26,7 @@ def data_uri(data):
 
 
 def binary_stl(triangles, header=b"", codes=0):
-    records = np.zeros(len(triangles), "(3)<f4, (3,3)<f4, <u2")
+    records = np.zeros(len(triangles), "(3,)<f4, (3,3)<f4, <u2")
     records["f0"], records["f1"], records["f2"] = np.nan, triangles, codes
     return header.ljust(80) + struct.pack("<I", len(records)) + records.tobytes()
 

@@ -48,9 +48,10 @@ def read_shape(
         return None
     faces, kept = used_vertices(faces, len(positions))
     vertices = _Vertices(accessors, len(positions), kept)
-    surface = default_surface("COLOR_0" in attributes)
     if "material" in primitive:
         surface = materials.surface(primitive.index("material", document["materials"]))
+    else:  # glTF's own default material is opaque, whatever the vertex colours say
+        surface = default_surface("COLOR_0" in attributes, opaque=True)
     # A first set is kept even if unused, since a scene may give the model a texture.
     uv_sets = max(uv_sets_needed(surface.material), "TEXCOORD_0" in attributes)
     # With no normals the specification asks for flat shading, which is what a mesh without them gets.

@@ -55,11 +55,11 @@ class Libraries:
         return paths
 
     def _read(self, path: Path) -> None:
-        current = None
-        for number, line in enumerate(utf8_text(self._files.read(path)).split(b"\n"), 1):
+        current, text = None, utf8_text(self._files.read(path))
+        for number, line in enumerate(text.split(b"\n"), 1):
             keyword, rest, *_ = *decode_name(line).split(maxsplit=1), "", ""
             if keyword.lower() == "newmtl":
-                current = Definition(rest, path, {})
+                current = Definition(rest, path, text.startswith(b"# Blender"), {})
                 self._definitions.setdefault(rest, current)
             elif current:
                 current.statements[keyword.lower()] = number, rest

@@ -27,6 +27,7 @@ _WHITE = (1.0, 1.0, 1.0)
 class Definition:
     name: str
     file: Path
+    is_linear: bool  # the format does not say, and most programs take its colours as sRGB
     statements: dict[str, tuple[int, str]]  # by lower-case keyword: the line's number, and the rest of it
 
     def numbers(self, keyword: str) -> list[float]:
@@ -48,8 +49,8 @@ class Definition:
         numbers = self.numbers(keyword)
         if not numbers:
             return None
-        srgb = np.minimum(numbers[:3] if len(numbers) > 2 else numbers[:1] * 3, 1)
-        red, green, blue = np.minimum(to_linear(srgb), 1).tolist()
+        values = np.minimum(numbers[:3] if len(numbers) > 2 else numbers[:1] * 3, 1)
+        red, green, blue = np.minimum(values if self.is_linear else to_linear(values), 1).tolist()
         return red, green, blue
 
 
