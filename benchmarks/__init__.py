@@ -1,0 +1,1 @@
+"""Measures render3d beside its peers. See README.md in this folder."""

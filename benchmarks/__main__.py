@@ -1,0 +1,121 @@
+"""`python -m benchmarks [GROUP_OR_ROW...]`"""
+
+import os
+import platform
+import re
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
+from pathlib import Path
+
+import click
+
+from benchmarks.bench import Bench, NotRun, Row
+from benchmarks.groups import drawing
+from benchmarks.processes import CommandFailed
+from benchmarks.results import Record, Result
+from benchmarks.tables import cells, results_table
+from render3d.errors import Render3dError
+from render3d.version import __version__
+from render3d.workers import core_count
+
+GROUPS = {
+    "drawing": drawing.ROWS,
+}
+
+
+def _chosen(names: Sequence[str]) -> Iterator[Row]:
+    every = [row for rows in GROUPS.values() for row in rows]
+    for name in names or [group for group in GROUPS if group != "survey"]:
+        if name in GROUPS:
+            yield from (row for row in GROUPS[name] if row.by_default)
+        elif matching := [row for row in every if fnmatch(row.name, name)]:
+            yield from matching
+        else:
+            raise click.UsageError(f"no group or row is named {name}; --list shows them")
+
+
+def _measure(row: Row, bench: Bench) -> Iterator[Result]:
+    try:
+        yield from row.measure(bench)
+    except NotRun as reason:
+        yield Result(row.name, row.name, note=str(reason))
+    except (CommandFailed, Render3dError) as error:
+        yield Result(row.name, row.name, note=str(error), failed=True)
+
+
+def _machine() -> dict[str, str]:
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return {
+        "CPU": cpu[1] if cpu else platform.machine(),
+        "cores": str(core_count()),
+        "Python": platform.python_version(),
+        "render3d": __version__,
+    }
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[GROUP_OR_ROW]...")
+@click.option("--repeats", type=click.IntRange(1), help="Rounds of each row.  [default: 5; fewer if long]")
+@click.option("--json", "file", type=click.Path(path_type=Path), help="Add the results to this file.")
+@click.option("--peers-python", default=sys.executable, help="The Python in which the peers are installed.")
+@click.option("--ours", is_flag=True, help="Leave the peers out.")
+@click.option("--quick", is_flag=True, help="Shorten every row, only to see that it works.")
+@click.option("--keep", type=click.Path(path_type=Path), help="Leave inputs and pictures in a folder here.")
+@click.option("--list", "listing", is_flag=True, help="Show the groups and their rows.")
+def main(
+    names: Sequence[str],
+    repeats: int | None,
+    file: Path | None,
+    peers_python: str,
+    ours: bool,
+    quick: bool,
+    keep: Path | None,
+    listing: bool,
+) -> None:
+    """Measure render3d beside its peers. A row's name may be a pattern, such as 'first-run-*'."""
+    if listing:
+        for group, rows in GROUPS.items():
+            print(f"{group}:", *(row.name if row.by_default else f"[{row.name}]" for row in rows))
+        return
+    if not (python := shutil.which(peers_python)):
+        raise click.BadParameter(f"cannot run {peers_python}", param_hint="--peers-python")
+    rows = list(dict.fromkeys(_chosen(names)))
+    record = Record.read(file) if file and file.exists() else Record()
+    record.machine |= _machine()
+    if keep:
+        keep.mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix="benchmarks-", dir=keep)).absolute()
+    bench = Bench(folder, record, os.fspath(Path(python).absolute()), repeats, ours, quick)
+    try:
+        results = _run(rows, bench, file)
+    finally:
+        if not keep:
+            shutil.rmtree(folder)
+    if results:
+        print(results_table(results))
+    sys.exit(any(result.verdict in ("FAILED", "DIFFERENT") for result in results))
+
+
+def _run(rows: Sequence[Row], bench: Bench, file: Path | None) -> list[Result]:
+    found: dict[str, Result] = {}
+    for row in rows:
+        start = time.perf_counter()
+        bench.record.results.pop(row.name, None)
+        for result in _measure(row, bench):
+            result.quick |= bench.quick
+            found.pop(result.name, None)
+            found[result.name] = bench.record.results[result.name] = result
+            details = (*cells(result)[1:], result.check and result.check.detail, result.note)
+            print(f"  {result.name}:", " | ".join(filter(None, details)), file=sys.stderr)
+        print(f"{row.name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
+        if file:
+            bench.record.write(file)
+    return list(found.values())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Programs that run in the peers' Python. None of them imports render3d."""

@@ -1,0 +1,43 @@
+"""Results as Markdown tables, padded so that they also read well in a terminal."""
+
+from collections.abc import Iterable, Sequence
+from statistics import median
+
+from benchmarks.results import Result
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, *([cell.replace("|", "\\|") for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
+def number(value: float) -> str:
+    """About three digits."""
+    return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}"
+
+
+def outcome(result: Result) -> str:
+    if result.value is None:
+        return ""
+    value, unit = number(result.value), result.unit
+    forms = {"speedup": f"{value}x as fast", "growth": f"{value}x", "extra": f"{value} {unit} more"}
+    return forms.get(result.kind, f"{value} {unit}")
+
+
+def results_table(results: Iterable[Result]) -> str:
+    header = ("Work", "render3d", "Against", "That takes", "Result", "Target", "")
+    return table(header, map(cells, results))
+
+
+def cells(result: Result) -> list[str]:
+    ours, theirs = (f"{number(median(s))} {result.unit}" if s else "" for s in (result.ours, result.theirs))
+    return [result.work, ours, result.against, theirs, outcome(result), _target(result), result.verdict]
+
+
+def _target(result: Result) -> str:
+    if result.target is None:
+        return ""
+    unit = "x" if result.kind in ("speedup", "growth") else f" {result.unit}"
+    return f"{'≥' if result.kind == 'speedup' else '≤'} {result.target:,g}{unit}"
