@@ -1,6 +1,5 @@
 """`python -m benchmarks [GROUP_OR_ROW...]`"""
 
-import os
 import platform
 import re
 import shutil
@@ -14,16 +13,36 @@ from pathlib import Path
 import click
 
 from benchmarks.bench import Bench, NotRun, Row
-from benchmarks.groups import drawing
+from benchmarks.groups import (
+    batches,
+    commands,
+    comparing,
+    drawing,
+    first_run,
+    gil,
+    growth,
+    loading,
+    memory,
+    survey,
+)
 from benchmarks.processes import CommandFailed
 from benchmarks.results import Record, Result
-from benchmarks.tables import cells, results_table
+from benchmarks.tables import cells, results_table, survey_table
 from render3d.errors import Render3dError
 from render3d.version import __version__
 from render3d.workers import core_count
 
 GROUPS = {
     "drawing": drawing.ROWS,
+    "commands": commands.ROWS,
+    "batches": batches.ROWS,
+    "comparing": comparing.ROWS,
+    "loading": loading.ROWS,
+    "first-run": first_run.ROWS,
+    "memory": memory.ROWS,
+    "growth": growth.ROWS,
+    "gil": gil.ROWS,
+    "survey": survey.ROWS,
 }
 
 
@@ -89,7 +108,7 @@ def main(
     if keep:
         keep.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix="benchmarks-", dir=keep)).absolute()
-    bench = Bench(folder, record, os.fspath(Path(python).absolute()), repeats, ours, quick)
+    bench = Bench(folder, record, str(Path(python).absolute()), repeats, ours, quick)
     try:
         results = _run(rows, bench, file)
     finally:
@@ -97,6 +116,8 @@ def main(
             shutil.rmtree(folder)
     if results:
         print(results_table(results))
+    if any(row in survey.ROWS for row in rows):
+        print(survey_table(record.survey))
     sys.exit(any(result.verdict in ("FAILED", "DIFFERENT") for result in results))
 
 

@@ -3,10 +3,13 @@
 import json
 import sys
 import time
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from benchmarks.processes import run
 from render3d.api import load_scene, render_frame, render_frames
+from render3d.models.reading import read_model
 from render3d.objects.world import Scene
 
 
@@ -43,8 +46,15 @@ def _draw_until_stopped(path: str) -> None:
             pass
 
 
+def _read(path: str) -> None:
+    """Prints seconds and triangles, as `peers/load.py` does."""
+    for reader in ("gltf.reader", "obj.reader", "ply.reader", "stl"):  # neither side's imports are timed
+        import_module(f"render3d.models.{reader}")
+    start = time.perf_counter()
+    batches = read_model(path).instances()
+    print(time.perf_counter() - start, sum(len(batch.meshes.faces) for batch in batches))
+
+
 if __name__ == "__main__":
-    if sys.argv[1] == "time":
-        _time(*sys.argv[2:])
-    else:
-        _draw_until_stopped(sys.argv[2])
+    programs: dict[str, Callable[..., None]] = {"time": _time, "draw": _draw_until_stopped, "read": _read}
+    programs[sys.argv[1]](*sys.argv[2:])

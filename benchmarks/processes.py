@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 RENDER3D = (sys.executable, "-m", "render3d")
+MESA = {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe"}  # never a graphics card
 
 _POLL_SECONDS = 0.01
 
@@ -93,7 +94,7 @@ def serving(command: Sequence[object], env: Mapping[str, str] | None = None) -> 
         try:
             yield Server(process)
         finally:
-            process.terminate()
+            process.terminate()  # closing its input, next, ends any program that it has started
 
 
 def _with(env: Mapping[str, str] | None) -> dict[str, str]:

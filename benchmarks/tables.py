@@ -1,6 +1,6 @@
 """Results as Markdown tables, padded so that they also read well in a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import median
 
 from benchmarks.results import Result
@@ -41,3 +41,13 @@ def _target(result: Result) -> str:
         return ""
     unit = "x" if result.kind in ("speedup", "growth") else f" {result.unit}"
     return f"{'≥' if result.kind == 'speedup' else '≤'} {result.target:,g}{unit}"
+
+
+def survey_table(survey: Mapping[str, Mapping[str, float]]) -> str:
+    """All in milliseconds. A size is blank where the one before it was already too slow."""
+    sizes = [f"{raster} {size}" for raster in ("depth", "pillow") for size in ("thumb", "1080p", "4K")]
+    columns = ["load", *sizes, "command"]
+    rows = (
+        [name, *(number(row[key]) if key in row else "" for key in columns)] for name, row in survey.items()
+    )
+    return table(["Milliseconds", *columns], rows)

@@ -16,7 +16,7 @@ from benchmarks.bench import Bench, NotRun, Row
 from benchmarks.handover import for_opengl
 from benchmarks.pictures import same_picture
 from benchmarks.probe import frame_milliseconds
-from benchmarks.processes import Server, serving
+from benchmarks.processes import MESA, Server, serving
 from benchmarks.results import Check, Result
 from benchmarks.workloads import BACKGROUND, DRAWING
 from render3d.api import load_scene, render_frame
@@ -24,7 +24,6 @@ from render3d.objects.world import Scene
 from render3d.workers import core_count
 
 TARGET, MEAN_TARGET = 2.0, 3.0
-MESA = {"LIBGL_ALWAYS_SOFTWARE": "1", "GALLIUM_DRIVER": "llvmpipe"}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,92 @@
+"""`render3d compare` on two folders of frames, beside odiff."""
+
+import json
+import shutil
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cache, partial
+from pathlib import Path
+
+from PIL import Image
+
+from benchmarks.bench import GALLERY, Bench, Row
+from benchmarks.processes import RENDER3D, CommandFailed, Server, run, serving
+from benchmarks.results import Check, Result
+from render3d.api import load_scene, render_to
+from render3d.workers import core_count
+
+Verdict = tuple[float, bool]  # seconds, and whether the folders match
+
+CASES = {"identical": "byte-identical", "reencoded": "re-encoded", "different": "all different"}
+
+
+@cache
+def _frames(bench: Bench, name: str, *overrides: str) -> Path:
+    scene = load_scene(GALLERY["showcase"], overrides=overrides)
+    render_to(scene, bench.empty_folder(name) / "%04d.png", range(bench.count(100, 4)))
+    return bench.folder / name
+
+
+def _actual(bench: Bench, case: str) -> Path:
+    if case == "different":
+        return _frames(bench, case, "lights.1.intensity=0.9")
+
+    def copy(path: Path) -> None:
+        if case == "identical":
+            shutil.copy(path, folder)
+        else:
+            with Image.open(path) as image:
+                image.save(folder / path.name)
+
+    folder = bench.empty_folder(case)
+    with ThreadPoolExecutor(core_count()) as pool:
+        list(pool.map(copy, _frames(bench, "expected").iterdir()))
+    return folder
+
+
+def _ours(expected: Path, actual: Path) -> Verdict:
+    finished = run([*RENDER3D, "compare", expected, actual], statuses=(0, 1))
+    return finished.seconds, finished.status == 0
+
+
+def _odiff(program: str, expected: Path, actual: Path) -> Verdict:
+    """One odiff a core, in the server mode that spares it a process a pair. Its start is not timed."""
+    pairs = list(enumerate(sorted(expected.iterdir())))
+
+    def ask(server: Server, share: list[tuple[int, Path]]) -> list[bool]:
+        matches = []
+        for number, path in share:
+            request = {"requestId": number, "base": str(path), "compare": str(actual / path.name)}
+            server.send(json.dumps(request | {"options": {"threshold": 0}}))
+            if "match" not in (answer := json.loads(server.receive())):
+                raise CommandFailed(f"odiff: {answer}")
+            matches.append(answer["match"])
+        return matches
+
+    cores = core_count()
+    with ExitStack() as stack, ThreadPoolExecutor(cores) as pool:
+        servers = [stack.enter_context(serving([program, "--server"])) for _ in range(cores)]
+        for server in servers:
+            server.receive()
+        start = time.perf_counter()
+        shares = list(pool.map(ask, servers, (pairs[first::cores] for first in range(cores))))
+        return time.perf_counter() - start, all(map(all, shares))
+
+
+def _compare(case: str, bench: Bench) -> Iterator[Result]:
+    result = Result(f"compare-{case}", f"Compare 100 frames, {CASES[case]}", target=2, against="odiff")
+    folders = _frames(bench, "expected"), _actual(bench, case)
+    program = None if bench.ours_only else shutil.which("odiff")
+    theirs = partial(_odiff, program, *folders) if program else None
+    sides = bench.interleave(partial(_ours, *folders), theirs)
+    result.ours, result.theirs = ([seconds for seconds, _ in side] for side in sides)
+    right = all(match == (case != "different") for side in sides for _, match in side)
+    result.check = Check(right, "the verdicts are right" if right else "a verdict is wrong")
+    if not program:
+        result.note = bench.absent("odiff")
+    yield result
+
+
+ROWS = [Row(f"compare-{case}", partial(_compare, case)) for case in CASES]

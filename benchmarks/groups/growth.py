@@ -1,0 +1,75 @@
+"""How cost grows with the work: ten times as much of each thing, trails, and a larger maze."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks import workloads
+from benchmarks.bench import GALLERY, Bench, Row
+from benchmarks.meshes import knot_file
+from benchmarks.probe import frame_milliseconds, probe
+from benchmarks.results import Result
+from benchmarks.workloads import Document
+from render3d.api import load_scene
+from render3d.objects.world import Scene
+
+_FIGURES = {"draw": ("a frame", "ms"), "load": ("loading", "ms"), "memory": ("peak memory", "MB")}
+
+
+def _pixels(folder: Path, count: int) -> Document:
+    scale = (count / (1280 * 720)) ** 0.5
+    return workloads.textured_ground(folder) | {"size": [round(1280 * scale), round(720 * scale)]}
+
+
+# The usual amount of each thing, and a scene with any amount of it.
+_AXES: dict[str, tuple[int, Callable[[Path, int], Document]]] = {
+    "triangles": (100_000, lambda folder, count: workloads.turning_model(knot_file(folder, count, "ply"))),
+    "pieces": (20_000, lambda _, count: workloads.confetti(count)),
+    "objects": (2_000, lambda _, count: workloads.many_objects(count)),
+    "pixels": (1280 * 720, _pixels),
+}
+
+
+def _tenfold(axis: str, bench: Bench) -> Iterator[Result]:
+    usual, build = _AXES[axis]
+    usual = bench.count(usual, usual // 20)
+    scenes = [bench.json_file(f"{axis}-{count}", build(bench.folder, count)) for count in (10 * usual, usual)]
+    probe(scenes[1], 1)  # compiles the kernels
+    sides = bench.interleave(*(partial(probe, path, bench.count(12, 2)) for path in scenes), repeats=3)
+    for figure, (label, unit) in _FIGURES.items():
+        large, small = ([found[figure] for found in side] for side in sides)
+        work = f"10x the {axis}: {label}"
+        yield Result(f"tenfold-{axis}-{figure}", work, unit, "growth", 11, large, small, f"{usual:,} {axis}")
+
+
+def _frame_cost(bench: Bench, result: Result, scene: Scene, usual: Scene) -> Result:
+    sides = [partial(frame_milliseconds, each, range(bench.count(120, 4))) for each in (scene, usual)]
+    for each in (scene, usual):
+        frame_milliseconds(each, range(2))
+    result.ours, result.theirs = bench.interleave(*sides, repeats=3)
+    return result
+
+
+def _trails(bench: Bench) -> Iterator[Result]:
+    result = Result("trails", "A frame with trails", "ms", "growth", 2, against="no trails")
+    one_frame = float(1 / load_scene(GALLERY["swarm"]).fps)
+    scenes = (load_scene(GALLERY["swarm"], overrides=[f"trails={life}"]) for life in (one_frame, "null"))
+    yield _frame_cost(bench, result, *scenes)
+
+
+def _maze(bench: Bench) -> Iterator[Result]:
+    def walk(side: int) -> Scene:
+        maze = {"type": "maze", "name": "maze", "generate": [side, side]}
+        camera = {"walk": "maze", "fov": 68, "far": 14}
+        lights = [{"type": "headlight", "range": 10}]
+        return load_scene({"duration": 4, "camera": camera, "lights": lights, "objects": [maze]})
+
+    result = Result("maze", "A frame of a 900x900 maze", "ms", "growth", 2, against="90x90")
+    yield _frame_cost(bench, result, walk(bench.count(900, 120)), walk(90))
+
+
+ROWS = [
+    *(Row(f"tenfold-{axis}", partial(_tenfold, axis)) for axis in _AXES),
+    Row("trails", _trails),
+    Row("maze", _maze),
+]

@@ -1,0 +1,59 @@
+"""The peak memory of whole commands, encoders included."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks.bench import GALLERY, Bench, Row
+from benchmarks.meshes import knot_file
+from benchmarks.processes import RENDER3D, run
+from benchmarks.results import Result
+
+CLIP_FORMATS = ("png", "mp4", "gif", "webm", "mov", "webp", "apng")
+MOST_MEGABYTES = 2000
+
+
+def _peak(bench: Bench, source: object, name: str, *options: object) -> float:
+    output = bench.empty_folder("ours") / name
+    return run([*RENDER3D, "render", source, "-o", output, *options], watch_memory=True).megabytes
+
+
+def _long_clip(suffix: str, bench: Bench) -> Iterator[Result]:
+    def peak(frames: int) -> float:
+        options = ("--size", "320x180", "--fps", 25, "--set", f"duration={frames / 25}")
+        return _peak(bench, GALLERY["crate"], "%04d.png" if suffix == "png" else f"clip.{suffix}", *options)
+
+    work = f"Peak memory, 3,000 frames of {suffix.upper()}"
+    result = Result(f"memory-{suffix}", work, "MB", "growth", 1.1, against="300 frames")
+    peak(2)  # compiling would raise the peak of whichever came first
+    usual = bench.count(300, 3)
+    result.ours, result.theirs = bench.interleave(partial(peak, 10 * usual), partial(peak, usual), repeats=1)
+    yield result
+
+
+def _particles(bench: Bench) -> Iterator[Result]:
+    def peak(count: int) -> float:
+        swarm = {"type": "particles", "count": count, "radius": [0.004, 0.012]}
+        scene = bench.json_file("swarm", {"duration": 0.2, "objects": [swarm]})
+        return _peak(bench, scene, "clip.mp4")
+
+    result = Result("memory-particles", "Peak memory, a million particles", "MB", "amount", MOST_MEGABYTES)
+    peak(100)
+    (result.ours,) = bench.interleave(partial(peak, bench.count(1_000_000, 10_000)), repeats=1)
+    yield result
+
+
+def _large_stl(bench: Bench) -> Iterator[Result]:
+    def peak(triangles: int) -> float:
+        return _peak(bench, knot_file(bench.folder, triangles, "stl"), "still.png")
+
+    result = Result("memory-stl", "Peak memory, a 5M-triangle STL", "MB", "amount", MOST_MEGABYTES)
+    peak(1000)
+    (result.ours,) = bench.interleave(partial(peak, bench.count(5_000_000, 10_000)), repeats=1)
+    yield result
+
+
+ROWS = [
+    *(Row(f"memory-{suffix}", partial(_long_clip, suffix)) for suffix in CLIP_FORMATS),
+    Row("memory-particles", _particles),
+    Row("memory-stl", _large_stl),
+]

@@ -1,0 +1,11 @@
+"""Prints the seconds that trimesh takes to read a model, and its triangles."""
+
+import sys
+import time
+
+import trimesh
+
+if __name__ == "__main__":
+    start = time.perf_counter()
+    scene = trimesh.load_scene(sys.argv[1], process=False)  # no welding and no normals: its fastest
+    print(time.perf_counter() - start, sum(len(mesh.faces) for mesh in scene.geometry.values()))
