@@ -6,7 +6,7 @@ import io
 import re
 import sys
 import warnings
-from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,18 +46,11 @@ def read_image_full_depth(source: Path | bytes, name: str = "", *, upright: bool
 
     name = name or (str(source) if isinstance(source, Path) else "image")
     too_large = AssetError(f"{name}: the image is past the limit of {MAX_IMAGE_PIXELS:,} pixels")
-
-    def reopen() -> ImageFile:
-        # Naming a format that is not loaded yet makes Pillow import every plugin, so PNG and JPEG lead.
-        return Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=IMAGE_FORMATS)
-
-    # Pillow's own size warning is covered by the limit here, and the rest are about metadata.
-    warnings.filterwarnings("ignore", module=r"PIL\.")
     try:
-        with reopen() as image:
+        with _open(source) as image:
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise too_large
-            samples = _decode(image, reopen)
+            samples = _decode(image, source)
             # Pillow turns a TIFF itself, and drops the tag.
             has_exif = upright and "exif" in image.info
             mirror, turns = _UPRIGHT.get(image.getexif().get(_ORIENTATION_TAG, 1) if has_exif else 1, (0, 0))
@@ -73,7 +66,23 @@ def read_image_full_depth(source: Path | bytes, name: str = "", *, upright: bool
     return np.ascontiguousarray(np.rot90(samples[:, ::-1] if mirror else samples, turns))
 
 
-def _decode(image: ImageFile, reopen: Callable[[], ImageFile]) -> Samples:
+def claimed_pixels(source: Path | bytes) -> int:
+    """How many pixels the header claims, without decoding any; 0 if `read_image` is sure to fail."""
+    with suppress(Exception), _open(source) as image:
+        return image.width * image.height
+    return 0
+
+
+def _open(source: Path | bytes) -> ImageFile:
+    from PIL import Image
+
+    # Pillow's own size warning is covered by the limit here, and the rest are about metadata.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    # Naming a format that is not loaded yet makes Pillow import every plugin, so PNG and JPEG lead.
+    return Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=IMAGE_FORMATS)
+
+
+def _decode(image: ImageFile, source: Path | bytes) -> Samples:
     layout = _stored_layout(image)
     key = image.info.get("transparency")
     if image.mode.startswith("I"):
@@ -84,7 +93,7 @@ def _decode(image: ImageFile, reopen: Callable[[], ImageFile]) -> Samples:
         samples = _load_as(image, "RGBA").view(">u2").astype(np.uint16)
     elif re.fullmatch(r"RGBA?;16[BLN]", layout):
         # Pillow keeps only the high bytes; told the opposite byte order, it keeps the low ones.
-        with reopen() as again:
+        with _open(source) as again:
             low = _load_as(again, layout[:-1] + _OTHER_BYTE_ORDER[layout[-1]])
         samples = np.asarray(image).astype(np.uint16) << 8 | low
     elif layout in _GREY_SCALES and key is not None:

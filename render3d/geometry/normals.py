@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from render3d.geometry.arrays import Floats, Ints
-from render3d.geometry.mesh import Mesh
 from render3d.geometry.portable import sincos
 from render3d.geometry.welding import first_equal, row_keys, split_vertices
 
@@ -26,14 +25,6 @@ class _Faces(NamedTuple):
     corners: Ints  # (3, faces) welded vertices
     normals: Floats  # (3, faces), zero for a face with no area
     weights: Floats  # (3, faces), one a corner
-
-
-def with_smooth_normals(mesh: Mesh, crease_angle: float = CREASE_ANGLE) -> Mesh:
-    """The mesh with normals, its vertices split along creases only."""
-    normals, wanted = corner_normals(mesh.positions, mesh.faces, crease_angle)
-    corners, sources, chosen = split_vertices(mesh.faces.ravel(), wanted.ravel(), len(mesh.positions))
-    uvs, colors = (None if values is None else values[sources] for values in (mesh.uvs, mesh.colors))
-    return Mesh(mesh.positions[sources], corners.reshape(-1, 3), normals[chosen], uvs, colors)
 
 
 def corner_normals(

@@ -3,13 +3,20 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from render3d.errors import AssetError, log
-from render3d.geometry.images import read_image
+from render3d.geometry.images import MAX_IMAGE_PIXELS, claimed_pixels, read_image
 from render3d.geometry.material import Texture
-from render3d.models.limits import MAX_FILE_BYTES, MAX_TEXTURE_PIXELS, ModelFault, check_count
+from render3d.models.limits import (
+    MAX_FILE_BYTES,
+    MAX_NAME_LENGTH,
+    MAX_TEXTURE_PIXELS,
+    ModelFault,
+    check_count,
+)
 
 # A scheme has two letters or more: one is a Windows drive.
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
@@ -24,6 +31,8 @@ class ModelFiles:
         self.path, self._strict = path, strict
         self.paths_read: dict[Path, None] = {}
         self._textures: dict[Path | bytes, Texture] = {}
+        self._counted: set[Path | bytes] = set()
+        self._pixels = self.bytes_read = 0
         self._warnings: set[str] = set()
 
     def read(self, path: Path | None = None) -> bytes:
@@ -35,12 +44,15 @@ class ModelFiles:
             if not path.is_file():
                 raise ModelFault(f"{subject}: it is not a regular file")
             self.paths_read[path] = None
-            return path.read_bytes()
+            data = path.read_bytes()
         except (OSError, ValueError) as error:
             raise ModelFault(f"{subject}: {getattr(error, 'strerror', None) or error}") from None
+        self.bytes_read += len(data)
+        return data
 
     def locate(self, name: str, what: str, folder: Path | None = None) -> Path:
         """Find a file that the model names relative to `folder`, by default its own."""
+        check_count(len(name), MAX_NAME_LENGTH, f"characters in the name of a {what}")
         if _URL.match(name) and not name.lower().startswith("file:"):
             raise Unavailable(f"{what} {name!r} is a URL, and URLs are never fetched")
         named, folder = PureWindowsPath(re.sub(r"(?i)^file:/+", "/", name)), folder or self.path.parent
@@ -60,10 +72,10 @@ class ModelFiles:
                     return path
         raise Unavailable(f"{what} {name!r} {cause}")
 
-    def has(self, name: str) -> bool:
+    def find(self, name: str, folder: Path | None = None) -> Path | None:
         with suppress(Unavailable):
-            return bool(self.locate(name, "file"))
-        return False
+            return self.locate(name, "file", folder)
+        return None
 
     def _may_read(self, path: Path) -> bool:
         real = Path(os.path.realpath(path))
@@ -81,13 +93,23 @@ class ModelFiles:
 
     def decode(self, source: Path | bytes, label: str, *, upright: bool) -> Texture:
         if source not in self._textures:
+            self.expect_images([source])
             try:
                 self._textures[source] = Texture(read_image(source, label, upright=upright))
             except AssetError as error:
                 raise ModelFault(str(error)) from None
-            pixels = sum(texture.pixels.size // 4 for texture in self._textures.values())
-            check_count(pixels, MAX_TEXTURE_PIXELS, "pixels of textures")
         return self._textures[source]
+
+    def expect_images(self, sources: Iterable[Path | bytes | None]) -> None:
+        """Count images by their headers, so that too many are refused before any is decoded."""
+        for source in sources:
+            if source and source not in self._counted:
+                self._counted.add(source)
+                self.count_pixels(min(claimed_pixels(source), MAX_IMAGE_PIXELS))
+
+    def count_pixels(self, pixels: int) -> None:
+        self._pixels += pixels
+        check_count(self._pixels, MAX_TEXTURE_PIXELS, "pixels of textures")
 
     def warn(self, message: str) -> None:
         """Report, once, something that the picture will lack."""

@@ -6,6 +6,7 @@ from render3d.geometry.arrays import Floats, Ints
 
 MAX_FILE_BYTES = 2**31
 MAX_HEADER_BYTES = 2**20
+MAX_NAME_LENGTH = 4096
 MAX_ELEMENTS = 30_000_000  # triangles, line segments and points, once every copy is counted
 MAX_PARTS = 1_000_000  # placed primitives, once every copy is counted
 MAX_NODES = 1_000_000
@@ -13,6 +14,7 @@ MAX_NUMBERS = 500_000_000  # in all of a glTF file's accessors
 MAX_ANIMATION_NUMBERS = 50_000_000
 MAX_JOINT_SETS = 8
 MAX_POLYGON_CORNERS = 50_000
+MAX_IMAGE_BYTES = 2**30  # of all the images in a glTF file's buffers
 MAX_TEXTURE_PIXELS = 2**29  # of all a model's textures together
 MAX_MAGNITUDE = 1e18  # the product of two such numbers still fits a float32
 

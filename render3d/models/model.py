@@ -98,7 +98,7 @@ class Model:
             lines=counts[2],
             points=counts[1],
             bounds=(tuple(corners.min(axis=0).tolist()), tuple(corners.max(axis=0).tolist())),
-            materials=tuple(surface.name for surface in self.surfaces if surface.name),
+            materials=tuple(dict.fromkeys(surface.name for surface in self.surfaces if surface.name)),
         )
 
     def _state(self, clip: int | None, t: float) -> Floats:

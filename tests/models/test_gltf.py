@@ -56,8 +56,10 @@ def test_a_deep_chain_shares_one_mesh(load, gltf):
         (1, [0, 1, 2, 3], (0, 2, 0)),
         (2, [0, 1, 2], (0, 3, 0)),
         (3, [0, 1, 2], (0, 2, 0)),
-    ]
-    + [(4, [0, 1, 2, 0, 2, 3], (2, 0, 0)), (5, [0, 1, 3, 2], (2, 0, 0)), (6, [0, 1, 2, 3], (2, 0, 0))],
+        (4, [0, 1, 2, 0, 2, 3], (2, 0, 0)),
+        (5, [0, 1, 3, 2], (2, 0, 0)),
+        (6, [0, 1, 2, 3], (2, 0, 0)),
+    ],
 )
 def test_modes(load, mode, order, expected):
     gltf = Gltf()
@@ -183,6 +185,9 @@ FAULTS = {
     "past the limit": lambda g: g["accessors"][0].update(count=2**40),
     "20,000,000 placed parts are past": many_copies,
     "past the end of buffers": lambda g: g["bufferViews"][0].update(byteOffset=4),
+    "more than the file has bytes": lambda g: primitive(g).update(
+        indices=g.add("accessors", componentType=5125, count=60_000_000, type="SCALAR")
+    ),
     "has no data": lambda g: g["accessors"][0].pop("bufferView"),
     "index 3 is out of range": lambda g: primitive(g).update(indices=g.accessor([0, 1, 3], "u2")),
     "not a multiple of 3": lambda g: primitive(g).update(indices=g.accessor([0, 1], "u2")),

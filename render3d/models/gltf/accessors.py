@@ -13,6 +13,7 @@ from render3d.models.limits import MAX_NUMBERS, check_count, check_numbers
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _INDEX_COMPONENTS = (5121, 5123, 5125)
+_FREE_ZEROS = 2**20  # an accessor with no data of its own is all zeros
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
@@ -67,7 +68,12 @@ class Accessors:
         item = self._items[number]
         dtype = np.dtype(_COMPONENTS[item.choice("componentType", _COMPONENTS)])
         shape = item.integer("count"), _WIDTHS[item.choice("type", _WIDTHS)]
-        values = self._view(item, dtype, shape) if "bufferView" in item else np.zeros(shape, dtype)
+        if "bufferView" in item:
+            values = self._view(item, dtype, shape)
+        elif shape[0] <= max(self._document.files.bytes_read, _FREE_ZEROS):
+            values = np.zeros(shape, dtype)
+        else:
+            raise item.fault(f"inconsistent: it claims {shape[0]:,} values, more than the file has bytes")
         if sparse := item.child("sparse"):
             count, indices = sparse.integer("count"), sparse.child("indices")
             index_type = np.dtype(_COMPONENTS[indices.choice("componentType", _INDEX_COMPONENTS)])
@@ -116,4 +122,6 @@ class Accessors:
                     raise ids.fault("the compressed data has no such attribute", name)
                 self._stored[number] = values
         if "indices" in primitive and hasattr(decoded, "faces"):
+            if np.size(decoded.faces) > self.count(primitive, "indices"):
+                raise extension.fault("inconsistent: it holds more triangles than its accessor claims")
             self._stored[primitive.index("indices", self._items)] = np.reshape(decoded.faces, (-1, 1))

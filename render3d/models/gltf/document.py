@@ -74,7 +74,7 @@ class Document:
         """The decoded `uri`, unless only the name as written exists: some exporters do not escape "%"."""
         uri = item.text("uri")
         return (
-            uri if "%" in uri and not self.files.has(unquote(uri)) and self.files.has(uri) else unquote(uri)
+            uri if "%" in uri and not self.files.find(unquote(uri)) and self.files.find(uri) else unquote(uri)
         )
 
 

@@ -10,6 +10,7 @@ from render3d.geometry.portable import sincos
 from render3d.models.content import Surface
 from render3d.models.gltf.document import IMAGE_EXTENSIONS, Document, embedded_bytes
 from render3d.models.gltf.items import Item
+from render3d.models.limits import MAX_IMAGE_BYTES, check_count
 
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _ALPHA_MODES: dict[str, Literal["opaque", "mask", "blend"]] = {
@@ -34,6 +35,16 @@ class Materials:
         self._document = document
         self.surface = cache(self._surface)
         self._image = cache(self._read_image)
+        self._bytes = cache(self._stored_bytes)
+        images = document["images"]
+        # Any number of images may cover the same bytes, each with a copy of its own.
+        views = (
+            image.follow("bufferView", document["bufferViews"]) for image in images if "bufferView" in image
+        )
+        check_count(sum(view.integer("byteLength") for view in views), MAX_IMAGE_BYTES, "bytes of images")
+        document.files.expect_images(
+            self._bytes(image) or document.files.find(document.file_name(image)) for image in images
+        )
 
     def _surface(self, number: int) -> Surface:
         item = self._document["materials"][number]
@@ -119,17 +130,19 @@ class Materials:
             (width * cosine, height * sine, u, -width * sine, height * cosine, v),
         )
 
+    def _stored_bytes(self, image: Item) -> bytes | None:
+        """None for an image that has a file of its own."""
+        if "bufferView" in image:
+            return bytes(self._document.view_bytes(image.follow("bufferView", self._document["bufferViews"])))
+        return embedded_bytes(image)
+
     def _read_image(self, number: int) -> Texture | None:
         # UVs address the pixels as they are stored: glTF lets a reader ignore EXIF, and exporters do.
         document = self._document
-        item = document["images"][number]
-        if "bufferView" in item:
-            data = bytes(document.view_bytes(item.follow("bufferView", document["bufferViews"])))
-        elif (embedded := embedded_bytes(item)) is not None:
-            data = embedded
-        else:
-            return document.files.texture(document.file_name(item), upright=False)
-        return document.files.decode(data, item.place, upright=False)
+        image = document["images"][number]
+        if (data := self._bytes(image)) is None:
+            return document.files.texture(document.file_name(image), upright=False)
+        return document.files.decode(data, image.place, upright=False)
 
 
 def _fractions(values: Sequence[float]) -> list[float]:

@@ -1,13 +1,14 @@
 """Finding an OBJ file's material libraries, and the materials in them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 
 from render3d.errors import log
 from render3d.models.content import Surface, default_surface
 from render3d.models.files import ModelFiles, Unavailable
+from render3d.models.obj.maps import Maps
 from render3d.models.obj.materials import Definition, build_surface
 from render3d.models.text import decode_name, utf8_text
 
@@ -17,20 +18,29 @@ _PLACEHOLDERS = ("", "none", "(null)", "default")
 
 class Libraries:
     def __init__(self, files: ModelFiles, statements: Sequence[str], tiling: bool) -> None:
-        self._files, self._tiling = files, tiling
+        self._files, self._maps = files, Maps(files, tiling)
         self._definitions: dict[str, Definition] = {}
         self._any_missing = False
-        self.surface = cache(self._surface)
+        self._surface = cache(self._build)
         paths = [path for statement in dict.fromkeys(statements) for path in self._locate(statement)]
         for path in dict.fromkeys(paths):
             self._read(path)
         self._any_found = bool(paths)
-        self._folded = {name.casefold(): definition for name, definition in self._definitions.items()}
+        self._folded = {_folded(name): definition for name, definition in self._definitions.items()}
 
-    def _surface(self, name: str, has_uvs: bool, has_colors: bool) -> Surface:
-        definition = self._definitions.get(name) or self._folded.get(name.casefold())
-        if definition:
-            return build_surface(definition, self._files, has_uvs, has_colors, self._tiling)
+    def surfaces(self, names: Collection[str], has_uvs: bool, has_colors: bool) -> list[Surface]:
+        for source in filter(None, map(self._definition, names if has_uvs else ())):
+            self._files.expect_images(
+                self._files.find(each.name, source.file.parent) for each in source.maps().values()
+            )
+        return [self._surface(name, has_uvs, has_colors) for name in names]
+
+    def _definition(self, name: str) -> Definition | None:
+        return self._definitions.get(name) or self._folded.get(_folded(name))
+
+    def _build(self, name: str, has_uvs: bool, has_colors: bool) -> Surface:
+        if definition := self._definition(name):
+            return build_surface(definition, self._maps, has_uvs, has_colors)
         if name.lower() not in _PLACEHOLDERS and not self._any_missing:
             if self._any_found:
                 self._files.warn(f"material {name!r} is not in its material file")
@@ -63,3 +73,7 @@ class Libraries:
                 self._definitions.setdefault(rest, current)
             elif current:
                 current.statements[keyword.lower()] = number, rest
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())

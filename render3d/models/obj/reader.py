@@ -135,9 +135,7 @@ class _Reader:
         number_of_statement = np.zeros(len(names), np.int32)
         for used in np.flatnonzero(np.bincount(statement)).tolist():
             number_of_statement[used] = numbers.setdefault(names[used], len(numbers))
-        surfaces = [
-            self._libraries.surface(name, "uvs" in attributes, "colors" in attributes) for name in numbers
-        ]
+        surfaces = self._libraries.surfaces(numbers, "uvs" in attributes, "colors" in attributes)
         return assemble(self._positions, faces, attributes, surfaces, number_of_statement.take(statement))
 
 

@@ -98,6 +98,7 @@ def _surfaces(
         if normals is not None and has_normals
         else smooth_normals(positions, triangles)
     )
+    files.expect_images(map(files.find, ply.textures if uvs else ()))
     textures = [files.texture(name) for name in ply.textures] if uvs else []
     if uvs and any(textures):
         wrap: Wrap = "repeat" if tiles(uvs.values) else "clamp"
