@@ -1,0 +1,199 @@
+"""Feeds the kernels extreme input: `NUMBA_BOUNDSCHECK=1 python -m tests.raster.depth.extremes EXAMPLES`."""
+
+import contextlib
+import math
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+import render3d
+from render3d.geometry.material import Edges, Finish, Material, Texture, TextureMap
+from render3d.geometry.mesh import Mesh, MeshSet
+from render3d.geometry.primitives import Discs, Instances, Lines
+from render3d.geometry.transforms import placement
+from render3d.pipeline.build import build_draw_list
+from render3d.pipeline.scratch import Scratch
+from render3d.raster.depth.draw import rasterize
+from render3d.snapshot import Camera, Fog, Light, Snapshot
+from tests.raster.drawing import save_image
+
+EXTREME = (0, 1, 1e-300, 1e-40, 1e-30, 1e-12, 1e-5, 1e5, 2.0**31, 1e12, 1e30)
+NOT_FINITE = (1e39, 1e99, 1e308, math.inf, math.nan)
+SIZES = ((1, 1), (7, 5), (33, 17), (64, 32), (131, 70), (2100, 2), (3, 300))
+SCRATCH = Scratch()  # shared, as a worker's is, so that it holds what earlier frames left
+
+
+class Dice:
+    """Mostly ordinary values, so that there is something in view for the extreme ones to spoil."""
+
+    def __init__(self, seed, wildness, extremes):
+        self.random, self.wildness, self.extremes = np.random.default_rng(seed), wildness, extremes
+
+    def pick(self, *choices):
+        return choices[self.random.integers(len(choices))]
+
+    def numbers(self, *shape):
+        wild = self.random.choice(self.extremes, shape) * self.random.choice([-1, 1], shape)
+        plain = self.random.integers(-8, 9, shape) / 4 if self.pick(0, 1) else self.random.normal(size=shape)
+        return np.where(self.random.random(shape) < self.wildness, wild, plain)
+
+    def positive(self, times=1):
+        return min(abs(float(self.numbers())) * times, max(self.extremes)) or 1.0
+
+    def colors(self, count):
+        return np.minimum(self.random.random((count, 4)) * self.pick(1, (1, 1, 1, 1e9)), 1)
+
+
+def texture_map(dice):
+    pixels = dice.random.integers(0, 256, (dice.pick(1, 2, 5, 16), dice.pick(1, 3, 8, 37), 4), np.uint8)
+    pixels[..., 3] |= dice.pick(0, 255)
+    wrap = tuple(dice.pick("repeat", "clamp", "mirror") for _ in "uv")
+    reading = dice.pick("linear", "nearest"), dice.pick(0, 1, 2), tuple(dice.numbers(6))
+    return dice.pick(None, TextureMap(Texture(pixels), wrap, *reading))
+
+
+def material(dice):
+    maps = texture_map(dice), texture_map(dice), dice.positive(), texture_map(dice)
+    return Material(
+        shading=dice.pick("smooth", "flat", "unlit"),
+        color_map=texture_map(dice),
+        mapping=dice.pick("perspective", "affine"),
+        double_sided=dice.pick(True, True, False),
+        blend=dice.pick("normal", "normal", "add"),
+        alpha_mode=dice.pick("blend", "mask", "opaque"),
+        finish=dice.pick(None, Finish(dice.pick(0, 1), dice.pick(0, 0.5), *maps)),
+        emissive=(dice.pick(0, dice.positive()), 0, 0),
+        emissive_map=texture_map(dice),
+        edges=dice.pick(None, None, Edges((1, 0, 0, 1), dice.positive(), dice.pick("creases", "all"))),
+        shadow_catcher=dice.pick(False, False, False, True),
+    )
+
+
+def instances(dice):
+    def part(vertices):
+        return Mesh(
+            dice.numbers(vertices, 3),
+            dice.random.integers(0, vertices, (dice.pick(0, 1, 6, 40), 3)),
+            dice.pick(None, dice.numbers(vertices, 3)),
+            dice.pick(None, dice.numbers(vertices, 2), dice.numbers(vertices, 4)),
+            dice.pick(None, dice.colors(vertices)),
+        )
+
+    count = dice.pick(1, 2, 5)
+    matrix = placement(dice.numbers(count, 3), 90 * dice.numbers(count, 3), dice.numbers(count, 3))
+    parts, materials, order = dice.random.integers(0, 2, (3, count))
+    meshes = MeshSet.pack([part(dice.pick(1, 3, 4)), part(12)])
+    looks = [material(dice), material(dice)]
+    return Instances(meshes, looks, parts, materials, matrix, dice.colors(count), order)
+
+
+def snapshot(dice):
+    (width, height), count = dice.pick(*SIZES), dice.pick(0, 1, 9)
+    order, sizes = dice.random.integers(0, 3, count), np.abs(dice.numbers(count))
+    points, flags = dice.numbers(count + 1, 3), (dice.pick(False, True), dice.pick(False, True))
+    marks = [
+        Discs(dice.numbers(count, 3), sizes, dice.colors(count), order, *flags),
+        Lines(points[:-1], points[1:], 3 * sizes, dice.colors(count), order, np.arange(count) - 1, flags[0]),
+    ]
+    axes = placement(rotation=dice.pick(0, 20 * dice.numbers(3)))[:, :3] * [[1], [1], [-1]]
+    near = dice.pick(None, None, dice.positive())
+    far = dice.pick(None, None, (near or 0) + dice.positive(8))
+    position = dice.numbers(3) + np.array([0, 0, dice.pick(0, 4)])
+    camera = Camera(position, axes, dice.positive(30), dice.pick(False, False, True), near, far)
+    down = placement(rotation=90 * dice.numbers(3))[:, 1]
+    lights = [
+        Light(dice.pick("ambient", "environment"), np.abs(dice.numbers(3))),
+        Light("point", np.ones(3), dice.numbers(3), dice.pick(None, dice.positive())),
+        Light("sun", np.ones(3), down, shadows=dice.pick(False, False, False, True)),
+    ]
+    shape = dice.pick((1, 1, 4), (height, 1, 4), (height, width, 4))
+    background = Texture(dice.random.integers(0, 256, shape, np.uint8))
+    fog = dice.pick(None, Fog(np.ones(3), 0, dice.positive(5)))
+    solids = [instances(dice) for _ in range(dice.pick(1, 2))]
+    return Snapshot((width, height), camera, background, solids + marks, lights[dice.pick(0, 2, 3) :], fog)
+
+
+def check_snapshot(dice):
+    made, samples = snapshot(dice), dice.pick(1, 4, 16)
+    first = rasterize(build_draw_list(made, SCRATCH, shadows=True), samples, SCRATCH)
+    scratch = Scratch()
+    again = rasterize(build_draw_list(made, scratch, shadows=True), samples, scratch, threads=2)
+    assert first.shape == (*made.size[::-1], 4)
+    assert (first == again).all(), "the pixels depend on earlier frames or on the threads"
+
+
+def finite_snapshots(seed, wildness):
+    check_snapshot(Dice(seed, wildness, EXTREME))
+
+
+def broken_snapshots(seed, wildness):
+    """No scene gives these, so Python's arithmetic may refuse them; the kernels must stay in bounds."""
+    with np.errstate(all="ignore"), contextlib.suppress(ArithmeticError, ValueError):
+        check_snapshot(Dice(seed, wildness, EXTREME + NOT_FINITE))
+
+
+def scene(dice, texture):
+    def numbers(*shape):
+        return dice.numbers(*shape).tolist()
+
+    def thing():
+        look = {"opacity": dice.pick(1, 0.5), "mapping": dice.pick("perspective", "affine")}
+        look |= dice.pick({}, {"texture": texture, "uv_scale": dice.positive()}, {"metallic": 1})
+        look |= dice.pick({}, {}, {"edges": {"mode": dice.pick("creases", "all")}})
+        faces = dice.random.integers(0, 5, (4, 3)).tolist()
+        kind = dice.pick(
+            {"type": dice.pick("box", "plane"), "size": dice.positive(), "material": look},
+            {"type": dice.pick("sphere", "cone", "torus"), "segments": 5, "material": look},
+            {
+                "type": "mesh",
+                "vertices": numbers(5, 3),
+                "uvs": numbers(5, 2),
+                "faces": faces,
+                "material": look,
+            },
+            {"type": "lines", "points": numbers(4, 3), "width": dice.pick(1e-30, 1, 1000)},
+            {"type": "particles", "points": numbers(4, 3), "radius": dice.positive()},
+        )
+        return kind | {"position": numbers(3), "rotation": numbers(3), "scale": numbers(3)}
+
+    lens = dice.pick({"fov": dice.pick(1e-9, 45, 179.9)}, {"ortho": dice.positive(4)})
+    lens = dice.pick(lens, {"focal_length": dice.positive(20)})
+    camera = lens | dice.pick({}, {"position": numbers(3), "look_at": numbers(3)})
+    camera |= dice.pick({}, {}, {"near": dice.positive()}, {"far": dice.positive(9)})
+    keys = dice.pick(
+        {}, {}, {"ground": True}, {"fog": {"end": dice.positive()}}, {"trails": 0.01, "duration": 1}
+    )
+    return {"size": list(dice.pick(*SIZES)), "camera": camera, "objects": [thing(), thing()], **keys}
+
+
+def scenes(seed, wildness):
+    dice = Dice(seed, wildness, EXTREME + (NOT_FINITE if seed % 8 == 0 else ()))
+    with tempfile.TemporaryDirectory() as folder:
+        source = scene(dice, save_image(Path(folder) / "a.png", dice.random.integers(0, 256, (5, 7, 4))))
+        try:
+            loaded = render3d.load_scene(source)
+        except render3d.Render3dError:
+            return
+        assert render3d.render_frame(loaded).shape == (*source["size"][::-1], 4)
+
+
+def search(check, examples):
+    quick = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+
+    @settings(max_examples=examples, derandomize=True, phases=[Phase.generate], **quick)
+    @given(st.integers(0, 2**32), st.sampled_from([0.01, 0.05, 0.3, 0.9]))
+    def attempt(seed, wildness):
+        check(seed, wildness)
+
+    attempt()
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("error", RuntimeWarning)
+    for each in (finite_snapshots, broken_snapshots, scenes):
+        search(each, int(sys.argv[1]))

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+from tests.raster.drawing import FLOOR, Eye, assert_near, encode, save_image, unit
+
+EYE = Eye((0.5, 5, 5), focal_length=90, size=(96, 64))
+WHITE = {"color": "white"}
+GROUND = {"type": "plane", "size": 30, "rotation": FLOOR, "material": WHITE}
+ROOF = {"type": "plane", "size": 1.6, "position": [0, 2, 0], "rotation": FLOOR, "material": {"color": "red"}}
+
+
+def sun(direction, shadows=True, intensity=0.7):
+    return {"type": "sun", "direction": list(direction), "shadows": shadows, "intensity": intensity}
+
+
+def beyond_shadow(direction):
+    """For each pixel, how far its floor lies outside the roof's shadow."""
+    middle = np.array([0, 2, 0]) - 2 * np.array(direction) / direction[1]
+    return np.abs(EYE.hits((0, 1, 0))[0] - middle).max(axis=-1) - 0.8
+
+
+@pytest.mark.parametrize("direction", [(0, -1, 0), (1, -2, 0.5), (-1, -1, 0.2)])
+@pytest.mark.parametrize("side", [30, 1e5])
+def test_a_shadow_falls_along_the_sun_and_leaves_ambient_light(direction, side):
+    lights = [sun(direction), {"type": "ambient", "intensity": 0.2}]
+    green = EYE.draw([GROUND | {"size": side}, ROOF], lights=lights)[..., 1]
+    floor, beyond = EYE.draw([ROOF], background="transparent")[..., 3] == 0, beyond_shadow(direction)
+    assert (floor & (beyond < -0.15)).sum() > 50
+    assert_near(green[floor & (beyond < -0.15)], encode(0.2))
+    assert_near(green[floor & (beyond > 0.15)], encode(0.2 - 0.7 * unit(direction)[1]))
+
+
+def test_each_sun_casts_its_own_shadow():
+    left, right = (-1, -1, 0), (1, -1, 0)
+    frame = EYE.draw([GROUND, ROOF], lights=[sun(left, intensity=0.3), sun(right, intensity=0.8)])
+    levels = [frame[EYE.pixel((x, 0, 0))][1] for x in (-2, 0, 2)]
+    assert_near(levels, encode(np.array([0.8, 1.1, 0.3]) * 0.5**0.5))
+
+
+@pytest.mark.parametrize("direction", [(0, -1, 0), (1, -2, -1), (1, -0.15, 0.3)])
+@pytest.mark.parametrize("shape", ["plane", "box", "sphere", "cylinder"])
+def test_a_convex_shape_does_not_shade_itself(shape, direction):
+    thing = {"type": shape, "scale": 3, "rotation": [-80, 15, 0], "material": WHITE}
+    shadowed, plain = (EYE.draw([thing], lights=[sun(direction, each)])[..., 0] for each in (True, False))
+    assert_near(shadowed[plain > 90], plain[plain > 90], 3)
+
+
+def test_something_out_of_view_casts_a_shadow():
+    frame = EYE.draw([GROUND, ROOF | {"position": [0, 50, 0]}], lights=[sun((0, -1, 0))])
+    assert_near([frame[EYE.pixel((x, 0, 0))][1] for x in (0, 2)], [0, encode(0.7)])
+
+
+def test_a_wide_roof_shades_all_of_a_smaller_floor():
+    objects = [GROUND | {"size": 4}, ROOF | {"size": 40, "position": [0, 9, 0]}]
+    assert not EYE.draw(objects, lights=[sun((0, -1, 0))])[..., 1].any()
+
+
+def test_a_big_box_casts_its_shadow_on_all_that_it_covers():
+    box = {"type": "box", "size": [3, 0.2, 3], "position": [0, 9, 0]}
+    pebble = {"type": "sphere", "radius": 0.1, "position": [2.5, 0, 0]}
+    frame = EYE.draw([GROUND, box, pebble], lights=[sun((0, -1, 0))])
+    assert_near([frame[EYE.pixel((x, 0, 0))][1] for x in (-2, -1.2, 1.2)], [encode(0.7), 0, 0])
+
+
+def test_light_passes_through_the_holes_of_a_texture(tmp_path):
+    half = save_image(tmp_path / "half.png", [[(255, 0, 0, 0), (255, 0, 0, 255)]])
+    roof = ROOF | {"material": {"texture": half, "filter": "nearest"}}
+    frame = EYE.draw([GROUND, roof], lights=[sun((0, -1, 0))])
+    assert_near([frame[EYE.pixel((x, 0, 0))][1] for x in (-0.4, 0.4)], [encode(0.7), 0])
+
+
+def test_the_ground_shows_only_its_shadows_on_a_transparent_background():
+    post = {"type": "box", "size": [1, 2, 1], "position": [0, 1, 0]}
+    keys = {"ground": {"opacity": 0.6, "color": "blue"}, "background": "transparent"}
+    frame = EYE.draw([post], lights=[sun((1, -1, 0))], **keys)
+    assert_near(frame[EYE.pixel((1.5, 0, 0))], (0, 0, 255, 153))
+    assert not frame[:, :30, 3].any()
+    assert not frame[50:, :, 3].any()
