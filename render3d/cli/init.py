@@ -9,8 +9,9 @@ import click
 from render3d.cli.console import answer, say
 from render3d.errors import OutputError
 
-# The repository's scenes/: a link in a clone, and a copy in a wheel.
-GALLERY = (Path(__file__).parents[1] / "scenes").resolve()
+# A wheel has scenes/ inside the package, and a clone has it beside.
+_PACKAGE = Path(__file__).resolve().parents[1]
+GALLERY = (_PACKAGE if (_PACKAGE / "scenes").is_dir() else _PACKAGE.parent) / "scenes"
 DEFAULT_EXAMPLE = "crate"
 
 EXAMPLES = """\b
