@@ -22,6 +22,8 @@ from render3d.workers import core_count, map_ahead
 
 Converted = TypeVar("Converted")
 
+MAX_PIXELS_UNDER_WAY = 2**27  # 16 frames of 4K. Past it, cores share frames, to bound the memory.
+
 _NOTHING = Texture(np.zeros((1, 1, 4), np.uint8))
 
 
@@ -46,8 +48,9 @@ def draw_frames(
 
     `convert` runs on the worker threads and owns its frame. Close the generator to stop early.
     """
-    jobs = jobs or core_count()
-    threads_a_frame = max(jobs // max(len(numbers), 1), 1)
+    cores = jobs or core_count()
+    jobs = min(cores, max(MAX_PIXELS_UNDER_WAY // math.prod(scene.size), 1))
+    threads_a_frame = max(cores // max(min(len(numbers), jobs), 1), 1)
 
     def draw(number: int) -> Converted:
         snapshot = scene.snapshot(number)

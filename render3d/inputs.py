@@ -10,10 +10,9 @@ from itertools import takewhile
 from pathlib import Path
 
 from render3d.errors import Render3dError
+from render3d.models.reading import MODEL_SUFFIXES
+from render3d.scene.suffixes import SCENE_SUFFIXES
 
-# The loaders have these too, but importing them would import numpy.
-_SCENE_SUFFIXES = (".yaml", ".yml", ".json")
-_MODEL_SUFFIXES = (".gltf", ".glb", ".obj", ".stl", ".ply")
 _SCENE_KEYS = ("objects", "camera", "lights", "background")
 _SCENE_KEY_IN_TEXT = re.compile(
     rf"""(?:^|[{{,]\s*)["']?(?:{"|".join(_SCENE_KEYS)})["']?\s*:|^\s*objects\s*:""", re.MULTILINE
@@ -83,8 +82,8 @@ def _expand(argument: str, known: Callable[[Path], bool]) -> list[Input]:
 
 def _is_input(path: Path, known: Callable[[Path], bool]) -> bool:
     suffix = path.suffix.lower()
-    return suffix in _MODEL_SUFFIXES or (
-        suffix in _SCENE_SUFFIXES and (known(path) or _looks_like_a_scene(path))
+    return suffix in MODEL_SUFFIXES or (
+        suffix in SCENE_SUFFIXES and (known(path) or _looks_like_a_scene(path))
     )
 
 

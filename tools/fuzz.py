@@ -1,8 +1,8 @@
-"""Feed the readers damaged copies of small files. Each must load soundly or raise a Render3dError.
+"""Feed the readers damaged copies of small files. Each must give a picture or raise a Render3dError.
 
     python -m tools.fuzz --seconds 600 obj gltf
 
-To fuzz another reader, add a Target to TARGETS.
+To fuzz another reader, add a Target to TARGETS in fuzz_targets.py.
 """
 
 import argparse
@@ -11,27 +11,28 @@ import json
 import logging
 import random
 import re
+import signal
 import tempfile
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
+import yaml
 
 from render3d.errors import Render3dError
-from render3d.geometry.images import read_image
-from render3d.geometry.primitives import Instances
-from render3d.models.reading import read_model
-from tests.models import samples
+from tools.fuzz_targets import TARGETS
 
 SLOW_SECONDS = 2
+STOP_SECONDS = 5  # of CPU time, after which a case is interrupted
 WORDS = [b"0", b"-1", b"3", b"255", b"1e18", b"1e39", b"1e999", b"1e-320", b"nan", b"4294967296", b"9" * 30]
 WORDS += [b"", b"/", b"//", b"#", b"\\", b"\n", b"\0", b"\xff", b"-", b"0.5", b"..", b'"']
+WORDS += [b"*box", b"<<", b"!!str ", b"${", b"[", b"{", b"(", b"**", b"\t", b"\r", b"S", b"=", b"9" * 5000]
 VALUES = [
     None,
     True,
@@ -53,45 +54,19 @@ VALUES = [
     {},
     [0],
 ]
+VALUES += [1e30, -1e30, 1e-30, 1e9, 1e-9, 90, 180, [0, 0, 0], [1e30, 1e-30, 0], {"expr": "1 / (t - 0.5)"}]
 BITS = [b"\xff\xff\xff\xff", b"\0\0\0\0", b"\1\0\x80\x7f", b"\xff\xff\x7f\x7f", b"\1\0\0\0", b"\0\0\0\x5d"]
 
 
-class Target(NamedTuple):
-    samples: Callable[[], Sequence[dict[str, bytes]]]  # sets of files; the first of each is the one to load
-    check: Callable[[Path], object]
-
-
-def check_model(path: Path) -> None:
-    """Hold a model to what the rasterizers take on trust."""
-    model = read_model(path)
-    assert np.isfinite(model.facts.bounds).all()
-    poses = [model.pose(n, clip.duration * share) for n, clip in enumerate(model.clips) for share in (0.3, 1)]
-    for primitives in (each for pose in (model.pose(), *poses) for each in pose):
-        arrays = dict(vars(primitives))
-        if isinstance(primitives, Instances):
-            meshes = primitives.meshes
-            arrays |= vars(meshes)
-            sizes = np.repeat(np.diff(meshes.vertex_starts), np.diff(meshes.face_starts))
-            assert ((meshes.faces >= 0) & (meshes.faces < sizes[:, None])).all()
-            assert np.diff(meshes.vertex_starts).all()
-        for name, values in arrays.items():
-            assert not isinstance(values, np.ndarray) or np.isfinite(values).all(), name
-
-
-TARGETS = {
-    "gltf": Target(samples.gltf_files, check_model),
-    "obj": Target(samples.obj_files, check_model),
-    "ply": Target(samples.ply_files, check_model),
-    "stl": Target(samples.stl_files, check_model),
-    "image": Target(samples.image_files, read_image),
-}
-
-
 def mutate(data: bytes, rng: random.Random) -> bytes:
-    if data.startswith(b"{") and rng.random() < 0.9:
-        with suppress(ValueError, IndexError):
+    with suppress(ValueError, IndexError, TypeError, yaml.YAMLError, zlib.error):
+        if data.startswith((b"{", b"[")) and rng.random() < 0.8:
             return json.dumps(_mutate_json(json.loads(data), rng)).encode()
-    place, words = rng.randrange(len(data) + 1), list(re.finditer(rb"[^\s/]+", data))
+        if data.startswith(b"fps:") and rng.random() < 0.4:
+            return yaml.dump(_mutate_json(json.loads(json.dumps(yaml.safe_load(data))), rng)).encode()
+        if data.startswith(b"\x89PNG") and rng.random() < 0.8:
+            return _mutate_png(data, rng)
+    place, words = rng.randrange(len(data) + 1), list(re.finditer(rb"[^\s/,:=()\[\]{}\"]+", data))
     lines = data.splitlines(keepends=True)
     match rng.randrange(8) if words else 0:
         case 0:
@@ -128,33 +103,60 @@ def _mutate_json(root: Any, rng: random.Random) -> Any:
     return root
 
 
+def _mutate_png(data: bytes, rng: random.Random) -> bytes:
+    """Damage one chunk and mend its checksum, or no reader would look further."""
+    match = rng.choice(list(re.finditer(b"IHDR|IDAT", data)))
+    start, length = match.start(), int.from_bytes(data[match.start() - 4 : match.start()])
+    body = data[start + 4 : start + 4 + length]
+    inflated = match[0] == b"IDAT" and rng.random() < 0.7
+    body = zlib.compress(mutate(zlib.decompress(body), rng)) if inflated else mutate(body, rng)
+    chunk = len(body).to_bytes(4) + match[0] + body + zlib.crc32(match[0] + body).to_bytes(4)
+    return data[: start - 4] + chunk + data[start + length + 8 :]
+
+
+class Overdue(BaseException):
+    """Not an Exception, which a reader might take for a damaged file."""
+
+
+def _interrupt(number: int, frame: object) -> None:
+    raise Overdue
+
+
 def trials(name: str, folder: Path, seed: int = 0) -> Iterator[str | None]:
     """Run one case after another, for ever. Yields None for each that passes, and else what went wrong."""
     target = TARGETS[name]
     originals = target.samples()
+    signal.signal(signal.SIGPROF, _interrupt)
+    for files in originals:  # the sound ones must pass, and they pay for imports and compiling
+        for file, data in files.items():
+            (folder / file).write_bytes(data)
+        target.check(folder / next(iter(files)))
     for number in count():
         rng = random.Random(f"{name} {seed} {number}")
         files = dict(rng.choice(originals))
         main = next(iter(files))
         for _ in range(rng.choice([1, 1, 2, 4])):
-            victim = rng.choice([main, *files])
+            victim = rng.choice([main, main, main, *files])
             files[victim] = mutate(files[victim], rng)
         for file, data in files.items():
             (folder / file).write_bytes(data)
         start, fault = time.process_time(), None
         try:
+            signal.setitimer(signal.ITIMER_PROF, STOP_SECONDS)
             with warnings.catch_warnings(), suppress(Render3dError):
                 warnings.simplefilter("error", RuntimeWarning)
                 target.check(folder / main)
-        except Exception:
+        except (Exception, Overdue):
             fault = traceback.format_exc(limit=-3)
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
         if time.process_time() - start > SLOW_SECONDS:
             fault = fault or f"took more than {SLOW_SECONDS} s"
         if fault:
             kept = folder / f"{name}-{seed}-{number}"
             kept.mkdir()
-            for file in files:
-                (folder / file).rename(kept / file)
+            for file, data in files.items():
+                (kept / file).write_bytes(data)
         yield fault and f"{kept / main}\n{fault}"
 
 
@@ -168,14 +170,16 @@ def main() -> int:
     folder, seen = Path(tempfile.mkdtemp(prefix="render3d-fuzz-")), set()
     print(f"Cases are written to {folder}; after a crash, the last one is still there.", flush=True)
     for name in options.targets:
-        deadline = time.monotonic() + options.seconds
+        deadline, start = time.monotonic() + options.seconds, time.process_time()
         for number, fault in enumerate(trials(name, folder, options.seed), 1):
             place = fault and tuple(re.findall(r'File ".*', fault)[-1:])
             if fault and place not in seen:
                 seen.add(place)
                 print(fault, flush=True)
             if time.monotonic() > deadline:
-                print(f"{name}: {number:,} cases", flush=True)
+                print(
+                    f"{name}: {number:,} cases in {time.process_time() - start:.0f} s of CPU time", flush=True
+                )
                 break
     return 1 if seen else 0
 

@@ -64,5 +64,5 @@ def _inputs_at_risk(jobs: Sequence[Job], every_job: Sequence[Job]) -> tuple[Path
             files = load_scene(job.source, job.options).files
         except Render3dError as error:
             files = error.files
-        read |= {path.resolve() for path in files}
+        read |= {path.resolve() for path in files if os.path.isfile(path)}  # noqa: PTH113 (never raises)
     return tuple(strangers & read)

@@ -27,7 +27,7 @@ def watch_scene(source: Path, load: Callable[[], Scene], write: Callable[[Scene]
         before = _stamps(files)  # taken first, so that an edit made during the render is seen
         try:
             scene = load()
-            files = (source, *scene.files)
+            files = (source, *scene.files, *scene.missing)
             seen = {path: before.get(path, stamp) for path, stamp in _stamps(files).items()}
             write(scene)
         except Render3dError as error:
@@ -62,6 +62,6 @@ def _stamps(paths: Iterable[Path]) -> Stamps:
 def _stamp(path: Path) -> tuple[int, ...]:
     try:
         status = path.stat()
-    except OSError:
+    except (OSError, ValueError):  # a scene may name what no file can be called
         return ()
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

@@ -30,6 +30,7 @@ class ModelFiles:
     def __init__(self, path: Path, strict: bool) -> None:
         self.path, self._strict = path, strict
         self.paths_read: dict[Path, None] = {}
+        self.paths_missing: dict[Path, None] = {}  # where a named file was sought in vain
         self._textures: dict[Path | bytes, Texture] = {}
         self._counted: set[Path | bytes] = set()
         self._pixels = self.bytes_read = 0
@@ -70,6 +71,8 @@ class ModelFiles:
                     cause = "lies outside both the model's folder and the working folder"
                 elif path.is_file():
                     return path
+                else:
+                    self.paths_missing[path] = None
         raise Unavailable(f"{what} {name!r} {cause}")
 
     def find(self, name: str, folder: Path | None = None) -> Path | None:

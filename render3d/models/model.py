@@ -9,9 +9,9 @@ import numpy as np
 
 from render3d.errors import AssetError
 from render3d.geometry.arrays import Floats
-from render3d.geometry.primitives import Instances, Primitives
+from render3d.geometry.primitives import Instances
 from render3d.geometry.transforms import cross, transform_directions, transform_points
-from render3d.models.batches import as_primitives, pack_batches
+from render3d.models.batches import pack_batches
 from render3d.models.content import Content
 from render3d.models.limits import ModelFault, check_numbers
 
@@ -33,11 +33,12 @@ class Facts:
 class Model:
     """Everything is in the file's own axes and units, and safe to use from many threads."""
 
-    def __init__(self, content: Content, files: Sequence[Path]) -> None:
+    def __init__(self, content: Content, files: Sequence[Path], missing: Sequence[Path]) -> None:
         if not content.placements:
             raise ModelFault("nothing to draw: it has no faces, lines or points")
         self.format, self.up = content.format, content.up
         self.files = tuple(files)  # the model's own first
+        self.missing = tuple(missing)  # a file that appears at one of these may change the model
         self.clips = tuple(content.clips)  # each has a name and a duration
         self.cameras = tuple(content.cameras)
         self.surfaces = tuple(dict.fromkeys(placement.shape.surface for placement in content.placements))
@@ -52,19 +53,12 @@ class Model:
             check_numbers(reach, "a vertex, once its node has placed it")
         if not self.clips and not any(map(_covers_anything, self._at_rest)):
             raise ModelFault("nothing to draw: none of its triangles has any area")
-        self._rest_pose = tuple(map(as_primitives, self._at_rest))
 
-    def pose(self, clip: int | None = None, t: float = 0.0) -> Sequence[Primitives]:
+    def instances(self, clip: int | None = None, t: float = 0.0) -> Sequence[Instances]:
         """The model `t` seconds into a clip, which holds still past its ends. `order` is 0 throughout.
 
         With no clip it is always the same object, and rigid parts always share the same MeshSet.
         """
-        if clip is None:
-            return self._rest_pose
-        return tuple(map(as_primitives, self._instances(self._state(clip, t))))
-
-    def instances(self, clip: int | None = None, t: float = 0.0) -> Sequence[Instances]:
-        """As `pose`, for a caller that repaints or copies the parts before it calls `as_primitives`."""
         return self._at_rest if clip is None else self._instances(self._state(clip, t))
 
     def camera_matrix(self, camera: int, clip: int | None = None, t: float = 0.0) -> Floats:

@@ -35,9 +35,10 @@ def read_model(path: str | os.PathLike[str], strict: bool = False) -> Model:
     reader = import_module(f"render3d.models.{_READERS[path.suffix.lower()]}")
     files = ModelFiles(path, strict)
     try:
-        content = reader.read(files)
-        return Model(content, list(files.paths_read))
+        return Model(reader.read(files), list(files.paths_read), list(files.paths_missing))
     except ModelFault as fault:
-        raise AssetError(f"{path}:{fault.line}: {fault}" if fault.line else f"{path}: {fault}") from None
+        error = AssetError(f"{path}:{fault.line}: {fault}" if fault.line else f"{path}: {fault}")
+        error.files = (*files.paths_read, *files.paths_missing)
+        raise error from None
     except MemoryError:
         raise AssetError(f"{path}: there is not enough memory to read it") from None

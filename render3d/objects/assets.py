@@ -1,12 +1,13 @@
 """The files of one scene, each read once."""
 
+from functools import cached_property
 from pathlib import Path
 
 from render3d.errors import AssetError
-from render3d.geometry.images import read_image
+from render3d.geometry.images import MAX_IMAGE_PIXELS, claimed_pixels, read_image
 from render3d.geometry.material import Texture
 from render3d.models.model import Model
-from render3d.models.reading import read_model
+from render3d.models.reading import MODEL_SUFFIXES, read_model
 
 MAX_TEXTURE_PIXELS = 300_000_000  # of all the images that a scene file names
 
@@ -15,8 +16,9 @@ class Assets:
     def __init__(self) -> None:
         self._files: dict[Path, None] = {}
         self._textures: dict[Path, Texture | str] = {}  # or why it could not be read
-        self._pixels = 0
+        self._expected: tuple[Path, ...] = ()
         self._models: dict[Path, Model] = {}
+        self.missing: list[Path] = []  # what models name and can do without
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -26,6 +28,10 @@ class Assets:
     def record(self, *paths: Path) -> None:
         """Note files that the picture depends on. Call it before reading them, since that may fail."""
         self._files.update(dict.fromkeys(paths))
+
+    def expect(self, paths: tuple[Path, ...]) -> None:
+        """Hear of every file that the scene names, before the first is read."""
+        self._expected = paths
 
     def texture(self, path: Path) -> Texture:
         if path not in self._textures:
@@ -38,17 +44,26 @@ class Assets:
     def model(self, path: Path, strict: bool) -> Model:
         if path not in self._models:
             self.record(path)
-            self._models[path] = read_model(path, strict)
-            self.record(*self._models[path].files)
+            try:
+                model = self._models[path] = read_model(path, strict)
+            except AssetError as error:
+                self.record(*error.files)
+                raise
+            self.record(*model.files)
+            self.missing += model.missing
         return self._models[path]
 
+    @cached_property
+    def _claimed_pixels(self) -> int:
+        """By the headers, so that too many images are refused before any is decoded."""
+        images = [path for path in self._expected if path.suffix.lower() not in MODEL_SUFFIXES]
+        return sum(min(claimed_pixels(path), MAX_IMAGE_PIXELS) for path in images)
+
     def _read_texture(self, path: Path) -> Texture | str:
-        if self._pixels <= MAX_TEXTURE_PIXELS:
-            try:
-                pixels = read_image(path)
-            except AssetError as error:
-                return str(error)
-            self._pixels += pixels.shape[0] * pixels.shape[1]
-            if self._pixels <= MAX_TEXTURE_PIXELS:
-                return Texture(pixels)
-        return f"the scene's images pass the limit of {MAX_TEXTURE_PIXELS:,} pixels together"
+        could_pass_limit = len(self._expected) * MAX_IMAGE_PIXELS > MAX_TEXTURE_PIXELS
+        if could_pass_limit and self._claimed_pixels > MAX_TEXTURE_PIXELS:
+            return f"the scene's images pass the limit of {MAX_TEXTURE_PIXELS:,} pixels together"
+        try:
+            return Texture(read_image(path))
+        except AssetError as error:
+            return str(error)

@@ -18,14 +18,13 @@ from render3d.scene.hints import listed, quoted
 from render3d.scene.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE
 from render3d.scene.schema.objects import ModelNode
 from render3d.scene.schema.root import GroundNode, SceneNode
-
-SCENE_SUFFIXES = (".yaml", ".yml", ".json")
+from render3d.scene.suffixes import SCENE_SUFFIXES
 
 _NO_OPTIONS = Options()
 
 
 def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Options = _NO_OPTIONS) -> Scene:
-    """Read and check a scene or a model. A Render3dError from here lists the `files` read until then."""
+    """Read and check a scene or a model. A Render3dError from here lists the `files` read or sought."""
     assets = Assets()
     path = None if isinstance(source, Mapping) else Path(source)
     try:
@@ -39,6 +38,7 @@ def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Opti
         else:
             kinds = f"a scene ({listed(SCENE_SUFFIXES)}) or a model ({listed(MODEL_SUFFIXES)})"
             raise Render3dError(f"{path}: cannot read this kind of file; expected {kinds}")
+        assets.expect(document.named_files)
         document.root = _with_options(document.root, options)
         context = Context(document, options, assets)
         if context.frame_count > MAX_FRAMES:
@@ -46,7 +46,7 @@ def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Opti
             raise Render3dError(f"{length} makes {context.frame_count:,} frames; the limit is {MAX_FRAMES:,}")
         return Scene("scene" if path is None else path.stem, context)
     except Render3dError as error:
-        error.files = assets.files
+        error.files = tuple(dict.fromkeys((*assets.files, *assets.missing, *error.files)))
         raise
 
 

@@ -50,6 +50,7 @@ class Scene:
         self._ground = [ground_under(root.ground, *survey.box)] if root.ground else []
         self.transparent: bool = not self._background.opaque  # some frame may have alpha below 255
         self.files: tuple[Path, ...] = context.assets.files  # all that were read, the scene's own first
+        self.missing: tuple[Path, ...] = tuple(context.assets.missing)  # sought by models, in vain
 
     def snapshot(self, frame: int) -> Snapshot:
         """All that is needed to draw a frame. Pure, and safe to call from many threads."""

@@ -50,16 +50,19 @@ def load_document(
 
         values = Params(draft.params())
         faults: list[Fault] = []
+        context = Context(file.parent if file else Path(), values)
         try:
-            root = validate(draft.data, Context(file.parent if file else Path(), values))
+            root = validate(draft.data, context)
         except Refusal as refusal:
             faults = refusal.faults
     # A key that failed may be the one that uses a param.
     faults = faults or list(_stray_params(values, declared, row))
     if faults or draft.problems:
-        raise SceneError(draft.locate(faults))
+        error = SceneError(draft.locate(faults))
+        error.files = tuple(context.named_files)
+        raise error
     draft.data = {}
-    return Document(root, file, draft.locate)
+    return Document(root, file, draft.locate, tuple(context.named_files))
 
 
 @contextmanager

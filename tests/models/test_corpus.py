@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from render3d.models.reading import MODEL_SUFFIXES, read_model
+from tests.models.posing import posed
 from tests.models.writing import area_vectors, corners
 
 CORPUS = Path(__file__).parents[3] / "shared/corpus"
@@ -24,12 +25,12 @@ def test_every_model_loads(path):
 
 
 def test_the_concave_polygon_has_its_area():
-    areas = area_vectors(read_model(CORPUS / "obj/assimp/concave_polygon.obj").pose())
+    areas = area_vectors(posed(read_model(CORPUS / "obj/assimp/concave_polygon.obj")))
     assert np.linalg.norm(areas, axis=1).sum() == pytest.approx(0.2455, abs=1e-4)
 
 
 def test_text_and_binary_spiders_agree():
     text, binary = (
-        corners(read_model(CORPUS / f"stl/Spider_{kind}.stl").pose()) for kind in ("ascii", "binary")
+        corners(posed(read_model(CORPUS / f"stl/Spider_{kind}.stl"))) for kind in ("ascii", "binary")
     )
     assert np.allclose(text, binary, atol=1e-5)

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from render3d.errors import AssetError
+from tests.models.posing import posed
 from tests.models.writing import TRIANGLE, Gltf, area_vectors, corners, png
 
 QUARTER_TURN = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]
@@ -30,21 +31,21 @@ def test_both_containers(load, gltf):
         ("b.gltf", gltf.text().encode("utf-16")),
     ):
         model = load(name, data)
-        assert np.array_equal(corners(model.pose()), [TRIANGLE])
-        assert model.pose() is model.pose()
+        assert np.array_equal(corners(posed(model)), [TRIANGLE])
+        assert model.instances() is model.instances()
 
 
 def test_hierarchy_in_the_default_scene(load, gltf):
     gltf["nodes"][0] |= {"translation": [1, 0, 0], "rotation": QUARTER_TURN, "scale": [2, 3, 1]}
     parent = gltf.add("nodes", children=[0], matrix=[0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0, 5, 6, 7, 1])
     gltf |= {"scenes": [{"nodes": [gltf.add("nodes", mesh=0)]}, {"nodes": [parent]}], "scene": 1}
-    assert np.allclose(corners(load("a.glb", gltf.glb()).pose()), [[[5, 6, 8], [5, 8, 8], [5, 6, 5]]])
+    assert np.allclose(corners(posed(load("a.glb", gltf.glb()))), [[[5, 6, 8], [5, 8, 8], [5, 6, 5]]])
 
 
 def test_a_deep_chain_shares_one_mesh(load, gltf):
     for child in range(3000):
         gltf.add("nodes", mesh=0, children=[child], translation=[1, 0, 0])
-    (instances,) = load("a.glb", gltf.glb()).pose()
+    (instances,) = posed(load("a.glb", gltf.glb()))
     assert instances.meshes.positions.shape == (3, 3)
     assert instances.matrix[:, 0, 3].tolist() == [*range(1, 3001), 3000]
 
@@ -68,7 +69,7 @@ def test_modes(load, mode, order, expected):
     model = load("a.glb", gltf.glb())
     assert (model.facts.triangles, model.facts.lines, model.facts.points) == expected
     assert model.facts.bounds[1] == (1, 1, 0)
-    assert mode < 4 or area_vectors(model.pose())[:, 2].tolist() == [0.5, 0.5]
+    assert mode < 4 or area_vectors(posed(model))[:, 2].tolist() == [0.5, 0.5]
 
 
 def test_interleaved_normalised_and_sparse_accessors(load, gltf):
@@ -90,7 +91,7 @@ def test_interleaved_normalised_and_sparse_accessors(load, gltf):
         "POSITION": gltf.add("accessors", componentType=5122, sparse=sparse, **shared),
         "COLOR_0": gltf.add("accessors", componentType=5121, byteOffset=8, **shared),
     }
-    pose = load("a.glb", gltf.glb()).pose()
+    pose = posed(load("a.glb", gltf.glb()))
     assert corners(pose).tolist() == [[[-1, 0, 0], [1, 0, 0], [0, 1, 0]]]
     assert np.allclose(corners(pose, "colors")[0, 0], [1, 0.2, 0, 1])
     assert pose[0].materials[0].alpha_mode == "opaque"
@@ -124,7 +125,7 @@ def test_a_texture_with_its_sampler_transform_and_uv_set(load, gltf):
         pbrMetallicRoughness={"baseColorTexture": reference},
         extensions={"KHR_materials_unlit": {}},
     )
-    (instances,) = load("a.glb", gltf.glb()).pose()
+    (instances,) = posed(load("a.glb", gltf.glb()))
     found = instances.materials[0].color_map
     assert (found.wrap, found.filter, found.uv_set) == (("mirror", "repeat"), "nearest", 1)
     assert found.transform == pytest.approx((0, 3, 5, -2, 0, 7))
@@ -142,7 +143,7 @@ def test_instancing_applies_within_the_node(load, gltf):
         "scale": [2, 2, 2],
         "extensions": {"EXT_mesh_gpu_instancing": {"attributes": attributes}},
     }
-    assert np.allclose(corners(load("a.glb", gltf.glb()).pose())[:, 1], [[0, 2, 2], [0, 2, 4]], atol=1e-6)
+    assert np.allclose(corners(posed(load("a.glb", gltf.glb())))[:, 1], [[0, 2, 2], [0, 2, 4]], atol=1e-6)
 
 
 def test_draco(load, gltf):
@@ -151,7 +152,7 @@ def test_draco(load, gltf):
     primitive(gltf)["indices"] = gltf.add("accessors", componentType=5123, count=3, type="SCALAR")
     extension = {"bufferView": gltf.view(data), "attributes": {"POSITION": 0}}
     primitive(gltf)["extensions"] = {"KHR_draco_mesh_compression": extension}
-    assert np.allclose(area_vectors(load("a.glb", gltf.glb()).pose()), [[0, 0, 2]], atol=1e-3)
+    assert np.allclose(area_vectors(posed(load("a.glb", gltf.glb()))), [[0, 0, 2]], atol=1e-3)
     extension["bufferView"] = gltf.view(data[:20])
     with pytest.raises(AssetError, match="compressed data is damaged"):
         load("a.glb", gltf.glb())

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from render3d.errors import AssetError
+from tests.models.posing import posed
 from tests.models.writing import TRIANGLE, area_vectors, corners, png
 
 VERTICES = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
@@ -27,7 +28,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_triangle(load, form):
     model = load("a.obj", FORMS[form])
-    assert np.array_equal(corners(model.pose()), [TRIANGLE])
+    assert np.array_equal(corners(posed(model)), [TRIANGLE])
     assert model.facts.bounds == ((0, 0, 0), (1, 1, 0))
 
 
@@ -44,7 +45,7 @@ def test_concave_polygons_keep_their_area_and_front(load, outline, area, axes):
     text = "".join("v {} {} {}\n".format(*(x * basis[0] + y * basis[1])) for x, y in outline)
     for first in range(count):
         text += f"f {' '.join(str((first + n) % count + 1) for n in range(count))}\n"
-    areas = area_vectors(load("a.obj", text).pose()) @ np.cross(basis[0], basis[1])
+    areas = area_vectors(posed(load("a.obj", text))) @ np.cross(basis[0], basis[1])
     assert areas.min() >= 0
     assert areas.sum() == pytest.approx(area * count)
 
@@ -61,22 +62,22 @@ def test_concave_polygons_keep_their_area_and_front(load, outline, area, axes):
 )
 def test_smoothing(load, first, second, height, smooth):
     roof = f"v 0 0 {height}\nv 0 1 {height}\nv -1 0 0\nv 1 0 0\n{first}\nf 1 2 3\n{second}\nf 2 1 4\n"
-    assert np.allclose(corners(load("a.obj", roof).pose(), "normals")[0, 0], [0, 0, 1], atol=1e-5) == smooth
+    assert np.allclose(corners(posed(load("a.obj", roof)), "normals")[0, 0], [0, 0, 1], atol=1e-5) == smooth
 
 
 def test_given_normals_are_kept_beside_computed_ones(load):
-    pose = load("a.obj", VERTICES + "vn 3 0 4\nf 1//1 2//1 3//1\nf 3 2 1\n").pose()
+    pose = posed(load("a.obj", VERTICES + "vn 3 0 4\nf 1//1 2//1 3//1\nf 3 2 1\n"))
     assert np.allclose(corners(pose, "normals")[:, 0], [[0.6, 0, 0.8], [0, 0, -1]])
 
 
 @pytest.mark.parametrize("full", [1, 255])
 def test_vertex_colors_are_srgb(load, full):
-    pose = load("a.obj", f"v 0 0 0 {full} {full / 2} 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").pose()
+    pose = posed(load("a.obj", f"v 0 0 0 {full} {full / 2} 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"))
     assert np.allclose(corners(pose, "colors")[0, :2], [[1, 0.214, 0, 1], [1, 1, 1, 1]], atol=1e-3)
 
 
 def test_lines_and_points(load):
-    lines, points = load("a.obj", VERTICES + "l 1 2 3\nl 1 3\np 2 -1\n").pose()
+    lines, points = posed(load("a.obj", VERTICES + "l 1 2 3\nl 1 3\np 2 -1\n"))
     assert lines.end.tolist() == [TRIANGLE[1], TRIANGLE[2], TRIANGLE[2]]
     assert lines.previous.tolist() == [-1, 0, -1]
     assert points.center.tolist() == TRIANGLE[1:]
@@ -90,8 +91,8 @@ def test_each_face_gets_its_material(load):
     library = "newmtl b\nKd 0 0.5 0\nTr 0.25\n\n  newmtl\tMaterial #1\n kd 1 0 0\nTr 1\n"
     model = load("a.obj", text + "mtllib my lib.mtl", {"my lib.mtl": library.encode("utf-16")}, strict=True)
     assert model.facts.materials == ("Material #1", "b")
-    assert np.allclose(model.pose()[0].color, [[1, 0, 0, 1], [0, 0.214, 0, 0.75]], atol=1e-3)
-    assert corners(model.pose())[:, :, 2].max(axis=1).tolist() == [0, 0, 5]
+    assert np.allclose(posed(model)[0].color, [[1, 0, 0, 1], [0, 0.214, 0, 0.75]], atol=1e-3)
+    assert corners(posed(model))[:, :, 2].max(axis=1).tolist() == [0, 0, 5]
 
 
 def surface(load, statements, header="", **images):
@@ -106,7 +107,7 @@ def test_blender_writes_linear_colors(load):
 def test_texture_options_and_the_flip_of_v(load):
     found = surface(load, "Kd 0 0 0\nmap_Kd -blendu on -s 2 3 1 -o 0.1 0.2 -mm 0 1 .\\t\\my wood.png")
     a, b, c, d, e, f = found.material.color_map.transform
-    u, v = corners(load("a.obj", TEXTURED).pose(), "uvs")[0, 2]
+    u, v = corners(posed(load("a.obj", TEXTURED)), "uvs")[0, 2]
     assert (a * u + b * v + c, d * u + e * v + f) == pytest.approx((0.1, 1 - (3 * 0.25 + 0.2)))
     assert (found.color, found.material.color_map.wrap[0]) == ((1, 1, 1, 1), "repeat")
     assert surface(load, "map_Kd -s 2 -clamp on t/my wood.png").material.color_map.wrap[0] == "clamp"

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from render3d.errors import AssetError
+from tests.models.posing import posed
 from tests.models.writing import area_vectors, corners, ply, png
 
 XYZ = "property float x\nproperty float y\nproperty float z"
@@ -20,7 +21,7 @@ def test_mixed_polygons_with_face_colors_among_other_elements(load, encoding):
     header = f"element note 1\nproperty list int short words\nelement vertex 4\n{XYZ}\n"
     header += f"element face 2\nproperty short flags\n{INDICES}\n{RGB}"
     faces = [("hB3i3B", 7, 3, 2, 1, 0, 255, 0, 0), ("hB4i3B", 7, 4, 0, 1, 2, 3, 0, 128, 255)]
-    pose = load("a.ply", ply(encoding, header, [("i2h", 2, 5, 6), *SQUARE, *faces])).pose()
+    pose = posed(load("a.ply", ply(encoding, header, [("i2h", 2, 5, 6), *SQUARE, *faces])))
     assert area_vectors(pose)[:, 2].tolist() == [-0.5, 0.5, 0.5]
     expected = np.array([[1, 0, 0, 1], [0, 0.216, 1, 1], [0, 0.216, 1, 1]])[:, None]
     assert np.allclose(corners(pose, "colors"), expected, atol=1e-3)
@@ -33,7 +34,7 @@ def test_mixed_polygons_with_face_colors_among_other_elements(load, encoding):
 def test_a_colored_cloud_without_its_unseen_points(load, encoding, kind, code, full):
     header = f"element vertex 2\n{XYZ}\n{RGB.replace('uchar', kind)}\nproperty {kind} alpha\nelement face 0"
     rows = [(f"3f4{code}", 1, 2, 3, full, 0, 0, 0), (f"3f4{code}", np.nan, 0, 0, 0, 0, 0, 0)]
-    (points,) = load("a.ply", ply(encoding, header, rows)).pose()
+    (points,) = posed(load("a.ply", ply(encoding, header, rows)))
     assert points.center.tolist() == [[1, 2, 3]]
     assert np.allclose(points.color, [[1, 0, 0, 1]], atol=1e-3)
 
@@ -48,17 +49,17 @@ def test_textures_by_face(load, encoding):
     images = {"My a.png": png([10]), "b.png": png([20])}
     model = load("a.ply", ply(encoding, header, [*SQUARE, *faces]), images, strict=True)
     assert [surface.material.color_map.texture.pixels[0, 0, 0] for surface in model.surfaces] == [10, 20]
-    assert corners(model.pose())[0, 2].tolist() == [0, 1, 0]
-    assert corners(model.pose(), "uvs")[0].tolist() == [[0, 1], [1, 1], [1, 0.75]]
+    assert corners(posed(model))[0, 2].tolist() == [0, 1, 0]
+    assert corners(posed(model), "uvs")[0].tolist() == [[0, 1], [1, 1], [1, 0.75]]
 
 
 @every_encoding
 def test_strips_and_edges(load, encoding):
     header = f"element vertex 4\n{XYZ}\nelement tristrips 1\n{INDICES}"
-    pose = load("a.ply", ply(encoding, header, [*SQUARE, ("B8i", 8, 0, 1, 3, 2, -1, 2, 1, 0)])).pose()
+    pose = posed(load("a.ply", ply(encoding, header, [*SQUARE, ("B8i", 8, 0, 1, 3, 2, -1, 2, 1, 0)])))
     assert area_vectors(pose)[:, 2].tolist() == [0.5, 0.5, -0.5]
     header = f"element vertex 4\n{XYZ}\nelement edge 1\nproperty int vertex1\nproperty int vertex2"
-    assert load("b.ply", ply(encoding, header, [*SQUARE, ("2i", 0, 2)])).pose()[0].end.tolist() == [[1, 1, 0]]
+    assert posed(load("b.ply", ply(encoding, header, [*SQUARE, ("2i", 0, 2)])))[0].end.tolist() == [[1, 1, 0]]
 
 
 FORMS = {
@@ -73,7 +74,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_square(load, form):
-    assert np.array_equal(corners(load("a.ply", FORMS[form]).pose()), corners(load("b.ply", BINARY).pose()))
+    assert np.array_equal(corners(posed(load("a.ply", FORMS[form]))), corners(posed(load("b.ply", BINARY))))
 
 
 FAULTS = {

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from render3d.errors import AssetError
+from tests.models.posing import posed
 from tests.models.writing import TRIANGLE, Gltf, corners
 
 
@@ -43,8 +44,8 @@ def test_interpolations(load, t, expected):
         ("translation", "STEP", [0, 0.1], along_x(1, 2)),
         ("translation", "CUBICSPLINE", [0, 2], along_x(99, 0, 3, 0, 8, 99)),
     )
-    assert model.pose(0, t)[0].matrix[:, 0, 3] == pytest.approx(expected)
-    assert model.pose(0, t)[0].meshes is model.pose()[0].meshes
+    assert posed(model, 0, t)[0].matrix[:, 0, 3] == pytest.approx(expected)
+    assert posed(model, 0, t)[0].meshes is posed(model)[0].meshes
     assert (model.clips[0].name, model.clips[0].duration) == ("Move", 4)
 
 
@@ -52,7 +53,7 @@ def test_interpolations(load, t, expected):
 def test_rotation_is_steady_and_takes_the_shorter_way(load, end, expected):
     model = animated(load, ("rotation", "LINEAR", [0, 4], [about_z(0), about_z(end)]))
     angle = math.radians(expected)
-    assert np.allclose(corners(model.pose(0, 1))[0, 1], [math.cos(angle), math.sin(angle), 0], atol=1e-6)
+    assert np.allclose(corners(posed(model, 0, 1))[0, 1], [math.cos(angle), math.sin(angle), 0], atol=1e-6)
 
 
 def test_clips_by_name_or_number(load):
@@ -78,8 +79,8 @@ def test_each_node_has_its_own_morph_weights(load):
     gltf.add("nodes", mesh=mesh, weights=[0, 2], scale=[3, 3, 3])
     gltf.animate((0, "weights", "LINEAR", [0, 1], [0, 0, 2, 4]))
     model = load("a.glb", gltf.glb())
-    assert corners(model.pose(0, 0.5))[:, 0].tolist() == [[1, 0, 2], [0, 0, 6]]
-    assert corners(model.pose())[:, 0].tolist() == [[0.5, 0, 0], [0, 0, 6]]
+    assert corners(posed(model, 0, 0.5))[:, 0].tolist() == [[1, 0, 2], [0, 0, 6]]
+    assert corners(posed(model))[:, 0].tolist() == [[0.5, 0, 0], [0, 0, 6]]
 
 
 def skinned(joints=(0, 1, 77, 0), **root):
@@ -101,16 +102,16 @@ def skinned(joints=(0, 1, 77, 0), **root):
 
 def test_a_skin_follows_its_joints_and_not_its_node(load):
     model = load("a.glb", skinned())
-    assert np.allclose(corners(model.pose()), [TRIANGLE])
-    assert np.allclose(corners(model.pose(0, 1)), [[[0, 0, 0], [1, 2, 0], [0, 1, 0]]], atol=1e-6)
+    assert np.allclose(corners(posed(model)), [TRIANGLE])
+    assert np.allclose(corners(posed(model, 0, 1)), [[[0, 0, 0], [1, 2, 0], [0, 1, 0]]], atol=1e-6)
     half = math.sqrt(0.5)
     assert np.allclose(
-        corners(model.pose(0, 1), "normals"), [[[1, 0, 0], [0, 1, 0], [half, half, 0]]], atol=1e-6
+        corners(posed(model, 0, 1), "normals"), [[[1, 0, 0], [0, 1, 0], [half, half, 0]]], atol=1e-6
     )
 
 
 def test_a_mirrored_skin_is_a_mirrored_instance(load):
-    pose = load("a.glb", skinned(scale=[1, -1, 1])).pose()
+    pose = posed(load("a.glb", skinned(scale=[1, -1, 1])))
     assert np.allclose(corners(pose), np.multiply([TRIANGLE], [1, -1, 1]))
     assert np.linalg.det(pose[0].matrix[0, :, :3]) < 0
 

@@ -3,6 +3,7 @@ import pytest
 
 from render3d.errors import AssetError
 from render3d.models import stl
+from tests.models.posing import posed
 from tests.models.writing import TRIANGLE, ascii_stl, binary_stl, corners
 
 SQUARE = [TRIANGLE, [[1, 0, 0], [1, 1, 0], [-0.0, 1, 0]]]
@@ -26,14 +27,14 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_welded_square(load, form):
     model = load("part.STL", FORMS[form])
-    assert np.array_equal(corners(model.pose()), SQUARE)
-    assert np.allclose(corners(model.pose(), "normals"), [0, 0, 1])
+    assert np.array_equal(corners(posed(model)), SQUARE)
+    assert np.allclose(corners(posed(model), "normals"), [0, 0, 1])
     assert (model.up, model.facts.vertices, model.facts.bounds) == ("z", 4, ((0, 0, 0), (1, 1, 0)))
 
 
 def test_text_is_read_in_blocks(load, monkeypatch):
     monkeypatch.setattr(stl, "_BLOCK_BYTES", 10)
-    assert np.array_equal(corners(load("a.stl", TEXT).pose()), SQUARE)
+    assert np.array_equal(corners(posed(load("a.stl", TEXT))), SQUARE)
     with pytest.raises(AssetError, match=r"a\.stl:12: 'one' is not a number"):
         load("a.stl", TEXT.replace("1 1 0", "1 one 0"))
 
@@ -46,13 +47,13 @@ def test_text_is_read_in_blocks(load, monkeypatch):
     ],
 )
 def test_facet_colors(load, header, codes, expected):
-    pose = load("a.stl", binary_stl(SQUARE, header, codes)).pose()
+    pose = posed(load("a.stl", binary_stl(SQUARE, header, codes)))
     assert np.allclose(corners(pose, "colors")[:, 0, :3], expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("codes", [0x2020, 0xCCCC, [1, 2]])
 def test_junk_is_not_a_color(load, codes):
-    assert load("a.stl", binary_stl(SQUARE, codes=codes)).pose()[0].meshes.colors is None
+    assert posed(load("a.stl", binary_stl(SQUARE, codes=codes)))[0].meshes.colors is None
 
 
 FAULTS = {

@@ -27,6 +27,7 @@ class Context:
         self._results: dict[tuple[object, str], Any] = {}
         self._failures = 0
         self.failed_objects = 0
+        self.named_files: dict[Path, None] = {}  # found or not
 
     def read(self, reader: Callable[["Context", str], Any], text: str) -> Any:
         """Run a reader once for each distinct text."""
@@ -50,6 +51,7 @@ class Context:
     def file(self, text: str) -> Path:
         written = self._params.fill(text).replace("\\", "/")
         path = self._folder / written
+        self.named_files[path] = None
         # Unlike Path's, these tests never raise.
         if os.path.isfile(path):  # noqa: PTH113
             return path

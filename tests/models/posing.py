@@ -1,0 +1,7 @@
+"""A model as the pipeline receives it."""
+
+from render3d.models.batches import as_primitives
+
+
+def posed(model, clip=None, t=0.0):
+    return [as_primitives(instances) for instances in model.instances(clip, t)]
