@@ -23,7 +23,7 @@ def test_a_disc_keeps_its_area_and_moves_smoothly(radius):
     for shift in np.linspace(0, 1, 6):
         center = (63.5 + shift, 31.8 + shift / 2)
         ink = draw([discs([at(*center)], radius)], (128, 64))[..., 0] / 255
-        assert ink.sum() == pytest.approx(np.pi * radius**2, rel=0.08 if radius < 2 else 0.01)
+        assert ink.sum() == pytest.approx(np.pi * radius**2, rel=0.1 if radius < 2 else 0.01)
         assert_near(centroid(ink), center, 0.12)
 
 

@@ -76,3 +76,23 @@ def test_the_ground_shows_only_its_shadows_on_a_transparent_background():
     assert_near(frame[EYE.pixel((1.5, 0, 0))], (0, 0, 255, 153))
     assert not frame[:, :30, 3].any()
     assert not frame[50:, :, 3].any()
+
+
+@pytest.mark.parametrize(
+    "surroundings",
+    [
+        [GROUND | {"size": 200}, {"type": "plane", "size": 200, "position": [0, 0, -3], "material": WHITE}],
+        [{"type": "cylinder", "radius": 100, "position": [0, -0.5, 0], "material": WHITE}],
+    ],
+    ids=["floor and wall", "round floor"],
+)
+def test_big_surroundings_do_not_wash_out_a_shadow(surroundings):
+    frame = EYE.draw([*surroundings, ROOF], lights=[sun((1, -2, -0.5))])
+    levels = [frame[EYE.pixel((x, 0, -0.5))][1] for x in (0.5, 2.1)]
+    assert_near(levels, [0, encode(-0.7 * unit((1, -2, -0.5))[1])])
+
+
+def test_the_widest_lens_still_renders():
+    floor = GROUND | {"size": 1e20}
+    frame = EYE.draw([floor, ROOF], {"focal_length": 1e-300}, lights=[sun((0, -1, 0))])
+    assert (frame[..., 3] == 255).all()
