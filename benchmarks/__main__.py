@@ -130,7 +130,7 @@ def _run(rows: Sequence[Row], bench: Bench, file: Path | None) -> list[Result]:
             result.quick |= bench.quick
             found.pop(result.name, None)
             found[result.name] = bench.record.results[result.name] = result
-            details = (*cells(result)[1:], result.check and result.check.detail, result.note)
+            details = (*cells(result)[1:], result.check.detail if result.check else "", result.note)
             print(f"  {result.name}:", " | ".join(filter(None, details)), file=sys.stderr)
         print(f"{row.name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
         if file:

@@ -26,12 +26,12 @@ def chart(results: Sequence[Result]) -> str:
         _box(0, 0, _WIDTH, bottom + 36, "white"),
         f'<g font-size="16" font-weight="bold">{_text(16, 28, "How many times as fast render3d is")}</g>',
     ]
-    for x, width, color, label in (
+    for left, width, color, label in (
         (16, 12, _MET, "target met"),
         (120, 12, _MISSED, "missed"),
         (204, 2, _INK, "target"),
     ):
-        parts += [_box(x, 42, width, 12, color), _text(x + width + 6, 53, label, _FAINT)]
+        parts += [_box(left, 42, width, 12, color), _text(left + width + 6, 53, label, _FAINT)]
     for power in range(low, high + 1):
         x = x_of(2**power)
         parts.append(_box(x - 0.5, _TOP - 4, 1, bottom - _TOP + 6, _GRID if power else _FAINT))

@@ -71,7 +71,8 @@ def _projection(snapshot: Snapshot) -> Floats:
     near, far = np.linalg.norm(camera.position) * np.array([_NEAR, _FAR])
     lens = np.diag([2 * camera.zoom / width, -2 * camera.zoom / height, (far + near) / (far - near), 0])
     lens[2, 3], lens[3, 2] = -2 * far * near / (far - near), 1
-    return lens @ _square(np.column_stack([camera.axes, -camera.axes @ camera.position]))
+    projection: Floats = lens @ _square(np.column_stack([camera.axes, -camera.axes @ camera.position]))
+    return projection
 
 
 def _mesh(scene: Scene, drawn: Instances) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def serving(command: Sequence[object], env: Mapping[str, str] | None = None) -> 
         try:
             yield Server(process)
         finally:
-            process.terminate()  # closing its input, next, ends any program that it has started
+            process.terminate()
 
 
 def _with(env: Mapping[str, str] | None) -> dict[str, str]:

@@ -48,8 +48,8 @@ def _thumbnails(bench: Bench) -> Iterator[Result]:
     models = [(str(path), camera_path(load_scene(path, size=SIZE))) for path in _models(bench)]
     peer, result.note = race(bench, lambda n: models[:n], SIZE, bench.count(_RACED, 4)).winner(len(models))
     _warm_up(bench)
-    theirs = peer and partial(peer.seconds, bench, models, SIZE)
-    result.ours, result.theirs = bench.interleave(partial(_batch, bench), theirs, repeats=3)
+    theirs = partial(peer.seconds, bench, models, SIZE) if peer else None
+    result.ours, result.theirs = bench.interleave(partial(_batch, bench), theirs, repeats=2)
     if peer:
         result.against, result.check = f"{peer}, looping", same_outputs(bench, len(models))
     yield result
@@ -59,7 +59,7 @@ def _rerun(bench: Bench) -> Iterator[Result]:
     result = Result("rerun", "The batch again, nothing changed", kind="growth", target=0.1)
     result.against = "its first run"
     _warm_up(bench)
-    (pairs,) = bench.interleave(lambda: (_batch(bench), _batch(bench, afresh=False)), repeats=3)
+    (pairs,) = bench.interleave(lambda: (_batch(bench), _batch(bench, afresh=False)), repeats=2)
     result.theirs, result.ours = map(list, zip(*pairs, strict=True))
     yield result
 
@@ -78,7 +78,7 @@ def _dask(bench: Bench) -> Iterator[Result]:
 
     result = Result("dask", "The batch on Dask, same cores", kind="growth", against="a local batch")
     _warm_up(bench)
-    result.ours, result.theirs = bench.interleave(on_cluster, partial(_batch, bench), repeats=2)
+    result.ours, result.theirs = bench.interleave(on_cluster, partial(_batch, bench), repeats=1)
     local, clustered = (
         [p.read_bytes() for p in sorted((bench.folder / side).glob("*.png"))] for side in ("ours", "theirs")
     )

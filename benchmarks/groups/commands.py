@@ -30,7 +30,7 @@ def _against_fastest(
 
     cameras = camera_path(load_scene(scan(), turntable=turntable))
     peer, result.note = _race(bench).winner(len(cameras))
-    theirs = peer and partial(peer.seconds, bench, [(str(scan()), cameras)], SIZE, suffix)
+    theirs = partial(peer.seconds, bench, [(str(scan()), cameras)], SIZE, suffix) if peer else None
     ours("--frames", "0:1")  # compiles the kernels
     result.ours, result.theirs = bench.interleave(ours, theirs, repeats=3 if turntable else 5)
     if peer:

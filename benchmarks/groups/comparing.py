@@ -51,7 +51,27 @@ def _ours(expected: Path, actual: Path) -> Verdict:
     return finished.seconds, finished.status == 0
 
 
-def _odiff(program: str, expected: Path, actual: Path) -> Verdict:
+def _find_odiff() -> Path | None:
+    """The program itself. npm puts a script on the path, which would add Node's start to every pair."""
+    if not (found := shutil.which("odiff")):
+        return None
+    path = Path(found).resolve()
+    if (finder := path.parents[1] / "binary.js").exists():
+        return Path(run(["node", "-p", "require(process.argv[1]).findBinary()", finder]).output.strip())
+    return path
+
+
+def _odiff_processes(program: Path, expected: Path, actual: Path) -> Verdict:
+    def matches(path: Path) -> bool:
+        return run([program, path, actual / path.name, "--threshold", 0], statuses=(0, 22)).status == 0
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(core_count()) as pool:
+        verdicts = list(pool.map(matches, expected.iterdir()))
+    return time.perf_counter() - start, all(verdicts)
+
+
+def _odiff_servers(program: Path, expected: Path, actual: Path) -> Verdict:
     """One odiff a core, in the server mode that spares it a process a pair. Its start is not timed."""
     pairs = list(enumerate(sorted(expected.iterdir())))
 
@@ -59,7 +79,7 @@ def _odiff(program: str, expected: Path, actual: Path) -> Verdict:
         matches = []
         for number, path in share:
             request = {"requestId": number, "base": str(path), "compare": str(actual / path.name)}
-            server.send(json.dumps(request | {"options": {"threshold": 0}}))
+            server.send(json.dumps(request | {"output": "", "options": {"threshold": 0}}))
             if "match" not in (answer := json.loads(server.receive())):
                 raise CommandFailed(f"odiff: {answer}")
             matches.append(answer["match"])
@@ -78,14 +98,17 @@ def _odiff(program: str, expected: Path, actual: Path) -> Verdict:
 def _compare(case: str, bench: Bench) -> Iterator[Result]:
     result = Result(f"compare-{case}", f"Compare 100 frames, {CASES[case]}", target=2, against="odiff")
     folders = _frames(bench, "expected"), _actual(bench, case)
-    program = None if bench.ours_only else shutil.which("odiff")
-    theirs = partial(_odiff, program, *folders) if program else None
+    program = None if bench.ours_only else _find_odiff()
+    theirs, result.note = None, bench.absent("odiff")
+    if program:
+        # A server must write a picture of each difference, which our side does not.
+        modes = [_odiff_processes] if case == "different" else [_odiff_processes, _odiff_servers]
+        theirs = min((partial(mode, program, *folders) for mode in modes), key=lambda side: side())
+        result.note = "as servers" if theirs.func is _odiff_servers else "a process a pair"
     sides = bench.interleave(partial(_ours, *folders), theirs)
     result.ours, result.theirs = ([seconds for seconds, _ in side] for side in sides)
     right = all(match == (case != "different") for side in sides for _, match in side)
     result.check = Check(right, "the verdicts are right" if right else "a verdict is wrong")
-    if not program:
-        result.note = bench.absent("odiff")
     yield result
 
 

@@ -78,7 +78,7 @@ def _fastest(bench: Bench, setups: Sequence[Setup]) -> tuple[Setup, str]:
 def _draw(name: str, bench: Bench) -> Iterator[Result]:
     work, build = DRAWING[name]
     scene = load_scene(build(bench.folder))
-    frames = range(bench.count(scene.frame_count, 4))
+    frames = range(0, scene.frame_count, bench.count(3 if name == "mesh-1m" else 1, 15))
     frames = frames[: len(frames) - len(frames) % core_count()] or frames  # the same share for each process
     result = Result(f"draw-{name}", f"Drawing: {work}", "ms", target=TARGET, against="llvmpipe")
     ours, theirs = partial(frame_milliseconds, scene, frames), None

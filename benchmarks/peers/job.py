@@ -14,7 +14,7 @@ from typing import Any
 import imageio.v2 as imageio
 import numpy as np
 
-from benchmarks.peers.viewers import VIEWERS, Viewer
+from benchmarks.peers.viewers import VIEWERS
 
 _FPS = 30
 _AHEAD = 8
@@ -46,7 +46,7 @@ def main() -> None:
     os.environ["PYOPENGL_PLATFORM"] = job["backend"].lower()
     window = "vtkEGLRenderWindow" if job["backend"] == "EGL" else "vtkOSOpenGLRenderWindow"
     os.environ["VTK_DEFAULT_OPENGL_WINDOW"] = window
-    viewer: Viewer = VIEWERS[job["peer"]](job["size"], job["background"], job["backend"])
+    viewer = VIEWERS[job["peer"]](job["size"], job["background"], job["backend"])
     # Encoding has a thread of its own, so that it overlaps drawing.
     with _writer(job["output"], tuple(job["size"])) as write, ThreadPoolExecutor(1) as encoder:
         pending: deque[Future[object]] = deque()

@@ -129,7 +129,7 @@ def _ways(arrays: Arrays) -> dict[str, Callable[[Any, Arrays], Draw]]:
 
 def main() -> None:
     arrays = dict(np.load(sys.argv[1]))
-    gl = moderngl.create_standalone_context(backend="egl")
+    gl = moderngl.create_standalone_context(backend="egl")  # type: ignore[arg-type]
     size = width, height = tuple(arrays["size"].tolist())
     # Sorted discs need no depth buffer, and so do not pay for one.
     depth = None if arrays["kind"] == "discs" else gl.depth_renderbuffer(size, samples=_SAMPLES)

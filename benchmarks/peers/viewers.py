@@ -1,6 +1,6 @@
 """PyVista, pyrender and F3D behind one interface. Each keeps its window from one model to the next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,7 +15,7 @@ class Viewer(Protocol):
 
 class PyVista:
     def __init__(self, size: Sequence[int], background: Sequence[float], backend: str) -> None:
-        import pyvista
+        import pyvista  # type: ignore[import-not-found]
 
         self._read = pyvista.read
         self._plotter = pyvista.Plotter(off_screen=True, window_size=list(size))
@@ -41,7 +41,7 @@ class Pyrender:
     """It draws with 4 samples on EGL. On OSMesa it has no antialiasing."""
 
     def __init__(self, size: Sequence[int], background: Sequence[float], backend: str) -> None:
-        import pyrender
+        import pyrender  # type: ignore[import-not-found]
 
         self._renderer = pyrender.OffscreenRenderer(*size)
         self._scene = pyrender.Scene(bg_color=[*background, 1.0], ambient_light=[0.1] * 3)
@@ -73,7 +73,7 @@ class F3d:
     """It has no multisampling, so it gets the cheapest antialiasing that it has."""
 
     def __init__(self, size: Sequence[int], background: Sequence[float], backend: str) -> None:
-        import f3d
+        import f3d  # type: ignore[import-not-found]
 
         self._state = f3d.CameraState
         self._engine = f3d.Engine.create_egl() if backend == "EGL" else f3d.Engine.create_osmesa()
@@ -92,4 +92,4 @@ class F3d:
         return np.frombuffer(image.content, np.uint8).reshape(image.height, image.width, -1)[::-1]
 
 
-VIEWERS = {"pyvista": PyVista, "pyrender": Pyrender, "f3d": F3d}
+VIEWERS: dict[str, Callable[..., Viewer]] = {"pyvista": PyVista, "pyrender": Pyrender, "f3d": F3d}
