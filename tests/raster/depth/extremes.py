@@ -104,7 +104,8 @@ def snapshot(dice):
     near = dice.pick(None, None, dice.positive())
     far = dice.pick(None, None, (near or 0) + dice.positive(8))
     position = dice.numbers(3) + np.array([0, 0, dice.pick(0, 4)])
-    camera = Camera(position, axes, dice.positive(30), dice.pick(False, False, True), near, far)
+    zoom = max(dice.positive(30), 1e-30)  # as a scene's lens is
+    camera = Camera(position, axes, zoom, dice.pick(False, False, True), near, far)
     down = placement(rotation=90 * dice.numbers(3))[:, 1]
     lights = [
         Light(dice.pick("ambient", "environment"), np.abs(dice.numbers(3))),
