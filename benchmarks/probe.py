@@ -4,7 +4,6 @@ import json
 import sys
 import time
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 
 from benchmarks.processes import run
@@ -46,10 +45,9 @@ def _draw_until_stopped(path: str) -> None:
             pass
 
 
-def _read(path: str) -> None:
+def _read(warm_up: str, path: str) -> None:
     """Prints seconds and triangles, as `peers/load.py` does."""
-    for reader in ("gltf.reader", "obj.reader", "ply.reader", "stl"):  # neither side's imports are timed
-        import_module(f"render3d.models.{reader}")
+    read_model(warm_up)
     start = time.perf_counter()
     batches = read_model(path).instances()
     print(time.perf_counter() - start, sum(len(batch.meshes.faces) for batch in batches))

@@ -8,7 +8,7 @@ from benchmarks.processes import RENDER3D, run
 from benchmarks.results import Result
 from render3d.api import load_scene
 
-MOST_KERNELS = ("showcase", "swarm")
+MOST_KERNELS = ("showcase", "crate", "swarm")
 
 
 def _first_run(name: str, bench: Bench) -> Iterator[Result]:

@@ -18,9 +18,10 @@ def _read(*command: object) -> tuple[float, int]:
 def _load(suffix: str, bench: Bench) -> Iterator[Result]:
     result = Result(f"load-{suffix}", f"Load 1M triangles, {suffix.upper()}", target=1, against="trimesh")
     path = knot_file(bench.folder, bench.count(1_000_000, 10_000), suffix)
-    ours, theirs = partial(_read, sys.executable, "-m", "benchmarks.probe", "read", path), None
+    small = knot_file(bench.folder, 100, suffix)  # read first, so that neither side's imports are timed
+    ours, theirs = partial(_read, sys.executable, "-m", "benchmarks.probe", "read", small, path), None
     if bench.peer("trimesh"):
-        theirs = partial(_read, bench.peers_python, "-m", "benchmarks.peers.load", path)
+        theirs = partial(_read, bench.peers_python, "-m", "benchmarks.peers.load", small, path)
     sides = bench.interleave(ours, theirs, repeats=3)
     result.ours, result.theirs = ([seconds for seconds, _ in side] for side in sides)
     counts = {triangles for side in sides for _, triangles in side}

@@ -20,7 +20,9 @@ def _peak(bench: Bench, source: object, name: str, *options: object) -> float:
 def _long_clip(suffix: str, bench: Bench) -> Iterator[Result]:
     def peak(frames: int) -> float:
         options = ("--size", "320x180", "--fps", 25, "--set", f"duration={frames / 25}")
-        return _peak(bench, GALLERY["crate"], "%04d.png" if suffix == "png" else f"clip.{suffix}", *options)
+        return _peak(
+            bench, GALLERY["confetti"], "%04d.png" if suffix == "png" else f"clip.{suffix}", *options
+        )
 
     work = f"Peak memory, 3,000 frames of {suffix.upper()}"
     result = Result(f"memory-{suffix}", work, "MB", "growth", 1.1, against="300 frames")

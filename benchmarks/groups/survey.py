@@ -67,8 +67,8 @@ def _outputs(bench: Bench) -> Iterator[Result]:
     for suffix in ("jpg", *CLIP_FORMATS):
         frames = range(1 if suffix == "jpg" else 4)
         output = bench.empty_folder("ours") / ("%04d.png" if suffix == "png" else f"clip.{suffix}")
-        figures = _by_size(bench, GALLERY["crate"], partial(_written, output, frames))
-        command = _command(GALLERY["crate"], output, "--frames", f"0:{len(frames)}")
+        figures = _by_size(bench, GALLERY["confetti"], partial(_written, output, frames))
+        command = _command(GALLERY["confetti"], output, "--frames", f"0:{len(frames)}")
         bench.record.survey[f"output-{suffix}"] = {**figures, "command": command}
     yield from ()
 
