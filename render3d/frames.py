@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -60,12 +60,25 @@ def draw_frames(
         number, snapshot, frame = drawn
         return convert(number, apply_overlays(frame, snapshot.overlays))
 
-    with ThreadPoolExecutor(jobs) as pool:
+    with _interruptible_pool(jobs) as pool:
         if scene.trails and scene.frame_count > 1:
             with closing(_with_trails(scene, scene.trails, numbers, pool, jobs)) as drawn:
                 yield from map_ahead(pool, finish, drawn, jobs)
         else:
             yield from map_ahead(pool, draw, numbers, 2 * jobs)
+
+
+@contextmanager
+def _interruptible_pool(jobs: int) -> Iterator[Executor]:
+    """Ctrl-C does not wait for the frames under way, as a heavy one may take minutes."""
+    pool, interrupted = ThreadPoolExecutor(jobs), False
+    try:
+        yield pool
+    except KeyboardInterrupt:
+        interrupted = True
+        raise
+    finally:
+        pool.shutdown(wait=not interrupted, cancel_futures=True)
 
 
 def _rasterize(scene: Scene, snapshot: Snapshot, threads: int, premultiplied: bool = False) -> Pixels:

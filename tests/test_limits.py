@@ -1,11 +1,14 @@
 """Work that passes each single limit, and files that are missing."""
 
+import os
+import signal
 import threading
 
 import pytest
 from PIL import Image
 
 import render3d
+from render3d.batch.table import read_table
 from render3d.frames import draw_frames
 
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n"
@@ -44,3 +47,68 @@ def test_a_scene_that_fails_lists_the_files_it_names(tmp_path):
     with pytest.raises(render3d.Render3dError) as caught:
         render3d.load_scene(tmp_path / "a.yaml")
     assert caught.value.files == (tmp_path / "a.yaml", tmp_path / "a.png", tmp_path / "../b.png")
+
+
+def test_the_models_of_a_scene_share_one_limit_on_textures(tmp_path, monkeypatch):
+    monkeypatch.setattr("render3d.models.files.MAX_TEXTURE_PIXELS", 40)
+    Image.new("RGB", (4, 4)).save(tmp_path / "a.png")
+    (tmp_path / "a.mtl").write_text("newmtl m\nmap_Kd a.png\n")
+    for name in "abc":
+        (tmp_path / f"{name}.obj").write_text(OBJ)
+    models = [{"type": "model", "file": str(path)} for path in tmp_path.glob("*.obj")]
+    render3d.load_scene({"objects": models[:2]})
+    with pytest.raises(render3d.Render3dError, match="48 pixels of textures"):
+        render3d.load_scene({"objects": models})
+
+
+def test_mazes_are_counted_before_they_are_made(tmp_path, monkeypatch):
+    monkeypatch.setattr("render3d.effects.maze_map.generate", lambda *size: pytest.fail("generated"))
+    with pytest.raises(render3d.Render3dError, match="triangles"):
+        render3d.load_scene({"objects": [{"type": "maze", "generate": [2047, 2047]} for _ in range(7)]})
+    (tmp_path / "a.ppm").write_bytes(b"P6 8192 8192 255\n")
+    with pytest.raises(render3d.Render3dError, match="2048 cells a side"):
+        render3d.load_scene({"objects": [{"type": "maze", "map": str(tmp_path / "a.ppm")}]})
+
+
+def test_ctrl_c_does_not_wait_for_a_heavy_frame():
+    release, finished = threading.Event(), threading.Event()
+
+    def heavy(number, frame):
+        release.wait(0.1)  # until the caller waits for this frame
+        os.kill(os.getpid(), signal.SIGINT)
+        release.wait(5)
+        finished.set()
+
+    scene = render3d.load_scene({"size": [8, 8], "objects": [{"type": "box"}]})
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            list(draw_frames(scene, [0], heavy))
+        assert not finished.is_set()
+    finally:
+        release.set()
+        signal.signal(signal.SIGINT, previous)
+
+
+def test_a_table_with_an_endless_number(tmp_path):
+    (tmp_path / "a.json").write_text('[{"n": ' + "9" * 5000 + "}]")
+    with pytest.raises(render3d.Render3dError, match="too many digits"):
+        read_table(tmp_path / "a.json")
+
+
+def test_no_break_spaces_in_a_model_are_spaces(tmp_path):
+    (tmp_path / "a.mtl").write_text("newmtl m\nKd 1 0 0\n")
+    (tmp_path / "a.obj").write_text(OBJ)
+    (tmp_path / "b.obj").write_text(OBJ.replace(" ", "\xa0"), encoding="utf-8")
+    clean, pasted = (render3d.load_scene(tmp_path / name, size=(16, 16)) for name in ("a.obj", "b.obj"))
+    assert (render3d.render_frame(clean) == render3d.render_frame(pasted)).all()
+
+
+def test_animations_of_two_sizes_are_not_decoded_to_the_end(tmp_path):
+    for name, side in (("a.webp", 4), ("b.webp", 8)):
+        first, *rest = (Image.new("RGB", (side, side), (80 * n, 0, 0)) for n in range(3))
+        first.save(tmp_path / name, save_all=True, append_images=rest)
+    result = render3d.compare_images(tmp_path / "a.webp", tmp_path / "b.webp", diff=tmp_path / "diff.png")
+    assert not result.match
+    assert "8x8" in str(result)
+    assert not result.frames

@@ -49,6 +49,8 @@ def _json_rows(text: str, path: Path) -> list[Row]:
         rows = json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise Render3dError(f"{path}:{error.lineno}:{error.colno}: not JSON: {error.msg}") from None
+    except ValueError:
+        raise Render3dError(f"{path}: a number has too many digits") from None
     except RecursionError:
         raise Render3dError(f"{path}: nested too deeply") from None
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):

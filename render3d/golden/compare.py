@@ -132,6 +132,8 @@ def _clips(expected: Source, actual: Source, tolerance: Tolerance) -> Comparison
             if first is None or second is None:
                 continue
             parts.append(replace(measure(first[0], second[0], tolerance)[0], frame=number))
+            if first[0].shape[:2] != second[0].shape[:2]:
+                return combine(parts, parts[-1].reasons)  # a damaged header can make the rest take minutes
             times = [times[0] + first[1], times[1] + second[1]]
             # A still has no length, and so no timing to differ in.
             if not timing and all(times) and abs(times[0] - times[1]) >= TIME_STEP:

@@ -27,13 +27,13 @@ class Unavailable(ModelFault):
 
 
 class ModelFiles:
-    def __init__(self, path: Path, strict: bool) -> None:
+    def __init__(self, path: Path, strict: bool, pixels_spent: int = 0) -> None:
         self.path, self._strict = path, strict
         self.paths_read: dict[Path, None] = {}
         self.paths_missing: dict[Path, None] = {}  # where a named file was sought in vain
         self._textures: dict[Path | bytes, Texture] = {}
         self._counted: set[Path | bytes] = set()
-        self._pixels = self.bytes_read = 0
+        self.pixels, self.bytes_read = pixels_spent, 0
         self._warnings: set[str] = set()
 
     def read(self, path: Path | None = None) -> bytes:
@@ -111,8 +111,8 @@ class ModelFiles:
                 self.count_pixels(min(claimed_pixels(source), MAX_IMAGE_PIXELS))
 
     def count_pixels(self, pixels: int) -> None:
-        self._pixels += pixels
-        check_count(self._pixels, MAX_TEXTURE_PIXELS, "pixels of textures")
+        self.pixels += pixels
+        check_count(self.pixels, MAX_TEXTURE_PIXELS, "pixels of textures")
 
     def warn(self, message: str) -> None:
         """Report, once, something that the picture will lack."""
@@ -134,4 +134,4 @@ def _walk(folder: Path, parts: tuple[str, ...]) -> Path:
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFKC", name).casefold()

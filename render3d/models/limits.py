@@ -15,7 +15,7 @@ MAX_ANIMATION_NUMBERS = 50_000_000
 MAX_JOINT_SETS = 8
 MAX_POLYGON_CORNERS = 50_000
 MAX_IMAGE_BYTES = 2**30  # of all the images in a glTF file's buffers
-MAX_TEXTURE_PIXELS = 2**29  # of all a model's textures together
+MAX_TEXTURE_PIXELS = 2**29  # of the textures of all a scene's models together
 MAX_MAGNITUDE = 1e18  # the product of two such numbers still fits a float32
 
 

@@ -23,8 +23,11 @@ _READERS = {
 MODEL_SUFFIXES = tuple(_READERS)
 
 
-def read_model(path: str | os.PathLike[str], strict: bool = False) -> Model:
-    """Read a model, or raise AssetError. A missing material file or texture only warns, unless `strict`."""
+def read_model(path: str | os.PathLike[str], strict: bool = False, pixels_spent: int = 0) -> Model:
+    """Read a model, or raise AssetError. A missing material file or texture only warns, unless `strict`.
+
+    `pixels_spent` are those of other models' textures, which count toward the same limit.
+    """
     from render3d.models.files import ModelFiles
     from render3d.models.limits import ModelFault
     from render3d.models.model import Model
@@ -33,9 +36,10 @@ def read_model(path: str | os.PathLike[str], strict: bool = False) -> Model:
     if path.suffix.lower() not in _READERS:
         raise AssetError(f"{path}: not a model format that can be read; use {', '.join(MODEL_SUFFIXES)}")
     reader = import_module(f"render3d.models.{_READERS[path.suffix.lower()]}")
-    files = ModelFiles(path, strict)
+    files = ModelFiles(path, strict, pixels_spent)
     try:
-        return Model(reader.read(files), list(files.paths_read), list(files.paths_missing))
+        content = reader.read(files)
+        return Model(content, list(files.paths_read), list(files.paths_missing), files.pixels - pixels_spent)
     except ModelFault as fault:
         error = AssetError(f"{path}:{fault.line}: {fault}" if fault.line else f"{path}: {fault}")
         error.files = (*files.paths_read, *files.paths_missing)

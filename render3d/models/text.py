@@ -15,9 +15,11 @@ NEWLINE, SPACE = ord("\n"), ord(" ")
 
 
 def utf8_text(data: bytes) -> bytes:
-    """Text as UTF-8, without a byte-order mark and with LF line ends."""
+    """Text as UTF-8, without a byte-order mark, with LF line ends and with plain spaces for no-break ones."""
     encoding = json.detect_encoding(data)
     text = data if encoding == "utf-8" else data.decode(encoding, "replace").encode()
+    if not text.isascii():
+        text = text.replace("\N{NO-BREAK SPACE}".encode(), b" ")
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 

@@ -18,6 +18,7 @@ class Assets:
         self._textures: dict[Path, Texture | str] = {}  # or why it could not be read
         self._expected: tuple[Path, ...] = ()
         self._models: dict[Path, Model] = {}
+        self._model_pixels = 0
         self.missing: list[Path] = []  # what models name and can do without
 
     @property
@@ -45,11 +46,12 @@ class Assets:
         if path not in self._models:
             self.record(path)
             try:
-                model = self._models[path] = read_model(path, strict)
+                model = self._models[path] = read_model(path, strict, self._model_pixels)
             except AssetError as error:
                 self.record(*error.files)
                 raise
             self.record(*model.files)
+            self._model_pixels += model.texture_pixels
             self.missing += model.missing
         return self._models[path]
 

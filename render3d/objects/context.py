@@ -66,6 +66,9 @@ class Context:
     def bind_each(self, values: Sequence[Value], width: int, copies: Sequence[Copies] | None = None) -> Ints:
         """`bind` for many values, each with its own copies, stacked as (rows, width)."""
         self.bound.append(self.timeline.bind_each(values, width, copies))
+        if self.timeline.past_limit:
+            self.timeline.check(self.document, ())
+            self.document.raise_problems()
         return self.bound[-1]
 
     def varies(self, *slots: Ints) -> bool:

@@ -21,7 +21,7 @@ from render3d.objects.actor import Actor, Hints, Moment, Pose, Viewpoint, balls
 from render3d.objects.cast import Cast
 from render3d.objects.context import Context
 from render3d.objects.materials import DEFAULT_COLOR, WHITE, Palette, Surface
-from render3d.objects.maze_plan import read_plan
+from render3d.objects.maze_plan import cells_to_generate, read_plan
 from render3d.objects.pieces import TINY, axis_scales, from_hex, is_alone, to_local
 from render3d.objects.style import restyled
 from render3d.scene.schema.camera import CameraNode, OrbitNode
@@ -51,9 +51,14 @@ class Mazes(Actor):
     def __init__(self, cast: Cast[MazeNode], context: Context) -> None:
         self._cast, self._context = cast, context
         self._layouts: dict[int, _Layout] = {}
+        # Generating takes a while, so those mazes are all counted first.
+        cells = [cells_to_generate(node) for node in cast.nodes]
+        context.add_triangles(cast.nodes, 4 * np.array(cells) * cast.counts)
         for number, node in enumerate(cast.nodes):
             if plan := read_plan(node, context):
-                context.add_triangles([node], [4 * plan.walls.size * int(cast.counts[number])])
+                context.add_triangles(
+                    [node], [4 * (plan.walls.size - cells[number]) * int(cast.counts[number])]
+                )
                 blocks = MazeBlocks(plan.walls, plan.pixels, node.ceiling is not None)
                 self._layouts[number] = _Layout(plan, blocks, Sight(plan.walls))
         self._size = cast.bind(lambda node: (node.cell, node.height or node.cell, node.cell), 3)

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 from render3d.effects import maze_map
-from render3d.effects.maze_map import Cell, MazeMap
+from render3d.effects.maze_map import MAX_MAZE_SIDE, Cell, MazeMap
 from render3d.errors import AssetError
+from render3d.geometry.images import claimed_pixels
 from render3d.objects.context import Context
 from render3d.scene.schema.effects import MazeNode
 
@@ -32,6 +33,12 @@ def read_plan(node: MazeNode, context: Context) -> MazeMap | None:
     return MazeMap(plan.walls, pixels, node.start or plan.start or first, node.end or plan.end or last)
 
 
+def cells_to_generate(node: MazeNode) -> int:
+    """0 for a map, and for a size that `read_plan` refuses."""
+    columns, rows = node.generate or (0, 0)
+    return columns * rows if max(columns, rows) <= MAX_MAZE_SIDE else 0
+
+
 def _grid(node: MazeNode, context: Context) -> MazeMap:
     if node.map is None:
         # The seed alone decides it, so that moving the start or the whole maze leaves its walls alone.
@@ -39,6 +46,8 @@ def _grid(node: MazeNode, context: Context) -> MazeMap:
     if isinstance(node.map, tuple):
         return maze_map.from_rows(node.map)
     if node.map.suffix.lower() not in TEXT_SUFFIXES:
+        if claimed_pixels(node.map) > MAX_MAZE_SIDE**2:  # before it is decoded
+            raise AssetError(f"the map passes the limit of {MAX_MAZE_SIDE} cells a side")
         return maze_map.from_picture(context.assets.texture(node.map).pixels)
     context.assets.record(node.map)
     return maze_map.from_rows(_rows(node.map))

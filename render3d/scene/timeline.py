@@ -107,6 +107,11 @@ class Timeline:
         changing: Bools = self._compiled.varies[np.asarray(slots, dtype=np.intp)]
         return changing
 
+    @property
+    def past_limit(self) -> bool:
+        """Whether the expressions bound so far are too much work. `check` then says so at once."""
+        return self._too_much is not None
+
     def key_times(self) -> Floats:
         """The times of all keyframes, sorted and distinct. Repeats of them are not listed."""
         tracks = self._compiled.tracks

@@ -19,11 +19,11 @@ _MOST_ARGUMENTS = 64
 # What a line that fails to parse holds, and the cure.
 _HINTS = (
     (r"^```", "remove the Markdown fence around the scene"),
+    (r"[\xa0\u3000]", "this line has a non-breaking or wide space; use an ordinary one"),
     (r"^ *\t", "indent with spaces, since YAML does not allow tabs there"),
     (r"[{\[][^\"']*\$\{", "inside brackets, put text with ${...} in quotes"),
     (r"\bexpr: *[^\"' ]", "put the expression in quotes"),
     (r'"[^"]*\\', "inside double quotes a backslash starts an escape; use / in paths, or single quotes"),
-    (r"[\xa0\u3000]", "this line has a non-breaking or wide space; use an ordinary one"),
     (r"^[^\"'{]*: [^\"'{]*: ", 'put text that contains ": " in quotes'),
 )
 
