@@ -3,13 +3,22 @@
 from collections.abc import Iterator
 from functools import partial
 
-from benchmarks.bench import GALLERY, Bench, Row
+from benchmarks.bench import Bench, Row
 from benchmarks.meshes import knot_file
 from benchmarks.processes import RENDER3D, run
 from benchmarks.results import Result
 
 CLIP_FORMATS = ("png", "mp4", "gif", "webm", "mov", "webp", "apng")
 MOST_MEGABYTES = 2000
+
+# As much moves in each frame, however long the clip is, and no frame repeats.
+_BUSY = {
+    "size": [320, 180],
+    "fps": 25,
+    "background": {"gradient": ["navy", "teal"]},
+    "camera": {"position": [0, 1, 5]},
+    "objects": [{"type": "box", "rotation": {"expr": "[31 * t, 47 * t, 0]"}}, {"type": "particles"}],
+}
 
 
 def _peak(bench: Bench, source: object, name: str, *options: object) -> float:
@@ -19,10 +28,8 @@ def _peak(bench: Bench, source: object, name: str, *options: object) -> float:
 
 def _long_clip(suffix: str, bench: Bench) -> Iterator[Result]:
     def peak(frames: int) -> float:
-        options = ("--size", "320x180", "--fps", 25, "--set", f"duration={frames / 25}")
-        return _peak(
-            bench, GALLERY["confetti"], "%04d.png" if suffix == "png" else f"clip.{suffix}", *options
-        )
+        scene = bench.json_file("clip", _BUSY | {"duration": frames / 25})
+        return _peak(bench, scene, "%04d.png" if suffix == "png" else f"clip.{suffix}")
 
     work = f"Peak memory, 3,000 frames of {suffix.upper()}"
     result = Result(f"memory-{suffix}", work, "MB", "growth", 1.1, against="300 frames")
