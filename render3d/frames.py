@@ -22,7 +22,9 @@ from render3d.workers import core_count, map_ahead
 
 Converted = TypeVar("Converted")
 
-MAX_PIXELS_UNDER_WAY = 2**27  # 16 frames of 4K. Past it, cores share frames, to bound the memory.
+# Past these, cores share frames, to bound the memory.
+MAX_PIXELS_UNDER_WAY = 2**27  # 16 frames of 4K
+MAX_TRIANGLES_UNDER_WAY = 50_000_000
 
 _NOTHING = Texture(np.zeros((1, 1, 4), np.uint8))
 
@@ -50,6 +52,7 @@ def draw_frames(
     """
     cores = jobs or core_count()
     jobs = min(cores, max(MAX_PIXELS_UNDER_WAY // math.prod(scene.size), 1))
+    jobs = min(jobs, max(MAX_TRIANGLES_UNDER_WAY // max(scene.triangles, 1), 1))
     threads_a_frame = max(cores // max(min(len(numbers), jobs), 1), 1)
 
     def draw(number: int) -> Converted:

@@ -23,8 +23,9 @@ def test_too_many_images_are_refused_before_any_is_decoded(tmp_path, monkeypatch
         render3d.load_scene({"objects": sprites})
 
 
-def test_many_jobs_draw_few_huge_frames_at_once(monkeypatch):
-    monkeypatch.setattr("render3d.frames.MAX_PIXELS_UNDER_WAY", 2 * 8 * 8)
+@pytest.mark.parametrize(("what", "a_frame"), [("PIXELS", 8 * 8), ("TRIANGLES", 12)])
+def test_many_jobs_draw_few_huge_frames_at_once(monkeypatch, what, a_frame):
+    monkeypatch.setattr(f"render3d.frames.MAX_{what}_UNDER_WAY", 2 * a_frame)
     scene = render3d.load_scene({"size": [8, 8], "duration": 1, "objects": [{"type": "box"}]})
     threads = set(draw_frames(scene, range(30), lambda number, frame: threading.get_ident(), jobs=16))
     assert len(threads) <= 2

@@ -64,7 +64,7 @@ class _Dispatcher:
         return replace(result, job=task.job)
 
     def _fulfil(self, order: Order) -> None:
-        fixed = [path for path in order.scene.files if path.is_absolute()]
+        fixed = [path for path in order.scene.files if path.drive]  # on Windows
         if fixed:
             log.warning(
                 "%s: workers cannot follow the absolute path %s, so it is drawn here",
@@ -84,9 +84,12 @@ class _Dispatcher:
 
     def _send_scene(self, order: Order) -> Submit:
         files = [path for path in order.scene.files if path.is_file()]
-        paths = tuple(path.as_posix() for path in files)
+        working_folder = Path.cwd().parts[1:]
+        root = Path(*[".."] * len(working_folder))  # as seen from the worker's copy of that folder
+        paths = tuple((root.joinpath(*path.parts[1:]) if path.anchor else path).as_posix() for path in files)
         key = text_digest(recipe_of(order.job), paths, [input_digest(path) for path in files])
-        parcel = remote.Parcel(key, __version__, paths, Path.cwd().parts[1:], order.job.options)
+        options = replace(order.job.options, root=root.as_posix())
+        parcel = remote.Parcel(key, __version__, paths, working_folder, options)
         contents = [self._connection.send_file(path) for path in files]
         # In a partial, the parcel is opaque to Dask, which searches plain arguments for tasks.
         return lambda work: self._connection.submit(partial(remote.perform, parcel, work=work), contents)

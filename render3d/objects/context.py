@@ -40,7 +40,7 @@ class Context:
 
         self.timeline = Timeline(self.duration, root.seed, root.loop)
         self.bound: list[Ints] = []  # what each call of `bind_each` gave
-        self._triangles = self._vertices = 0
+        self.triangles = self._vertices = 0
 
     def time_of(self, frame: int) -> float:
         if self.frame_count == 1:
@@ -89,9 +89,9 @@ class Context:
 
     def add_triangles(self, nodes: Sequence[Node], triangles: Ints | Sequence[int]) -> None:
         """Count each node's triangles, copies included, before making them. Raises if there are too many."""
-        self._triangles += int(np.sum(triangles))
-        if self._triangles > MAX_TRIANGLES:
-            made = f"brings the scene to {self._triangles:,} triangles once groups are copied"
+        self.triangles += int(np.sum(triangles))
+        if self.triangles > MAX_TRIANGLES:
+            made = f"brings the scene to {self.triangles:,} triangles once groups are copied"
             self.refuse(nodes[int(np.argmax(triangles))], f"{made}; the limit is {MAX_TRIANGLES:,}")
 
     def add_vertices(self, node: Node, vertices: int) -> None:

@@ -53,7 +53,7 @@ def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Opti
 def _read_document(source: str | os.PathLike[str] | Mapping[str, Any], options: Options) -> Document:
     from render3d.scene.loading import load_document
 
-    return load_document(source, options.overrides, options.params)
+    return load_document(source, options.overrides, options.params, options.root)
 
 
 def _around_model(path: Path, options: Options, assets: Assets) -> Document:

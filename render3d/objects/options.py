@@ -31,4 +31,5 @@ class Options:
     animation: str | None = None  # a clip's name or number
     background: str | None = None  # a CSS colour, or "transparent"
     ground: bool = False
+    root: str = ""  # on a cluster's worker: the folder from which a scene's absolute paths start
     strict: bool = False  # a model's missing material or texture is an error

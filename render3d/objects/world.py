@@ -48,6 +48,7 @@ class Scene:
         survey = Survey(stage)
         self._camera.prepare(survey)
         self._ground = [ground_under(root.ground, *survey.box)] if root.ground else []
+        self.triangles: int = context.triangles  # at most, in one frame
         self.transparent: bool = not self._background.opaque  # some frame may have alpha below 255
         self.files: tuple[Path, ...] = context.assets.files  # all that were read, the scene's own first
         self.missing: tuple[Path, ...] = tuple(context.assets.missing)  # sought by models, in vain

@@ -30,11 +30,13 @@ def load_document(
     source: str | os.PathLike[str] | Mapping[str, Any],
     overrides: Sequence[str] = (),
     params: Iterable[tuple[str, object]] = (),
+    root_folder: str = "",
 ) -> Document:
     """Read and validate a scene, or raise a SceneError with all its problems.
 
     `overrides` are "PATH=VALUE". `params` are a row of a table, and win over both the scene and the
-    overrides. Paths in a dict start from the working folder. Importing this module imports pydantic-core.
+    overrides. Paths in a dict start from the working folder, and absolute ones from `root_folder`, if it is
+    given. Importing this module imports pydantic-core.
     """
     with _without_collection():
         if isinstance(source, Mapping):
@@ -50,7 +52,7 @@ def load_document(
 
         values = Params(draft.params())
         faults: list[Fault] = []
-        context = Context(file.parent if file else Path(), values)
+        context = Context(file.parent if file else Path(), values, root_folder)
         try:
             root = validate(draft.data, context)
         except Refusal as refusal:

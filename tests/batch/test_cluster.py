@@ -91,10 +91,10 @@ def test_one_animation_is_split_between_the_workers(run, cluster):
     assert len({task["worker"] for task in stream.data if task["key"].startswith("perform")}) == 2
 
 
-def test_a_scene_with_an_absolute_path_is_drawn_here(run, cluster):
+def test_a_scene_with_an_absolute_path_is_drawn_on_the_cluster(run, cluster):
     save("t.png", (1, 2, 3))
     save("a.json", wall({"texture": str(Path("t.png").absolute())}))
-    assert "drawn here" in run("batch", "a.json", "--out-dir", "out", "--scheduler", cluster.address)[2]
+    assert "drawn here" not in run("batch", "a.json", "--out-dir", "out", "--scheduler", cluster.address)[2]
     assert color_of("out/a.png") == (1, 2, 3)
 
 

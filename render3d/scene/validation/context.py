@@ -21,8 +21,8 @@ _MOST_NAMES_COMPARED = 1000
 class Context:
     """Serves one validation. Its readers raise a ValueError that says what is wrong."""
 
-    def __init__(self, folder: Path, params: Params) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, params: Params, root_folder: str = "") -> None:
+        self._folder, self._root_folder = folder, root_folder
         self._params = params
         self._results: dict[tuple[object, str], Any] = {}
         self._failures = 0
@@ -51,6 +51,8 @@ class Context:
     def file(self, text: str) -> Path:
         written = self._params.fill(text).replace("\\", "/")
         path = self._folder / written
+        if self._root_folder and path.is_absolute():
+            path = Path(self._root_folder, *path.parts[1:])
         self.named_files[path] = None
         # Unlike Path's, these tests never raise.
         if os.path.isfile(path):  # noqa: PTH113
