@@ -12,13 +12,16 @@ from render3d.geometry.arrays import Pixels
 from render3d.pipeline.drawlist import DrawList, ShadowPass, Triangles
 from render3d.pipeline.scratch import Scratch
 from render3d.raster.depth.jit.loader import Kernel, address_of, load_kernels, run
-from render3d.raster.depth.kernels.binning import fill_bins, mark_faces, snap_vertices
-from render3d.raster.depth.kernels.coverage import cover_opaque
-from render3d.raster.depth.kernels.layers import blend_layers, cover_translucent
-from render3d.raster.depth.kernels.marks import cover_discs, cover_strokes, mark_discs, mark_strokes
+from render3d.raster.depth.kernels.binning import fill_bins, mark_faces
+from render3d.raster.depth.kernels.blending import blend_layers
+from render3d.raster.depth.kernels.discs import cover_discs, mark_discs
+from render3d.raster.depth.kernels.edges import set_up_batch
+from render3d.raster.depth.kernels.layers import cover_translucent
+from render3d.raster.depth.kernels.opaque import cover_opaque
 from render3d.raster.depth.kernels.physical import light_physically
 from render3d.raster.depth.kernels.shading import shade_queue
 from render3d.raster.depth.kernels.shadowing import draw_shadow_tiles, find_sunlight
+from render3d.raster.depth.kernels.strokes import cover_strokes, mark_strokes
 from render3d.raster.depth.kernels.surfaces import set_up_surface
 from render3d.raster.depth.kernels.texturing import sample_map
 from render3d.raster.depth.kernels.tiles import draw_tiles
@@ -29,7 +32,6 @@ from render3d.raster.depth.state import (
     BINS_A_TILE,
     TILE_HEIGHT,
     TILE_WIDTH,
-    Entry,
     Job,
     Layer,
     Mark,
@@ -90,13 +92,13 @@ def _load_stages(draw_list: DrawList) -> NDArray[Any]:
         find_sunlight: draw_list.shadows,
         cover_discs: len(draw_list.discs),
         cover_opaque: True,
+        set_up_batch: True,
         mark_faces: True,
-        blend_layers: translucent or len(draw_list.strokes),
+        blend_layers: translucent or len(draw_list.strokes) or len(draw_list.discs),
         draw_shadow_tiles: draw_list.shadows,
         mark_strokes: len(draw_list.strokes),
         mark_discs: len(draw_list.discs),
         fill_bins: True,
-        snap_vertices: True,
     }
     return _stage_addresses(tuple(kernel for kernel, needed in needs.items() if needed))
 
@@ -144,7 +146,6 @@ def _draw(
             "x": triangles.points[0],
             "y": triangles.points[1],
             "nearness": triangles.points[2],
-            "snapped": scratch.array("snapped", (triangles.points.shape[1], 2), np.int32),
             "attributes": triangles.attributes,
             "faces": triangles.faces,
             "runs": triangles.runs,
@@ -154,7 +155,6 @@ def _draw(
             **fields,
         }
     )
-    run(snap_vertices, job)
     marked: dict[str, Kernel] = {"strokes": mark_strokes, "discs": mark_discs}
     markers = [mark_faces, *(marker for name, marker in marked.items() if len(fields.get(name, ())))]
     rows = -(-fields["height"] // TILE_HEIGHT)
@@ -177,8 +177,9 @@ def _draw_rows(job: NDArray[Any], markers: list[Kernel], draw: Kernel, rows: ran
     Job.assign(
         job, {"first_row": rows.start, "end_row": rows.stop, "next_tile": 0, "marks": marks, "mark_count": 0}
     )
+    tile = scratch.array("tile", (1,), Tile.dtype)
     for marker in markers:
-        run(marker, job)
+        run(marker, job, tile)
     count = int(job["mark_count"][0])
     if count > len(marks):
         if count > _MOST_MARKS and len(rows) > 1:
@@ -191,14 +192,24 @@ def _draw_rows(job: NDArray[Any], markers: list[Kernel], draw: Kernel, rows: ran
 
     tiles = len(rows) * int(job["columns"][0])
     bin_starts = scratch.array("bins", (tiles * BINS_A_TILE + 1,), np.int32)
-    Job.assign(job, {"entries": scratch.array("entries", (count,), Entry.dtype), "bin_starts": bin_starts})
+    entries = scratch.array("entries", (4, count + LANES), np.int32)
+    slopes = entries[2:].view(np.float32)
+    Job.assign(
+        job,
+        {
+            "items": entries[0],
+            "item_runs": entries[1],
+            "slopes_x": slopes[0],
+            "slopes_y": slopes[1],
+            "bin_starts": bin_starts,
+        },
+    )
     run(fill_bins, job)
-    tile = scratch.array("tile", (1,), Tile.dtype)
     layers = max(scratch.room("layers", Layer.dtype) * 3 // 4, 2**14)
     while job["next_tile"][0] < tiles:
         room = {
             "layers": scratch.array("layers", (layers,), Layer.dtype),
-            "sort_keys": scratch.array("sort keys", (layers,), np.int64),
+            "sort_keys": scratch.array("sort keys", (max(layers, count),), np.int64),
             "stack": scratch.array("stack", (layers, 2 * LANES), np.int32),
         }
         Job.assign(job, room)

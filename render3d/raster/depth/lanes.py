@@ -1,4 +1,4 @@
-"""What a kernel can do with *lanes*: eight float32, int32 or bool values held in one SIMD register.
+"""What a kernel can do with *lanes*: eight numbers or truth values in a SIMD register.
 
 Lanes also have the arithmetic, bit and comparison operators, indexing, and np.abs, np.floor, np.full_like,
 np.maximum, np.minimum, np.sqrt and np.where; a scalar stands for eight equal values. Each function here
@@ -24,6 +24,11 @@ def floats(values: Any) -> Lanes:
     return np.asarray(values).astype(np.float32)
 
 
+def doubles(values: Any) -> Lanes:
+    """Like `floats`, in float64: two registers."""
+    return np.asarray(values).astype(np.float64)
+
+
 def ints(values: Any) -> Lanes:
     """From a scalar, a tuple of eight scalars, or float lanes, which must be in range and are truncated."""
     return np.asarray(values).astype(np.int32)
@@ -39,6 +44,10 @@ def load(array: NDArray[Any], start: int) -> Lanes:
 
 def store(array: NDArray[Any], start: int, values: Lanes) -> None:
     array[start : start + LANES] = values
+
+
+def store_where(array: NDArray[Any], start: int, mask: Lanes, values: Lanes) -> None:
+    store(array, start, np.where(mask, values, load(array, start)))
 
 
 def gather(array: NDArray[Any], index: Lanes) -> Lanes:

@@ -13,18 +13,22 @@ from render3d.pipeline.lighting import Lens, ViewLight
 from render3d.pipeline.records import Record, inline, pointer, single
 from render3d.raster.depth.lanes import LANES, Lanes
 
-TILE_WIDTH, TILE_HEIGHT = 64, 32
+TILE_WIDTH_BITS, TILE_HEIGHT_BITS = 6, 5
+TILE_WIDTH, TILE_HEIGHT = 1 << TILE_WIDTH_BITS, 1 << TILE_HEIGHT_BITS
 TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT
 TILE_SAMPLES = 4 * TILE_PIXELS
 ROW_SAMPLES = 4 * TILE_WIDTH
-SUBPIXELS = 256  # vertices snap to this many steps a pixel
+BLOCK_BITS = 2  # occlusion is tested on square blocks of pixels
+BLOCKS_A_ROW = TILE_WIDTH >> BLOCK_BITS
+SUBPIXEL_BITS = 8
+SUBPIXELS = 1 << SUBPIXEL_BITS  # vertices snap to this many steps a pixel
 SAMPLE_GRID = 16  # samples lie on this many steps a pixel
 
 # Nearness is compared by its float32 bits. Values this close are equal, and scene order decides.
 DEPTH_TIE = 4
 
 # Each tile has a bin for each of these.
-OPAQUE, TRANSLUCENT, STROKES, DISCS, BINS_A_TILE = range(5)
+FRONT_FACES, BACK_FACES, TRANSLUCENT, STROKES, DISCS, BINS_A_TILE = range(6)
 REPEAT, MIRROR, CLAMP = range(3)
 BLEND_ALPHA, MASK_ALPHA, IGNORE_ALPHA = range(3)
 
@@ -34,6 +38,8 @@ FIRST_UV, SECOND_UV = 1, 2  # weight, u, v, and the numerators of du/dx, dv/dx, 
 SLOPES = 3  # d(nearness)/dx, d(nearness)/dy, and 1 for a front face or -1
 GROUP_SIZE = 3 * LANES  # values at the tile's corner, steps in x, steps in y
 
+CLEAR = 4 * TILE_PIXELS  # where the veil's last plane starts
+BATCH = 72
 SURFACES = 512
 QUEUES = 8
 QUEUE_LENGTH = 128
@@ -106,13 +112,27 @@ class Mark(Record):
     run: int
 
 
-class Entry(Record):
-    """A mark in its bin."""
+class Batch(Record):
+    """Faces set up for coverage. An *entry* is a mark's place in the sorted bins."""
 
-    item: int
-    run: int
-    slope_x: float  # of an opaque face's nearness
-    slope_y: float
+    entry: Lanes = inline(np.int32, BATCH)
+    # The box of pixels, from the tile's corner. It starts at a whole cell.
+    left: Lanes = inline(np.int32, BATCH)
+    top: Lanes = inline(np.int32, BATCH)
+    width: Lanes = inline(np.int32, BATCH)
+    height: Lanes = inline(np.int32, BATCH)
+    # A row for each edge: its function at the box's corner, in sixteenths beyond `whole`, and steps a pixel.
+    whole: Lanes = inline(np.int32, 3 * BATCH)
+    fraction: Lanes = inline(np.int32, 3 * BATCH)
+    step_x: Lanes = inline(np.int32, 3 * BATCH)
+    step_y: Lanes = inline(np.int32, 3 * BATCH)
+    nearness: Lanes = inline(np.float64, BATCH)  # at the box's corner
+    slope_x: Lanes = inline(np.float64, BATCH)
+    slope_y: Lanes = inline(np.float64, BATCH)
+    farthest: Lanes = inline(np.float32, BATCH)
+    nearest: Lanes = inline(np.float32, BATCH)
+    count: int  # at most BATCH - LANES
+    padding: Lanes = inline(np.int32, 15)  # to whole cache lines
 
 
 class Surface(Record):
@@ -131,9 +151,7 @@ class Queue(Record):
     surface: Lanes = inline(np.int32, STRIDE)
     x: Lanes = inline(np.float32, STRIDE)  # from the tile's corner
     y: Lanes = inline(np.float32, STRIDE)
-    target: Lanes = inline(
-        np.int32, STRIDE
-    )  # opaque: the pixel's first sample; translucent: 2 * layer + pixel
+    target: Lanes = inline(np.int32, STRIDE)  # opaque: the pixel's first sample; translucent: the layer
     mask: Lanes = inline(np.int32, STRIDE)
     count: int
     material: int
@@ -145,25 +163,36 @@ class Layer(Record):
 
     depth: Lanes = inline(np.int32, LANES)
     color: Lanes = inline(np.float32, LANES)  # premultiplied RGBA of each pixel, from 0 to 1
+    rank: int = single(np.int64)
     mask: int
-    order: int
     below: int  # the layer that the cell got before this one, or -1
 
 
 class Tile(Record):
     depth: Lanes = inline(np.int32, TILE_SAMPLES)
+    stagger: Lanes = inline(
+        np.int32, ROW_SAMPLES // 2
+    )  # or a cell's depth and owner share a set of the cache
     owner: Lanes = inline(np.int32, TILE_SAMPLES)  # the entry of the nearest opaque face, or -1
     packed: Lanes = inline(np.int32, TILE_SAMPLES)  # premultiplied RGBA8
-    blended: Lanes = inline(
-        np.float32, 4 * TILE_SAMPLES
-    )  # from 0 to 255; a cell's four channels are adjacent
+    # What translucent things do to each pixel: planes of premultiplied RGBA in levels, to be added to its opaque
+    # colour, and the share of that colour that shows.
+    veil: Lanes = inline(np.float32, 5 * TILE_PIXELS)
     totals: Lanes = inline(np.float32, 4 * TILE_PIXELS)  # over the patterns drawn so far
-    top_layer: Lanes = inline(np.int32, TILE_SAMPLES // LANES)
+    top_layer: Lanes = inline(np.int32, TILE_SAMPLES // LANES + 2 * LANES)
     # Rows of STRIDE, for the queue being shaded.
     main: Lanes = inline(np.float32, LANES * STRIDE)
     extra: Lanes = inline(np.float32, LANES * STRIDE)
+    batch: Batch = single(Batch)
+    block_depth: Lanes = inline(np.int32, (TILE_PIXELS >> 2 * BLOCK_BITS) + 2 * LANES)
+    row_starts: Lanes = inline(np.int32, TILE_HEIGHT)
+    row_ends: Lanes = inline(np.int32, TILE_HEIGHT)
+    nearest: Lanes = inline(np.int32, TILE_PIXELS)
+    farthest: Lanes = inline(np.int32, TILE_PIXELS)
     slopes: Lanes = inline(np.float32, LANES * STRIDE)
     texel: Lanes = inline(np.float32, 4 * STRIDE)
+    taps: Lanes = inline(np.int32, 7 * STRIDE)
+    tap_weights: Lanes = inline(np.float32, 4 * STRIDE)
     finish: Lanes = inline(np.float32, 3 * STRIDE)
     sunlit: Lanes = inline(np.float32, MOST_SHADOWS * STRIDE)
     square: Lanes = inline(np.float32, LANES * LANES)
@@ -172,9 +201,11 @@ class Tile(Record):
     queues: Sequence[Queue] = inline(Queue, QUEUES)
     surfaces: Sequence[Surface] = inline(Surface, SURFACES)
     surface_of: Lanes = inline(np.int32, 2 * SURFACES)  # a guess, by the low bits of an entry
+    blocks_measured: bool
+    cells_walked: int  # since then
     surface_count: int
     layer_count: int
-    layered: bool  # translucent things become layers, to be sorted; otherwise they come in order
+    layered: bool  # the opaque faces are done, and shaded fragments go to layers
     left: int
     top: int
     width: int  # less than a whole tile at the frame's sides
@@ -186,6 +217,7 @@ class Tile(Record):
 class Stages(Record):
     """The addresses of kernels that other kernels call. Only those that a frame needs are ever compiled."""
 
+    set_up_batch: int = single(np.int64)
     cover_opaque: int = single(np.int64)
     cover_translucent: int = single(np.int64)
     cover_strokes: int = single(np.int64)
@@ -210,7 +242,6 @@ class Job(Record):
     x: Lanes = pointer(np.float64)
     y: Lanes = pointer(np.float64)
     nearness: Lanes = pointer(np.float64)
-    snapped: Lanes = pointer(np.int32)  # x and y of each vertex, in subpixels
     attributes: Lanes = pointer(np.float32)  # rows as long as `x`
     faces: Lanes = pointer(np.int32)
     runs: Sequence[Run] = pointer(Run)
@@ -231,8 +262,12 @@ class Job(Record):
     stages: Stages = single(Stages)
     marks: Sequence[Mark] = pointer(Mark)
     mark_count: int = single(np.int64)  # goes on counting when `marks` is full
-    entries: Sequence[Entry] = pointer(Entry)
+    # For each entry: its face, stroke or disc; a face's run; an opaque face's slopes of nearness.
+    items: Lanes = pointer(np.int32)
+    item_runs: Lanes = pointer(np.int32)
+    slopes_x: Lanes = pointer(np.float32)
+    slopes_y: Lanes = pointer(np.float32)
     bin_starts: Lanes = pointer(np.int32)
     layers: Sequence[Layer] = pointer(Layer)
-    sort_keys: Lanes = pointer(np.int64)  # one for each layer
+    sort_keys: Lanes = pointer(np.int64)  # one for each layer or entry
     stack: Lanes = pointer(np.int32)  # two lanes for each layer

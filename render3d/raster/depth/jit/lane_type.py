@@ -31,9 +31,10 @@ class _LanesModel(models.PrimitiveModel):
 
 
 FLOATS = LanesType(types.float32, ir.FloatType())
+DOUBLES = LanesType(types.float64, ir.DoubleType())
 INTS = LanesType(types.int32, INT)
 MASK = LanesType(types.boolean, ir.IntType(1))
-_STORED_AS = {np.float32: FLOATS, np.int32: INTS}
+_STORED_AS = {np.float32: FLOATS, np.float64: DOUBLES, np.int32: INTS}
 
 
 def _picked(builder: Any, first: Any, second: Any, picks: Sequence[int]) -> Any:
@@ -51,7 +52,9 @@ def _converted(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes
     if given == wanted:
         return value
     if isinstance(given, LanesType):
-        return (builder.sitofp if wanted == FLOATS else builder.fptosi)(value, wanted.llvm)
+        among_floats = builder.fpext if wanted == DOUBLES else builder.fptrunc
+        convert = builder.sitofp if given == INTS else builder.fptosi if wanted == INTS else among_floats
+        return convert(value, wanted.llvm)
     if isinstance(given, types.BaseTuple):
         items = zip(cgutils.unpack_tuple(builder, value), given, strict=True)
         return _vector(builder, [context.cast(builder, item, kind, wanted.element) for item, kind in items])
@@ -61,7 +64,7 @@ def _converted(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes
 
 def _common_type(*operands: Any) -> LanesType:
     kinds = {kind for kind in operands if isinstance(kind, LanesType)}
-    if any(isinstance(kind, types.Float) for kind in operands):
+    if DOUBLES not in kinds and any(isinstance(kind, types.Float) for kind in operands):
         kinds.add(FLOATS)
     if len(kinds) > 1:
         raise TypeError(f"convert with floats() or ints() before mixing {operands}")
@@ -77,7 +80,7 @@ def _define_binary(function: Any, instruction: Callable[..., Any], result: Lanes
         def generate(context: Any, builder: Any, *values: Any) -> Any:
             pairs = zip(values, operands, strict=True)
             both = [_converted(context, builder, value, given, common) for value, given in pairs]
-            return instruction(builder, common == FLOATS, *both)
+            return instruction(builder, common in (FLOATS, DOUBLES), *both)
 
         return (result or common)(*operands), generate
 
@@ -123,13 +126,14 @@ _define_binary(np.maximum, _extreme(">"))
 def _define_float_function(function: Any, name: str) -> None:
     def generate(_context: Any, builder: Any, value: Any) -> Any:
         function_type = ir.FunctionType(value.type, [value.type])
-        return builder.call(cgutils.get_or_insert_function(builder.module, function_type, name), [value])
+        full_name = f"llvm.{name}.v{LANES}f{32 if value.type == FLOATS.llvm else 64}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, function_type, full_name), [value])
 
-    primitive(function, LanesType)(lambda _values: (FLOATS(FLOATS), generate))
+    primitive(function, LanesType)(lambda kind: (kind(kind), generate))
 
 
 for _function, _name in ((np.sqrt, "sqrt"), (np.floor, "floor"), (np.abs, "fabs")):
-    _define_float_function(_function, f"llvm.{_name}.v{LANES}f32")
+    _define_float_function(_function, _name)
 
 
 @primitive(np.where, LanesType, types.Any, types.Any)
@@ -150,14 +154,14 @@ def _full_like(like: LanesType, given: Any) -> Any:
     )
 
 
-@primitive(lanes.floats, types.Any)
-def _floats(given: Any) -> Any:
-    return FLOATS(given), lambda context, builder, value: _converted(context, builder, value, given, FLOATS)
+def _define_conversion(function: Any, kind: LanesType) -> None:
+    @primitive(function, types.Any)
+    def definition(given: Any) -> Any:
+        return kind(given), lambda context, builder, value: _converted(context, builder, value, given, kind)
 
 
-@primitive(lanes.ints, types.Any)
-def _ints(given: Any) -> Any:
-    return INTS(given), lambda context, builder, value: _converted(context, builder, value, given, INTS)
+for _function, _kind in ((lanes.floats, FLOATS), (lanes.doubles, DOUBLES), (lanes.ints, INTS)):
+    _define_conversion(_function, _kind)
 
 
 @primitive(lanes.float_bits, LanesType)
@@ -215,13 +219,35 @@ def _store(array_type: ArrayType, _start: Any, _values: LanesType) -> Any:
     return types.none(array_type, types.int64, _STORED_AS[array_type.member.element]), generate
 
 
+def _disguised(builder: Any, address: Any) -> Any:
+    """The same address, but LLVM no longer knows that."""
+    return builder.asm(
+        ir.FunctionType(address.type, [address.type]), "", "=r,0", [address], side_effect=False
+    )
+
+
+@primitive(lanes.store_where, ArrayType, types.Integer, LanesType, LanesType)
+def _store_where(array_type: ArrayType, _start: Any, _mask: LanesType, kind: LanesType) -> Any:
+    def generate(context: Any, builder: Any, array: Any, start: Any, mask: Any, values: Any) -> None:
+        address = element_address(context, builder, array_type, array, start, LANES)
+        # Or LLVM makes it a masked store, which on AMD takes several times as long as load, blend and store.
+        store_at(
+            builder,
+            _disguised(builder, address),
+            builder.select(mask, values, load_at(builder, address, kind.llvm)),
+        )
+
+    return types.none(array_type, types.int64, MASK, kind), generate
+
+
 def _gathered(
     context: Any, builder: Any, array_type: ArrayType, array: Any, index: Any, span: int
 ) -> list[Any]:
     """For each lane, `span` elements as one integer. Plain loads beat the gather instructions of most CPUs."""
     starts = (builder.zext(builder.extract_element(index, INT(lane)), WORD) for lane in range(LANES))
+    bits = 8 * array_type.member.element_dtype.itemsize * span
     addresses = (element_address(context, builder, array_type, array, start, span) for start in starts)
-    return [load_at(builder, address, ir.IntType(32 * span)) for address in addresses]
+    return [load_at(builder, address, ir.IntType(bits)) for address in addresses]
 
 
 @primitive(lanes.gather, ArrayType, LanesType)

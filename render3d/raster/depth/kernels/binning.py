@@ -1,78 +1,110 @@
 """Finds the tiles that each face may touch, and gathers each tile's share of everything."""
 
+from typing import Any
+
+import numpy as np
+
 from render3d.raster.depth.kernels.edges import (
-    clamp,
+    Corners,
+    at_corners,
     corners_of,
     doubled_area,
-    edges_of,
-    misses_box,
     pixel_range,
     snapped_corners,
 )
+from render3d.raster.depth.lanes import (
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    doubles,
+    ints,
+    lowest_bit,
+    mask_bits,
+    store,
+)
 from render3d.raster.depth.state import (
+    BACK_FACES,
     BINS_A_TILE,
-    OPAQUE,
+    FRONT_FACES,
     SUBPIXELS,
     TILE_HEIGHT,
+    TILE_HEIGHT_BITS,
     TILE_WIDTH,
+    TILE_WIDTH_BITS,
     TRANSLUCENT,
     Job,
+    Tile,
 )
-
-_FARTHEST = float(2**24)  # subpixels, beyond the guard band
-
-
-def snap_vertices(job: Job) -> None:
-    for vertex in range(len(job.x)):
-        job.snapped[2 * vertex] = _snapped(job.x[vertex])
-        job.snapped[2 * vertex + 1] = _snapped(job.y[vertex])
-
-
-def _snapped(pixels: float) -> int:
-    return int(clamp(pixels * SUBPIXELS, -_FARTHEST, _FARTHEST) + (_FARTHEST + 0.5)) - int(_FARTHEST)
 
 
 def row_limits(job: Job) -> tuple[int, int]:
     return job.first_row * TILE_HEIGHT, min(job.end_row * TILE_HEIGHT, job.height)
 
 
-def add_mark(job: Job, count: int, column: int, row: int, kind: int, item: int, run: int) -> int:
+def bin_of(job: Job, column: Any, row: Any, kind: Any) -> Any:
+    """For one tile, or for lanes of them."""
+    return ((row - job.first_row) * job.columns + column) * BINS_A_TILE + kind
+
+
+def add_mark(job: Job, count: int, bin_index: int, item: int, run: int) -> int:
     if count < len(job.marks):
         mark = job.marks[count]
-        mark.bin = ((row - job.first_row) * job.columns + column) * BINS_A_TILE + kind
-        mark.item, mark.run = item, run
+        mark.bin, mark.item, mark.run = bin_index, item, run
     return count + 1
 
 
-def mark_faces(job: Job) -> None:
-    """Also drops back faces, and faces too small to hold a sample."""
-    count, margin, width = job.mark_count, job.sample_margin, job.width
-    first_y, end_y = row_limits(job)
+def mark_faces(job: Job, tile: Tile) -> None:
+    """Also drops culled back faces, and faces too small to hold a sample. The tile lends its memory."""
+    count, margin, (first_y, end_y) = job.mark_count, job.sample_margin, row_limits(job)
     for index in range(len(job.runs)):
         run = job.runs[index]
-        kind, double_sided = TRANSLUCENT if run.translucent else OPAQUE, run.double_sided
-        for face in range(run.first, run.first + run.count):
-            xs, ys = snapped_corners(job, corners_of(job, face))
+        end, culls = run.first + run.count, not run.double_sided
+        front, back = (TRANSLUCENT, TRANSLUCENT) if run.translucent else (FRONT_FACES, BACK_FACES)
+        for first in range(run.first, end, LANES):
+            faces = ints(LANE_NUMBERS) + first
+            corners = corners_of(job, np.minimum(faces, end - 1))
+            xs, ys = snapped_corners(at_corners(job.x, corners)), snapped_corners(at_corners(job.y, corners))
             area = doubled_area(xs, ys)
-            if area == 0 or (area > 0 and not double_sided):
-                continue
-            left, right = pixel_range(xs, margin, 0, width)
+            left, right = pixel_range(xs, margin, 0, job.width)
             top, bottom = pixel_range(ys, margin, first_y, end_y)
-            if (left >= right) | (top >= bottom):
-                continue
-            first_column, last_column = left // TILE_WIDTH, (right - 1) // TILE_WIDTH
-            first_row, last_row = top // TILE_HEIGHT, (bottom - 1) // TILE_HEIGHT
-            if (first_column == last_column) & (first_row == last_row):
-                count = add_mark(job, count, first_column, first_row, kind, face, index)
-                continue
-            one, two, three = edges_of(xs, ys, area)
-            for row in range(first_row, last_row + 1):
-                for column in range(first_column, last_column + 1):
-                    x, y = column * TILE_WIDTH, row * TILE_HEIGHT
-                    box = x, y, x + TILE_WIDTH, y + TILE_HEIGHT
-                    if not (misses_box(one, *box) | misses_box(two, *box) | misses_box(three, *box)):
-                        count = add_mark(job, count, column, row, kind, face, index)
+            kept = mask_bits(
+                (faces < end) & (left < right) & (top < bottom) & (area < 0 if culls else area != 0)
+            )
+            left, right = left >> TILE_WIDTH_BITS, (right - 1) >> TILE_WIDTH_BITS
+            top, bottom = top >> TILE_HEIGHT_BITS, (bottom - 1) >> TILE_HEIGHT_BITS
+            kinds = np.where(area < 0, front, back)
+            in_one_tile = mask_bits((left == right) & (top == bottom))
+            store(tile.colors, 0, bin_of(job, left, top, kinds))
+            while kept:
+                lane = lowest_bit(kept)
+                if in_one_tile >> lane & 1:
+                    count = add_mark(job, count, tile.colors[lane], first + lane, index)
+                else:
+                    edges = _edges(xs, ys, area, lane)
+                    for row in range(top[lane], bottom[lane] + 1):
+                        for column in range(left[lane], right[lane] + 1):
+                            if _touches_tile(edges, column, row):
+                                count = add_mark(
+                                    job, count, bin_of(job, column, row, kinds[lane]), first + lane, index
+                                )
+                kept &= kept - 1
     job.mark_count = count
+
+
+def _edges(xs: Corners, ys: Corners, area: Lanes, lane: int) -> tuple[Lanes, Lanes, Lanes]:
+    """One face's edge functions a x + b y + c, an edge a lane."""
+    x0, x1, x2, y0, y1, y2 = xs[0][lane], xs[1][lane], xs[2][lane], ys[0][lane], ys[1][lane], ys[2][lane]
+    x, y = doubles((x0, x1, x2, 0, 0, 0, 0, 0)), doubles((y0, y1, y2, 0, 0, 0, 0, 0))
+    sign = 1.0 if area[lane] > 0 else -1.0
+    a = (y - doubles((y1, y2, y0, 0, 0, 0, 0, 0))) * sign
+    b = (doubles((x1, x2, x0, 0, 0, 0, 0, 0)) - x) * sign
+    return a, b, 0 - a * x - b * y
+
+
+def _touches_tile(edges: tuple[Lanes, Lanes, Lanes], column: int, row: int) -> bool:
+    a, b, c = edges
+    best = (a * column + np.maximum(a, 0)) * TILE_WIDTH + (b * row + np.maximum(b, 0)) * TILE_HEIGHT
+    return mask_bits(best * SUBPIXELS + c < 0) == 0
 
 
 def fill_bins(job: Job) -> None:
@@ -86,7 +118,5 @@ def fill_bins(job: Job) -> None:
         starts[index] += starts[index - 1]
     for index in range(count - 1, -1, -1):
         mark = marks[index]
-        place = starts[mark.bin] - 1
-        starts[mark.bin] = place
-        entry = job.entries[place]
-        entry.item, entry.run = mark.item, mark.run
+        entry = starts[mark.bin] - 1
+        starts[mark.bin], job.items[entry], job.item_runs[entry] = entry, mark.item, mark.run

@@ -1,121 +1,111 @@
-"""Walks the cells of a tile that a face covers, with its depth at each sample."""
+"""Walks the cells of a tile that a batch of faces covers, with each face's depth at each sample."""
 
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from render3d.raster.depth.kernels.edges import (
-    Edge,
-    clamp,
-    corners_of,
-    doubled_area,
-    edges_of,
-    nearness_slopes,
-    pixel_range,
-    snapped_corners,
+from render3d.raster.depth.kernels.occlusion import is_hidden
+from render3d.raster.depth.lanes import (
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    call,
+    float_bits,
+    floats,
+    ints,
+    load,
+    store,
 )
-from render3d.raster.depth.lanes import LANES, Lanes, float_bits, floats, ints, load, store
-from render3d.raster.depth.state import (
-    DEPTH_TIE,
-    OPAQUE,
-    ROW_SAMPLES,
-    SAMPLE_GRID,
-    SUBPIXELS,
-    TILE_SAMPLES,
-    Job,
-    Tile,
-)
+from render3d.raster.depth.state import BATCH, ROW_SAMPLES, SAMPLE_GRID, Batch, Job, Tile
 
-_WIDE = 12  # pixels; from this width it pays to solve for each row's ends
-_FAR_FROM_EDGE = 2**30  # the steps across a tile add up to less, so the sign survives
+# Once a face: (job, tile, entry), giving whatever `Visit` needs to know of it.
+Begin: TypeAlias = Callable[[Job, Tile, int], Any]
+# For each cell that it may touch: (job, tile, what `Begin` gave, cell, inside, depth).
+Visit: TypeAlias = Callable[[Job, Tile, Any, int, Lanes, Lanes], None]
+
+_WIDE = 9  # pixels; from this width it pays to solve for each row's ends
 
 
 def bin_range(job: Job, tile: Tile, kind: int) -> tuple[int, int]:
     return job.bin_starts[tile.first_bin + kind], job.bin_starts[tile.first_bin + kind + 1]
 
 
-def cover_opaque(job: Job, tile: Tile) -> None:
-    """Leave the nearest face at each sample in `tile.owner`. Nothing is shaded yet."""
-    for cell in range(0, TILE_SAMPLES, LANES):
-        store(tile.depth, cell, ints(0))
-        store(tile.owner, cell, ints(-1))
-    first, end = bin_range(job, tile, OPAQUE)
-    for entry in range(first, end):
-        cover_face(job, tile, entry, _keep_nearest)
+def cover_batch(job: Job, tile: Tile, begin: Begin, visit: Visit) -> None:
+    batch = tile.batch
+    call(job.stages.set_up_batch, job, tile)
+    for face in range(batch.count):
+        if not is_hidden(tile, face):
+            tile.cells_walked += batch.width[face] * batch.height[face] >> 1
+            _walk(job, tile, face, begin(job, tile, batch.entry[face]), visit)
 
 
-def _keep_nearest(_job: Job, tile: Tile, entry: int, cell: int, inside: Lanes, depth: Lanes) -> None:
-    before = load(tile.depth, cell)
-    wins = inside & (depth + DEPTH_TIE >= before)
-    store(tile.depth, cell, np.where(wins, depth, before))
-    store(tile.owner, cell, np.where(wins, entry, load(tile.owner, cell)))
-
-
-def cover_face(
-    job: Job, tile: Tile, entry: int, visit: Callable[[Job, Tile, int, int, Lanes, Lanes], None]
-) -> None:
-    """Call `visit(job, tile, entry, cell, inside, depth)` for each cell that the face may touch."""
-    corners = corners_of(job, job.entries[entry].item)
-    xs, ys = snapped_corners(job, corners)
-    left, right = pixel_range(xs, job.sample_margin, tile.left, tile.left + tile.width)
-    top, bottom = pixel_range(ys, job.sample_margin, tile.top, tile.top + tile.height)
-    left -= left % 2
-    width = right - left
-    pattern = job.patterns[tile.pattern]
+def _walk(job: Job, tile: Tile, face: int, context: Any, visit: Visit) -> None:
+    batch, pattern = tile.batch, job.patterns[tile.pattern]
     grid_x, grid_y = load(pattern.grid_x, 0), load(pattern.grid_y, 0)
-    one, two, three = edges_of(xs, ys, doubled_area(xs, ys))
-    first = _at_samples(one, left, top, grid_x, grid_y)
-    second = _at_samples(two, left, top, grid_x, grid_y)
-    third = _at_samples(three, left, top, grid_x, grid_y)
+    e0, a0, b0 = _edge(batch, face, grid_x, grid_y)
+    e1, a1, b1 = _edge(batch, BATCH + face, grid_x, grid_y)
+    e2, a2, b2 = _edge(batch, 2 * BATCH + face, grid_x, grid_y)
+    # Stepped in float64: float32 would drift by more than coplanar faces may differ.
+    corner_nearness, slope_x, slope_y = batch.nearness[face], batch.slope_x[face], batch.slope_y[face]
+    offsets = (floats(grid_x) * slope_x + floats(grid_y) * slope_y) * (1 / SAMPLE_GRID)
+    plane = offsets, floats(batch.farthest[face]), floats(batch.nearest[face])
+    width, height = batch.width[face], batch.height[face]
+    corner = batch.top[face] * ROW_SAMPLES + batch.left[face] * 4
 
-    slope_x, slope_y = nearness_slopes(job, corners)
-    job.entries[entry].slope_x, job.entries[entry].slope_y = slope_x, slope_y
-    a, b, c = job.nearness[corners[0]], job.nearness[corners[1]], job.nearness[corners[2]]
-    # A sliver's plane is steep, and snapping lets it cover samples just outside of it.
-    lowest, highest = floats(_lesser(a, _lesser(b, c))), floats(-_lesser(-a, _lesser(-b, -c)))
-    row_nearness = a + slope_x * (left - job.x[corners[0]]) + slope_y * (top - job.y[corners[0]])
-    sample_offsets = (floats(grid_x) * slope_x + floats(grid_y) * slope_y) * (1 / SAMPLE_GRID)
-
-    row_cell = (top - tile.top) * ROW_SAMPLES + (left - tile.left) * 4
-    for y in range(top, bottom):
-        x, end = 0, width
-        if width >= _WIDE:
-            x, end = _narrowed(three, left, y, _narrowed(two, left, y, _narrowed(one, left, y, (x, end))))
-            x -= x % 2
-        e0, e1, e2 = first + one[0] * x, second + two[0] * x, third + three[0] * x
-        nearness = row_nearness + slope_x * x
-        while x < end:
-            depth = np.minimum(np.maximum(sample_offsets + nearness, lowest), highest)
-            visit(job, tile, entry, row_cell + 4 * x, (e0 | e1 | e2) >= 0, float_bits(depth))
-            e0, e1, e2 = e0 + 2 * one[0], e1 + 2 * two[0], e2 + 2 * three[0]
-            nearness += 2 * slope_x
-            x += 2
-        first, second, third = first + one[1], second + two[1], third + three[1]
-        row_nearness += slope_y
-        row_cell += ROW_SAMPLES
-
-
-def _lesser(a: float, b: float) -> float:
-    return a if a < b else b
-
-
-def _at_samples(edge: Edge, x: int, y: int, grid_x: Lanes, grid_y: Lanes) -> Lanes:
-    """The edge function at a cell's samples, floor-divided by SUBPIXELS.
-
-    That keeps its sign exact, makes a step of one pixel add `a` or `b`, and fits it into 32 bits.
-    """
-    a, b, c = edge
-    in_grid_steps = a * x * SAMPLE_GRID + b * y * SAMPLE_GRID + (c >> 4)
-    whole = min(max(in_grid_steps >> 4, -_FAR_FROM_EDGE), _FAR_FROM_EDGE)
-    return ((grid_x * a + grid_y * b + (in_grid_steps & 15)) >> 4) + whole
+    if width < _WIDE:
+        end = corner + 4 * width
+        while corner < end:
+            f0, f1, f2, nearness = e0, e1, e2, corner_nearness
+            cell, last = corner, corner + height * ROW_SAMPLES
+            while cell < last:
+                visit(job, tile, context, cell, (f0 | f1 | f2) >= 0, _depth(plane, nearness))
+                f0, f1, f2, nearness, cell = f0 + b0, f1 + b1, f2 + b2, nearness + slope_y, cell + ROW_SAMPLES
+            e0, e1, e2 = e0 + 2 * a0, e1 + 2 * a1, e2 + 2 * a2
+            corner_nearness, corner = corner_nearness + 2 * slope_x, corner + LANES
+        return
+    _find_row_ends(tile, face)
+    for row in range(height):
+        x = tile.row_starts[row]
+        f0, f1, f2, nearness = e0 + a0 * x, e1 + a1 * x, e2 + a2 * x, corner_nearness + slope_x * x
+        cell, last = corner + 4 * x, corner + 4 * tile.row_ends[row]
+        while cell < last:
+            visit(job, tile, context, cell, (f0 | f1 | f2) >= 0, _depth(plane, nearness))
+            f0, f1, f2, nearness, cell = (
+                f0 + 2 * a0,
+                f1 + 2 * a1,
+                f2 + 2 * a2,
+                nearness + 2 * slope_x,
+                cell + LANES,
+            )
+        e0, e1, e2 = e0 + b0, e1 + b1, e2 + b2
+        corner_nearness, corner = corner_nearness + slope_y, corner + ROW_SAMPLES
 
 
-def _narrowed(edge: Edge, left: int, y: int, span: tuple[int, int]) -> tuple[int, int]:
-    """Cut a span of row `y`, counted from `left`, to the pixels that may reach inside the edge."""
-    a, b, c = edge
-    start, end = span
-    if a == 0:
-        return span
-    best = a * left + b * y + max(a, 0) + max(b, 0) + c // SUBPIXELS + 1
-    crossing = int(clamp(best * (-1 / a), 0.0, 1e6))
-    return (max(start, crossing), end) if a > 0 else (start, min(end, crossing + 1))
+def _edge(batch: Batch, at: int, grid_x: Lanes, grid_y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """An edge's function at the first cell's samples, and its steps a pixel."""
+    a, b = ints(batch.step_x[at]), ints(batch.step_y[at])
+    return ((grid_x * a + grid_y * b + batch.fraction[at]) >> 4) + batch.whole[at], a, b
+
+
+def _depth(plane: tuple[Lanes, Lanes, Lanes], nearness: float) -> Lanes:
+    """Clamped, as a sliver's plane is steep and snapping lets it cover samples just outside of it."""
+    offsets, farthest, nearest = plane
+    return float_bits(np.minimum(np.maximum(offsets + nearness, farthest), nearest))
+
+
+def _find_row_ends(tile: Tile, face: int) -> None:
+    """For each row of the face's box, a span that holds every pixel reaching inside all three edges."""
+    batch = tile.batch
+    width = floats(batch.width[face])
+    for top in range(0, batch.height[face], LANES):
+        rows, start, end = floats(LANE_NUMBERS) + top, floats(0), width
+        for at in range(face, 3 * BATCH, BATCH):
+            a, b = floats(batch.step_x[at]), floats(batch.step_y[at])
+            # At each pixel's best corner, with a margin for float32's rounding.
+            best = b * rows + batch.whole[at] + (np.maximum(a, 0) + np.maximum(b, 0))
+            crossing = (best + ((np.abs(a) + np.abs(b)) * 1e-3 + 1)) / (0 - a)
+            start = np.where(a > 0, np.maximum(crossing + 1, start), start)
+            end = np.where(a < 0, np.minimum(crossing + 1, end), end)
+        store(tile.row_starts, top, ints(np.minimum(start, width)) & -2)
+        store(tile.row_ends, top, ints(np.maximum(end, 0)))

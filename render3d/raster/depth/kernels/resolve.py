@@ -1,12 +1,15 @@
 """Averages each pixel's samples and writes the tile into the frame."""
 
+import operator
+
 import numpy as np
 
-from render3d.raster.depth.kernels.samples import Color, packed_bytes, pixel_sums, straightened, unpacked
+from render3d.raster.depth.kernels.samples import Color, combined, faded, packed_bytes, straightened, unpacked
 from render3d.raster.depth.lanes import LANES, Lanes, floats, load, store
-from render3d.raster.depth.state import TILE_PIXELS, TILE_WIDTH, Job, Tile
+from render3d.raster.depth.state import CLEAR, TILE_PIXELS, TILE_WIDTH, Job, Tile
 
 _ALTERNATE_BYTES = 0x00FF00FF
+_HALVES = 0x00020002  # rounds two sums of four
 
 
 def background_at(job: Job, tile: Tile, x: int, y: int) -> Lanes:
@@ -24,49 +27,47 @@ def write_background(job: Job, tile: Tile) -> None:
             )
 
 
-def resolve(job: Job, tile: Tile, blended: bool) -> None:
-    """Reads `tile.blended` or `tile.packed`. With several patterns, the last one writes their mean."""
+def resolve(job: Job, tile: Tile, veiled: bool) -> None:
+    """With several patterns, the last one writes their mean."""
     patterns, straighten = len(job.patterns), job.straighten
     for y in range(tile.height):
         for x in range(0, tile.width, LANES):
             pixel = y * TILE_WIDTH + x
-            sums = _blended_sums(tile, 16 * pixel) if blended else _packed_sums(tile, 4 * pixel)
+            red_blue, green_alpha = _sums(tile, 4 * pixel, 0), _sums(tile, 4 * pixel, 8)
+            if not (veiled or straighten or patterns > 1):
+                red_blue, green_alpha = (red_blue + _HALVES) >> 2, (green_alpha + _HALVES) >> 2
+                _write(job, tile, x, y, red_blue & _ALTERNATE_BYTES | (green_alpha & _ALTERNATE_BYTES) << 8)
+                continue
+            sums = (
+                floats(red_blue & 0xFFFF),
+                floats(green_alpha & 0xFFFF),
+                floats(red_blue >> 16),
+                floats(green_alpha >> 16),
+            )
+            color = _under_veil(tile, pixel, sums) if veiled else faded(sums, floats(0.25))
             if patterns > 1:
-                sums = _with_earlier_patterns(tile, pixel, sums)
-            share = 0.25 / patterns
-            color = sums[0] * share, sums[1] * share, sums[2] * share, sums[3] * share
+                color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / patterns))
             _write(job, tile, x, y, packed_bytes(straightened(color) if straighten else color))
 
 
-def _packed_sums(tile: Tile, at: int) -> Color:
-    a, b = load(tile.packed, at), load(tile.packed, at + LANES)
-    c, d = load(tile.packed, at + 2 * LANES), load(tile.packed, at + 3 * LANES)
-    keep = _ALTERNATE_BYTES
-    red_blue = pixel_sums(a & keep, b & keep, c & keep, d & keep)
-    green_alpha = pixel_sums((a >> 8) & keep, (b >> 8) & keep, (c >> 8) & keep, (d >> 8) & keep)
-    return (
-        floats(red_blue & 0xFFFF),
-        floats(green_alpha & 0xFFFF),
-        floats(red_blue >> 16),
-        floats(green_alpha >> 16),
+def _sums(tile: Tile, at: int, shift: int) -> Lanes:
+    """Of two channels at once, over each pixel's samples."""
+    return combined(
+        load(tile.packed, at) >> shift & _ALTERNATE_BYTES,
+        load(tile.packed, at + LANES) >> shift & _ALTERNATE_BYTES,
+        load(tile.packed, at + 2 * LANES) >> shift & _ALTERNATE_BYTES,
+        load(tile.packed, at + 3 * LANES) >> shift & _ALTERNATE_BYTES,
+        operator.add,
     )
 
 
-def _blended_sums(tile: Tile, at: int) -> Color:
+def _under_veil(tile: Tile, pixel: int, sums: Color) -> Color:
+    red, green, blue, alpha = faded(sums, load(tile.veil, CLEAR + pixel) * 0.25)
     return (
-        _channel_sums(tile.blended, at),
-        _channel_sums(tile.blended, at + LANES),
-        _channel_sums(tile.blended, at + 2 * LANES),
-        _channel_sums(tile.blended, at + 3 * LANES),
-    )
-
-
-def _channel_sums(blended: Lanes, at: int) -> Lanes:
-    return pixel_sums(
-        np.minimum(load(blended, at), 255),
-        np.minimum(load(blended, at + 4 * LANES), 255),
-        np.minimum(load(blended, at + 8 * LANES), 255),
-        np.minimum(load(blended, at + 12 * LANES), 255),
+        np.minimum(red + load(tile.veil, pixel), 255),
+        np.minimum(green + load(tile.veil, TILE_PIXELS + pixel), 255),
+        np.minimum(blue + load(tile.veil, 2 * TILE_PIXELS + pixel), 255),
+        np.minimum(alpha + load(tile.veil, 3 * TILE_PIXELS + pixel), 255),
     )
 
 

@@ -1,12 +1,14 @@
 """Moves colours between lanes of pixels and lanes of samples, and between packed bytes and floats."""
 
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 
-from render3d.raster.depth.lanes import LANE_BITS, LANES, Lanes, floats, ints, shuffle, store
+from render3d.raster.depth.lanes import LANE_BITS, LANES, Lanes, floats, ints, load, shuffle, store
 
 Color: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
+Combine: TypeAlias = Callable[[Lanes, Lanes], Lanes]
 
 # A little over a half, so that an exact half rounds up whichever way its last bit fell.
 _ROUNDING = 0.5 + 2.0**-9
@@ -53,11 +55,29 @@ def store_at_samples(samples: Lanes, start: int, pixels: Lanes) -> None:
     store(samples, start + 3 * LANES, shuffle(pixels, pixels, (6, 6, 6, 6, 7, 7, 7, 7)))
 
 
-def pixel_sums(first: Lanes, second: Lanes, third: Lanes, fourth: Lanes) -> Lanes:
-    """The sum of each pixel's samples, from four cells in a row."""
-    sums = _pair_sums(_pair_sums(first, second), _pair_sums(third, fourth))
-    return shuffle(sums, sums, (0, 4, 1, 5, 2, 6, 3, 7))
+def faded(color: Color, share: Lanes) -> Color:
+    return color[0] * share, color[1] * share, color[2] * share, color[3] * share
 
 
-def _pair_sums(a: Lanes, b: Lanes) -> Lanes:
-    return shuffle(a, b, (0, 2, 8, 10, 4, 6, 12, 14)) + shuffle(a, b, (1, 3, 9, 11, 5, 7, 13, 15))
+def paired(color: Color, lane: int) -> Lanes:
+    """The RGBA of one lane, then that of the lane four further on: a layer's colour."""
+    red, green, blue, alpha = color
+    picks = (lane, lane + 8, lane, lane + 8, lane + 4, lane + 12, lane + 4, lane + 12)
+    return shuffle(shuffle(red, green, picks), shuffle(blue, alpha, picks), (0, 1, 8, 9, 4, 5, 12, 13))
+
+
+def per_pixel(samples: Lanes, start: int, combine: Combine) -> Lanes:
+    """Combine the four samples of each of eight pixels in a row."""
+    first, second = load(samples, start), load(samples, start + LANES)
+    return combined(
+        first, second, load(samples, start + 2 * LANES), load(samples, start + 3 * LANES), combine
+    )
+
+
+def combined(first: Lanes, second: Lanes, third: Lanes, fourth: Lanes, combine: Combine) -> Lanes:
+    values = _in_pairs(_in_pairs(first, second, combine), _in_pairs(third, fourth, combine), combine)
+    return shuffle(values, values, (0, 4, 1, 5, 2, 6, 3, 7))
+
+
+def _in_pairs(a: Lanes, b: Lanes, combine: Combine) -> Lanes:
+    return combine(shuffle(a, b, (0, 2, 8, 10, 4, 6, 12, 14)), shuffle(a, b, (1, 3, 9, 11, 5, 7, 13, 15)))

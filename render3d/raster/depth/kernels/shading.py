@@ -15,9 +15,22 @@ from render3d.raster.depth.kernels.rows import (
     store_vector,
     tinted,
 )
-from render3d.raster.depth.kernels.samples import lanes_of_mask, packed_bytes, store_at_samples
+from render3d.raster.depth.kernels.samples import lanes_of_mask, packed_bytes, paired, store_at_samples
 from render3d.raster.depth.kernels.surfaces import interpolate
-from render3d.raster.depth.lanes import ALL, LANE_NUMBERS, LANES, call, floats, ints, load, mask_bits, store
+from render3d.raster.depth.lanes import (
+    ALL,
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    call,
+    floats,
+    ints,
+    load,
+    mask_bits,
+    shuffle,
+    store,
+    store_where,
+)
 from render3d.raster.depth.state import IGNORE_ALPHA, MAIN, MASK_ALPHA, STRIDE, Job, Paint, Queue, Tile
 
 
@@ -131,22 +144,26 @@ def _deliver_to_samples(tile: Tile, queue: Queue) -> None:
         store(tile.colors, 0, colors)
         for lane in range(min(LANES, queue.count - at)):
             target = queue.target[at + lane]
-            cell, mine = target & -LANES, lanes_of_mask(queue.mask[at + lane] << (target % LANES))
-            store(tile.packed, cell, np.where(mine, tile.colors[lane], load(tile.packed, cell)))
+            cell, mine = target & -LANES, lanes_of_mask(queue.mask[at + lane] << (target & 4))
+            store_where(tile.packed, cell, mine, ints(tile.colors[lane]))
 
 
 def _deliver_to_layers(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
-    main, hides = tile.main, 0.0 if paint.additive else 1.0
     for at in range(0, queue.count, LANES):
-        alpha = saturate(load(main, ALPHA + at))
+        alpha = saturate(load(tile.main, ALPHA + at))
         if paint.alpha_mode == MASK_ALPHA:
             alpha = np.where(alpha >= paint.alpha_cutoff, 1.0, 0.0)
         elif paint.alpha_mode == IGNORE_ALPHA:
             alpha = floats(1)
-        store(main, ALPHA + at, alpha)
-    for at in range(queue.count):
-        alpha = main[ALPHA + at] * tile.surfaces[queue.surface[at]].opacity
-        color, first = job.layers[queue.target[at] >> 1].color, 4 * (queue.target[at] & 1)
-        for channel in range(3):
-            color[first + channel] = main[COLOR + channel * STRIDE + at] * alpha
-        color[first + 3] = alpha * hides
+        red, green, blue = scaled(load_vector(tile.main, COLOR + at), alpha)
+        hiding = floats(0) if paint.additive else alpha
+        color = _pairs_apart(red), _pairs_apart(green), _pairs_apart(blue), _pairs_apart(hiding)
+        for pair in range(4):
+            store(tile.square, pair * LANES, paired(color, pair))
+        for first in range(at, min(at + LANES, queue.count), 2):
+            opacity = tile.surfaces[queue.surface[first]].opacity
+            store(job.layers[queue.target[first]].color, 0, load(tile.square, 4 * (first - at)) * opacity)
+
+
+def _pairs_apart(values: Lanes) -> Lanes:
+    return shuffle(values, values, (0, 2, 4, 6, 1, 3, 5, 7))

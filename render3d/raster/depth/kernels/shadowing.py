@@ -1,10 +1,12 @@
 """Sun shadows: drawing a shadow map, and finding how much of the sun each fragment sees."""
 
+import operator
+
 import numpy as np
 
 from render3d.pipeline.lighting import Vector, added, dot, scaled, unit_vector
 from render3d.raster.depth.kernels.rows import NORMAL, fragment_position, load_vector, store_vector
-from render3d.raster.depth.kernels.samples import lanes_of_mask, pixel_sums
+from render3d.raster.depth.kernels.samples import lanes_of_mask, per_pixel
 from render3d.raster.depth.kernels.tiles import begin_layers, enter_next_tile, has_any
 from render3d.raster.depth.lanes import LANE_NUMBERS, LANES, Lanes, call, floats, load, shuffle, store
 from render3d.raster.depth.state import (
@@ -77,17 +79,11 @@ def find_sunlight(job: Job, tile: Tile, queue: Queue) -> None:
         for at in range(0, queue.count, LANES):
             for lane in range(LANES):
                 store(tile.square, lane * LANES, _blocked(shadow, tile.extra, at + lane))
-            halves = _row_halves(tile.square, 0), _row_halves(tile.square, 4 * LANES)
+            halves = per_pixel(tile.square, 0, operator.add), per_pixel(tile.square, 4 * LANES, operator.add)
             blocked = shuffle(*halves, (0, 2, 4, 6, 8, 10, 12, 14)) + shuffle(
                 *halves, (1, 3, 5, 7, 9, 11, 13, 15)
             )
             store(tile.sunlit, index * STRIDE + at, np.maximum(1 - blocked * (1 / _RADIUS**4), 0))
-
-
-def _row_halves(square: Lanes, at: int) -> Lanes:
-    return pixel_sums(
-        load(square, at), load(square, at + LANES), load(square, at + 2 * LANES), load(square, at + 3 * LANES)
-    )
 
 
 def _turned(shadow: ShadowMap, vector: Vector) -> Vector:

@@ -3,14 +3,19 @@
 from typing import TypeAlias
 
 from render3d.pipeline.drawlist import COLOR, NORMAL, UV, Run
-from render3d.raster.depth.kernels.edges import (
-    Triple,
-    corners_of,
-    doubled_area,
-    nearness_slopes,
-    snapped_corners,
+from render3d.pipeline.lighting import Lens
+from render3d.raster.depth.kernels.edges import slopes, snapped
+from render3d.raster.depth.lanes import (
+    ALL,
+    LANES,
+    Lanes,
+    doubles,
+    floats,
+    load,
+    mask_bits,
+    store,
+    store_columns,
 )
-from render3d.raster.depth.lanes import ALL, LANES, Lanes, floats, load, mask_bits, store, store_columns
 from render3d.raster.depth.state import (
     FIRST_UV,
     GROUP_SIZE,
@@ -24,6 +29,7 @@ from render3d.raster.depth.state import (
     Tile,
 )
 
+Triple: TypeAlias = tuple[int, int, int]
 Three: TypeAlias = tuple[float, float, float]
 Plane: TypeAlias = Three
 """The value at the tile's corner, and its steps in x and y."""
@@ -33,26 +39,25 @@ _STEEP = 0.25  # of the smallest nearness, a pixel: the face comes close to its 
 
 
 def set_up_surface(job: Job, tile: Tile, surface: Surface) -> None:
-    entry = job.entries[surface.entry]
-    run = job.runs[entry.run]
+    run, face = job.runs[job.item_runs[surface.entry]], job.items[surface.entry]
     paint, lens = job.paints[run.material], job.lens[0]
-    corners = corners_of(job, entry.item)
-    xs, ys = snapped_corners(job, corners)
-    area = doubled_area(xs, ys)
+    corners = job.faces[3 * face], job.faces[3 * face + 1], job.faces[3 * face + 2]
+    xs, ys, nearness = _at(job.x, corners), _at(job.y, corners), _at(job.nearness, corners)
+    # The weights of the second and third corners. Snapped corners keep them in range at each covered sample.
+    exact = snapped(doubles((xs[0], xs[1], xs[2], 0, ys[0], ys[1], ys[2], 0)))
+    x1, y1, x2, y2 = exact[1] - exact[0], exact[5] - exact[4], exact[2] - exact[0], exact[6] - exact[4]
+    x, y = tile.left * SUBPIXELS - exact[0], tile.top * SUBPIXELS - exact[4]
+    area = x1 * y2 - x2 * y1
     facing = 1.0 if area < 0 else -1.0
-    # The weights of the second and third corners.
-    x1, y1, x2, y2 = xs[1] - xs[0], ys[1] - ys[0], xs[2] - xs[0], ys[2] - ys[0]
-    x, y = tile.left * SUBPIXELS - xs[0], tile.top * SUBPIXELS - ys[0]
     scale = 1 / area
     second = (x * y2 - y * x2) * scale, y2 * SUBPIXELS * scale, -x2 * SUBPIXELS * scale
     third = (y * x1 - x * y1) * scale, -y1 * SUBPIXELS * scale, x1 * SUBPIXELS * scale
 
-    nearness = job.nearness[corners[0]], job.nearness[corners[1]], job.nearness[corners[2]]
     weights = nearness if lens.perspective else (1.0, 1.0, 1.0)
     own_normal = 0.0, 0.0, 0.0
     smooth = run.has_normals and not paint.flat and _has_normal(job, corners[0])
     if paint.lit and not smooth:
-        own_normal = _face_normal(job, corners)
+        own_normal = _face_normal(lens, xs, ys, nearness)
     tint = floats((1, facing, facing, facing, run.color[0], run.color[1], run.color[2], 1))
     if not smooth:
         tint *= floats(
@@ -94,17 +99,16 @@ def _has_normal(job: Job, vertex: int) -> bool:
     return (x != 0) | (y != 0) | (_attribute(job, NORMAL + 2, vertex) != 0)
 
 
-def _face_normal(job: Job, corners: Triple) -> Three:
+def _at(values: Lanes, corners: Triple) -> Three:
+    return values[corners[0]], values[corners[1]], values[corners[2]]
+
+
+def _face_normal(lens: Lens, xs: Three, ys: Three, nearness: Three) -> Three:
     """On the side that the eye sees, and of moderate length."""
-    lens, first = job.lens[0], corners[0]
-    slope_x, slope_y = nearness_slopes(job, corners)
+    slope_x, slope_y = slopes(xs, ys, nearness)
     x, y, z = slope_x / lens.pixel_size, slope_y / lens.pixel_size, 1.0
     if lens.perspective:
-        z = (
-            job.nearness[first]
-            + slope_x * (lens.center_x - job.x[first])
-            + slope_y * (lens.center_y - job.y[first])
-        )
+        z = nearness[0] + slope_x * (lens.center_x - xs[0]) + slope_y * (lens.center_y - ys[0])
     scale = -1 / (abs(x) + abs(y) + abs(z))
     return x * scale, y * scale, z * scale
 

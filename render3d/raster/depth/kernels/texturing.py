@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from render3d.pipeline.lighting import saturate, scaled
-from render3d.raster.depth.kernels.rows import store_vector
-from render3d.raster.depth.kernels.samples import Color, unpacked
+from render3d.pipeline.lighting import saturate
+from render3d.raster.depth.kernels.rows import load_vector, store_vector
+from render3d.raster.depth.kernels.samples import Color, faded, unpacked
 from render3d.raster.depth.kernels.surfaces import interpolate
 from render3d.raster.depth.lanes import (
     ALL,
@@ -24,20 +24,25 @@ from render3d.raster.depth.state import MIRROR, REPEAT, STRIDE, Map, Queue, Tile
 # Rows of Tile.extra, once `sample_map` has run.
 U, V, DU_DX, DV_DX, DU_DY, DV_DY = (row * STRIDE for row in range(1, 7))
 _LEVEL_BITS = 6  # of the fraction between two levels
+_FRACTION = (1 << _LEVEL_BITS) - 1
+# Rows of Tile.taps, after those of the four texels.
+_UPPER, _LOWER, _LEVEL = 4 * STRIDE, 5 * STRIDE, 6 * STRIDE
 
 
 def sample_map(tile: Tile, queue: Queue, image: Map) -> None:
     """Leaves straight RGBA from 0 to 1 in `tile.texel`."""
     interpolate(tile, queue, image.group, tile.extra)
     _find_coordinates(tile.extra, queue.count, image)
-    for at in range(0, queue.count, LANES):
-        u, v = load(tile.extra, U + at), load(tile.extra, V + at)
-        if image.nearest:
-            color = _nearest(image, u, v)
-        else:
-            color = _trilinear(image, u, v, _level(tile.extra, at, image))
-        store_vector(tile.texel, at, scaled((color[0], color[1], color[2]), 1 / 255))
-        store(tile.texel, 3 * STRIDE + at, color[3] * (1 / 255))
+    if image.nearest:
+        _read_nearest(tile, queue.count, image)
+        return
+    # Short loops, one a step, let the CPU wait for many texels at once.
+    between_levels = _find_levels(tile, queue.count, image)
+    for coarser in range(2 if between_levels else 1):
+        _find_taps(tile, queue.count, image, coarser)
+        _fetch(tile, queue.count, image)
+        _add_taps(tile, queue.count, image.weigh_by_alpha, coarser == 0)
+    _normalize(tile.texel, queue.count, image.weigh_by_alpha)
 
 
 def _find_coordinates(rows: Lanes, count: int, image: Map) -> None:
@@ -67,65 +72,88 @@ def _wrapped(coordinate: Lanes, wrap: int) -> Lanes:
     return saturate(coordinate)
 
 
-def _level(rows: Lanes, at: int, image: Map) -> Lanes:
-    """The base-2 logarithm of a pixel's size in texels, in fixed point."""
-    width, height = floats(image.width), floats(image.height)
-    ux, vx = load(rows, DU_DX + at) * width, load(rows, DV_DX + at) * height
-    uy, vy = load(rows, DU_DY + at) * width, load(rows, DV_DY + at) * height
-    squared = np.maximum(np.maximum(ux * ux + vx * vx, uy * uy + vy * vy), 1)
-    # A float's bits are a piecewise-linear logarithm of it, and the same on every CPU.
-    level: Lanes = np.minimum(
-        (float_bits(squared) - (127 << 23)) >> (24 - _LEVEL_BITS), image.last_level << _LEVEL_BITS
-    )
-    return level
+def _read_nearest(tile: Tile, count: int, image: Map) -> None:
+    for at in range(0, count, LANES):
+        x = np.minimum(ints(load(tile.extra, U + at) * image.width), image.width - 1)
+        y = np.minimum(ints(load(tile.extra, V + at) * image.height), image.height - 1)
+        color = unpacked(gather(image.texels, (y + 1) * (image.width + 2) + x + 1))
+        _store_color(tile.texel, at, faded(color, floats(1 / 255)))
 
 
-def _nearest(image: Map, u: Lanes, v: Lanes) -> Color:
-    x, y = (
-        np.minimum(ints(u * image.width), image.width - 1),
-        np.minimum(ints(v * image.height), image.height - 1),
-    )
-    return unpacked(gather(image.texels, (y + 1) * (image.width + 2) + x + 1))
+def _find_levels(tile: Tile, count: int, image: Map) -> bool:
+    """The base-2 logarithm of each pixel's size in texels, in fixed point. True if any has a fraction."""
+    rows, width, height, all_bits = tile.extra, floats(image.width), floats(image.height), ints(0)
+    for at in range(0, count, LANES):
+        ux, vx = load(rows, DU_DX + at) * width, load(rows, DV_DX + at) * height
+        uy, vy = load(rows, DU_DY + at) * width, load(rows, DV_DY + at) * height
+        squared = np.maximum(np.maximum(ux * ux + vx * vx, uy * uy + vy * vy), 1)
+        # A float's bits are a piecewise-linear logarithm of it, and the same on every CPU.
+        level = (float_bits(squared) - (127 << 23)) >> (24 - _LEVEL_BITS)
+        level = np.minimum(level, image.last_level << _LEVEL_BITS)
+        store(tile.taps, _LEVEL + at, level)
+        all_bits |= level
+    return mask_bits((all_bits & _FRACTION) != 0) != 0
 
 
-def _trilinear(image: Map, u: Lanes, v: Lanes, level: Lanes) -> Color:
-    finer, fraction = level >> _LEVEL_BITS, level & ((1 << _LEVEL_BITS) - 1)
-    share = floats(fraction) * (1 / (1 << _LEVEL_BITS))
-    total = _add_bilinear((floats(0), floats(0), floats(0), floats(0)), image, u, v, finer, 1 - share)
-    if mask_bits(fraction != 0):
-        total = _add_bilinear(total, image, u, v, np.minimum(finer + 1, image.last_level), share)
-    red, green, blue, alpha = total
-    if not image.weigh_by_alpha:
-        return red, green * 2.0**-8, blue * 2.0**-16, floats(255)
-    scale = 1 / np.maximum(alpha, 1e-6)
-    return red * scale, green * scale * 2.0**-8, blue * scale * 2.0**-16, alpha
+def _find_taps(tile: Tile, count: int, image: Map, coarser: int) -> None:
+    """Where each fragment's four texels lie in one of its two levels, and their weights."""
+    for at in range(0, count, LANES):
+        level = load(tile.taps, _LEVEL + at)
+        share = floats(level & _FRACTION) * (1 / (_FRACTION + 1))
+        weight = share if coarser else 1 - share
+        level = np.minimum((level >> _LEVEL_BITS) + coarser, image.last_level)
+        if mask_bits(level == level[0]) == ALL:
+            start = ints(image.level_starts[level[0]])
+        else:
+            start = gather(image.level_starts, level)
+        width, height = np.maximum(ints(image.width) >> level, 1), np.maximum(ints(image.height) >> level, 1)
+        x, y = load(tile.extra, U + at) * floats(width) + 0.5, load(tile.extra, V + at) * floats(height) + 0.5
+        column, row = ints(x), ints(y)
+        index = start + row * (width + 2) + column
+        store(tile.taps, _UPPER + at, index)
+        store(tile.taps, _LOWER + at, index + width + 2)
+        right, lower = x - floats(column), (y - floats(row)) * weight
+        upper = weight - lower
+        _store_color(
+            tile.tap_weights, at, (upper - upper * right, upper * right, lower - lower * right, lower * right)
+        )
 
 
-def _add_bilinear(total: Color, image: Map, u: Lanes, v: Lanes, level: Lanes, weight: Lanes) -> Color:
-    if mask_bits(level == level[0]) == ALL:
-        start = ints(image.level_starts[level[0]])
-    else:
-        start = gather(image.level_starts, level)
-    width, height = np.maximum(ints(image.width) >> level, 1), np.maximum(ints(image.height) >> level, 1)
-    x, y = u * floats(width) + 0.5, v * floats(height) + 0.5
-    column, row = ints(x), ints(y)
-    right, lower = x - floats(column), (y - floats(row)) * weight
-    index = start + row * (width + 2) + column
-    total = _add_pair(total, image, index, right, weight - lower)
-    return _add_pair(total, image, index + width + 2, right, lower)
+def _fetch(tile: Tile, count: int, image: Map) -> None:
+    for at in range(0, count, LANES):
+        for row in range(2):
+            left, right = gather_pairs(image.texels, load(tile.taps, _UPPER + row * STRIDE + at))
+            store(tile.taps, 2 * row * STRIDE + at, left)
+            store(tile.taps, (2 * row + 1) * STRIDE + at, right)
 
 
-def _add_pair(total: Color, image: Map, index: Lanes, right_share: Lanes, weight: Lanes) -> Color:
-    left, right = gather_pairs(image.texels, index)
-    right_weight = weight * right_share
-    left_weight = weight - right_weight
-    red, green, blue, alpha = total
-    if image.weigh_by_alpha:  # so that the colour of what is invisible never shows
-        left_weight *= floats((left >> 24) & 255)
-        right_weight *= floats((right >> 24) & 255)
-        alpha += left_weight + right_weight
-    # Channels stay where they lie in the word, and are scaled once at the end.
-    red += floats(left & 0xFF) * left_weight + floats(right & 0xFF) * right_weight
-    green += floats(left & 0xFF00) * left_weight + floats(right & 0xFF00) * right_weight
-    blue += floats(left & 0xFF0000) * left_weight + floats(right & 0xFF0000) * right_weight
-    return red, green, blue, alpha
+def _add_taps(tile: Tile, count: int, weigh_by_alpha: bool, first: bool) -> None:
+    for at in range(0, count, LANES):
+        red = green = blue = alpha = floats(0)
+        if not first:
+            (red, green, blue), alpha = load_vector(tile.texel, at), load(tile.texel, 3 * STRIDE + at)
+        for tap in range(4):
+            texel, weight = load(tile.taps, tap * STRIDE + at), load(tile.tap_weights, tap * STRIDE + at)
+            if weigh_by_alpha:  # so that the colour of what is invisible never shows
+                weight *= floats((texel >> 24) & 255)
+                alpha += weight
+            # Channels stay where they lie in the word, and are scaled once at the end.
+            red += floats(texel & 0xFF) * weight
+            green += floats(texel & 0xFF00) * weight
+            blue += floats(texel & 0xFF0000) * weight
+        _store_color(tile.texel, at, (red, green, blue, alpha))
+
+
+def _normalize(rows: Lanes, count: int, weigh_by_alpha: bool) -> None:
+    for at in range(0, count, LANES):
+        scale, alpha = floats(1 / 255), floats(1)
+        if weigh_by_alpha:
+            alpha = load(rows, 3 * STRIDE + at)
+            scale, alpha = scale / np.maximum(alpha, 1e-6), alpha * scale
+        red, green, blue = load_vector(rows, at)
+        _store_color(rows, at, (red * scale, green * (scale * 2.0**-8), blue * (scale * 2.0**-16), alpha))
+
+
+def _store_color(rows: Lanes, at: int, color: Color) -> None:
+    store_vector(rows, at, (color[0], color[1], color[2]))
+    store(rows, 3 * STRIDE + at, color[3])

@@ -3,7 +3,6 @@
 import numpy as np
 
 from render3d.raster.depth.kernels.coverage import bin_range
-from render3d.raster.depth.kernels.layers import store_blended
 from render3d.raster.depth.kernels.queues import (
     flush_queues,
     queue_fragment,
@@ -12,12 +11,13 @@ from render3d.raster.depth.kernels.queues import (
     surface_for,
 )
 from render3d.raster.depth.kernels.resolve import background_at, resolve, write_background
-from render3d.raster.depth.kernels.samples import store_at_samples, unpacked
+from render3d.raster.depth.kernels.samples import store_at_samples
 from render3d.raster.depth.lanes import (
     ALL,
     LANES,
     Lanes,
     call,
+    floats,
     ints,
     load,
     lowest_bit,
@@ -27,10 +27,10 @@ from render3d.raster.depth.lanes import (
 )
 from render3d.raster.depth.state import (
     BINS_A_TILE,
+    CLEAR,
     DISCS,
     STROKES,
     TILE_HEIGHT,
-    TILE_SAMPLES,
     TILE_WIDTH,
     TRANSLUCENT,
     Job,
@@ -74,30 +74,26 @@ def begin_layers(tile: Tile) -> None:
 
 def _draw_tile(job: Job, tile: Tile) -> bool:
     """False if it ran out of layers."""
-    faces, strokes, discs = (
-        has_any(job, tile, TRANSLUCENT),
-        has_any(job, tile, STROKES),
-        has_any(job, tile, DISCS),
-    )
     tile.layered = False
     call(job.stages.cover_opaque, job, tile)
     _shade_opaque(job, tile)
-    if faces | strokes | discs:
-        for cell in range(0, TILE_SAMPLES, LANES):
-            store_blended(tile, cell, unpacked(load(tile.packed, cell)))
-    if faces | strokes:  # discs alone are in depth order already
+    veiled = job.bin_starts[tile.first_bin + TRANSLUCENT] < job.bin_starts[tile.first_bin + BINS_A_TILE]
+    if veiled:
         begin_layers(tile)
-    if faces:
-        call(job.stages.cover_translucent, job, tile)
-    if strokes:
-        call(job.stages.cover_strokes, job, tile)
-    if discs:
-        call(job.stages.cover_discs, job, tile)
-    if tile.layered:
-        if tile.layer_count > len(job.layers):
-            return False
-        call(job.stages.blend_layers, job, tile)
-    resolve(job, tile, faces | strokes | discs)
+        for at in range(0, len(tile.veil), LANES):
+            store(tile.veil, at, floats(at >= CLEAR))
+        for kind, stage in (
+            (TRANSLUCENT, job.stages.cover_translucent),
+            (STROKES, job.stages.cover_strokes),
+            (DISCS, job.stages.cover_discs),
+        ):
+            if has_any(job, tile, kind):
+                call(stage, job, tile)
+            if tile.layer_count > len(job.layers):
+                return False
+        if tile.layer_count:
+            call(job.stages.blend_layers, job, tile)
+    resolve(job, tile, veiled)
     return True
 
 
@@ -130,9 +126,9 @@ def _queue_mixed_pixels(job: Job, tile: Tile, first_pixel: int) -> None:
         leaders |= mask_bits((owners >= 0) & ((masks & (ints(_SAMPLE_BITS) - 1)) == 0)) << cell
     while leaders:
         sample = lowest_bit(leaders)
-        pixel = first_pixel + sample // 4
+        pixel = first_pixel + (sample >> 2)
         surface = surface_for(job, tile, tile.owner[4 * first_pixel + sample])
-        queue_fragment(job, tile, surface, pixel, tile.masks[sample], 4 * pixel)
+        queue_fragment(job, tile, surface, pixel, tile.masks[sample])
         leaders &= leaders - 1
 
 
