@@ -32,7 +32,7 @@ def normalized(vectors: Floats) -> Floats:
 def placement(position: ArrayLike = 0.0, rotation: ArrayLike = 0.0, scale: ArrayLike = 1.0) -> Floats:
     """Scale, then turn about the fixed X, Y and Z axes (degrees), then move."""
     move, turn, size, _ = np.broadcast_arrays(position, rotation, scale, np.zeros(3))
-    (sx, sy, sz), (cx, cy, cz) = sincos(np.ascontiguousarray(np.moveaxis(turn, -1, 0)))
+    (sx, sy, sz), (cx, cy, cz) = sincos(np.ascontiguousarray(_axes_rolled(turn, 1)))
     rows = (
         (cz * cy, cz * sy * sx - sz * cx, cz * sy * cx + sz * sx),
         (sz * cy, sz * sy * sx + cz * cx, sz * sy * cx - cz * sx),
@@ -44,25 +44,31 @@ def placement(position: ArrayLike = 0.0, rotation: ArrayLike = 0.0, scale: Array
         for j, entry in enumerate(row):
             entries[i, j] = entry * size[..., j]
         entries[i, 3] = move[..., i]
-    return np.moveaxis(entries, (0, 1), (-2, -1))
+    return _axes_rolled(entries, -2)
 
 
 def compose(outer: Floats, inner: Floats) -> Floats:
     """The transform that applies `inner` first, then `outer`."""
-    a, b = (np.moveaxis(matrix, (-2, -1), (0, 1)) for matrix in np.broadcast_arrays(outer, inner))
+    a, b = (_axes_rolled(matrix, 2) for matrix in np.broadcast_arrays(outer, inner))
     entries = np.empty(a.shape)
     for i in range(3):
         np.multiply(a[i, 0], b[0], out=entries[i])
         entries[i] += a[i, 1] * b[1]
         entries[i] += a[i, 2] * b[2]
     entries[:, 3] += a[:, 3]
-    return np.moveaxis(entries, (0, 1), (-2, -1))
+    return _axes_rolled(entries, -2)
 
 
 def transform_directions(matrix: Floats, directions: Floats) -> Floats:
     """Apply the first three columns of `matrix`."""
-    return np.moveaxis(np.stack([dot(matrix[..., i, :], directions) for i in range(3)]), 0, -1)
+    return _axes_rolled(np.array([dot(matrix[..., i, :], directions) for i in range(3)]), -1)
 
 
 def transform_points(matrix: Floats, points: Floats) -> Floats:
     return transform_directions(matrix, points) + matrix[..., 3]
+
+
+def _axes_rolled(array: Floats, count: int) -> Floats:
+    """Move the last axes to the front, or the first to the back. `np.moveaxis` takes ten times as long."""
+    axes = tuple(range(array.ndim))
+    return array.transpose(axes[-count:] + axes[:-count])

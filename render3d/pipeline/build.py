@@ -10,7 +10,7 @@ from render3d.pipeline.edges import find_edges
 from render3d.pipeline.lighting import describe_lens, describe_lights
 from render3d.pipeline.marks import Segments, project_discs, project_segments
 from render3d.pipeline.scratch import Scratch
-from render3d.pipeline.shadows import shadow_pass
+from render3d.pipeline.shadows import shadow_passes
 from render3d.pipeline.triangles import assemble, lay_out
 from render3d.pipeline.view import LARGEST_DISTANCE, View, to_view
 from render3d.snapshot import Camera, Snapshot
@@ -23,28 +23,29 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
     camera, primitives = snapshot.camera, [batch for batch in snapshot.primitives if len(batch.order)]
     placed = [place(batch, camera) for batch in primitives if isinstance(batch, Instances)]
     discs = [(batch, to_view(camera, batch.center)) for batch in primitives if isinstance(batch, Discs)]
-    segments = [_segments(batch, camera) for batch in primitives if isinstance(batch, Lines)]
+    lines = [_segments(batch, camera) for batch in primitives if isinstance(batch, Lines)]
 
-    reaches = [batch.reach for batch in placed] + [_reach(centers) for _, centers in discs]
-    reaches += [_reach(ends) for batch in segments for ends in (batch.start, batch.end)]
-    view = View.around(camera, snapshot.size, reaches)
+    marked = [centers for _, centers in discs] + [
+        ends for batch in lines for ends in (batch.start, batch.end)
+    ]
+    view = View.around(camera, snapshot.size, [*(batch.reach for batch in placed), *map(_reach, marked)])
 
     layouts = lay_out([cull(batch, view) for batch in placed])
     triangles = assemble(layouts, view, scratch)
-    segments += filter(None, (find_edges(layout, triangles.points, view) for layout in layouts))
+    edges = [found for layout in layouts if (found := find_edges(layout, triangles.points, view))]
+    suns = [light for light in snapshot.lights if light.shadows and shadows and layouts][:MOST_SHADOWS]
+    view = view.narrowed(triangles.points, marked)
     view.project(triangles.points)
 
-    suns = [light for light in snapshot.lights if light.shadows and shadows and layouts][:MOST_SHADOWS]
-    solids = [batch.instances for batch in placed]
     return DrawList(
         snapshot.size,
         snapshot.background,
         triangles,
         project_discs(discs, view),
-        project_segments(segments, view),
+        project_segments(lines + edges, view),
         describe_lens(view, snapshot.fog),
         describe_lights(view, snapshot.lights, suns),
-        [shadow_pass(solids, sun, view, scratch.child(("sun", index))) for index, sun in enumerate(suns)],
+        shadow_passes([batch.instances for batch in placed], suns, view, scratch),
     )
 
 

@@ -39,7 +39,7 @@ class Visible:
 
 
 def place(instances: Instances, camera: Camera) -> Placed:
-    world = np.moveaxis(instances.matrix, 0, -1).copy()
+    world = instances.matrix.transpose(1, 2, 0).copy()
     world[:, 3] -= camera.position[:, None]
     matrix = combine_columns(view_axes(camera)[:, :, None, None], world)
     low, high = (corner.T for corner in instances.meshes.bounds)

@@ -71,8 +71,9 @@ class Stroke(Record):
 
 @dataclass(frozen=True)
 class ShadowPass:
-    """The scene as one sun sees it."""
+    """A part of the scene as one sun sees it."""
 
+    sun: int  # its ViewLight.shadow
     triangles: Triangles
     lens: NDArray[Any]
     size: int  # pixels a side, each 2 x 2 texels

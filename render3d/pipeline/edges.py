@@ -7,7 +7,7 @@ import numpy as np
 
 from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.geometry.mesh import MeshSet
-from render3d.geometry.transforms import cross, dot, normalized
+from render3d.geometry.transforms import cross, dot, length, normalized
 from render3d.pipeline.marks import Segments
 from render3d.pipeline.triangles import Layout
 from render3d.pipeline.view import View
@@ -22,6 +22,7 @@ class _Topology:
     corners: Ints
     crease: Bools
     flat: Bools  # never on the outline
+    radius: Floats  # of the surface's curve across the edge
     starts: Ints  # (parts + 1,)
 
 
@@ -65,8 +66,23 @@ def find_edges(layout: Layout, points: Floats, view: View) -> Segments | None:
     shown = np.flatnonzero(shown & (has_front | (styles[:, 6] > 0)[material[owner]]))
 
     style = styles[material[owner[shown]]]
+    # Just inside its outline a round surface rises steeply toward the eye, and would hide half of the line.
+    radius = topology.radius[edge[shown]] * (length(axes).max(axis=1) * view.unit)[owner[shown]]
+    radius *= (left_side[shown] > 0) == (right_side[shown] > 0)
+    start, end = (_lifted(ends[shown], radius, style[:, 4] / 2 + 0.5, view) for ends in (start, end))
     order = instances.order[visible.index[owner[shown]]]
-    return Segments(start[shown].T, end[shown].T, style[:, 4], style[:, :4], order, np.full(len(shown), -1))
+    return Segments(start.T, end.T, style[:, 4], style[:, :4], order, np.full(len(shown), -1))
+
+
+def _lifted(points: Floats, radius: Floats, pixels: Floats, view: View) -> Floats:
+    """Nearer along the line of sight, by a circle's height that many pixels inside its outline."""
+    depth = np.abs(points[:, 2:])
+    inset = pixels[:, None] / view.camera.zoom * (1 if view.camera.orthographic else depth)
+    lift = np.fmin(np.sqrt(2 * radius[:, None] * inset), depth / 4)
+    lifted: Floats = points - lift * (
+        (0, 0, 1) if view.camera.orthographic else points / np.maximum(depth, 1e-300)
+    )
+    return lifted
 
 
 def _connect(meshes: MeshSet) -> _Topology:
@@ -93,9 +109,13 @@ def _connect(meshes: MeshSet) -> _Topology:
     bend = dot(normalized(cross(along, left - a)), normalized(cross(right - a, along)))
     crease = (sharing != 2) | (bend < _CREASE_COSINE)
     part = vertex_part[corners[:, 0]]
+    across = (length(cross(along, left - a)) + length(cross(along, right - a))) / 2
+    low, high = meshes.bounds
+    radius = np.fmin(across / np.sqrt(2 - 2 * bend), (high - low).max(axis=1)[part] / 2)
     return _Topology(
         corners - meshes.vertex_starts[part, None],
         crease,
         ~crease & (bend > 1 - 1e-9),
+        np.where(crease, 0, radius),
         np.searchsorted(part, np.arange(len(parts) + 1)),
     )

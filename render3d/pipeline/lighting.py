@@ -30,6 +30,7 @@ class Lens(Record):
     center_x: float
     center_y: float
     pixel_size: float  # at depth 1
+    first_depth: float  # of an orthographic view, at nearness 2
     foggy: bool
     fog_color: Floats = inline(np.float32, 3)
     fog_start: float
@@ -41,10 +42,10 @@ class ViewLight(Record):
     color: Floats = inline(np.float32, 3)
     vector: Floats = inline(np.float32, 3)  # toward a sun, up for the environment, or a point's position
     inverse_range: float
-    shadow: int  # index of its shadow pass, or -1
+    shadow: int  # its place among the suns that cast shadows, or -1
 
 
-def dot(a: Vector, b: Vector) -> Floats:
+def dot(a: Vector, b: Vector | tuple[float, float, float]) -> Floats:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
@@ -70,7 +71,7 @@ def position_at(lens: Lens, x: Floats, y: Floats, nearness: Floats) -> Vector:
     if lens.perspective:
         depth = 1 / nearness
         return across * depth, down * depth, depth
-    return across, down, 2 - nearness
+    return across, down, 2 - nearness + lens.first_depth
 
 
 def incidence(light: ViewLight, position: Vector) -> tuple[Vector, Floats]:
@@ -115,6 +116,7 @@ def describe_lens(view: View, fog: Fog | None) -> NDArray[Any]:
         "center_x": view.size[0] / 2,
         "center_y": view.size[1] / 2,
         "pixel_size": 1 / max(zoom, 1 / _LARGE),
+        "first_depth": min(view.first_depth / view.unit, _LARGE),
     }
     if fog is not None:
         values |= {

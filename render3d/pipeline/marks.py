@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Floats, Ints
+from render3d.geometry.arrays import Bools, Floats, Ints
 from render3d.geometry.primitives import Discs
 from render3d.pipeline.clipping import clip_segments
 from render3d.pipeline.drawlist import Disc, Stroke
 from render3d.pipeline.ordering import far_to_near
-from render3d.pipeline.view import GUARD_BAND_PIXELS, View
+from render3d.pipeline.view import GUARD_BAND_PIXELS, LARGEST_DISTANCE, View
 
 _LARGEST_RADIUS = 1e6  # pixels; float32 still places the rim of such a disc
 
@@ -37,7 +37,7 @@ def project_discs(batches: Sequence[tuple[Discs, Floats]], view: View) -> NDArra
         return rows
     shown, start = [], 0
     for discs, points in batches:
-        inside = (points[2] >= view.near) & (points[2] <= min(view.camera.far or np.inf, view.reach))
+        inside = (points[2] >= view.near) & (points[2] <= (view.camera.far or LARGEST_DISTANCE))
         radius = discs.radius
         if not discs.in_pixels:
             radius = radius * view.camera.zoom / (1 if view.camera.orthographic else points[2])
@@ -64,7 +64,8 @@ def project_segments(batches: Sequence[Segments], view: View) -> NDArray[Any]:
         view.project(segments.start)
         view.project(segments.end)
         inside &= np.isfinite(segments.start + segments.end).all(axis=0)
-        kept = np.flatnonzero(inside & (segments.width > 0) & (segments.color[:, 3] > 0))
+        links, repeats = _links_past_repeats(segments)
+        kept = np.flatnonzero(inside & ~repeats & (segments.width > 0) & (segments.color[:, 3] > 0))
         rows = Stroke.zeros(len(kept))
         rows["start"], rows["end"] = segments.start[:, kept].T, segments.end[:, kept].T
         rows["radius"] = np.minimum(segments.width[kept] / 2, GUARD_BAND_PIXELS)
@@ -73,10 +74,19 @@ def project_segments(batches: Sequence[Segments], view: View) -> NDArray[Any]:
 
         new_index = np.full(len(inside) + 1, -1)  # the last entry maps "none" to itself
         new_index[kept] = np.arange(len(kept))
-        previous = new_index[segments.previous[kept]]
+        previous = new_index[links[kept]]
         joined = np.flatnonzero((previous >= 0) & (previous != np.arange(len(kept))))
         rows["previous"] = rows["next"] = -1
         rows["previous"][joined], rows["next"][previous[joined]] = count + previous[joined], count + joined
         strokes.append(rows)
         count += len(kept)
     return strokes[-1] if len(strokes) <= 2 else np.concatenate(strokes)
+
+
+def _links_past_repeats(segments: Segments) -> tuple[Ints, Bools]:
+    """A point given twice makes a segment of no length, which would part its neighbours' joint."""
+    links = np.array(segments.previous)
+    repeats = (segments.start == segments.end).all(axis=0) & (links >= 0) & (links < np.arange(len(links)))
+    while (skips := (links >= 0) & repeats[links]).any():
+        links[skips] = links[links[skips]]
+    return links, repeats

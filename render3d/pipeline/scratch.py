@@ -8,6 +8,10 @@ from numpy.typing import DTypeLike, NDArray
 
 _ALIGNMENT = 64
 
+# glibc hands freed blocks back to the system unless it has seen a larger one freed. After this untouched one,
+# numpy's temporaries and whole frames reuse their pages too.
+np.empty(31 * 2**20, np.uint8)
+
 
 class Scratch:
     def __init__(self) -> None:

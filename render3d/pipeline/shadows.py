@@ -1,15 +1,15 @@
-"""Draws the scene as a sun sees it, on the part of the world where its shadows can show."""
+"""Draws the scene as a sun sees it, on the parts of the world where its shadows can show."""
 
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats
+from render3d.geometry.arrays import Bools, Floats
 from render3d.geometry.primitives import Instances
-from render3d.geometry.transforms import cross, normalized, transform_directions
+from render3d.geometry.transforms import cross, length, normalized, transform_directions
 from render3d.pipeline.culling import Placed, combine_columns, cull, place
 from render3d.pipeline.drawlist import ShadowPass
 from render3d.pipeline.lighting import describe_lens
@@ -18,31 +18,34 @@ from render3d.pipeline.triangles import assemble, lay_out
 from render3d.pipeline.view import View, to_view, view_axes
 from render3d.snapshot import Camera, Light
 
-# The same at every output size, so that shadows are equally soft in a thumbnail. A pixel is 2 x 2 texels.
-MAP_PIXELS = 512
+# A map's pixel is 2 x 2 texels. The size does not grow with the output, so shadows keep their softness.
+_MAP_PIXELS = 512
 _BORDER_PIXELS = 8  # room for the soft edge
+_FINEST = 0.8  # of a pixel of the frame: a shadow's edge is then wide enough not to look jagged
 _BOX_FACES = 12
 
 
-def shadow_pass(batches: Sequence[Instances], sun: Light, view: View, scratch: Scratch) -> ShadowPass:
-    direction = np.asarray(sun.vector)
-    side = normalized(cross(direction, np.eye(3)[np.argmin(np.abs(direction))]))
-    at_eye = Camera(view.camera.position, np.stack([side, cross(side, direction), direction]), 1, True)
-    casters = [_casters(batch) for batch in batches]
-    camera = _fitted(at_eye, [place(batch, at_eye) for batch in casters], view)
+@dataclass(frozen=True)
+class _Spheres:
+    """Around the casters. Unlike their boxes, these stay the same as the casters turn."""
 
-    placed = [place(batch, camera) for batch in casters]
-    sun_view = View.around(camera, (MAP_PIXELS, MAP_PIXELS), [batch.reach for batch in placed])
-    triangles = assemble(lay_out([cull(batch, sun_view) for batch in placed]), sun_view, scratch)
-    triangles.runs["double_sided"] = True
-    sun_view.project(triangles.points)
+    center: Floats  # (3, n), in the sun's view from the eye
+    radius: Floats
+    simple: Bools  # a plane or a box, which cannot shade itself
 
-    texels = 2 * camera.zoom * np.array([[1], [1], [-1]])  # depth is in texels too, toward the sun
-    turn = transform_directions(view_axes(camera), view_axes(view.camera)).T
-    transform = np.hstack([turn * view.unit, to_view(camera, view.camera.position[None])]) * texels
-    transform[:2, 3] += MAP_PIXELS
-    lens = describe_lens(sun_view, None)
-    return ShadowPass(triangles, lens, MAP_PIXELS, transform, 1 / (2 * camera.zoom * sun_view.unit))
+
+def shadow_passes(
+    batches: Sequence[Instances], suns: Sequence[Light], view: View, scratch: Scratch
+) -> list[ShadowPass]:
+    """For each sun, its maps from the finest to the coarsest."""
+    casters, passes = [_casters(batch) for batch in batches if suns], list[ShadowPass]()
+    for index, sun in enumerate(suns):
+        direction = np.asarray(sun.vector)
+        side = normalized(cross(direction, np.eye(3)[np.argmin(np.abs(direction))]))
+        at_eye = Camera(view.camera.position, np.stack([side, cross(side, direction), direction]), 1, True)
+        for camera, size in _fitted(at_eye, _spheres([place(batch, at_eye) for batch in casters]), view):
+            passes.append(_draw(casters, index, camera, size, view, scratch.child(("shadow", len(passes)))))
+    return passes
 
 
 def _casters(batch: Instances) -> Instances:
@@ -50,48 +53,84 @@ def _casters(batch: Instances) -> Instances:
     return batch if casts.all() else replace(batch, color=batch.color * casts[batch.material, None])
 
 
-def _fitted(at_eye: Camera, batches: Sequence[Placed], view: View) -> Camera:
-    centers = np.hstack([batch.center[:, batch.drawable] for batch in batches])
-    if not centers.size:
-        return at_eye
-    radii = np.hstack([_radii(batch)[batch.drawable] for batch in batches])
-    face_counts = np.hstack(
-        [
-            np.diff(batch.instances.meshes.face_starts)[batch.instances.part[batch.drawable]]
-            for batch in batches
-        ]
-    )
-    front = (centers[2] - 1.01 * radii).min()
-    # A floor is often huge, and a plane or box cannot shade itself: the rest decides where shadows fall.
-    largest = np.argmax(radii)
-    if len(radii) > 1 and face_counts[largest] <= _BOX_FACES:
-        centers, radii = np.delete(centers, largest, axis=1), np.delete(radii, largest)
-    seen = to_view(at_eye, _frustum_corners(view))[:2]
-    low = np.maximum((centers[:2] - radii).min(axis=1), seen.min(axis=1))
-    high = np.minimum((centers[:2] + radii).max(axis=1), seen.max(axis=1))
+def _draw(
+    casters: Sequence[Instances], sun: int, camera: Camera, size: int, view: View, scratch: Scratch
+) -> ShadowPass:
+    placed = [place(batch, camera) for batch in casters]
+    sun_view = View.around(camera, (size, size), [batch.reach for batch in placed])
+    triangles = assemble(lay_out([cull(batch, sun_view) for batch in placed]), sun_view, scratch)
+    triangles.runs["double_sided"] = True
+    sun_view = sun_view.narrowed(triangles.points, [])
+    sun_view.project(triangles.points)
 
-    # Size and place move in whole steps, so that the shadows of things at rest do not crawl.
-    mantissa, exponent = math.frexp(max((high - low).max(), view.unit * 1e-9))
-    pixel = math.ldexp(math.ceil(mantissa * 16) / 16, exponent) / (MAP_PIXELS - 2 * _BORDER_PIXELS)
-    origin = transform_directions(view_axes(at_eye), at_eye.position)[:2]
-    middle = np.rint(((low + high) / 2 + origin) / pixel) * pixel - origin
-    position = at_eye.position + transform_directions(view_axes(at_eye).T, np.array([*middle, front]))
-    return replace(at_eye, position=position, zoom=1 / pixel)
+    turn = transform_directions(view_axes(camera), view_axes(view.camera)).T
+    transform = np.hstack([turn * view.unit, to_view(camera, view.camera.position[None])])
+    transform[2, 3] -= sun_view.first_depth
+    transform *= 2 * camera.zoom * np.array([[1], [1], [-1]])  # depth is in texels too, toward the sun
+    transform[:2, 3] += size
+    step = 1 / (2 * camera.zoom * sun_view.unit)
+    return ShadowPass(sun, triangles, describe_lens(sun_view, None), size, transform, step)
 
 
-def _radii(batch: Placed) -> Floats:
-    """Of spheres around the instances, which unlike their boxes stay the same as they turn."""
-    low, high = (corner[batch.instances.part].T for corner in batch.instances.meshes.bounds)
-    squares = combine_columns(batch.matrix * batch.matrix, (high - low) * (high - low) / 4)
-    radii: Floats = np.maximum(np.sqrt(squares[0] + squares[1] + squares[2]), batch.half_size.max(axis=0))
-    return radii
+def _spheres(batches: Sequence[Placed]) -> _Spheres:
+    centers, radii, simple = [], [], []
+    for batch in batches:
+        meshes, part = batch.instances.meshes, batch.instances.part
+        low, high = (corner[part].T for corner in meshes.bounds)
+        squares = combine_columns(batch.matrix * batch.matrix, (high - low) * (high - low) / 4)
+        radius = np.maximum(np.sqrt(squares[0] + squares[1] + squares[2]), batch.half_size.max(axis=0))
+        centers.append(batch.center[:, batch.drawable])
+        radii.append(radius[batch.drawable])
+        simple.append(np.diff(meshes.face_starts)[part[batch.drawable]] <= _BOX_FACES)
+    return _Spheres(np.hstack(centers), np.hstack(radii), np.hstack(simple))
 
 
-def _frustum_corners(view: View) -> Floats:
-    camera = view.camera
+def _fitted(at_eye: Camera, spheres: _Spheres, view: View) -> list[tuple[Camera, int]]:
+    """Most scenes need one map. One with far or huge things gets finer maps near what the camera shows."""
+    if not len(spheres.radius):
+        return []
+    # A floor is often huge, and if it cannot shade itself the rest decides where shadows fall.
+    matter, largest = np.ones(len(spheres.radius), bool), np.argmax(spheres.radius)
+    matter[largest] = len(matter) == 1 or not spheres.simple[largest]
+    farthest = view.first_depth + view.unit
+    regions = [_region(at_eye, spheres, matter, view, farthest)]
+
+    distance = length(spheres.center.T)
+    forward = transform_directions(view_axes(at_eye), view.camera.axes[2])
+    ahead = combine_columns(forward[None, :, None], spheres.center)[0]
+    things = matter & (spheres.radius < distance) & (ahead > distance / 2)  # not the surroundings
+    focus = 0.0
+    if things.any():
+        focus = distance[np.argmax(np.where(things, spheres.radius / distance, -1))]
+        for chosen, depth in ((matter, 10 * focus), (things, 2.5 * focus)):
+            region = _region(at_eye, spheres, chosen, view, depth)
+            if 0 < 2.5 * np.diff(region, axis=0).max() < np.diff(regions[0], axis=0).max():
+                regions.insert(0, region)
+    nearest = (distance - spheres.radius).min(where=things, initial=focus)
+    finest = _FINEST / view.camera.zoom * (1 if view.camera.orthographic else nearest)
+    front = (spheres.center[2] - 1.01 * spheres.radius).min()
+    return [_camera_over(at_eye, region, front, max(finest, view.unit * 1e-12)) for region in regions]
+
+
+def _region(at_eye: Camera, spheres: _Spheres, chosen: Bools, view: View, depth: float) -> Floats:
+    """The low and the high corner of the chosen spheres, within the camera's view up to a depth."""
+    camera, centers, radii = view.camera, spheres.center[:2, chosen], spheres.radius[chosen]
     corners = np.array(
-        list(itertools.product((-0.5, 0.5), (-0.5, 0.5), (0, min(camera.far or np.inf, view.unit))))
+        list(itertools.product((-0.5, 0.5), (-0.5, 0.5), (0, min(camera.far or depth, depth))))
     )
     corners[:, :2] *= np.array(view.size) / camera.zoom * (1 if camera.orthographic else corners[:, 2:])
-    world: Floats = camera.position + transform_directions(camera.axes.T, corners)
-    return world
+    seen = transform_directions(view_axes(at_eye), transform_directions(camera.axes.T, corners))[:, :2]
+    low = np.fmax((centers - radii).min(axis=1), seen.min(axis=0))
+    return np.stack([low, np.fmin((centers + radii).max(axis=1), seen.max(axis=0))])
+
+
+def _camera_over(at_eye: Camera, region: Floats, front: float, finest: float) -> tuple[Camera, int]:
+    """Scale and place move in whole steps, so that the shadows of things at rest do not crawl."""
+    extent = max(np.diff(region, axis=0).max(), 0)
+    mantissa, exponent = math.frexp(min(max(extent / (_MAP_PIXELS - 2 * _BORDER_PIXELS), finest), 1e200))
+    pixel = math.ldexp(math.ceil(mantissa * 16) / 16, exponent)
+    size = min(math.ceil((extent / pixel + 2 * _BORDER_PIXELS) / 8) * 8, _MAP_PIXELS)
+    origin = transform_directions(view_axes(at_eye), at_eye.position)[:2]
+    middle = np.rint(((region[0] + region[1]) / 2 + origin) / pixel) * pixel - origin
+    position = at_eye.position + transform_directions(view_axes(at_eye).T, np.array([*middle, front]))
+    return replace(at_eye, position=position, zoom=1 / pixel), size

@@ -19,6 +19,7 @@ from render3d.pipeline.view import View
 _OWN_ROUND_VERTICES = 2048
 # Vertices a round: its temporary arrays stay in the cache, and below the size that malloc takes from the OS.
 _ROUND_VERTICES = 16384
+_UNUSED = 1e30  # a coordinate far outside the guard band
 _SPARE_FACES = 256  # room for the pieces of clipped faces, which seldom needs to grow
 
 
@@ -50,7 +51,7 @@ def assemble(layouts: Sequence[Layout], view: View, scratch: Scratch) -> Triangl
     face_count = int(layouts[-1].face_starts[-1]) if layouts else 0
     room = vertex_count + 3 * _SPARE_FACES
     points = scratch.array("points", (3, room), np.float64)
-    points[:, vertex_count:] = 1
+    points[:, vertex_count:] = _UNUSED
     attributes = scratch.array("attributes", (ATTRIBUTE_ROWS, room), np.float32)
     faces = scratch.array("faces", (face_count + _SPARE_FACES, 3), np.int32)
     materials: list[Material] = []
@@ -83,7 +84,7 @@ def _rounds(layout: Layout) -> Iterator[slice]:
 
 def _expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints) -> None:
     visible, meshes = layout.visible, layout.visible.instances.meshes
-    normal_matrix, mirrored = _normal_matrices(visible.matrix)
+    normal_matrix, mirrored = _normal_matrices(visible.matrix, 1 if meshes.normals is None else 3)
     for group in _rounds(layout):
         part = visible.part[group]
         vertex_starts = layout.vertex_starts[group.start : group.stop + 1]
@@ -133,12 +134,15 @@ def _transform(matrix: Floats, vectors: Floats, out: Floats) -> None:
             piece += matrix[:, 3]
 
 
-def _normal_matrices(matrix: Floats) -> tuple[Floats, NDArray[np.bool_]]:
-    """The cofactors, which turn normals, scaled to fit float32; and which transforms mirror."""
+def _normal_matrices(matrix: Floats, rows: int) -> tuple[Floats, NDArray[np.bool_]]:
+    """The cofactors, which turn normals, scaled to fit float32; and which transforms mirror.
+
+    The first row is enough for the latter.
+    """
     linear = matrix[:, :3] / np.maximum(np.abs(matrix[:, :3]).max(axis=(0, 1)), 1e-300)
-    cofactors = np.empty_like(linear)
+    cofactors = np.empty_like(linear[:rows])
     turns = ((0, 1, 2), (1, 2, 0), (2, 0, 1))
-    for row, a, b in turns:
+    for row, a, b in turns[:rows]:
         for column, c, d in turns:
             np.subtract(linear[a, c] * linear[b, d], linear[a, d] * linear[b, c], out=cofactors[row, column])
     mirrored = combine_columns(linear[None, 0], cofactors[0])[0] < 0

@@ -5,7 +5,7 @@ Depth is kept as *nearness*, which is linear across the screen and larger for ne
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,10 +39,27 @@ class View:
     camera: Camera
     size: tuple[int, int]
     reach: float  # no point to draw is farther from the eye, along any axis
+    first_depth: float = 0.0  # see `narrowed`
 
     @staticmethod
     def around(camera: Camera, size: tuple[int, int], reaches: Iterable[float]) -> "View":
         return View(camera, size, max([*reaches, 1 / LARGEST_DISTANCE]))
+
+    def narrowed(self, vertices: Floats, other_points: Iterable[Floats]) -> "View":
+        """Spend an orthographic view's precision on the depths left after clipping, not on a huge floor's.
+
+        Points are in view space. `reach` then counts from `first_depth`.
+        """
+        if not self.camera.orthographic:
+            return self
+        half = 1.01 * self.guard_planes[1, 3]
+        in_band = (np.abs(vertices[0]) <= half) & (np.abs(vertices[1]) <= half)
+        depths = np.concatenate([vertices[2, in_band], *(points[2] for points in other_points)])
+        low = max(np.fmin.reduce(depths, initial=self.reach), self.near)
+        high = min(np.fmax.reduce(depths, initial=low), self.reach)
+        # No finer than a frame's height, or the rounding of coplanar faces would tell them apart.
+        span = max(high - low, min(self.size[1] / self.camera.zoom, self.reach), 1 / LARGEST_DISTANCE)
+        return replace(self, reach=float(span), first_depth=float(low))
 
     @cached_property
     def unit(self) -> float:
@@ -72,6 +89,7 @@ class View:
         """Turn view-space points (3, n) into pixel x, pixel y and nearness, in place."""
         if self.camera.orthographic:
             points[:2] *= self.camera.zoom
+            points[2] -= self.first_depth
             points[2] /= -self.unit
             points[2] += 2
         else:

@@ -53,6 +53,7 @@ def rasterize(
         _draw_shadow_map(shadow, stages, scratch, index, threads)
         for index, shadow in enumerate(draw_list.shadows)
     ]
+    sun_count = _sun_count(draw_list)
     background = pack_background(draw_list.background)
     fields = {
         "width": width,
@@ -63,6 +64,7 @@ def rasterize(
         "lens": draw_list.lens,
         "lights": draw_list.lights,
         "shadows": np.concatenate(maps) if maps else ShadowMap.zeros(0),
+        "sun_count": sun_count,
         "pixels": frame.view(np.int32),
         "background": background,
         "background_step_x": draw_list.background.pixels.shape[1] > 1,
@@ -72,6 +74,10 @@ def rasterize(
     }
     _draw(draw_list.triangles, draw_tiles, BY_SAMPLE_COUNT[samples], fields, scratch, threads)
     return frame
+
+
+def _sun_count(draw_list: DrawList) -> int:
+    return int(draw_list.lights["shadow"].max(initial=-1)) + 1
 
 
 def _load_stages(draw_list: DrawList) -> NDArray[Any]:
@@ -89,7 +95,7 @@ def _load_stages(draw_list: DrawList) -> NDArray[Any]:
         cover_strokes: len(draw_list.strokes),
         set_up_surface: len(paints),
         sample_map: paints["uv_sets"].any(),
-        find_sunlight: draw_list.shadows,
+        find_sunlight: _sun_count(draw_list),
         cover_discs: len(draw_list.discs),
         cover_opaque: True,
         set_up_batch: True,
@@ -127,7 +133,7 @@ def _draw_shadow_map(
     )
     with np.errstate(over="ignore"):
         placing = {"transform": shadow.transform.reshape(-1), "nearness_step": shadow.nearness_step}
-        return ShadowMap.row({"nearness": nearness, "size": side, **placing})
+        return ShadowMap.row({"sun": shadow.sun, "nearness": nearness, "size": side, **placing})
 
 
 def _draw(

@@ -89,6 +89,7 @@ class Paint(Record):
 
 
 class ShadowMap(Record):
+    sun: int
     nearness: Lanes = pointer(np.float32)
     size: int
     nearness_step: float
@@ -175,8 +176,8 @@ class Tile(Record):
     )  # or a cell's depth and owner share a set of the cache
     owner: Lanes = inline(np.int32, TILE_SAMPLES)  # the entry of the nearest opaque face, or -1
     packed: Lanes = inline(np.int32, TILE_SAMPLES)  # premultiplied RGBA8
-    # What translucent things do to each pixel: planes of premultiplied RGBA in levels, to be added to its opaque
-    # colour, and the share of that colour that shows.
+    # What translucent things do to each pixel: planes of premultiplied RGBA in levels, to be added to its
+    # opaque colour, and the share of that colour that shows.
     veil: Lanes = inline(np.float32, 5 * TILE_PIXELS)
     totals: Lanes = inline(np.float32, 4 * TILE_PIXELS)  # over the patterns drawn so far
     top_layer: Lanes = inline(np.int32, TILE_SAMPLES // LANES + 2 * LANES)
@@ -250,7 +251,8 @@ class Job(Record):
     discs: Sequence[Disc] = pointer(Disc)
     lens: Sequence[Lens] = pointer(Lens)
     lights: Sequence[ViewLight] = pointer(ViewLight)
-    shadows: Sequence[ShadowMap] = pointer(ShadowMap)
+    shadows: Sequence[ShadowMap] = pointer(ShadowMap)  # each sun's in turn, finest first
+    sun_count: int
     patterns: Sequence[Pattern] = pointer(Pattern)
     sample_margin: int  # subpixels along a pixel's sides that hold no sample
     hard_strokes: bool

@@ -160,8 +160,8 @@ def _define_conversion(function: Any, kind: LanesType) -> None:
         return kind(given), lambda context, builder, value: _converted(context, builder, value, given, kind)
 
 
-for _function, _kind in ((lanes.floats, FLOATS), (lanes.doubles, DOUBLES), (lanes.ints, INTS)):
-    _define_conversion(_function, _kind)
+for _conversion, _kind in ((lanes.floats, FLOATS), (lanes.doubles, DOUBLES), (lanes.ints, INTS)):
+    _define_conversion(_conversion, _kind)
 
 
 @primitive(lanes.float_bits, LanesType)
@@ -243,7 +243,7 @@ def _store_where(array_type: ArrayType, _start: Any, _mask: LanesType, kind: Lan
 def _gathered(
     context: Any, builder: Any, array_type: ArrayType, array: Any, index: Any, span: int
 ) -> list[Any]:
-    """For each lane, `span` elements as one integer. Plain loads beat the gather instructions of most CPUs."""
+    """For each lane, `span` elements as one integer. Plain loads beat most CPUs' gathers."""
     starts = (builder.zext(builder.extract_element(index, INT(lane)), WORD) for lane in range(LANES))
     bits = 8 * array_type.member.element_dtype.itemsize * span
     addresses = (element_address(context, builder, array_type, array, start, span) for start in starts)

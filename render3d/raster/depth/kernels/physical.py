@@ -31,6 +31,7 @@ from render3d.raster.depth.state import SLOPES, STRIDE, Job, Paint, Queue, Tile
 # Tile.finish has three rows: metallic, roughness, and what occlusion leaves open.
 _OPENNESS = 2 * STRIDE
 _DIELECTRIC = 0.04  # reflectance head on
+_SPILL = 0.25
 _SMOOTHEST = 0.06  # a sun's highlight on anything smoother falls between pixels
 
 
@@ -41,7 +42,10 @@ def light_physically(job: Job, tile: Tile, queue: Queue) -> None:
         call(job.stages.sample_map, tile, queue, paint.normal_map)
         _bend_normals(job, tile, queue, paint)
     for at in range(0, queue.count, LANES):
-        store_vector(tile.main, COLOR + at, _reflected(job, tile, queue, at))
+        red, green, blue = _reflected(job, tile, queue, at)
+        # What is too bright to show spills toward white, as on film. Clipping would leave a flat patch.
+        spill = np.maximum(np.maximum(red, np.maximum(green, blue)) - 1, 0) * _SPILL
+        store_vector(tile.main, COLOR + at, (red + spill, green + spill, blue + spill))
 
 
 def _read_finish(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
@@ -104,7 +108,7 @@ def _reflected(job: Job, tile: Tile, queue: Queue, at: int) -> Vector:
         if light.kind == AMBIENT or light.kind == ENVIRONMENT:
             strength *= openness
             shine = openness * (
-                _studio(mirrored, toward, roughness) if light.kind == ENVIRONMENT else floats(1)
+                _studio(mirrored, toward, roughness, metallic) if light.kind == ENVIRONMENT else floats(1)
             )
             grazing = _fifth_power(1 - eye_cosine) * (1 - roughness) * (1 - roughness)
         else:
@@ -138,18 +142,18 @@ def _highlight(halfway_cosine: Lanes, light_cosine: Lanes, eye_cosine: Lanes, ro
     return highlight
 
 
-def _studio(direction: Vector, up: Vector, roughness: Lanes) -> Lanes:
+def _studio(direction: Vector, up: Vector, roughness: Lanes, metallic: Lanes) -> Lanes:
     """The built-in environment, blurred by roughness: a bright dome, a dim floor and two soft boxes.
 
     The boxes keep their place beside the camera, like the studio's suns.
     """
     blur = 0.04 + 1.1 * roughness * roughness
     height = dot(direction, up)
-    dome = 0.55 + 0.2 * height + (0.75 + 0.5 * height) * _ramp(height + 0.08, blur)
+    dome = 0.5 + 0.3 * height + (0.95 - 0.25 * height) * _ramp(height + 0.08, blur)
     boxes = 2.6 * _ramp(dot(direction, (-0.56, -0.6, -0.57)) - 0.88, blur * 0.6)
     boxes += 1.5 * _ramp(dot(direction, (0.9, -0.16, -0.4)) - 0.93, blur * 0.6)
-    brightness: Lanes = dome + boxes * (1 - 0.6 * roughness)
-    return brightness
+    # Metal shows little of the suns, so it gets their share from here.
+    return (dome + boxes * (1 - 0.6 * roughness)) * (1 + metallic * (0.75 - 0.2 * roughness))
 
 
 def _ramp(values: Lanes, half_width: Lanes) -> Lanes:

@@ -42,7 +42,7 @@ def shade_queue(job: Job, tile: Tile, queue: Queue) -> None:
     if paint.color_map.used:
         call(job.stages.sample_map, tile, queue, paint.color_map)
         _apply_texture(tile, queue)
-    if len(job.shadows) and paint.lit:
+    if job.sun_count and paint.lit:
         call(job.stages.find_sunlight, job, tile, queue)
     if paint.shadow_catcher:
         _keep_only_shadows(job, tile, queue)
@@ -107,8 +107,8 @@ def _light_matte(job: Job, tile: Tile, queue: Queue) -> None:
 def _keep_only_shadows(job: Job, tile: Tile, queue: Queue) -> None:
     for at in range(0, queue.count, LANES):
         shade = floats(0)
-        for index in range(len(job.shadows)):
-            shade += (1 - load(tile.sunlit, index * STRIDE + at)) / len(job.shadows)
+        for index in range(job.sun_count):
+            shade += (1 - load(tile.sunlit, index * STRIDE + at)) / job.sun_count
         store(tile.main, ALPHA + at, shade)
 
 
