@@ -113,3 +113,13 @@ def test_animations_of_two_sizes_are_not_decoded_to_the_end(tmp_path):
     assert not result.match
     assert "8x8" in str(result)
     assert not result.frames
+
+
+def test_the_longest_image_is_drawn_and_a_longer_one_refused(tmp_path):
+    scene = {"size": [8, 8], "objects": [{"type": "box", "material": {"texture": str(tmp_path / "a.png")}}]}
+    Image.new("RGB", (65_535, 1), "lime").save(tmp_path / "a.png")
+    red, green, _, _ = render3d.render_frame(scene)[4, 4].tolist()
+    assert green > red + 50
+    Image.new("RGB", (65_536, 1)).save(tmp_path / "a.png")
+    with pytest.raises(render3d.Render3dError, match="65,535 pixels a side"):
+        render3d.load_scene(scene)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
 MAX_IMAGE_PIXELS = 16384 * 8192
+MAX_TEXTURE_SIDE = 65_535  # the depth rasterizer keeps 16 mipmap levels
 # Pillow opens more, but some of those run other programs (EPS) or are seldom exercised.
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "DDS", "AVIF", "TGA")
 
@@ -50,6 +51,8 @@ def read_image_full_depth(source: Path | bytes, name: str = "", *, upright: bool
         with _open(source) as image:
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise too_large
+            if max(image.size) > MAX_TEXTURE_SIDE:
+                raise AssetError(f"{name}: the image is past the limit of {MAX_TEXTURE_SIDE:,} pixels a side")
             samples = _decode(image, source)
             # Pillow turns a TIFF itself, and drops the tag.
             has_exif = upright and "exif" in image.info
