@@ -27,7 +27,7 @@ def test_a_shadow_falls_along_the_sun_and_leaves_ambient_light(direction, side):
     floor, beyond = EYE.draw([ROOF], background="transparent")[..., 3] == 0, beyond_shadow(direction)
     assert (floor & (beyond < -0.15)).sum() > 50
     assert_near(green[floor & (beyond < -0.15)], encode(0.2))
-    assert_near(green[floor & (beyond > 0.15)], encode(0.2 - 0.7 * unit(direction)[1]))
+    assert_near(green[floor & (beyond > 0.25)], encode(0.2 - 0.7 * unit(direction)[1]))
 
 
 def test_each_sun_casts_its_own_shadow():

@@ -80,25 +80,34 @@ def _load(kernels: Sequence[Kernel]) -> None:
 
 
 def _compile(kernels: Sequence[Kernel]) -> list[bytes | None]:
+    from filelock import FileLock
+
     with ExitStack() as stack:
         folder = cache_folder()
         try:
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
+            # The workers of a batch all start at once; one compiles for all of them.
+            stack.enter_context(FileLock(folder / "lock"))
         except OSError as error:
             log.warning(
                 "cannot keep compiled kernels in %s (%s); set RENDER3D_CACHE_DIR", folder, error.strerror
             )
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        log.info("compiling the rasterizer; this takes a few seconds, once")
-        count = min(core_count(), len(kernels), _MOST_COMPILERS)
-        compilers = [_start_compiler(kernels[share::count], folder, stack) for share in range(count)]
-        for compiler in compilers:
-            _, complaint = compiler.communicate()
-            if compiler.returncode:
-                cause = complaint.decode(errors="replace").strip() or f"exit status {compiler.returncode}"
-                raise Render3dError(f"could not compile the rasterizer into {folder}: {cause}")
+        if absent := [kernel for kernel in kernels if read_object(_object_path(folder, kernel)) is None]:
+            log.info("compiling the rasterizer; this takes a few seconds, once")
+            _run_compilers(absent, folder, stack)
         return [read_object(_object_path(folder, kernel)) for kernel in kernels]
+
+
+def _run_compilers(kernels: Sequence[Kernel], folder: Path, stack: ExitStack) -> None:
+    count = min(core_count(), len(kernels), _MOST_COMPILERS)
+    compilers = [_start_compiler(kernels[share::count], folder, stack) for share in range(count)]
+    for compiler in compilers:
+        _, complaint = compiler.communicate()
+        if compiler.returncode:
+            cause = complaint.decode(errors="replace").strip() or f"exit status {compiler.returncode}"
+            raise Render3dError(f"could not compile the rasterizer into {folder}: {cause}")
 
 
 def _start_compiler(kernels: Sequence[Kernel], folder: Path, stack: ExitStack) -> subprocess.Popen[bytes]:
