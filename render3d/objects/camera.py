@@ -5,11 +5,12 @@ from functools import lru_cache
 import numpy as np
 
 from render3d.geometry.arrays import Floats
-from render3d.geometry.transforms import cross, length, normalized, placement, transform_directions
+from render3d.geometry.transforms import cross, dot, length, normalized, placement, transform_directions
 from render3d.objects.actor import Moment, Viewpoint
 from render3d.objects.context import Context
 from render3d.objects.framing import fit, orbit_axes, probes, telling_view, to_world
 from render3d.objects.lens import Lens
+from render3d.objects.lights import studio_sun
 from render3d.objects.survey import Survey
 from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.snapshot import Camera
@@ -108,17 +109,30 @@ class CameraRig:
         zoom = np.inf if optics[0].orthographic else max(each.zoom for each in optics)
         slopes = (context.size[0] / 2 / zoom, context.size[1] / 2 / zoom)
         directions = probes(slopes)
+        shadowed = context.root.ground is not None and context.root.lights is None
 
         def aim(moment: Moment) -> tuple[Floats, Floats]:
             keys = self._keys(moment)
-            return to_world(self._orbit_axes(keys, moment), directions), keys.get("look_at", self._pivot)
+            axes = self._orbit_axes(keys, moment)
+            outward = to_world(axes, directions)
+            zeros = dot(outward, keys.get("look_at", self._pivot))
+            if not shadowed:
+                return outward, zeros
+            # A shadow reaches as far as its body does in a sheared direction. It shows only from above.
+            sun = studio_sun(axes)
+            shear = dot(outward, sun) / sun[1] * (axes[2, 1] < 0)
+            return (
+                np.concatenate([outward, outward - shear[:, None] * _UP]),
+                np.concatenate([zeros, zeros - shear * survey.box[0][1]]),
+            )
 
         frames: list[int] | range = survey.frames
         if not (moves or survey.stage.changes):
             views = _TURNTABLE_VIEWS if context.options.turntable else 1
             frames = range(0, context.frame_count, -(-context.frame_count // views))
         near = max(each.near or 0.0 for each in optics)
-        self._offset = fit(survey.reach(aim, frames), slopes, near, slide="look_at" not in self._slots)
+        reach = survey.reach(aim, frames).reshape(-1, len(directions)).max(axis=0)
+        self._offset = fit(reach, slopes, near, slide="look_at" not in self._slots)
 
 
 def look_axes(direction: Floats, up: Floats | None = None) -> Floats:

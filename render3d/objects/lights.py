@@ -22,6 +22,12 @@ _UP = np.array([0.0, 1.0, 0.0])
 _SHORTEST = 1e-30
 
 
+def studio_sun(axes: Floats) -> Floats:
+    """The way that the key light travels, for a camera with these axes, when it casts shadows."""
+    # Its height is set above the ground, not the camera, which keeps shadows short in any view.
+    return normalized(0.45 * axes[0] + 0.6 * cross(_UP, axes[0]) - _UP)
+
+
 class Studio:
     """Lights that go with the camera, so every view is lit alike."""
 
@@ -31,9 +37,7 @@ class Studio:
     def at(self, values: Floats, camera: Camera) -> list[Light]:
         directions = to_world(camera.axes, _STUDIO_DIRECTIONS)
         if self._shadows:
-            # Its height is set above the ground, not the camera, which keeps shadows short in any view.
-            right = camera.axes[0]
-            directions[0] = normalized(0.45 * right + 0.6 * cross(_UP, right) - _UP)
+            directions[0] = studio_sun(camera.axes)
         key, *others = zip(_STUDIO_COLORS, directions, strict=True)
         return [
             _ENVIRONMENT,

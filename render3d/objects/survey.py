@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from render3d.geometry.arrays import Floats
-from render3d.geometry.transforms import dot
 from render3d.objects.actor import Moment, balls
 from render3d.objects.framing import BOX_DIRECTIONS
 from render3d.objects.reach import Ruler
@@ -43,19 +42,19 @@ class Survey:
         return (self.box[0] + self.box[1]) / 2
 
     def reach_from_origin(self, directions: Floats, frames: Sequence[int]) -> Floats:
-        return self.reach(lambda _: (directions, np.zeros(3)), frames if self.stage.changes else [0])
+        return self.reach(lambda _: (directions, np.zeros(1)), frames if self.stage.changes else [0])
 
     def reach(self, aim: Callable[[Moment], tuple[Floats, Floats]], frames: Sequence[int]) -> Floats:
-        """The greatest reach in any of the frames. `aim` gives the directions and their origin."""
+        """The greatest reach in any of the frames. `aim` gives directions, and where each one's 0 is."""
         found = []
         measured: Floats = np.zeros(0)
         fixed = measured
         for frame in frames:
             moment = self.stage.moment(frame)
-            directions, origin = aim(moment)
+            directions, zeros = aim(moment)
             if not np.array_equal(directions, measured):
                 measured, fixed = directions, self._ruler.reach(self.stage.fixed_extent, directions)
             changing = self._ruler.reach(self.stage.changing_extent(moment), directions)
-            found.append(np.maximum(fixed, changing) - dot(directions, origin))
+            found.append(np.maximum(fixed, changing) - zeros)
         reach: Floats = np.max(found, axis=0)
         return reach if np.isfinite(reach).all() else self._ruler.reach(_NOTHING, measured)

@@ -50,10 +50,24 @@ def test_a_long_animation_keeps_a_single_keyed_frame_in_view():
     assert np.abs(span(scene, [0, 2331])).max() == approx(0.9)
 
 
-def test_hidden_objects_and_the_ground_are_left_out():
+def test_hidden_objects_are_left_out():
     alone = snapshot_of(BOX).camera.position
-    crowded = snapshot_of(BOX, {**BOX, "size": 50, "visible": False}, ground=True).camera.position
+    crowded = snapshot_of(BOX, {**BOX, "size": 50, "visible": False}).camera.position
     assert crowded == approx(alone)
+
+
+@pytest.mark.parametrize("turntable", [None, 1])
+def test_the_fit_holds_the_shadow_on_the_ground(turntable):
+    post = {**BOX, "size": [1, 3, 1], "position": [5, 7, -2]}
+    scene = scene_of(post, ground=True, options=Options(size=(100, 200), turntable=turntable))
+    corners = np.array([(x, y, z) for x in (4.5, 5.5) for y in (5.5, 8.5) for z in (-2.5, -1.5)])
+    reaches = []
+    for snapshot in map(scene.snapshot, range(scene.frame_count)):
+        camera, sun = snapshot.camera, next(light for light in snapshot.lights if light.shadows).vector
+        shadow = corners + sun * (5.5 - corners[:, 1:2]) / sun[1]
+        seen = (np.concatenate([corners, shadow]) - camera.position) @ camera.axes.T
+        reaches.append(np.abs(seen[:, :2] / seen[:, 2:] * camera.zoom / [50, 100]).max())
+    assert max(reaches) == approx(0.9, abs=0.005)
 
 
 @pytest.mark.parametrize("rotation", [[0, 0, 0], [-90, 0, 0], [0, 90, 0], [0, -58, 0], [70, 32, 0]])
