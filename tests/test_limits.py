@@ -123,3 +123,9 @@ def test_the_longest_image_is_drawn_and_a_longer_one_refused(tmp_path):
     Image.new("RGB", (65_536, 1)).save(tmp_path / "a.png")
     with pytest.raises(render3d.Render3dError, match="65,535 pixels a side"):
         render3d.load_scene(scene)
+
+
+def test_a_walk_of_almost_no_duration_shows_its_start():
+    scene = {"size": [8, 8], "camera": {"walk": "m"}, "objects": [{"type": "maze", "name": "m"}]}
+    brief, usual = (render3d.render_frame(scene | {"duration": seconds}) for seconds in (1e-320, 1))
+    assert (brief == usual).all()

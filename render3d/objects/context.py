@@ -19,6 +19,7 @@ from render3d.scene.timeline import SINGLE, Copies, Timeline
 
 MAX_TRIANGLES = 100_000_000  # in a scene, once groups are copied
 MAX_OWN_VERTICES = 10_000_000  # of the meshes, tori and lines whose copies cannot share them
+_SHORTEST_SECONDS = 1e-30  # so that speeds stay finite
 
 
 class Context:
@@ -32,7 +33,8 @@ class Context:
         # Pixels of the output for each pixel that the scene speaks of. The view's height is what stays.
         self.pixel_scale = self.size[1] / root.size[1]
         self.fps: Fraction = options.fps or root.fps
-        self.duration = options.turntable or root.duration  # None in a still
+        duration = options.turntable or root.duration
+        self.duration = duration and max(duration, _SHORTEST_SECONDS)  # None in a still
         self.still = self.duration is None
         self.loop = root.loop
         self.frame_count = max(1, round((self.duration or 0) * self.fps))
