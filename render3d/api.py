@@ -134,6 +134,8 @@ def frame_numbers(scene: Scene, frames: Frames, target: Target | None = None) ->
             "%s holds one frame, so it gets the first of %d; choose another with --frame", target.path, count
         )
         return numbers[:1]
+    if target and target.format in ("mp4", "webm", "mov") and not scene.animated:
+        log.info("%s gets one frame of a still; for motion, set a duration or --turntable", target.path)
     return numbers
 
 

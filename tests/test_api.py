@@ -77,3 +77,9 @@ def test_every_export_exists():
 def test_importing_and_help_do_not_import_numpy():
     code = "import sys, render3d.cli.main as cli; cli.main(['--help']); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_a_video_of_a_still_says_how_to_make_it_move(tmp_path, caplog):
+    caplog.set_level("INFO", "render3d")
+    render3d.render_to({"size": [16, 16], "raster": "pillow", "objects": []}, tmp_path / "still.mp4")
+    assert "set a duration or --turntable" in caplog.text

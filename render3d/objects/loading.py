@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from render3d.errors import Render3dError
+from render3d.errors import Render3dError, log
 from render3d.models.reading import MODEL_SUFFIXES
 from render3d.objects.assets import Assets
 from render3d.objects.context import Context
@@ -59,14 +59,18 @@ def _read_document(source: str | os.PathLike[str] | Mapping[str, Any], options: 
 def _around_model(path: Path, options: Options, assets: Assets) -> Document:
     """The scene that shows one model, for as long as its chosen clip lasts."""
     model = assets.model(path, options.strict)
-    clip = None if options.animation is None else model.clips[model.find_clip(options.animation)]
     if options.overrides:
         node = {"type": "model", "file": str(path).replace("${", "$${")}  # no param is meant
         document = _read_document({"objects": [node]}, replace(options, params=()))
     else:
         document = Document(SceneNode(objects=(ModelNode(file=path),)))
-    if clip is not None and document.root.duration is None:
-        document.root = replace(document.root, duration=clip.duration or None)
+    written = (each.animation for each in document.root.objects if isinstance(each, ModelNode))
+    wanted = next(written, None) if options.animation is None else options.animation
+    if wanted is None:
+        if model.clips and options.turntable is None:
+            log.info("%s is in its rest pose; --animation plays a clip, and `info` lists them", path.name)
+    elif document.root.duration is None:
+        document.root = replace(document.root, duration=model.clips[model.find_clip(wanted)].duration or None)
     return document
 
 

@@ -76,6 +76,14 @@ def test_overrides_reach_a_bare_model(spike):
     assert ground.materials[0].shadow_catcher and body.color == approx(np.array([[1, 0, 0, 1]]))
 
 
+def test_a_clip_left_unplayed_is_pointed_out(glider, caplog):
+    caplog.set_level("INFO", "render3d")
+    assert load_scene(glider, Options(overrides=("objects.0.animation=slide",))).frame_count == 60
+    assert not caplog.messages
+    load_scene(glider)
+    assert "--animation plays a clip" in caplog.text
+
+
 def test_a_bare_model_is_a_still_until_it_plays_or_turns(glider):
     assert not load_scene(glider).animated
     assert load_scene(glider, Options(animation="slide")).frame_count == 60
