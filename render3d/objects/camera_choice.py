@@ -30,12 +30,16 @@ def choose_camera(stage: Stage, hints: Hints) -> CameraRig:
     suggested = hints.camera or CameraNode(fov=None if written or hints.viewpoint else _STUDIO_FOV)
     if context.options.view is not None:
         azimuth, elevation = VIEWS[context.options.view]
-        cleared: dict[str, Any] = dict.fromkeys((*_PLACING_KEYS, "up"))
+        cleared: dict[str, Any] = dict.fromkeys((*_PLACING_KEYS, "up", "near", "far"))
         node = replace(replace(node, **cleared), orbit=OrbitNode(azimuth=azimuth, elevation=elevation))
     elif not _keys(node, *_PLACING_KEYS):
         viewpoint = hints.viewpoint
         placing = _keys(suggested, *_PLACING_KEYS, "up", "near", "far")
         node = replace(node, **placing | _keys(node, "up", "near", "far"))
+    elif node.walk is not None and context.options.turntable is not None:
+        context.problem(
+            node, "walk", "--turntable would swing this camera through walls; leave out one of them"
+        )
     # A suggested lens suits the suggested place; a camera that the scene places has the usual one.
     if not _keys(node, *LENS_KEYS) and not (written and _keys(written, *_PLACING_KEYS)):
         node = replace(node, **_keys(suggested, *LENS_KEYS))

@@ -63,6 +63,18 @@ def test_a_turntable_takes_a_placed_camera_once_round():
     assert scene.snapshot(1).camera.axes[2] == approx(np.array([5, -2, 0]) / 29**0.5)
 
 
+def test_a_turntable_refuses_a_walk_unless_a_view_replaces_it():
+    maze, camera = {"type": "maze", "name": "m"}, {"walk": "m"}
+    (problem,) = problems_of(maze, camera=camera, options=Options(turntable=1))
+    assert "through walls" in problem
+    assert scene_of(maze, camera=camera, options=Options(turntable=1, view="iso")).frame_count == 30
+
+
+def test_a_view_drops_the_depth_range_of_the_camera_that_it_replaces():
+    camera = {"position": [0, 0, 1], "far": 1}
+    assert snapshot_of({**BOX, "size": 50}, camera=camera, options=Options(view="top")).camera.far is None
+
+
 def test_passing_through_look_at_is_an_error_that_names_the_frame():
     camera = {"position": {"from": [0, 0, 1], "to": [0, 0, -2]}, "look_at": [0, 0, 0]}
     (problem,) = problems_of(BOX, camera=camera, duration=3)
