@@ -118,9 +118,9 @@ class CameraRig:
             zeros = dot(outward, keys.get("look_at", self._pivot))
             if not shadowed:
                 return outward, zeros
-            # A shadow reaches as far as its body does in a sheared direction. It shows only from above.
+            # A shadow reaches as far as its body does in a sheared direction. It is not seen from below.
             sun = studio_sun(axes)
-            shear = dot(outward, sun) / sun[1] * (axes[2, 1] < 0)
+            shear = dot(outward, sun) / sun[1] * (axes[2, 1] <= 0)
             return (
                 np.concatenate([outward, outward - shear[:, None] * _UP]),
                 np.concatenate([zeros, zeros - shear * survey.box[0][1]]),

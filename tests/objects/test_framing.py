@@ -56,10 +56,10 @@ def test_hidden_objects_are_left_out():
     assert crowded == approx(alone)
 
 
-@pytest.mark.parametrize("turntable", [None, 1])
-def test_the_fit_holds_the_shadow_on_the_ground(turntable):
+@pytest.mark.parametrize("keys", [{}, {"turntable": 1}, {"view": "front"}])
+def test_the_fit_holds_the_shadow_on_the_ground(keys):
     post = {**BOX, "size": [1, 3, 1], "position": [5, 7, -2]}
-    scene = scene_of(post, ground=True, options=Options(size=(100, 200), turntable=turntable))
+    scene = scene_of(post, ground=True, options=Options(size=(100, 200), **keys))
     corners = np.array([(x, y, z) for x in (4.5, 5.5) for y in (5.5, 8.5) for z in (-2.5, -1.5)])
     reaches = []
     for snapshot in map(scene.snapshot, range(scene.frame_count)):
