@@ -19,7 +19,7 @@ def sincos(degrees: ArrayLike) -> tuple[Floats, Floats]:
     """Sine and cosine to about 1e-16, exact at multiples of 90 degrees."""
     angle = np.asarray(degrees, dtype=np.float64)
     quarters = np.rint(angle / 90)
-    radians = np.clip(angle - 90 * quarters, -45, 45) * (math.pi / 180)
+    radians = (angle - 90 * quarters).clip(-45, 45) * (math.pi / 180)
     square = radians * radians
     sine = square * _SINE_SERIES[0]
     for coefficient in _SINE_SERIES[1:-1]:

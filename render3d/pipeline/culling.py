@@ -21,10 +21,7 @@ class Placed:
     center: Floats  # (3, n), of a box along the view's axes
     half_size: Floats  # (3, n)
     drawable: Bools
-
-    @property
-    def reach(self) -> float:
-        return float((np.abs(self.center) + self.half_size).max(where=self.drawable, initial=0))
+    reach: float  # of the drawable ones, along any axis
 
 
 @dataclass(frozen=True)
@@ -39,24 +36,32 @@ class Visible:
 
 
 def place(instances: Instances, camera: Camera) -> Placed:
-    world = instances.matrix.transpose(1, 2, 0).copy()
-    world[:, 3] -= camera.position[:, None]
-    matrix = combine_columns(view_axes(camera)[:, :, None, None], world)
+    world, axes = instances.matrix.transpose(1, 2, 0), view_axes(camera)[:, :, None]
+    matrix = np.empty(world.shape)
+    for column in range(4):  # a column at a time stays in the cache
+        vectors = world[:, column] - camera.position[:, None] if column == 3 else world[:, column]
+        combine_columns(axes, vectors, matrix[:, column])
     low, high = (corner.T for corner in instances.meshes.bounds)
     if low.shape[1] > 1:
         low, high = low.take(instances.part, axis=1), high.take(instances.part, axis=1)
     center = combine_columns(matrix, (low + high) / 2) + matrix[:, 3]
     half_size = combine_columns(np.abs(matrix[:, :3]), (high - low) / 2)
-    drawable = ((np.abs(center) + half_size).max(axis=0) < LARGEST_DISTANCE) & (instances.color[:, 3] > 0)
-    return Placed(instances, matrix, center, half_size, drawable)
+    reaches = (np.abs(center) + half_size).max(axis=0)
+    drawable = (reaches < LARGEST_DISTANCE) & (instances.color[:, 3] > 0)
+    return Placed(instances, matrix, center, half_size, drawable, float(reaches[drawable].max(initial=0)))
 
 
 def cull(placed: Placed, view: View) -> Visible:
     width, height = (side + 2 * _MARGIN_PIXELS for side in view.size)
-    middle, spread = _plane_distances(placed, view.planes(width, height))
-    index = np.flatnonzero(placed.drawable & (middle + spread >= 0).all(axis=0))
-    middle, spread = _plane_distances(placed, view.guard_planes)
-    crossing = (middle - spread).min(axis=0) <= 0
+    (x, y, depth), (half_x, half_y, half_depth) = placed.center, placed.half_size
+    x, y, front, back = np.abs(x), np.abs(y), depth - half_depth, depth + half_depth
+    far = view.camera.far or np.inf
+    in_view = (x - half_x <= view.half_extent(width, back)) & (y - half_y <= view.half_extent(height, back))
+    index = (placed.drawable & in_view & (back >= view.near) & (front <= far)).nonzero()[0]
+    outermost = np.maximum(x + half_x, y + half_y)
+    crossing = (
+        (outermost >= view.half_extent(view.guard_pixels, front)) | (front <= view.near) | (back >= far)
+    )
     matrix = placed.matrix if len(index) == len(crossing) else placed.matrix.take(index, axis=2)
     return Visible(placed.instances, index, placed.instances.part[index], matrix, crossing[index])
 
@@ -68,10 +73,3 @@ def combine_columns(matrix: Floats, vectors: Floats, out: Floats | None = None) 
     total += term
     total += np.multiply(matrix[:, 2], vectors[2], out=term)
     return total
-
-
-def _plane_distances(placed: Placed, planes: Floats) -> tuple[Floats, Floats]:
-    """Each box centre's distance inside each plane, and how far the box's corners differ from it."""
-    normals = planes[:, :3, None]
-    middle = combine_columns(normals, placed.center) + planes[:, 3:]
-    return middle, combine_columns(np.abs(normals), placed.half_size)

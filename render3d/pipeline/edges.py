@@ -8,8 +8,8 @@ import numpy as np
 from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import cross, dot, length, normalized
+from render3d.pipeline.expansion import Layout
 from render3d.pipeline.marks import Segments
-from render3d.pipeline.triangles import Layout
 from render3d.pipeline.view import View
 
 _CREASE_COSINE = 0.85  # faces that bend by more than about 32 degrees

@@ -12,9 +12,10 @@ from render3d.geometry.primitives import Instances
 from render3d.geometry.transforms import cross, length, normalized, transform_directions
 from render3d.pipeline.culling import Placed, combine_columns, cull, place
 from render3d.pipeline.drawlist import ShadowPass
+from render3d.pipeline.expansion import lay_out
 from render3d.pipeline.lighting import describe_lens
 from render3d.pipeline.scratch import Scratch
-from render3d.pipeline.triangles import assemble, lay_out
+from render3d.pipeline.triangles import assemble
 from render3d.pipeline.view import View, to_view, view_axes
 from render3d.snapshot import Camera, Light
 

@@ -71,19 +71,23 @@ class View:
         given = self.camera.near or 0.0
         return given if self.camera.orthographic else max(given, self.unit * NEAR_OVER_REACH)
 
-    def planes(self, width: float, height: float) -> Floats:
-        """Rows (a, b, c, d), with a x + b y + c z + d >= 0 inside a centred window of this many pixels."""
-        rows = [(0.0, 0.0, 1.0, -self.near)]
-        for x, y, pixels in ((1, 0, width), (-1, 0, width), (0, 1, height), (0, -1, height)):
-            half = pixels / 2 / self.camera.zoom
-            rows.append((x, y, 0, half) if self.camera.orthographic else (x, y, half, 0))
-        if self.camera.far is not None:
-            rows.append((0, 0, -1, self.camera.far))
-        return np.array(rows)
+    def half_extent(self, pixels: float, depth: Floats) -> Floats | float:
+        """How far from the view's axis a centred window of this many pixels reaches, at some depths."""
+        half = pixels / 2 / self.camera.zoom
+        return half if self.camera.orthographic else depth * half
+
+    @property
+    def guard_pixels(self) -> int:
+        return min(GUARD_BAND_FRAMES * max(self.size), GUARD_BAND_PIXELS)
 
     @cached_property
     def guard_planes(self) -> Floats:
-        return self.planes(*(min(GUARD_BAND_FRAMES * max(self.size), GUARD_BAND_PIXELS),) * 2)
+        """Rows (a, b, c, d), with a x + b y + c z + d >= 0 inside."""
+        half = self.guard_pixels / 2 / self.camera.zoom
+        widening = (0, half) if self.camera.orthographic else (half, 0)
+        sides = [(x, y, *widening) for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+        far = [] if self.camera.far is None else [(0, 0, -1, self.camera.far)]
+        return np.array([(0, 0, 1, -self.near), *sides, *far], np.float64)
 
     def project(self, points: Floats) -> None:
         """Turn view-space points (3, n) into pixel x, pixel y and nearness, in place."""

@@ -113,6 +113,16 @@ class Mark(Record):
     run: int
 
 
+class Waiting(Record):
+    """Faces about to be marked."""
+
+    face: Lanes = inline(np.int32, BATCH)
+    run: Lanes = inline(np.int32, BATCH)
+    front_kind: Lanes = inline(np.int32, BATCH)  # of bin, for each way that it may turn out to face
+    back_kind: Lanes = inline(np.int32, BATCH)
+    bin: Lanes = inline(np.int32, 2 * LANES)
+
+
 class Batch(Record):
     """Faces set up for coverage. An *entry* is a mark's place in the sorted bins."""
 
@@ -184,6 +194,7 @@ class Tile(Record):
     # Rows of STRIDE, for the queue being shaded.
     main: Lanes = inline(np.float32, LANES * STRIDE)
     extra: Lanes = inline(np.float32, LANES * STRIDE)
+    waiting: Waiting = single(Waiting)
     batch: Batch = single(Batch)
     block_depth: Lanes = inline(np.int32, (TILE_PIXELS >> 2 * BLOCK_BITS) + 2 * LANES)
     row_starts: Lanes = inline(np.int32, TILE_HEIGHT)

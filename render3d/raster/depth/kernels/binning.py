@@ -18,12 +18,14 @@ from render3d.raster.depth.lanes import (
     Lanes,
     doubles,
     ints,
+    load,
     lowest_bit,
     mask_bits,
     store,
 )
 from render3d.raster.depth.state import (
     BACK_FACES,
+    BATCH,
     BINS_A_TILE,
     FRONT_FACES,
     SUBPIXELS,
@@ -34,7 +36,10 @@ from render3d.raster.depth.state import (
     TRANSLUCENT,
     Job,
     Tile,
+    Waiting,
 )
+
+_CULLED = -1
 
 
 def row_limits(job: Job) -> tuple[int, int]:
@@ -54,40 +59,51 @@ def add_mark(job: Job, count: int, bin_index: int, item: int, run: int) -> int:
 
 
 def mark_faces(job: Job, tile: Tile) -> None:
-    """Also drops culled back faces, and faces too small to hold a sample. The tile lends its memory."""
-    count, margin, (first_y, end_y) = job.mark_count, job.sample_margin, row_limits(job)
+    """Faces of many short runs share a batch, so that its lanes are full. The tile lends its memory."""
+    waiting, count = tile.waiting, 0
     for index in range(len(job.runs)):
         run = job.runs[index]
-        end, culls = run.first + run.count, not run.double_sided
         front, back = (TRANSLUCENT, TRANSLUCENT) if run.translucent else (FRONT_FACES, BACK_FACES)
-        for first in range(run.first, end, LANES):
-            faces = ints(LANE_NUMBERS) + first
-            corners = corners_of(job, np.minimum(faces, end - 1))
-            xs, ys = snapped_corners(at_corners(job.x, corners)), snapped_corners(at_corners(job.y, corners))
-            area = doubled_area(xs, ys)
-            left, right = pixel_range(xs, margin, 0, job.width)
-            top, bottom = pixel_range(ys, margin, first_y, end_y)
-            kept = mask_bits(
-                (faces < end) & (left < right) & (top < bottom) & (area < 0 if culls else area != 0)
-            )
-            left, right = left >> TILE_WIDTH_BITS, (right - 1) >> TILE_WIDTH_BITS
-            top, bottom = top >> TILE_HEIGHT_BITS, (bottom - 1) >> TILE_HEIGHT_BITS
-            kinds = np.where(area < 0, front, back)
-            in_one_tile = mask_bits((left == right) & (top == bottom))
-            store(tile.colors, 0, bin_of(job, left, top, kinds))
-            while kept:
-                lane = lowest_bit(kept)
-                if in_one_tile >> lane & 1:
-                    count = add_mark(job, count, tile.colors[lane], first + lane, index)
-                else:
-                    edges = _edges(xs, ys, area, lane)
-                    for row in range(top[lane], bottom[lane] + 1):
-                        for column in range(left[lane], right[lane] + 1):
-                            if _touches_tile(edges, column, row):
-                                count = add_mark(
-                                    job, count, bin_of(job, column, row, kinds[lane]), first + lane, index
-                                )
-                kept &= kept - 1
+        for first in range(0, run.count, LANES):
+            store(waiting.face, count, ints(LANE_NUMBERS) + (run.first + first))
+            store(waiting.run, count, ints(index))
+            store(waiting.front_kind, count, ints(front))
+            store(waiting.back_kind, count, ints(back if run.double_sided else _CULLED))
+            count += min(LANES, run.count - first)
+            if count >= BATCH - LANES:
+                _mark_waiting(job, waiting, count)
+                count = 0
+    _mark_waiting(job, waiting, count)
+
+
+def _mark_waiting(job: Job, waiting: Waiting, end: int) -> None:
+    """Drops culled back faces, and faces too small to hold a sample."""
+    count, margin, (first_y, end_y) = job.mark_count, job.sample_margin, row_limits(job)
+    for at in range(0, end, LANES):
+        present = ints(LANE_NUMBERS) < end - at
+        corners = corners_of(job, np.where(present, load(waiting.face, at), waiting.face[0]))
+        xs, ys = snapped_corners(at_corners(job.x, corners)), snapped_corners(at_corners(job.y, corners))
+        area = doubled_area(xs, ys)
+        kinds = np.where(area < 0, load(waiting.front_kind, at), load(waiting.back_kind, at))
+        left, right = pixel_range(xs, margin, 0, job.width)
+        top, bottom = pixel_range(ys, margin, first_y, end_y)
+        kept = mask_bits(present & (left < right) & (top < bottom) & (area != 0) & (kinds != _CULLED))
+        left, right = left >> TILE_WIDTH_BITS, (right - 1) >> TILE_WIDTH_BITS
+        top, bottom = top >> TILE_HEIGHT_BITS, (bottom - 1) >> TILE_HEIGHT_BITS
+        in_one_tile = mask_bits((left == right) & (top == bottom))
+        store(waiting.bin, 0, bin_of(job, left, top, kinds))
+        while kept:
+            lane = lowest_bit(kept)
+            face, run = waiting.face[at + lane], waiting.run[at + lane]
+            if in_one_tile >> lane & 1:
+                count = add_mark(job, count, waiting.bin[lane], face, run)
+            else:
+                edges = _edges(xs, ys, area, lane)
+                for row in range(top[lane], bottom[lane] + 1):
+                    for column in range(left[lane], right[lane] + 1):
+                        if _touches_tile(edges, column, row):
+                            count = add_mark(job, count, bin_of(job, column, row, kinds[lane]), face, run)
+            kept &= kept - 1
     job.mark_count = count
 
 

@@ -1,0 +1,140 @@
+"""Writes the vertices and faces of visible instances into the frame's arrays, in view space."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.geometry.mesh import MeshSet
+from render3d.pipeline.culling import Visible, combine_columns
+from render3d.pipeline.drawlist import COLOR, NORMAL, UV
+
+# From this many vertices, an instance is worth its own round of numpy calls. Smaller ones share a round.
+_OWN_ROUND_VERTICES = 4096
+_ROUND_VERTICES = 32768  # so that a round's temporary arrays stay in the cache
+_TURNS = ((0, 1, 2), (1, 2, 0), (2, 0, 1))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the visible instances of a batch lie in the frame's arrays. Each has one entry more than them."""
+
+    visible: Visible
+    vertex_starts: Ints
+    face_starts: Ints
+
+
+def lay_out(batches: Sequence[Visible]) -> list[Layout]:
+    layouts, vertices, faces = [], 0, 0
+    for visible in batches:
+        meshes, part = visible.instances.meshes, visible.part
+        if len(part):
+            vertex_starts = _starts(vertices, meshes.vertex_starts[part + 1] - meshes.vertex_starts[part])
+            face_starts = _starts(faces, meshes.face_starts[part + 1] - meshes.face_starts[part])
+            layouts.append(Layout(visible, vertex_starts, face_starts))
+            vertices, faces = vertex_starts[-1], face_starts[-1]
+    return layouts
+
+
+def _starts(first: int, counts: Ints) -> Ints:
+    return np.concatenate([[first], counts]).cumsum()
+
+
+def expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints) -> None:
+    visible, meshes = layout.visible, layout.visible.instances.meshes
+    mirrored = _mirrored(visible.matrix)
+    channels: list[tuple[Floats | None, Floats, Floats]] = [(visible.matrix, meshes.positions, points)]
+    if meshes.normals is not None:
+        channels.append((_normal_matrices(visible.matrix, mirrored), meshes.normals, attributes[NORMAL:UV]))
+    for row, values in ((UV, meshes.uvs), (COLOR, meshes.colors)):
+        if values is not None:
+            channels.append((None, values, attributes[row : row + len(values)]))
+
+    for first, end in _rounds(layout):
+        part, vertex_starts = visible.part[first:end], layout.vertex_starts[first : end + 1]
+        own_faces = faces[layout.face_starts[first] : layout.face_starts[end]]
+        own_channels = [
+            (
+                None if matrix is None else matrix[..., first:end],
+                values,
+                out[:, vertex_starts[0] : vertex_starts[-1]],
+            )
+            for matrix, values, out in channels
+        ]
+        write = _write_copies if (part == part[0]).all() else _write_mixed
+        write(meshes, part, vertex_starts[:-1].astype(np.int32), own_channels, own_faces)
+        if mirrored[first:end].any():
+            flipped = np.repeat(mirrored[first:end], np.diff(layout.face_starts[first : end + 1]))
+            own_faces[flipped] = own_faces[flipped, ::-1]
+
+
+def _rounds(layout: Layout) -> Iterator[tuple[int, int]]:
+    """Consecutive instances to write together: a large one alone, small ones in groups."""
+    starts = layout.vertex_starts
+    large, group = starts[1:] - starts[:-1] >= _OWN_ROUND_VERTICES, starts[:-1] // _ROUND_VERTICES
+    cuts = (large[1:] | large[:-1] | (group[1:] > group[:-1])).nonzero()[0] + 1
+    return pairwise([0, *cuts.tolist(), len(large)])
+
+
+# A transform for each instance, or None; the mesh set's values; and where the instances' go.
+_Channels: TypeAlias = Sequence[tuple[Floats | None, Floats, Floats]]
+
+
+def _write_copies(meshes: MeshSet, part: Ints, offsets: Ints, channels: _Channels, faces: Ints) -> None:
+    """Instances of one part, by broadcasting."""
+    source = slice(*meshes.vertex_starts[part[0] : part[0] + 2])
+    for matrix, all_values, out in channels:
+        values, grid = all_values[:, None, source], out.reshape(len(out), len(part), -1)
+        if matrix is None:
+            grid[:] = values
+        elif len(part) > values.shape[2]:  # numpy is fast only along a long last axis
+            grid[:] = _transformed(matrix[:, :, None], values.transpose(0, 2, 1)).transpose(0, 2, 1)
+        else:
+            for start in range(0, values.shape[2], _ROUND_VERTICES):
+                some = slice(start, start + _ROUND_VERTICES)
+                _transformed(matrix[..., None], values[..., some], grid[..., some])
+    corners = meshes.faces[slice(*meshes.face_starts[part[0] : part[0] + 2])].reshape(-1)
+    np.add(corners, offsets[:, None], out=faces.reshape(len(part), len(corners)))
+
+
+def _write_mixed(meshes: MeshSet, part: Ints, offsets: Ints, channels: _Channels, faces: Ints) -> None:
+    """Instances of several parts, by repeating each one's transform for each of its vertices."""
+    counts = meshes.vertex_starts[part + 1] - meshes.vertex_starts[part]
+    source = joined_ranges(meshes.vertex_starts[part], counts)
+    for matrix, values, out in channels:
+        if matrix is None:
+            out[:] = values.take(source, axis=1)
+        else:
+            _transformed(matrix.repeat(counts, axis=-1), values.take(source, axis=1), out)
+    counts = meshes.face_starts[part + 1] - meshes.face_starts[part]
+    corners = meshes.faces.take(joined_ranges(meshes.face_starts[part], counts), axis=0)
+    np.add(corners.reshape(-1), offsets.repeat(3 * counts), out=faces.reshape(-1))
+
+
+def _transformed(matrix: Floats, vectors: Floats, out: Floats | None = None) -> Floats:
+    result = combine_columns(matrix, vectors, out)
+    if matrix.shape[1] == 4:
+        result += matrix[:, 3]
+    return result
+
+
+def _cofactor(matrix: Floats, row: int, column: int) -> Floats:
+    (_, a, b), (_, c, d) = _TURNS[row], _TURNS[column]
+    cofactor: Floats = matrix[a, c] * matrix[b, d] - matrix[a, d] * matrix[b, c]
+    return cofactor
+
+
+def _mirrored(matrix: Floats) -> Bools:
+    a, b, c = (matrix[0, column] * _cofactor(matrix, 0, column) for column in range(3))
+    mirrored: Bools = a + b + c < 0
+    return mirrored
+
+
+def _normal_matrices(matrix: Floats, mirrored: Bools) -> Floats:
+    """The cofactors, which turn normals, scaled to fit float32."""
+    cofactors = np.array([[_cofactor(matrix, row, column) for column in range(3)] for row in range(3)])
+    cofactors /= np.where(mirrored, -1, 1) * np.maximum(np.abs(cofactors).max(axis=(0, 1)), 1e-300)
+    return cofactors.astype(np.float32)
