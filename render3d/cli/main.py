@@ -112,4 +112,4 @@ def run() -> NoReturn:
     with suppress(OSError):
         sys.stdout.flush()
         sys.stderr.flush()
-    os._exit(status)  # all files are closed, and tearing numba down takes a quarter of a still's time
+    os._exit(status)  # all files are closed, and tearing the interpreter down only takes time

@@ -2,7 +2,7 @@
 
 Lanes also have the arithmetic, bit and comparison operators, indexing, and np.abs, np.floor, np.full_like,
 np.maximum, np.minimum, np.sqrt and np.where; a scalar stands for eight equal values. Each function here
-states its meaning in numpy, and `jit/lane_type.py` gives it its machine code. All of it is exact IEEE
+states its meaning in numpy, and `jit/` gives it its machine code. All of it is exact IEEE
 arithmetic, so every CPU computes the same bits.
 """
 

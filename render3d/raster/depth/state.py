@@ -39,7 +39,7 @@ SLOPES = 3  # d(nearness)/dx, d(nearness)/dy, and 1 for a front face or -1
 GROUP_SIZE = 3 * LANES  # values at the tile's corner, steps in x, steps in y
 
 CLEAR = 4 * TILE_PIXELS  # where the veil's last plane starts
-BATCH = 72
+BATCH = 80
 SURFACES = 512
 QUEUES = 8
 QUEUE_LENGTH = 128
@@ -154,6 +154,7 @@ class Surface(Record):
     material: int
     opacity: float
     small: bool  # too small to extrapolate to the centre of a pixel that it only partly covers
+    padding: Lanes = inline(np.int32, 4)  # keeps each surface's planes aligned
 
 
 class Queue(Record):

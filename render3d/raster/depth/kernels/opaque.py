@@ -60,12 +60,16 @@ def _keep_back(job: Job, tile: Tile, entry: int, cell: int, inside: Lanes, depth
     lead = depth - load(tile.depth, cell)
     wins = inside & (lead >= -DEPTH_TIE)
     ties = mask_bits(wins & (lead <= DEPTH_TIE))
+    if not ties:
+        _keep(tile, entry, cell, wins, depth)
+        return
+    bits = mask_bits(wins)
     while ties:
         owner = tile.owner[cell + lowest_bit(ties)]
         if owner >= 0 and _scene_place(job, owner) > _scene_place(job, entry):
-            wins &= lanes_of_mask(~(ties & -ties))
+            bits -= ties & -ties
         ties &= ties - 1
-    _keep(tile, entry, cell, wins, depth)
+    _keep(tile, entry, cell, lanes_of_mask(bits), depth)
 
 
 def _scene_place(job: Job, entry: int) -> int:
