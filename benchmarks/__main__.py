@@ -1,5 +1,6 @@
 """`python -m benchmarks [GROUP_OR_ROW...]`"""
 
+import compileall
 import platform
 import re
 import shutil
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.bench import Bench, NotRun, Row
+from benchmarks.bench import ROOT, Bench, NotRun, Row
 from benchmarks.groups import (
     batches,
     commands,
@@ -105,6 +106,7 @@ def main(
     rows = list(dict.fromkeys(_chosen(names)))
     record = Record.read(file) if file and file.exists() else Record()
     record.machine |= _machine()
+    compileall.compile_dir(ROOT / "render3d", quiet=1)  # as pip does for an installed package, and the peers
     if keep:
         keep.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix="benchmarks-", dir=keep)).absolute()

@@ -113,7 +113,7 @@ class Hierarchy:
         entries, visible = np.zeros((3, 4, len(self))), np.zeros(len(self), bool)
         values = self._context.timeline.at(0)
         lost = self._place(self._everything, self._everything.local(values), values, entries, visible)
-        for number in np.unique(self._owner[lost]).tolist():
+        for number in sorted(set(self._owner[lost].tolist())):
             message = f"its groups multiply its scale or position past the limit of {MAX_PLACEMENT:g}"
             self._context.problem(self.nodes[number], (), message)
         return entries, visible

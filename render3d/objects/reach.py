@@ -129,7 +129,7 @@ def _grow_tree(meshes: MeshSet) -> _Tree:
     for part in large:
         points = vertices[:, starts[part] : starts[part + 1]]
         cuts.append(starts[part] + _sort_into_cells(points, low[part], high[part]))
-    cell_starts = np.unique(np.concatenate(cuts))
+    cell_starts = np.flatnonzero(np.bincount(np.concatenate(cuts)))  # np.unique would import numpy.ma
     cells = _Boxes.between(
         np.minimum.reduceat(vertices, cell_starts[:-1], axis=1).T,
         np.maximum.reduceat(vertices, cell_starts[:-1], axis=1).T,
