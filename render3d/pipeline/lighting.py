@@ -46,7 +46,8 @@ class ViewLight(Record):
 
 
 def dot(a: Vector, b: Vector | tuple[float, float, float]) -> Floats:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    product: Floats = a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    return product
 
 
 def scaled(vector: Vector, factor: Any) -> Vector:

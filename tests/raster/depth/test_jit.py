@@ -74,7 +74,7 @@ def test_bounds_checks_catch_an_overrun(tmp_path):
 def test_the_cache_survives_two_first_runs_at_once_and_damage(tmp_path):
     racers = [start(DOUBLE, RENDER3D_CACHE_DIR=tmp_path) for _ in range(2)]
     assert max(messages(each).count("compiling") for each in racers) == 1
-    (kept,) = tmp_path.glob("kernels/*/*")
+    (kept,) = tmp_path.glob("kernels/*/*.bin")
     assert messages(start(DOUBLE, RENDER3D_CACHE_DIR=tmp_path)) == ""
 
     whole = kept.read_bytes()

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -55,15 +54,12 @@ def cache_folder() -> Path:
 
 
 def save_object(path: Path, code: bytes) -> None:
-    """Appears whole, so that two first runs at once cannot see each other's halves."""
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / path.name
-        draft.write_bytes(hashlib.sha256(code).digest() + code)
-        draft.replace(path)
+    """With a digest, by which a reader knows a file that is half written or damaged."""
+    path.write_bytes(hashlib.sha256(code).digest() + code)
 
 
 def read_object(path: Path) -> bytes | None:
-    """None if the file is missing or damaged."""
+    """None if the file is missing or not whole."""
     try:
         content = path.read_bytes()
     except OSError:

@@ -5,9 +5,12 @@ inside every caller; here it only translates, and each kernel is optimised once,
 """
 
 import functools
+import gc
 import inspect
+import os
 import pkgutil
 import sys
+import threading
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -60,6 +63,15 @@ def compile_kernel(kernel: FunctionType) -> bytes:
     return code
 
 
+def _end_with_parent() -> None:
+    """The parent holds our input open for as long as it lives."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.disable()  # a sixth of the time, in a process that is soon gone
     for name, path in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
         save_object(Path(path), compile_kernel(pkgutil.resolve_name(name)))
+    os._exit(0)

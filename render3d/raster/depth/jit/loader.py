@@ -95,7 +95,7 @@ def _compile(kernels: Sequence[Kernel]) -> list[bytes | None]:
             )
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if absent := [kernel for kernel in kernels if read_object(_object_path(folder, kernel)) is None]:
-            log.info("compiling the rasterizer; this takes a few seconds, once")
+            log.info("compiling the parts of the rasterizer that this scene needs; later runs reuse them")
             _run_compilers(absent, folder, stack)
         return [read_object(_object_path(folder, kernel)) for kernel in kernels]
 
@@ -104,8 +104,9 @@ def _run_compilers(kernels: Sequence[Kernel], folder: Path, stack: ExitStack) ->
     count = min(core_count(), len(kernels), _MOST_COMPILERS)
     compilers = [_start_compiler(kernels[share::count], folder, stack) for share in range(count)]
     for compiler in compilers:
-        _, complaint = compiler.communicate()
-        if compiler.returncode:
+        assert compiler.stderr
+        complaint = compiler.stderr.read()
+        if compiler.wait():
             cause = complaint.decode(errors="replace").strip() or f"exit status {compiler.returncode}"
             raise Render3dError(f"could not compile the rasterizer into {folder}: {cause}")
 
@@ -116,7 +117,7 @@ def _start_compiler(kernels: Sequence[Kernel], folder: Path, stack: ExitStack) -
         command += [f"{kernel.__module__}:{kernel.__name__}", str(_object_path(folder, kernel))]
     settings = {"NUMBA_OPT": "0", "NUMBA_DISABLE_JIT": "0", "PYTHONPATH": os.pathsep.join(sys.path)}
     compiler = stack.enter_context(
-        subprocess.Popen(command, env=os.environ | settings, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        subprocess.Popen(command, env=os.environ | settings, stdin=subprocess.PIPE, stderr=subprocess.PIPE)
     )
     stack.callback(compiler.kill)
     return compiler
