@@ -150,8 +150,10 @@ def write_scene(
     numbers: range,
     jobs: int | None,
     progress: Progress | None = None,
-) -> None:
-    write_clip(describe_clip(scene, numbers, jobs), targets, partial(draw_frames, scene, jobs=jobs), progress)
+) -> int:
+    """Returns how many of `numbers` the targets took."""
+    clip = describe_clip(scene, numbers, jobs)
+    return write_clip(clip, targets, partial(draw_frames, scene, jobs=jobs), progress)
 
 
 def _loaded(scene: Scene | Source) -> Scene:

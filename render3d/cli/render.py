@@ -61,8 +61,8 @@ def render(
         target = named_target or Target(DEFAULT_FOLDER / f"{scene.name}.{suffix}", suffix)
         numbers = frame_numbers(scene, frames, target)
         with Progress(target.path.name, "frames") as progress:
-            write_scene(scene, [target], numbers, jobs, progress)
-        say(f"wrote {target.path} ({counted(len(numbers), 'frame')}, {time.monotonic() - started:.1f} s)")
+            written = write_scene(scene, [target], numbers, jobs, progress)
+        say(f"wrote {target.path} ({counted(written, 'frame')}, {time.monotonic() - started:.1f} s)")
 
     if watch:
         from render3d.cli.watch import watch_scene

@@ -92,7 +92,7 @@ class Actor(ABC):
         """
 
     def hints(self) -> Hints:
-        """`context.types` tells whether this actor is alone. The first to suggest a thing wins."""
+        """`pieces.is_alone` tells whether this actor is alone. The first to suggest a thing wins."""
         return Hints()
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:

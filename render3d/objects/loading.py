@@ -44,7 +44,12 @@ def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Opti
         if context.frame_count > MAX_FRAMES:
             length = f"{context.duration:g} s at {float(context.fps):g} fps"
             raise Render3dError(f"{length} makes {context.frame_count:,} frames; the limit is {MAX_FRAMES:,}")
-        return Scene("scene" if path is None else path.stem, context)
+        scene = Scene("scene" if path is None else path.stem, context)
+        for name in ("animation", "up"):
+            # No error, since a batch gives the same options to its scenes and its models.
+            if getattr(options, name) is not None and "model" not in context.types:
+                log.info("%s has no model, so --%s changes nothing", path or "the scene", name)
+        return scene
     except Render3dError as error:
         error.files = tuple(dict.fromkeys((*assets.files, *assets.missing, *error.files)))
         raise

@@ -42,9 +42,10 @@ def write_clip(
     progress: Progress | None = None,
     resume_key: str = "",
     before_publishing: Inspect | None = None,
-) -> None:
-    """Write `clip` to each target. A target that holds one frame gets the first.
+) -> int:
+    """Write `clip` to each target, and return how many frames were drawn.
 
+    A target that holds one frame gets the first, and a GIF or WebP may drop some.
     With a `resume_key`, a sequence continues from where a failed run with that key stopped.
     """
     with staged(clip, targets, resume_key, before_publishing) as drafts, ExitStack() as cleanup:
@@ -64,6 +65,7 @@ def write_clip(
         for target, writer in zip(targets, writers, strict=True):
             with blaming(target.path):
                 writer.finish()
+    return len(numbers)
 
 
 @contextmanager

@@ -135,3 +135,18 @@ def test_progress_gives_the_rate_and_the_time_left(monkeypatch, terminal):
     assert "[red]a.mp4" in screen.getvalue()
     assert "21/221 frames, 2.0 a second, 0:01:40 left" in screen.getvalue()
     assert ("\x1b" in screen.getvalue()) == terminal
+
+
+def test_the_count_is_of_the_frames_that_a_gif_kept(run):
+    save("a.yaml", "size: [8, 8]\nfps: 100\nduration: 0.1\nraster: pillow\nobjects: [{type: box}]")
+    assert "wrote a.gif (5 frames" in run("render", "a.yaml", "-o", "a.gif")[2]
+
+
+def test_options_for_models_on_a_scene_with_none(run):
+    save("a.json", wall({"color": "red"}))
+    save("b.obj", "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n")
+    status, _, error = run("check", "a.json", "--animation", "Run")
+    assert (status, error) == (0, "a.json has no model, so --animation changes nothing\n")
+    status, _, error = run("batch", "a.json", "b.obj", "--out-dir", "out", "--up", "z", "--size", "8x8")
+    assert status == 0 and error.count("has no model") == 1
+    assert "a.json has no model, so --up changes nothing" in error
