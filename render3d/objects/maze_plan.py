@@ -1,25 +1,23 @@
 """The grid, start and end that a maze node asks for, with each fault noted at its key."""
 
-import json
-from pathlib import Path
-
 from render3d.effects import maze_map
 from render3d.effects.maze_map import MAX_MAZE_SIDE, Cell, MazeMap
 from render3d.errors import AssetError
 from render3d.geometry.images import claimed_pixels
 from render3d.objects.context import Context
 from render3d.scene.schema.effects import MazeNode
+from render3d.textfiles import UnreadableText, read_text
 
 DEFAULT_SIZE = (11, 11)
 TEXT_SUFFIXES = (".txt", ".text", ".map", ".maze")
-MAX_TEXT_BYTES = 20_000_000  # the largest map, in UTF-32
+MAX_TEXT_BYTES = 20 * 2**20  # the largest map, in UTF-32
 
 
 def read_plan(node: MazeNode, context: Context) -> MazeMap | None:
     """None if there was a problem. The start and the end are None only if no cell is open."""
     try:
         plan = _grid(node, context)
-    except AssetError as error:
+    except (AssetError, UnreadableText) as error:
         context.problem(node, "generate" if node.map is None else "map", str(error))
         return None
     if node.pixel_colors and plan.pixels is None:
@@ -50,19 +48,8 @@ def _grid(node: MazeNode, context: Context) -> MazeMap:
             raise AssetError(f"the map passes the limit of {MAX_MAZE_SIDE} cells a side")
         return maze_map.from_picture(context.assets.texture(node.map).pixels)
     context.assets.record(node.map)
-    return maze_map.from_rows(_rows(node.map))
-
-
-def _rows(path: Path) -> list[str]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_TEXT_BYTES + 1)
-    except OSError as error:
-        raise AssetError(f"cannot read {path}: {error.strerror}") from error
-    if len(data) > MAX_TEXT_BYTES:
-        raise AssetError(f"{path.name} passes the limit of {MAX_TEXT_BYTES:,} bytes")
-    text = data.decode(json.detect_encoding(data), errors="replace")
-    return [row for row in text.splitlines() if row.strip()]
+    rows = read_text(node.map, "map", MAX_TEXT_BYTES).splitlines()
+    return maze_map.from_rows([row for row in rows if row.strip()])
 
 
 def _fault(plan: MazeMap, cell: Cell) -> str | None:
