@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import click
 
 from render3d.objects.options import VIEWS, Options
+from render3d.scene.choices import RASTERS, SAMPLE_COUNTS, UP_AXES
 
 Command: TypeAlias = Callable[..., Any]
 MAX_JOBS = 1024
@@ -49,8 +50,8 @@ def _word(*words: str) -> click.Choice[str]:
 _SCENE_OPTIONS = (
     click.option("--size", type=_size, metavar="WxH", help="Size in pixels. The framing is kept."),
     click.option("--fps", type=_rate, metavar="R", help="Frames a second: a number or a ratio."),
-    click.option("--samples", type=click.Choice([1, 4, 16]), help="Antialiasing samples a pixel."),
-    click.option("--raster", type=_word("depth", "pillow"), help="The rasterizer."),
+    click.option("--samples", type=click.Choice(SAMPLE_COUNTS), help="Antialiasing samples a pixel."),
+    click.option("--raster", type=_word(*RASTERS), help="The rasterizer."),
     click.option(
         "--set",
         "overrides",
@@ -60,7 +61,7 @@ _SCENE_OPTIONS = (
     ),
     click.option("--turntable", type=_seconds, metavar="SECONDS", help="Make one full turn in this time."),
     click.option("--view", type=_word(*VIEWS), help="Look from this side."),
-    click.option("--up", type=_word("y", "z"), help="The axis that points up in a model file."),
+    click.option("--up", type=_word(*UP_AXES), help="The axis that points up in a model file."),
     click.option("--animation", metavar="CLIP", help="Play a model's clip, by name or number."),
     click.option("--background", metavar="COLOR", help='A CSS colour, or "transparent".'),
     click.option("--ground", is_flag=True, help="Add a ground that catches shadows."),

@@ -11,8 +11,8 @@ from render3d.objects.actor import Actor, Moment, Solid
 from render3d.objects.cast import Cast
 from render3d.objects.context import Context
 from render3d.objects.materials import Palette
-from render3d.objects.recipe import MAX_LINE_WIDTH
 from render3d.objects.vertices import bind_vertices
+from render3d.scene.limits import MAX_LINE_WIDTH
 from render3d.scene.schema.objects import LinesNode
 
 

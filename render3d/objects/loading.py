@@ -12,6 +12,7 @@ from render3d.objects.assets import Assets
 from render3d.objects.context import Context
 from render3d.objects.options import VIEWS, Options
 from render3d.objects.world import Scene
+from render3d.scene.choices import RASTERS, SAMPLE_COUNTS, UP_AXES
 from render3d.scene.colors import parse_color
 from render3d.scene.document import Document
 from render3d.scene.hints import listed, quoted
@@ -94,10 +95,10 @@ def _with_options(root: SceneNode, options: Options) -> SceneNode:
 
 def _check_options(options: Options) -> None:
     choices: dict[str, Collection[object]] = {
-        "samples": (1, 4, 16),
-        "raster": ("depth", "pillow"),
+        "samples": SAMPLE_COUNTS,
+        "raster": RASTERS,
         "view": VIEWS,
-        "up": ("y", "z"),
+        "up": UP_AXES,
     }
     for name, known in choices.items():
         if (value := getattr(options, name)) is not None and value not in known:

@@ -9,6 +9,7 @@ import numpy as np
 
 from render3d.geometry.color import to_linear
 from render3d.geometry.material import Edges, Finish, Material, Texture, TextureMap
+from render3d.scene.limits import MAX_LINE_WIDTH
 
 # The keys that hold numbers, besides colour and opacity, and how many each.
 NUMERIC_KEYS = {
@@ -21,7 +22,6 @@ NUMERIC_KEYS = {
     "edge_width": 1,
 }
 PLAIN_KEYS = ("shading", "mapping", "double_sided", "blend")
-MAX_LINE_WIDTH = 1000.0
 
 
 class Recipe(NamedTuple):

@@ -1,4 +1,4 @@
-"""What a scene may ask for. docs/scenes.md lists these."""
+"""What a scene may ask for. docs/limits.md lists these."""
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 128  # maps and lists; a group takes two levels
@@ -9,6 +9,7 @@ MAX_FRAMES = 1_000_000
 MAX_MAGNITUDE = 1e30  # of any number, so that products of a few stay finite
 MAX_COPIES = 2_000_000  # objects, once groups are copied
 MAX_SEGMENTS = 2048
+MAX_LINE_WIDTH = 1000.0  # pixels
 MAX_LIGHTS = 64
 MAX_TEXT_CHARACTERS = 100_000
 MAX_EXPRESSION_CHARACTERS = 2000

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
+from render3d.scene.limits import MAX_LINE_WIDTH
 from render3d.scene.schema.fields import COLOR, FILE, FLAG, FRACTION, NON_NEGATIVE, POSITIVE, one_or, vector
 from render3d.scene.schema.kinds import Animated, Choice, Nested, Node, Num, Row, key, node
 from render3d.scene.schema.values import Color, Number, Paint, Vector
 
-LINE_WIDTH = Animated(Num(0, 1000))
+LINE_WIDTH = Animated(Num(0, MAX_LINE_WIDTH))
 _REGION = Row((NON_NEGATIVE, NON_NEGATIVE, POSITIVE, POSITIVE), "[x, y, width, height]")
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from render3d.geometry.shapes import DEFAULT_SEGMENTS
+from render3d.scene.choices import UP_AXES
 from render3d.scene.limits import MAX_COPIES, MAX_SEGMENTS
 from render3d.scene.schema.fields import (
     COLOR,
@@ -161,6 +162,6 @@ class ModelNode(ObjectNode):
     type = "model"
     file: Path = key(FILE, "The model file.")
     up: Literal["y", "z"] | None = key(
-        Choice(("y", "z")), "The file's upward axis: by default z for STL, otherwise y.", default=None
+        Choice(UP_AXES), "The file's upward axis: by default z for STL, otherwise y.", default=None
     )
     animation: str | int | None = key(NAME_OR_INDEX, "The clip to play, by name or number.", default=None)

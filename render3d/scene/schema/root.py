@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from render3d.scene.choices import RASTERS, SAMPLE_COUNTS
 from render3d.scene.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS
 from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.fields import (
@@ -118,8 +119,8 @@ class SceneNode(Node):
         "A colour, transparent, a gradient or an image.",
         default=None,
     )
-    samples: int = key(Choice((1, 4, 16)), "Antialiasing samples a pixel.", default=4)
-    raster: Literal["depth", "pillow"] = key(Choice(("depth", "pillow")), "The rasterizer.", default="depth")
+    samples: int = key(Choice(SAMPLE_COUNTS), "Antialiasing samples a pixel.", default=4)
+    raster: Literal["depth", "pillow"] = key(Choice(RASTERS), "The rasterizer.", default="depth")
     seed: int = key(whole(-(2**63), 2**63 - 1), "The source of all randomness.", default=0)
     camera: CameraNode | None = key(Nested(CameraNode), "By default it frames the objects.", default=None)
     lights: tuple[LightNode, ...] | None = key(
