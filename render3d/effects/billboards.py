@@ -8,17 +8,15 @@ from render3d.geometry.arrays import Bools, Floats
 from render3d.geometry.material import Texture
 from render3d.geometry.mesh import Mesh, MeshSet
 from render3d.geometry.portable import sincos
-from render3d.geometry.transforms import cross, dot, length
+from render3d.geometry.shapes import plane
+from render3d.geometry.transforms import UP, cross, dot, length
 from render3d.snapshot import Camera
-
-UP = np.array([0.0, 1.0, 0.0])
 
 
 def card(width: float = 1.0, height: float = 1.0) -> Mesh:
-    """A rectangle about the origin that faces +Z, on which a picture reads upright."""
-    uvs = np.array([[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]])
-    positions = np.column_stack([(uvs - 0.5) * (width, -height), np.zeros(4)])
-    return Mesh(positions, np.array([[0, 1, 2], [0, 2, 3]]), uvs=uvs)
+    """A plane of this size, without normals."""
+    square = plane()
+    return Mesh(square.positions * (width, height, 1), square.faces, uvs=square.uvs)
 
 
 CARD = MeshSet.pack([card()])

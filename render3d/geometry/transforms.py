@@ -7,7 +7,8 @@ from render3d.geometry.arrays import Floats
 from render3d.geometry.portable import sincos
 
 IDENTITY = np.eye(3, 4)
-IDENTITY.flags.writeable = False
+UP = np.array([0.0, 1.0, 0.0])
+IDENTITY.flags.writeable = UP.flags.writeable = False
 
 
 def dot(a: Floats, b: Floats) -> Floats:

@@ -23,7 +23,7 @@ from render3d.geometry.arrays import Bools, Floats
 from render3d.geometry.primitives import Discs, Primitives
 from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.lights import LightNode
-from render3d.scene.schema.root import BackgroundNode, FogNode
+from render3d.scene.schema.root import BackgroundNode
 from render3d.scene.schema.values import Color
 from render3d.snapshot import Camera, Overlay
 
@@ -63,7 +63,6 @@ class Hints:
     viewpoint: Viewpoint | None = None  # places the camera, in place of `camera`
     lights: tuple[LightNode, ...] | None = None
     background: Color | BackgroundNode | None = None
-    fog: FogNode | None = None
 
 
 class Actor(ABC):

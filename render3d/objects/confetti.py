@@ -23,8 +23,7 @@ from render3d.objects.bursts import Bursts, Launcher
 from render3d.objects.cast import Cast
 from render3d.objects.context import Context
 from render3d.objects.materials import WHITE, Palette, Surface
-from render3d.objects.pieces import TINY, axis_scales, bind_colors, check_total, from_hex, is_alone
-from render3d.scene.schema.camera import CameraNode, OrbitNode
+from render3d.objects.pieces import HEAD_ON, TINY, axis_scales, bind_colors, check_total, from_hex, is_alone
 from render3d.scene.schema.effects import ConfettiNode
 from render3d.snapshot import Camera
 
@@ -75,9 +74,8 @@ class Confetti(Actor):
             return
         self._row = row = np.repeat(bursts.row, bursts.count)
         number = joined_ranges(np.zeros_like(bursts.count), bursts.count)
-        self._color = (np.cumsum(self._color_counts) - self._color_counts)[row] + number % self._color_counts[
-            row
-        ]
+        first_color = np.cumsum(self._color_counts) - self._color_counts
+        self._color = first_color[row] + number % self._color_counts[row]
         choices = np.array([len(parts) for parts in self._parts])
         owner = self._cast.owner[row]
         chosen = (np.cumsum(choices) - choices)[owner] + (bursts.draws[0] * choices[owner]).astype(np.intp)
@@ -126,8 +124,7 @@ class Confetti(Actor):
             yield balls(transform_points(matrices[:, None], bursts.outline[shown]).reshape(-1, 3), radii)
 
     def hints(self) -> Hints:
-        front = CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=0.0))
-        return Hints(camera=front if is_alone(self._cast) else None)
+        return Hints(camera=HEAD_ON if is_alone(self._cast) else None)
 
     def _floors(self, bursts: Bursts, moment: Moment, matrices: Floats, camera: Camera) -> Floats:
         """The world Y below which each burst's pieces are removed."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.color import to_linear
-from render3d.geometry.transforms import cross, normalized
+from render3d.geometry.transforms import UP, cross, normalized
 from render3d.objects.context import Context
 from render3d.objects.framing import to_world
 from render3d.scene.schema.lights import AmbientNode, LightNode, SunNode
@@ -18,14 +18,13 @@ _ENVIRONMENT = Light("environment", np.array([0.27, 0.28, 0.3]))
 # Key, fill and rim: the way that each one's light travels, in the camera's right, up and forward.
 _STUDIO_DIRECTIONS = normalized(np.array([(0.6, -0.58, 0.62), (-0.85, 0.05, 0.55), (-0.7, -0.3, -0.7)]))
 _STUDIO_COLORS = np.array([(0.8, 0.78, 0.73), (0.11, 0.12, 0.14), (0.3, 0.31, 0.34)])
-_UP = np.array([0.0, 1.0, 0.0])
 _SHORTEST = 1e-30
 
 
 def studio_sun(axes: Floats) -> Floats:
     """The way that the key light travels, for a camera with these axes, when it casts shadows."""
     # Its height is set above the ground, not the camera, which keeps shadows short in any view.
-    return normalized(0.45 * axes[0] + 0.6 * cross(_UP, axes[0]) - _UP)
+    return normalized(0.45 * axes[0] + 0.6 * cross(UP, axes[0]) - UP)
 
 
 class Studio:

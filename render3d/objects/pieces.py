@@ -12,12 +12,14 @@ from render3d.geometry.transforms import cross, dot, length
 from render3d.objects.cast import Cast
 from render3d.objects.context import Context
 from render3d.objects.style import Style
+from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.scene.schema.effects import MAX_PIECES
 from render3d.scene.schema.objects import GroupNode, ObjectNode
 from render3d.scene.schema.values import Color, Paint
 from render3d.scene.timeline import Copies
 
 TINY = 1e-12  # an animated length is kept above this, so that it can be divided by
+HEAD_ON = CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=0.0))
 
 # A changing rate is summed in these steps whatever the scene's fps, which therefore changes no position.
 _STEPS_A_SECOND, _MOST_STEPS = 120, 4096
@@ -76,8 +78,7 @@ def check_total(cast: Cast[Any], each: Sequence[int], what: str, limit: int = MA
     totals = [count * copies for count, copies in zip(each, cast.counts.tolist(), strict=True)]
     if sum(totals) > limit:
         message = f"brings the scene to {sum(totals):,} {what}, copies included; the limit is {limit:,}"
-        cast.context.problem(cast.nodes[totals.index(max(totals))], (), message)
-        cast.context.document.raise_problems()
+        cast.context.refuse(cast.nodes[totals.index(max(totals))], message)
 
 
 def is_alone(cast: Cast[Any]) -> bool:

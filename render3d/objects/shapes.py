@@ -68,6 +68,5 @@ def _unit_mesh(kind: str, segments: int) -> Mesh:
 
 def _triangles(kind: str, segments: int) -> int:
     """Nearly how many the mesh has, without making it."""
-    return {"box": 12, "plane": 2, "sphere": segments**2, "cylinder": 4 * segments, "cone": 8 * segments}[
-        kind
-    ]
+    counts = {"box": 12, "plane": 2, "sphere": segments**2, "cylinder": 4 * segments, "cone": 8 * segments}
+    return counts[kind]

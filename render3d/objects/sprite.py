@@ -15,8 +15,7 @@ from render3d.objects.actor import Actor, Hints, Moment, balls
 from render3d.objects.cast import Cast
 from render3d.objects.context import Context
 from render3d.objects.materials import WHITE, Palette, Surface
-from render3d.objects.pieces import Odometer, axis_scales, flat_style, is_alone
-from render3d.scene.schema.camera import CameraNode, OrbitNode
+from render3d.objects.pieces import HEAD_ON, Odometer, axis_scales, flat_style, is_alone
 from render3d.scene.schema.effects import SheetNode, SpriteNode
 from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.snapshot import Camera
@@ -86,8 +85,7 @@ class Sprites(Actor):
         yield balls(position[visible], radius[visible])
 
     def hints(self) -> Hints:
-        front = CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=0.0))
-        return Hints(camera=front if is_alone(self._cast) else None)
+        return Hints(camera=HEAD_ON if is_alone(self._cast) else None)
 
     def _cards(self, moment: Moment) -> tuple[list[Material], Ints, Floats, Floats]:
         """The materials, and for each row which of them it has, its position and its size."""

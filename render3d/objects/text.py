@@ -19,8 +19,7 @@ from render3d.objects.actor import Actor, Hints, Moment
 from render3d.objects.cast import Cast
 from render3d.objects.context import Context
 from render3d.objects.materials import WHITE, Palette, Surface
-from render3d.objects.pieces import TINY, axis_scales, check_total, flat_style, from_hex, is_alone
-from render3d.scene.schema.camera import CameraNode, OrbitNode
+from render3d.objects.pieces import HEAD_ON, TINY, axis_scales, check_total, flat_style, from_hex, is_alone
 from render3d.scene.schema.text import TextNode
 from render3d.scene.schema.values import Color, Number
 from render3d.snapshot import Camera, Overlay
@@ -86,8 +85,7 @@ class Texts(Actor):
         return self._in_world(moment, None)
 
     def hints(self) -> Hints:
-        front = CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=0.0))
-        return Hints(camera=front if self.reads_camera and is_alone(self._cast) else None)
+        return Hints(camera=HEAD_ON if self.reads_camera and is_alone(self._cast) else None)
 
     def _in_world(self, moment: Moment, camera: Camera | None) -> Iterator[Instances]:
         cast, values = self._cast, moment.values

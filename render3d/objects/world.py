@@ -38,8 +38,7 @@ class Scene:
         self._background = background_texture(
             root.background or hints.background or DEFAULT_BACKGROUND, context
         )
-        fog = root.fog or hints.fog
-        self._fog = fog and Haze(fog, mean_color(self._background), context)
+        self._fog = root.fog and Haze(root.fog, mean_color(self._background), context)
         context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
         context.document.raise_problems()
 

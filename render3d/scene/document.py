@@ -31,7 +31,6 @@ class Document:
     """
 
     root: SceneNode
-    file: Path | None = None
     locate: Callable[[Sequence[Fault]], list[Problem]] = _unlocated
     named_files: tuple[Path, ...] = ()
     _noted: list[tuple[Node, KeyPath, str]] = field(default_factory=list)

@@ -64,7 +64,7 @@ def load_document(
         error.files = tuple(context.named_files)
         raise error
     draft.data = {}
-    return Document(root, file, draft.locate, tuple(context.named_files))
+    return Document(root, draft.locate, tuple(context.named_files))
 
 
 @contextmanager
