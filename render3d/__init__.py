@@ -1,4 +1,4 @@
-"""An offline 3D renderer that gives the same pixels on every machine."""
+"""An offline 3D renderer that gives the same pixels on x86-64 and ARM."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -30,9 +30,7 @@ class Light:
 
     kind: Literal["ambient", "environment", "sun", "point"]
     color: Floats  # (3,), linear RGB times intensity
-    vector: Floats | None = (
-        None  # (3,): the unit direction in which a sun's light travels; a point's position
-    )
+    vector: Floats | None = None  # (3,): the unit direction that a sun's light travels; a point's position
     range: float | None = None
     shadows: bool = False
 

@@ -61,7 +61,7 @@ class _LazyGroup(click.Group):
 )
 @click.version_option(__version__, message="render3d %(version)s")
 def cli() -> None:
-    """Render 3D scenes and models to pictures and video, with the same pixels on every machine."""
+    """Render 3D scenes and models to pictures and video, with the same pixels on x86-64 and ARM."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,6 +1,6 @@
-"""Video through the FFmpeg that imageio ships, in a process of its own.
+"""Video through the FFmpeg that imageio-ffmpeg ships, in a process of its own.
 
-imageio's `write_frames` ignores FFmpeg's exit status and lets it print, so the process is run from here.
+That library's `write_frames` ignores FFmpeg's exit status and lets it print, so it is run from here.
 """
 
 import signal

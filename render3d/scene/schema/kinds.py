@@ -1,7 +1,7 @@
 """The vocabulary in which nodes declare their keys. Validation and the JSON Schema are both made from it.
 
     @node
-    class Sphere(SceneObject):
+    class SphereNode(ObjectNode):
         '''A ball.'''
 
         type = "sphere"
