@@ -4,13 +4,18 @@ A face counts by its angle at the vertex times the area of its whole plane. A fl
 the narrow strips of a fillet beside it and stays flat, however it was cut into triangles.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.portable import sincos
 from render3d.geometry.welding import first_equal, row_keys, split_vertices
+from render3d.workers import core_count
+
+T = TypeVar("T")
 
 CREASE_ANGLE = 40.0
 
@@ -18,6 +23,9 @@ _WELD_STEPS = 2**20  # across the mesh: vertices in one cell of this grid shade 
 _PLANE_STEPS = 2**10
 _TIP_COSINE = 0.6
 _FACES_IN_CACHE = 1 << 13
+_FACES_A_THREAD = 1 << 15  # longer steps, so that threads seldom wait for the interpreter
+_FACES_WORTH_THREADS = 200_000
+_MOST_THREADS = 4
 _CORNERS_AT_ONCE = 1 << 20
 
 
@@ -41,19 +49,30 @@ def corner_normals(
     if groups is not None:
         corners, sources, _ = split_vertices(faces.corners.ravel(), np.tile(groups, 3), count)
         faces.corners[:], count = corners.reshape(3, -1), len(sources)
-    sums = np.zeros((3, count))
-    for vertices, weights in zip(faces.corners, faces.weights, strict=True):
-        for total, component in zip(sums, faces.normals, strict=True):
-            total += np.bincount(vertices, weights * component, count)
-    tables = [_unit(sums)]
-    wanted = faces.corners.T.astype(np.int32, order="C")
+    tables = [_vertex_normals(faces, count)]
+    wanted = np.stack(list(faces.corners), axis=1)
     if crease_angle < 180:
         for corner, face in _corners_near_creases(faces, tables[0], crease_angle):
             normals, fans = _fan_normals(faces, corner, face, crease_angle)
             wanted[face, corner] = count + fans
             tables.append(normals)
             count += normals.shape[1]
-    return np.concatenate(tables, axis=1).T, wanted
+    return (np.concatenate(tables, axis=1) if len(tables) > 1 else tables[0]).T, wanted
+
+
+def _each(work: Callable[[T], object], items: Iterable[T], face_count: int) -> None:
+    """On all cores for a large mesh, so no item may depend on another."""
+    if face_count < _FACES_WORTH_THREADS:
+        for item in items:
+            work(item)
+    else:
+        with ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as pool:
+            list(pool.map(work, items))
+
+
+def _blocks(count: int) -> list[slice]:
+    step = _FACES_IN_CACHE if count < _FACES_WORTH_THREADS else _FACES_A_THREAD
+    return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def _in_unit_box(positions: Floats) -> Floats:
@@ -75,11 +94,11 @@ def _unit(vectors: Floats) -> Floats:
 
 def _measure(points: Floats, triangles: Ints, welded: Ints) -> _Faces:
     count = len(triangles)
-    faces = _Faces(np.empty((3, count), np.intp), *np.empty((2, 3, count), np.float32))
+    faces = _Faces(np.empty((3, count), np.int32), *np.empty((2, 3, count), np.float32))
     areas, planes = np.empty(count, np.float32), np.empty(count, np.uint64)
     tiny = np.float32(1e-30)
-    for start in range(0, count, _FACES_IN_CACHE):
-        block = slice(start, start + _FACES_IN_CACHE)
+
+    def measure(block: slice) -> None:
         faces.corners[:, block] = welded.take(triangles[block].T)
         a, b, c = (points.take(vertices, axis=1) for vertices in faces.corners[:, block])
         ab, bc, ca = b - a, c - b, a - c
@@ -94,9 +113,34 @@ def _measure(points: Floats, triangles: Ints, welded: Ints) -> _Faces:
             faces.weights[corner, block] = 1 + turn / (np.abs(turn) + area + tiny)
         plane = np.rint(np.vstack([normal, _dot(normal, a)]) * _PLANE_STEPS)
         planes[block] = row_keys(plane.astype(np.int32))
-    leaders = first_equal(planes)
+
+    _each(measure, _blocks(count), count)
+    leaders = first_equal(planes).astype(np.intp)
     faces.weights[:] *= np.bincount(leaders, areas).astype(np.float32).take(leaders)
     return faces
+
+
+def _vertex_normals(faces: _Faces, count: int) -> Floats:
+    face_count = faces.corners.shape[1]
+    sums = np.zeros((3, count))
+
+    def add_up(axis: int) -> None:
+        subtotal = np.empty(count)
+        for vertices, weights in zip(faces.corners, faces.weights, strict=True):
+            subtotal.fill(0)
+            for block in _blocks(face_count):
+                shares = weights[block] * faces.normals[axis, block]
+                np.add.at(subtotal, vertices[block].astype(np.intp), shares.astype(np.float64))
+            sums[axis] += subtotal
+
+    _each(add_up, range(3), face_count)
+    normals = np.empty((3, count), np.float32)
+
+    def finish(block: slice) -> None:
+        normals[:, block] = _unit(sums[:, block])
+
+    _each(finish, _blocks(count), face_count)
+    return normals
 
 
 def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -> list[tuple[Ints, Ints]]:
@@ -105,11 +149,15 @@ def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -
     limit = np.float32(sincos(crease_angle / 2)[1])
     has_area = np.asarray(faces.normals.any(axis=0))
     suspect = np.zeros(normals.shape[1], bool)
-    for start in range(0, len(has_area), _FACES_IN_CACHE):
-        block = slice(start, start + _FACES_IN_CACHE)
+
+    def inspect(block: slice) -> None:
         for vertices in faces.corners[:, block]:
             astray = _dot(normals.take(vertices, axis=1), faces.normals[:, block]) < limit
             suspect[vertices[astray & has_area[block]]] = True
+
+    _each(inspect, _blocks(len(has_area)), len(has_area))
+    if not suspect.any():
+        return []
     chosen = suspect.take(faces.corners) & has_area
     batch_count = min(int(np.count_nonzero(chosen)) // _CORNERS_AT_ONCE + 1, 255)
     if batch_count == 1:

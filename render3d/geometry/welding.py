@@ -11,6 +11,7 @@ from render3d.geometry.arrays import Floats, Ints
 Keys: TypeAlias = NDArray[np.uint64]
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_FEW_KEYS = 512
 
 
 def row_keys(columns: Iterable[Ints]) -> Keys:
@@ -26,26 +27,23 @@ def row_keys(columns: Iterable[Ints]) -> Keys:
     return keys
 
 
-def first_equal(keys: Keys) -> Ints:
+def first_equal(keys: Keys, tries: int = 4) -> Ints:
     """For each key, the index of the first one that equals it."""
-    # Sorting keys whose low bits hold their index is several times as fast as argsort, and has no ties.
     count = len(keys)
-    low_bits = np.uint64((1 << count.bit_length()) - 1)
-    packed = keys & ~low_bits
-    packed |= np.arange(count, dtype=np.uint32)
-    packed.sort()
-    opens_run = np.ones(count, bool)
-    np.greater(packed[1:] ^ packed[:-1], low_bits, out=opens_run[1:])
-    packed &= low_bits
-    order = packed.view(np.int64)
-    starts = np.flatnonzero(opens_run)
-    first = np.empty(count, np.int32)
-    first[order] = np.repeat(order[starts].astype(np.int32), np.diff(starts, append=count))
-    del packed, order, starts
-    # A few different keys share their high bits.
-    strays = np.flatnonzero(keys.take(first) != keys)
-    _, leaders, groups = np.unique(keys[strays], return_index=True, return_inverse=True)
-    first[strays] = strays[leaders][groups]
+    if count < _FEW_KEYS or not tries:
+        _, leaders, groups = np.unique(keys, return_index=True, return_inverse=True)
+        return leaders.astype(np.int32).take(groups)
+    # A hash table is several times as fast as sorting. Keys that find their slot taken try another table.
+    bits = count.bit_length()
+    slots = (keys >> np.uint64(64 - bits)).view(np.int64)
+    table = np.full(1 << bits, count, np.int32)
+    np.minimum.at(table, slots, np.arange(count, dtype=np.int32))
+    first = table.take(slots)
+    del table
+    slots[:] = first
+    strays = np.flatnonzero(keys.take(slots) != keys)
+    del slots
+    first[strays] = strays.take(first_equal(keys.take(strays) * _MIXER, tries - 1))
     return first
 
 

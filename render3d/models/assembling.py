@@ -61,7 +61,11 @@ def assemble(
     arrays = {"positions": positions}
     arrays |= {name: values for name, (values, index) in attributes.items() if index is None}
     for name, (values, index) in attributes.items():
-        if index is not None:
+        if index is None:
+            continue
+        if len(values) == len(arrays["positions"]) and np.array_equal(index, faces):
+            arrays[name] = values
+        else:
             wanted = np.broadcast_to(index, faces.shape).ravel()
             corners, sources, chosen = split_vertices(faces.ravel(), wanted, len(arrays["positions"]))
             faces = corners.reshape(faces.shape)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -111,8 +112,8 @@ def _covers_anything(instances: Instances) -> bool:
     scaled_parts = np.bincount(instances.part, instances.matrix[..., :3].any(axis=(1, 2)))
     for part in np.flatnonzero(scaled_parts):
         faces = meshes.faces[meshes.face_starts[part] : meshes.face_starts[part + 1]]
-        for start in range(0, len(faces), 4096):
-            a, b, c = meshes.positions.T[faces[start : start + 4096].T + meshes.vertex_starts[part]]
+        for start, end in pairwise([0, *range(16, len(faces), 4096), None]):  # the first few usually do
+            a, b, c = meshes.positions.T[faces[start:end].T + meshes.vertex_starts[part]]
             if cross(b - a, c - a).any():
                 return True
     return False

@@ -86,7 +86,7 @@ def _surfaces(
         corners, owners = triangulate(positions, check_indices(indices, len(positions), "a face"), counts)
     if not len(corners):
         return []
-    triangles, vertices = indices.take(corners), ply.elements["vertex"]
+    triangles, vertices = indices[corners], ply.elements["vertex"]  # `take` would copy them as 64-bit first
     attributes = {}
     if uvs := _uvs(vertices, faces, counts, corners):
         attributes["uvs"] = uvs
