@@ -5,6 +5,7 @@ the body's reach in a few directions, and one fit for many frames needs only the
 """
 
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -36,14 +37,20 @@ def to_world(axes: Floats, vectors: Floats) -> Floats:
     return transform_directions(np.swapaxes(axes, -1, -2), vectors)
 
 
-def telling_view(reach: Callable[[Floats], Floats]) -> tuple[float, float]:
-    """The azimuth and elevation of a three-quarter view that does not show a flat body edge-on."""
+@cache
+def _fans() -> tuple[Floats, float]:
+    """Directions all round the frame of each of the views, and the cosine between neighbours."""
     sine, cosine = sincos(np.arange(16) * 22.5)
     fan = np.stack([cosine, sine, 0 * sine], axis=-1)
-    directions = to_world(orbit_axes(*_VIEWS.T)[:, None], fan)
-    widths = reach(directions.reshape(-1, 3)).reshape(len(_VIEWS), 2, -1).sum(axis=1)
+    return to_world(orbit_axes(*_VIEWS.T)[:, None], fan).reshape(-1, 3), float(cosine[1])
+
+
+def telling_view(reach: Callable[[Floats], Floats]) -> tuple[float, float]:
+    """The azimuth and elevation of a three-quarter view that does not show a flat body edge-on."""
+    directions, cosine = _fans()
+    widths = reach(directions).reshape(len(_VIEWS), 2, -1).sum(axis=1)
     # But for a factor, the area of the polygon that has these widths.
-    areas = (widths * (np.roll(widths, 1, axis=1) - widths * cosine[1])).sum(axis=1)
+    areas = (widths * (np.roll(widths, 1, axis=1) - widths * cosine)).sum(axis=1)
     areas[0] *= _WORTH_TURNING
     azimuth, elevation = _VIEWS[np.argmax(areas) if np.isfinite(areas).all() else 0]
     return float(azimuth), float(elevation)

@@ -77,23 +77,39 @@ class Ruler:
         # Each direction is carried into its instance's own space, where the boxes are.
         local = transform_directions(np.swapaxes(matrix[..., :3], 1, 2), pointing)
         # A row for each component and one for the shift; a column for each pair of a direction and an item.
-        pairs, item = np.vstack([local.T, dot(matrix[..., 3], pointing)]), batch.part[instance]
+        pairs = np.vstack([local.T, dot(matrix[..., 3], pointing)])[..., None]
+        item = batch.part[instance, None]  # (pairs, 1), or (1, n) when every pair has the same n items
         for boxes in tree.levels:
-            middle = dot(boxes.middle.take(item, axis=1).T, pairs.T) + pairs[3]
+            middle = _along(boxes.middle.take(item, axis=1), pairs)
             x, y, z = boxes.half.take(item, axis=1) * np.abs(pairs[:3])
             spread = x + y + z
             most = middle + spread
             # A vertex touches every side of a tight box.
-            np.maximum.at(best, way, middle + 2 * np.maximum(np.maximum(x, y), z) - spread)
-            open_ = np.flatnonzero(most > best[way])
-            way, item = way[open_], item[open_]
+            np.maximum.at(best, way, (middle + 2 * np.maximum(np.maximum(x, y), z) - spread).max(axis=1))
+            open_ = np.flatnonzero(most > best[way, None])
+            if not len(open_):
+                return
+            pair, column = np.divmod(open_, most.shape[1])
+            way, pairs = way[pair], pairs.take(pair, axis=1)
+            item = item.take(pair if len(item) > 1 else column)
             sizes = boxes.sizes[item]
             if sizes.sum() > _SEARCH_WIDTH + len(directions) * min(tree.vertices.shape[1], _SEARCH_WIDTH):
-                np.maximum.at(best, way, most[open_])
+                np.maximum.at(best, way, most.take(open_))
                 return
-            way, pairs = np.repeat(way, sizes), np.repeat(pairs[:, open_], sizes, axis=1)
-            item = joined_ranges(boxes.starts[item], sizes)
-        np.maximum.at(best, way, dot(tree.vertices.take(item, axis=1).T, pairs.T) + pairs[3])
+            if (item == item[0]).all():
+                item = joined_ranges(boxes.starts[item[:1]], sizes[:1])[None]
+            else:
+                way, pairs = np.repeat(way, sizes), np.repeat(pairs, sizes, axis=1)
+                item = joined_ranges(boxes.starts[item], sizes)[:, None]
+        np.maximum.at(best, way, _along(tree.vertices.take(item, axis=1), pairs).max(axis=1))
+
+
+def _along(points: Floats, pairs: Floats) -> Floats:
+    total: Floats = points[0] * pairs[0]
+    total += points[1] * pairs[1]
+    total += points[2] * pairs[2]
+    total += pairs[3]
+    return total
 
 
 def _contenders(best: Floats, batch: Instances, parts: _Boxes, directions: Floats) -> tuple[Ints, Ints]:

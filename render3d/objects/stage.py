@@ -54,9 +54,12 @@ class Stage:
             moves = bool(self._hierarchy.moving[role.places].any())
             role.changes = timed or moves or context.varies(*role.slots)
         self.changes = any(role.changes for role in self._roles)
-        self._start = self.moment(0)
+        self._start = self._moment(0)
 
     def moment(self, frame: int) -> Moment:
+        return self._moment(frame) if frame else self._start
+
+    def _moment(self, frame: int) -> Moment:
         time = self.context.time_of(frame)
         values = self.context.timeline.at(time)
         return Moment(time, values, *self._hierarchy.at(values))
