@@ -12,14 +12,14 @@ from render3d.batch.records import Record, Result, read_record, valid_record
 from render3d.batch.task import Task
 from render3d.errors import Render3dError
 from render3d.output.signature import is_signed
+from render3d.workers import core_count
 
 Runner: TypeAlias = Callable[[Sequence[Task]], Generator[Result, None, None]]
-_READING_THREADS = 4
 
 
 def run_batch(jobs: Sequence[Job], run: Runner, force: bool, every_job: Sequence[Job]) -> list[Result]:
     """The result of each of `jobs`, in order. `every_job` also has those of other shards."""
-    with ThreadPoolExecutor(_READING_THREADS) as pool:
+    with ThreadPoolExecutor(core_count()) as pool:
         records = [None] * len(jobs) if force else list(pool.map(valid_record, jobs))
     results = {
         job.name: Result(job, "skipped", record)

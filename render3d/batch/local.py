@@ -5,6 +5,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -12,6 +13,7 @@ from contextlib import closing, suppress
 from ctypes import c_int
 from functools import partial
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, Any
 
 from render3d.batch.notices import listening
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
     from render3d.output.writing import Convert
 
 _STOP_SECONDS = 3.0
-_PROCESSES = multiprocessing.get_context("spawn")
 
 
 def run_locally(
@@ -33,12 +34,12 @@ def run_locally(
     """Results as they come. With fewer jobs left than cores, those jobs share the idle ones as threads."""
     waiting = deque(tasks)
     busy: dict[Connection, _Worker] = {}
-    threads = _PROCESSES.RawValue(c_int)
+    threads = multiprocessing.RawValue(c_int)
     try:
         while waiting or busy:
             threads.value = -(-cores // (len(waiting) + len(busy)))
             while waiting and len(busy) < cores:
-                worker = _Worker(threads, frame_progress is not None)
+                worker = _Worker(threads, frame_progress is not None, list(busy))
                 busy[worker.pipe] = worker
                 worker.give(waiting.popleft())
             ready = wait(busy)
@@ -62,9 +63,18 @@ def run_locally(
 
 
 class _Worker:
-    def __init__(self, threads: c_int, report_frames: bool) -> None:
-        self.pipe, far_end = _PROCESSES.Pipe()
-        self.process = _PROCESSES.Process(target=_serve, args=(far_end, threads, report_frames))
+    def __init__(self, threads: c_int, report_frames: bool, other_pipes: Sequence[Connection]) -> None:
+        self.pipe, far_end = multiprocessing.Pipe()
+        self.process: BaseProcess
+        # A fork need not start Python again, but is safe only on Linux and with no other thread.
+        if sys.platform == "linux" and threading.active_count() == 1 and "numpy" not in sys.modules:
+            self.process = multiprocessing.get_context("fork").Process(
+                target=_serve, args=(far_end, threads, report_frames, [self.pipe, *other_pipes])
+            )
+        else:
+            self.process = multiprocessing.get_context("spawn").Process(
+                target=_serve, args=(far_end, threads, report_frames, [])
+            )
         # The child inherits a deaf ear: Ctrl-C is for this process, which then stops the others in order.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
@@ -96,8 +106,12 @@ class _Worker:
         self.process.join()
 
 
-def _serve(pipe: Connection, threads: c_int, report_frames: bool) -> None:
+def _serve(pipe: Connection, threads: c_int, report_frames: bool, inherited: Sequence[Connection]) -> None:
     """A worker process's whole life."""
+    for parents_end in inherited:
+        parents_end.close()
+    log.handlers.clear()  # the parent shows the notices
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     sending = threading.Lock()
 

@@ -3,16 +3,17 @@
 import hashlib
 import json
 import os
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from render3d.batch.jobs import Job
-from render3d.output.staging import write_whole
+from render3d.output.staging import blaming, refuse_special_file
 from render3d.version import __version__
 
 RECORDS_FOLDER = ".render3d"
+_BLOCK_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,11 @@ def file_digest(path: Path) -> str:
     try:
         if not path.is_file():
             return ""
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        digest = hashlib.sha256()
+        with path.open("rb", buffering=0) as file:
+            while block := file.read(_BLOCK_BYTES):  # hashlib.file_digest clears a large buffer for each file
+                digest.update(block)
+        return digest.hexdigest()
     except OSError:
         return ""
 
@@ -74,8 +78,12 @@ def _record_path(job: Job) -> Path:
 
 
 def save_record(job: Job, record: Record) -> None:
-    body = asdict(record)
-    write_whole(_record_path(job), json.dumps([text_digest(body), body]).encode())
+    """Written in place, as the checksum tells a torn record from a whole one."""
+    body, path = vars(record), _record_path(job)
+    refuse_special_file(path)
+    with blaming(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(json.dumps([text_digest(body), body]).encode())
 
 
 def read_record(job: Job) -> Record | None:

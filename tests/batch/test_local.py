@@ -170,7 +170,7 @@ def test_a_dead_process_fails_only_its_job(run):
     with started(*RENDER3D, *BATCH, "--format", "frames", "--jobs", "1") as process:
         wait_until(staged_frames)
         (worker,) = (
-            child for child in psutil.Process(process.pid).children() if "spawn_main" in str(child.cmdline())
+            child for child in psutil.Process(process.pid).children() if "tracker" not in str(child.cmdline())
         )
         worker.kill()
         assert "its process died" in process.communicate(timeout=60)[1]
