@@ -1,4 +1,4 @@
-# Two affine-textured triangles whose four corners each circle on their own.
+# An affine texture warps as each corner of its quad follows a circle.
 # The texture is translucent, yet the shared edge shows only where `edges` draws it.
 duration: 4
 loop: true

@@ -1,4 +1,4 @@
-# A flight through stars that drifts sideways and changes speed.
+# The camera weaves through endless stars, now faster and now slower.
 duration: 4
 loop: true
 background: {gradient: ["#03040e", "#150d33"]}

@@ -139,7 +139,7 @@ class SpriteNode(ObjectNode):
 
 @node
 class ConfettiNode(ObjectNode):
-    """Pieces of paper shot from a point, which tumble and flutter down."""
+    """Bursts of spinning paper that rise, then sink and sway."""
 
     type = "confetti"
     count: int = key(_COUNT, "Pieces in each burst.", default=500)
