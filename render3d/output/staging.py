@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import stat
 import sys
 import zlib
 from collections.abc import Iterator
@@ -86,10 +87,12 @@ def _claim_folder(beside: Path, stack: ExitStack) -> Path:
 
 
 def refuse_special_file(path: Path) -> None:
-    if path.exists() and not path.is_file():
-        raise OutputError(
-            f"{path}: cannot write: it is {'a folder' if path.is_dir() else 'not a regular file'}"
-        )
+    """Also refuses a name that no file can have, which `Path.exists` hides from Python 3.14 on."""
+    with blaming(path), suppress(FileNotFoundError, NotADirectoryError):
+        mode = path.stat().st_mode
+        if not stat.S_ISREG(mode):
+            kind = "a folder" if stat.S_ISDIR(mode) else "not a regular file"
+            raise OutputError(f"{path}: cannot write: it is {kind}")
 
 
 @contextmanager

@@ -157,7 +157,7 @@ def test_a_place_that_cannot_be_written_fails_before_drawing(tmp_path, output, c
     (tmp_path / "folder.png").mkdir()
     os.mkfifo(tmp_path / "pipe.png")
     with pytest.raises(OutputError, match=cause):
-        write([flat((0, 0, 0))], f"{tmp_path}/{output}", before_frame=interrupt_at(0))
+        write([flat((0, 0, 0))], f"{tmp_path}/{output}", before_frame=lambda number: pytest.fail("drew"))
 
 
 def test_a_size_that_the_format_cannot_hold(tmp_path):
