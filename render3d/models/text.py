@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.geometry.arrays import Bools, Ints
+from render3d.models.decimals import plain_decimals
 from render3d.models.limits import ModelFault
 
 NEWLINE, SPACE = ord("\n"), ord(" ")
+_FEW_NUMBERS = 1000
 
 
 def utf8_text(data: bytes) -> bytes:
@@ -83,6 +85,8 @@ def parse_numbers(text: bytes, count: int, dtype: type[np.number[Any]] = np.floa
 def _try_parsing(text: bytes, count: int, dtype: type[np.number[Any]]) -> NDArray[Any] | None:
     if not count:
         return np.zeros(0, dtype)
+    if dtype is np.float64 and count > _FEW_NUMBERS and (plain := plain_decimals(text, count)) is not None:
+        return plain
     with suppress(ValueError):
         numbers = np.fromstring(text, dtype, sep=" ")
         if len(numbers) == count:
