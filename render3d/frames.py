@@ -45,10 +45,12 @@ def draw_frames(
     numbers: Sequence[int],
     convert: Callable[[int, Pixels], Converted],
     jobs: int | None = None,
+    in_this_thread: bool = False,
 ) -> Generator[Converted, None, None]:
     """Yield `convert(number, frame)` in the order of `numbers`, in bounded memory.
 
     `convert` runs on the worker threads and owns its frame. Close the generator to stop early.
+    A lone frame is done sooner `in_this_thread`, but signals then wait for the kernel under way.
     """
     cores = jobs or core_count()
     jobs = min(cores, max(MAX_PIXELS_UNDER_WAY // math.prod(scene.size), 1))
@@ -63,6 +65,9 @@ def draw_frames(
         number, snapshot, frame = drawn
         return convert(number, apply_overlays(frame, snapshot.overlays))
 
+    if in_this_thread and len(numbers) == 1 and not scene.trails:
+        yield draw(numbers[0])
+        return
     with _interruptible_pool(jobs) as pool:
         if scene.trails and scene.frame_count > 1:
             with closing(_with_trails(scene, scene.trails, numbers, pool, jobs)) as drawn:

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import math
 import multiprocessing
 import os
 import signal
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from render3d.output.writing import Convert
 
 _STOP_SECONDS = 3.0
+_LIGHT_TRIANGLES, _LIGHT_PIXELS = 100_000, 512 * 512  # such a frame is drawn well within that time
 
 
 def run_locally(
@@ -155,10 +157,11 @@ def _draw(
     """Start again on more threads whenever the job's share of the cores has doubled."""
     from render3d.frames import draw_frames
 
+    is_light = scene.triangles <= _LIGHT_TRIANGLES and math.prod(scene.size) <= _LIGHT_PIXELS
     done = 0
     while done < len(numbers):
         share = threads.value
-        with closing(draw_frames(scene, numbers[done:], convert, share)) as frames:
+        with closing(draw_frames(scene, numbers[done:], convert, share, is_light)) as frames:
             for payload in frames:
                 yield payload
                 done += 1

@@ -13,7 +13,7 @@ from render3d.output.staging import blaming, refuse_special_file
 from render3d.version import __version__
 
 RECORDS_FOLDER = ".render3d"
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 18  # stays in the cache between reading and hashing
 
 
 @dataclass(frozen=True)

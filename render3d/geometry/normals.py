@@ -6,6 +6,7 @@ the narrow strips of a fillet beside it and stays flat, however it was cut into 
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -82,6 +83,11 @@ def _in_unit_box(positions: Floats) -> Floats:
     return points.astype(np.float32)
 
 
+@lru_cache
+def _cosine(degrees: float) -> np.float32:
+    return np.float32(sincos(degrees)[1])
+
+
 def _dot(a: Floats, b: Floats) -> Floats:
     product: Floats = a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
     return product
@@ -146,7 +152,7 @@ def _vertex_normals(faces: _Faces, count: int) -> Floats:
 def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -> list[tuple[Ints, Ints]]:
     """The corners of every vertex that a crease may cross, in batches that keep a vertex's together."""
     # Faces within half the angle of their vertex's normal are within the whole angle of each other.
-    limit = np.float32(sincos(crease_angle / 2)[1])
+    limit = _cosine(crease_angle / 2)
     has_area = np.asarray(faces.normals.any(axis=0))
     suspect = np.zeros(normals.shape[1], bool)
 
@@ -183,7 +189,7 @@ def _fan_normals(faces: _Faces, corner: Ints, face: Ints, crease_angle: float) -
     neighbour = first_equal(edges)[count:]
     own = np.arange(count)
     neighbour = np.where(neighbour < count, neighbour, own)
-    limit = np.float32(sincos(crease_angle)[1])
+    limit = _cosine(crease_angle)
     ahead = np.where(_dot(normals, normals.take(neighbour, axis=1)) >= limit, neighbour, own)
     # Doubling the stride reaches the end of an open fan, or covers all of a closed one.
     lowest = own

@@ -92,14 +92,18 @@ class Hierarchy:
     def at(self, values: Floats) -> tuple[Floats, Bools]:
         """Every row's world matrix and visibility."""
         entries, visible = self._at_start
-        changing, local, turning = self._changing
-        if len(changing.rows):
+        if self._anything_moves:
+            changing, local, turning = self._changing
             entries, visible, local = entries.copy(), visible.copy(), local.copy()
             local[:, 3] = values[changing.slots[:3]]
             if len(turning):
                 local[:, :, turning] = changing.local(values, turning)
             self._place(changing, local, values, entries, visible)
         return np.moveaxis(entries, 2, 0), visible
+
+    @cached_property
+    def _anything_moves(self) -> bool:
+        return bool(self.moving.any())
 
     @cached_property
     def _changing(self) -> tuple[_Pass, Floats, Ints]:

@@ -22,6 +22,7 @@ from render3d.scene.schema.values import Color
 
 MAX_MODEL_PARTS = 5_000_000  # of one file, times its copies
 _THINNEST = 2 / 3  # in a small picture, lines and points shrink no further than this
+_UPRIGHT = {"y": placement(), "z": placement(rotation=(-90, 0, 0))}
 
 
 class _Coat:
@@ -60,9 +61,7 @@ class Models(Solid):
             context.problem(node, key, str(error))
             return
         self.reads_time = self._clip is not None
-        self._upright = placement(
-            rotation=(-90 if (options.up or node.up or self._model.up) == "z" else 0, 0, 0)
-        )
+        self._upright = _UPRIGHT[options.up or node.up or self._model.up]
         batches = self._model.instances()
         self._check(self._model, context)
         self._coats = [_Coat(cast, batch) for batch in batches]
