@@ -12,6 +12,7 @@ Keys: TypeAlias = NDArray[np.uint64]
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FEW_KEYS = 512
+_FACES_IN_CACHE = 1 << 14
 
 
 def row_keys(columns: Iterable[Ints]) -> Keys:
@@ -31,8 +32,8 @@ def first_equal(keys: Keys, tries: int = 4) -> Ints:
     """For each key, the index of the first one that equals it."""
     count = len(keys)
     if count < _FEW_KEYS or not tries:
-        _, leaders, groups = np.unique(keys, return_index=True, return_inverse=True)
-        return leaders.astype(np.int32).take(groups)
+        order = keys.argsort(kind="stable")
+        return order.take(keys.take(order).searchsorted(keys)).astype(np.int32)
     # A hash table is several times as fast as sorting. Keys that find their slot taken try another table.
     bits = count.bit_length()
     slots = (keys >> np.uint64(64 - bits)).view(np.int64)
@@ -85,7 +86,8 @@ def used_vertices(faces: Ints, count: int) -> tuple[Ints, Ints | slice]:
         kept, renumbered = np.unique(faces, return_inverse=True)
         return renumbered.reshape(faces.shape), kept
     used = np.zeros(count, bool)
-    used[faces.ravel()] = True
+    for start in range(0, len(faces), _FACES_IN_CACHE):
+        used[faces[start : start + _FACES_IN_CACHE].ravel().astype(np.intp)] = True
     if used.all():
         return faces, slice(None)
     return (np.cumsum(used, dtype=np.int32) - 1).take(faces), np.flatnonzero(used)

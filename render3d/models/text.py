@@ -37,9 +37,12 @@ def word_starts(text: bytes) -> Ints:
 
 
 def words_a_line(text: bytes, starts: Ints) -> Ints:
-    return np.diff(
-        np.searchsorted(starts, np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE)), prepend=0
-    )
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE)
+    if len(ends) and len(starts) and len(starts) % len(ends) == 0:  # they may all have as many
+        rows = starts.reshape(len(ends), -1)
+        if (rows[:, -1] < ends).all() and (rows[1:, 0] > ends[:-1]).all():
+            return np.full(len(ends), rows.shape[1])
+    return np.diff(np.searchsorted(starts, ends), prepend=0)
 
 
 def kept_pieces(characters: NDArray[np.uint8], edges: Ints, keep: Bools) -> bytes:

@@ -29,7 +29,9 @@ class _Coat:
     """The paint of one batch of a model's parts, for every copy of the model."""
 
     def __init__(self, cast: Cast[ModelNode], batch: Instances) -> None:
-        looks, look = np.unique(np.column_stack([batch.material, batch.color]), axis=0, return_inverse=True)
+        looks, look = np.column_stack([batch.material, batch.color]), np.zeros(1, np.intp)
+        if len(looks) > 1:
+            looks, look = np.unique(looks, axis=0, return_inverse=True)
         colors = np.column_stack([to_srgb(np.clip(looks[:, 1:4], 0, 1)), looks[:, 4]]).tolist()
         bases = [batch.materials[int(number)] for number in looks[:, 0]]
         uvs = batch.meshes.uvs

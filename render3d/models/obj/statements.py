@@ -60,6 +60,8 @@ class Statements:
     def lines(self, keyword: str) -> Ints:
         """The lines that start with a keyword, in either letter case."""
         lines = np.flatnonzero(self._initials | 32 == ord(keyword[0]))
+        if not len(lines):
+            return lines
         for place, letter in enumerate(keyword[1:], 1):
             lines = lines[self._characters.take(self._edges.take(lines) + place) | 32 == ord(letter)]
         return np.compress(self._characters.take(self._edges.take(lines) + len(keyword)) <= SPACE, lines)
