@@ -13,8 +13,9 @@ from distributed import Future
 
 from render3d.batch import remote
 from render3d.batch.connection import Connection, connect
+from render3d.batch.jobs import SEQUENCE, Job
 from render3d.batch.records import Result, input_digest, recipe_of, text_digest
-from render3d.batch.running import Order, run_job
+from render3d.batch.running import Loaded, Order, load_here, run_job
 from render3d.batch.task import Task
 from render3d.errors import log
 from render3d.frames import draw_frames
@@ -28,6 +29,7 @@ Submit: TypeAlias = Callable[[Callable[[Scene], Any]], "Future[bytes]"]
 MAX_OPEN_JOBS = 32
 RANGE_PIXELS = 16_000_000  # a task's frames: 17 at 720p
 WHOLE_JOB_PIXELS = 150_000_000  # up to this, one worker may also encode: 160 frames at 720p
+_LONE_MODEL_BYTES = 2**26
 _TASKS_A_SLOT = 2  # one running, and one on its way
 
 
@@ -60,53 +62,61 @@ class _Dispatcher:
         # From a relative source, only what the scene itself names by an absolute path has one.
         source = task.job.source
         near = Path(os.path.relpath(source.parent.resolve()), source.name) if source.is_absolute() else source
-        result = run_job(replace(task, job=replace(task.job, source=near)), self._fulfil)
+        result = run_job(
+            replace(task, job=replace(task.job, source=near)), partial(self._load, task.record is None)
+        )
         return replace(result, job=task.job)
 
-    def _fulfil(self, order: Order) -> None:
-        fixed = [path for path in order.scene.files if path.drive]  # on Windows
+    def _load(self, from_scratch: bool, job: Job) -> Loaded:
+        """A model that is whole in one file is loaded only once, by the worker that draws it."""
+        if from_scratch and self.jobs_left >= self._connection.slots and _is_lone_still(job):
+            parcel, contents = self._send_files(job, [job.source])
+            render = partial(remote.render_alone, parcel, targets=list(job.targets(animated=False).values()))
+            packed = self._connection.result(self._connection.submit(render, contents))
+            rendered, notices = remote.unpack(packed)
+            if rendered:
+                clip, files = rendered
+                publish = partial(_publish, lambda: _heard(files, notices))
+                return Loaded(replace(clip, inputs=(job.source,)), False, publish)
+        return load_here(job, self._fulfil)
+
+    def _fulfil(self, scene: Scene, order: Order) -> None:
+        fixed = [path for path in scene.files if path.drive]  # on Windows
         if fixed:
             log.warning(
                 "%s: workers cannot follow the absolute path %s, so it is drawn here",
                 order.job.source,
                 fixed[0],
             )
-            order.write(partial(draw_frames, order.scene), self._frame_progress)
+            order.write(partial(draw_frames, scene), self._frame_progress)
             return
-        submit = self._send_scene(order)
+        parcel, contents = self._send_files(order.job, [path for path in scene.files if path.is_file()])
+
+        def submit(work: Callable[[Scene], Any]) -> "Future[bytes]":
+            # In a partial, the parcel is opaque to Dask, which searches plain arguments for tasks.
+            return self._connection.submit(partial(remote.perform, parcel, work=work), contents)
+
         width, height = order.clip.size
         is_short = width * height * len(order.clip.numbers) <= WHOLE_JOB_PIXELS
         has_sequence = any(target.numbering for target in order.targets)
         if is_short and not has_sequence and self.jobs_left >= self._connection.slots:
-            self._write_whole(order, submit)
+            # With jobs enough for every worker, encoding there too keeps this machine from being the limit.
+            work = partial(remote.write_files, order.clip, order.targets)
+            _publish(lambda: self._receive(submit(work)), order)
         else:
             order.write(partial(self._draw_ranges, submit, width * height), self._frame_progress)
 
-    def _send_scene(self, order: Order) -> Submit:
-        files = [path for path in order.scene.files if path.is_file()]
+    def _send_files(self, job: Job, files: Sequence[Path]) -> tuple[remote.Parcel, list["Future[bytes]"]]:
         working_folder = Path.cwd().parts[1:]
         root = Path(*[".."] * len(working_folder))  # as seen from the worker's copy of that folder
         paths = tuple((root.joinpath(*path.parts[1:]) if path.anchor else path).as_posix() for path in files)
-        key = text_digest(recipe_of(order.job), paths, [input_digest(path) for path in files])
-        options = replace(order.job.options, root=root.as_posix())
+        key = text_digest(recipe_of(job), paths, [input_digest(path) for path in files])
+        options = replace(job.options, root=root.as_posix())
         parcel = remote.Parcel(key, __version__, paths, working_folder, options)
-        contents = [self._connection.send_file(path) for path in files]
-        # In a partial, the parcel is opaque to Dask, which searches plain arguments for tasks.
-        return lambda work: self._connection.submit(partial(remote.perform, parcel, work=work), contents)
+        return parcel, [self._connection.send_file(path) for path in files]
 
     def _receive(self, future: "Future[bytes]") -> Any:
-        result, notices = remote.unpack(self._connection.result(future))
-        for level, text in notices:
-            log.log(level, "%s", text)
-        return result
-
-    def _write_whole(self, order: Order, submit: Submit) -> None:
-        """With jobs enough for every worker, encoding there too keeps this machine from being the limit."""
-        with staged(order.clip, order.targets, before_publishing=order.before_publishing) as drafts:
-            contents = self._receive(submit(partial(remote.write_files, order.clip, order.targets)))
-            for target, draft, content in zip(order.targets, drafts, contents, strict=True):
-                with blaming(target.path):
-                    draft.write_bytes(content)
+        return _heard(*remote.unpack(self._connection.result(future)))
 
     def _draw_ranges(
         self, submit: Submit, frame_pixels: int, numbers: Sequence[int], convert: Convert
@@ -120,3 +130,32 @@ class _Dispatcher:
                 yield from self._receive(in_flight.popleft())
         while in_flight:
             yield from self._receive(in_flight.popleft())
+
+
+def _heard(result: Any, notices: Sequence[tuple[int, str]]) -> Any:
+    for level, text in notices:
+        log.log(level, "%s", text)
+    return result
+
+
+def _publish(get_contents: Callable[[], Sequence[bytes]], order: Order) -> None:
+    with staged(order.clip, order.targets, before_publishing=order.before_publishing) as drafts:
+        for target, draft, content in zip(order.targets, drafts, get_contents(), strict=True):
+            with blaming(target.path):
+                draft.write_bytes(content)
+
+
+def _is_lone_still(job: Job) -> bool:
+    """A guess from one look at the file, which the worker checks."""
+    options, source = job.options, job.source
+    is_plain = not (options.overrides or options.turntable or job.frames or SEQUENCE in job.formats)
+    if not is_plain or source.drive or source.suffix.lower() not in (".stl", ".obj", ".ply"):
+        return False
+    try:
+        if not source.is_file() or source.stat().st_size > _LONE_MODEL_BYTES:
+            return False
+        with source.open("rb") as file:
+            opening = file.read(2**16).lower()
+    except OSError:
+        return False
+    return b"mtllib" not in opening and b"texturefile" not in opening

@@ -122,11 +122,11 @@ def _serve(pipe: Connection, threads: c_int, report_frames: bool, inherited: Seq
             pipe.send(message)
 
     gc.set_threshold(100_000)
-    from render3d.batch.running import Order, run_job
+    from render3d.batch.running import Order, load_here, run_job
 
-    def fulfil(order: Order) -> None:
+    def fulfil(scene: "Scene", order: Order) -> None:
         progress = (lambda done, total: send(("frames", done, total))) if report_frames else None
-        order.write(partial(_draw, order.scene, threads), progress)
+        order.write(partial(_draw, scene, threads), progress)
 
     log.setLevel(logging.INFO)
     with suppress(EOFError, OSError, KeyboardInterrupt):
@@ -136,7 +136,7 @@ def _serve(pipe: Connection, threads: c_int, report_frames: bool, inherited: Seq
                 task = pipe.recv()
                 gc.collect()  # the last scene
                 gc.freeze()  # the next collection need not search the libraries' many lasting objects
-                send(run_job(task, fulfil))
+                send(run_job(task, partial(load_here, fulfil=fulfil)))
     os._exit(0)  # tearing numba down is slow, and every file is closed
 
 

@@ -4,7 +4,7 @@ import pickle
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import chdir
+from contextlib import chdir, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 
 from isal import isal_zlib
 
+from render3d.api import describe_clip
 from render3d.batch.notices import collected
 from render3d.errors import Render3dError
 from render3d.frames import draw_frames
@@ -41,11 +42,30 @@ class Parcel:
 
 def perform(parcel: Parcel, contents: Sequence[bytes], work: Callable[[Scene], Any]) -> bytes:
     """`work(scene)` and what it logged, packed for `unpack`."""
-    if parcel.version != __version__:  # a worker that joined after the client's check
-        raise Render3dError(f"a worker has render3d {__version__}, not {parcel.version}")
-    scene = _scene(parcel, contents)
+    return _perform(_scene(parcel, contents), work)
+
+
+def render_alone(parcel: Parcel, contents: Sequence[bytes], targets: Sequence[Target]) -> bytes:
+    """A still model's clip and files, packed for `unpack`.
+
+    None instead if the model needs another file or has a fault: only the client can then tell what is so.
+    """
+    scene = None
+    with _loading, collected(this_thread_only=True) as doubts, suppress(Render3dError):
+        scene = _load(parcel, contents)
+    if scene is None or doubts or scene.missing or len(scene.files) > 1 or scene.animated:
+        return _pack(None, [])
+    clip = describe_clip(scene, range(1))
+    return _perform(scene, lambda scene: (clip, write_files(clip, targets, scene)))
+
+
+def _perform(scene: Scene, work: Callable[[Scene], Any]) -> bytes:
     with collected() as notices:
         result = work(scene)
+    return _pack(result, notices)
+
+
+def _pack(result: object, notices: list[tuple[int, str]]) -> bytes:
     return isal_zlib.compress(pickle.dumps((result, notices), protocol=5), 1)
 
 
@@ -77,6 +97,8 @@ def _scene(parcel: Parcel, contents: Sequence[bytes]) -> Scene:
 
 def _load(parcel: Parcel, contents: Sequence[bytes]) -> Scene:
     """Lay the files out as the client has them, and load from its working folder, which models may read."""
+    if parcel.version != __version__:  # a worker that joined after the client's check
+        raise Render3dError(f"a worker has render3d {__version__}, not {parcel.version}")
     with tempfile.TemporaryDirectory() as root:
         spare = ["_"] * max(Path(path).parts.count("..") for path in parcel.paths)  # keeps ".." inside root
         folder = Path(root, *spare, *parcel.working_folder)

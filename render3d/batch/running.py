@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from render3d.api import describe_clip, frame_numbers
 from render3d.batch.jobs import Job
@@ -33,7 +35,6 @@ class Order:
     """The outputs that a loaded job still lacks."""
 
     job: Job
-    scene: Scene
     clip: Clip
     targets: Sequence[Target]
     resume_key: str
@@ -43,11 +44,24 @@ class Order:
         write_clip(self.clip, self.targets, draw, progress, self.resume_key, self.before_publishing)
 
 
-def run_job(task: Task, fulfil: Callable[[Order], None]) -> Result:
-    """Load the scene, and have `fulfil` write what is missing. Whatever goes wrong fails this job alone."""
+class Loaded(NamedTuple):
+    clip: Clip
+    animated: bool
+    fulfil: Callable[[Order], None]  # writes what is missing
+
+
+def load_here(job: Job, fulfil: Callable[[Scene, Order], None]) -> Loaded:
+    scene = load_scene(job.source, job.options)
+    return Loaded(
+        describe_clip(scene, frame_numbers(scene, job.frames)), scene.animated, partial(fulfil, scene)
+    )
+
+
+def run_job(task: Task, load: Callable[[Job], Loaded]) -> Result:
+    """Whatever goes wrong fails this job alone."""
     started = time.monotonic()
     try:
-        result = _run(task, fulfil)
+        result = _run(task, load)
     except Render3dError as error:
         result = Result(task.job, "failed", error=str(error))
     except MemoryError:
@@ -57,26 +71,26 @@ def run_job(task: Task, fulfil: Callable[[Order], None]) -> Result:
     return replace(result, seconds=time.monotonic() - started)
 
 
-def _run(task: Task, fulfil: Callable[[Order], None]) -> Result:
+def _run(task: Task, load: Callable[[Job], Loaded]) -> Result:
     job = task.job
     loading_began = time.time()
     with collected(this_thread_only=True) as notices:
-        scene = load_scene(job.source, job.options)
-    numbers = frame_numbers(scene, job.frames)
-    inputs = {_input_name(job, path): _digest_as_loaded(path, loading_began) for path in scene.files}
+        clip, animated, fulfil = load(job)
+    numbers = clip.numbers
+    inputs = {_input_name(job, path): _digest_as_loaded(path, loading_began) for path in clip.inputs}
     outputs = dict(task.record.outputs) if task.record and task.record.inputs == inputs else {}
     warnings = [text for level, text in notices if level >= logging.WARNING]
     record = Record(
         recipe_of(job),
         inputs,
         outputs,
-        list(scene.size),
-        float(scene.fps),
+        list(clip.size),
+        float(clip.fps * numbers.step),
         len(numbers),
-        scene.animated,
+        animated,
         warnings,
     )
-    targets = {kind: target for kind, target in job.targets(scene.animated).items() if kind not in outputs}
+    targets = {kind: target for kind, target in job.targets(animated).items() if kind not in outputs}
     if not targets:
         return Result(job, "skipped", record)
 
@@ -91,9 +105,9 @@ def _run(task: Task, fulfil: Callable[[Order], None]) -> Result:
             }
         save_record(job, record)
 
-    clip = replace(describe_clip(scene, numbers), inputs=(*scene.files, *task.protected))
+    clip = replace(clip, inputs=(*clip.inputs, *task.protected))
     resume_key = text_digest(record.recipe, inputs) if task.resume else ""
-    fulfil(Order(job, scene, clip, list(targets.values()), resume_key, record_drafts))
+    fulfil(Order(job, clip, list(targets.values()), resume_key, record_drafts))
     return Result(job, "rendered", record)
 
 

@@ -80,6 +80,26 @@ def test_many_jobs_equal_a_local_run_with_no_files_shared(run, cluster):
     assert sum(task["key"].startswith("render3d-file") for task in stream.data) == 7  # the texture only once
 
 
+def test_lone_models_are_loaded_only_by_the_workers_with_the_same_results(run, cluster):
+    save("in/a.obj", TRIANGLE)
+    save("in/b-bad.stl", "solid")
+    save("in/c-late.obj", "#\n" * 2**16 + "mtllib m.mtl\nusemtl paint\n" + TRIANGLE)
+    save("in/m.mtl", "newmtl paint\nKd 1 0 0\n")
+    for number in range(3):
+        save(f"in/d{number}.obj", TRIANGLE)
+    options = ("--format", "png,jpg", "--size", "32x24", "--raster", "pillow", "--background", "transparent")
+    with distributed.get_task_stream(cluster.client) as stream:
+        run("batch", "in", "--out-dir", "far", *options, "--scheduler", cluster.address)
+    run("batch", "in", "--out-dir", "near", *options)
+    far, near = (
+        [job | {"seconds": 0} for job in json.loads(Path(folder, "manifest.json").read_text())["jobs"]]
+        for folder in ("far", "near")
+    )
+    assert far == near
+    assert [job["status"] for job in far].count("rendered") == 5
+    assert sum(task["key"].startswith("render_alone") for task in stream.data) >= 4
+
+
 def test_one_animation_is_split_between_the_workers(run, cluster):
     moving = {"type": "box", "position": {"from": [-1, 0, 0], "to": [1, 0, 0]}}
     save("a.json", {"size": [48, 32], "raster": "pillow", "duration": 1, "trails": 0.02, "objects": [moving]})
