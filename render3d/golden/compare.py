@@ -9,9 +9,8 @@ from fractions import Fraction
 from itertools import zip_longest
 from pathlib import Path
 
-import numpy as np
-
 from render3d.errors import AssetError, Render3dError
+from render3d.geometry.arrays import keep_freed_memory
 from render3d.golden import scanlines
 from render3d.golden.clips import PICTURE_SUFFIXES, Source, open_clip, read_file
 from render3d.golden.measure import measure, pixels_compared
@@ -68,18 +67,10 @@ def _folders(expected: Path, actual: Path, tolerance: Tolerance, jobs: int | Non
             return Comparison(match=False, reasons=(f"only in {only}",), name=name)
         return replace(_pair(expected / name, actual / name, tolerance), name=name)
 
-    _keep_freed_memory()
+    keep_freed_memory()
     with ThreadPoolExecutor(jobs or core_count()) as pool:
         files = tuple(pool.map(one, sorted(wanted | found)))
     return replace(combine(files), files=files)
-
-
-def _keep_freed_memory() -> None:
-    """Halve the time of a folder by sparing each frame the page faults of fresh buffers.
-
-    glibc gives freed memory back to the system in amounts tied to the largest block yet freed, up to 32 MB.
-    """
-    np.empty(31 << 20, np.uint8)
 
 
 def _pictures_in(folder: Path) -> set[str]:

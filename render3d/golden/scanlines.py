@@ -1,6 +1,6 @@
 """A short cut through plain 8-bit PNG files, which is what frames nearly always are.
 
-Decoding is most of a comparison's time. isal inflates several times as fast as Pillow decodes, the Up filter
+Decoding is most of a comparison's time. libdeflate inflates several times as fast as Pillow decodes, the Up filter
 of render3d's own frames is undone by one running sum, and any filter is cheap to apply forwards, which is
 enough to prove that a file holds a known picture. Whatever is unusual or damaged is left to Pillow.
 """
@@ -10,8 +10,8 @@ import zlib
 from dataclasses import dataclass
 from math import isqrt
 
+import deflate
 import numpy as np
-from isal import igzip_lib, isal_zlib
 
 from render3d.geometry.arrays import Pixels
 from render3d.geometry.images import MAX_IMAGE_PIXELS
@@ -54,7 +54,7 @@ def parse(data: bytes) -> PlainPng | None:
         kind = data[start + 4 : start + 8]
         if end + 4 > len(data) or kind in _CHUNKS_THAT_CHANGE_PIXELS:
             return None
-        if isal_zlib.crc32(view[start + 4 : end]) != int.from_bytes(view[end : end + 4]):
+        if deflate.crc32(view[start + 4 : end]) != int.from_bytes(view[end : end + 4]):
             return None
         if kind == b"IDAT":
             compressed.append(view[start + 8 : end])
@@ -69,15 +69,11 @@ def inflate(png: PlainPng) -> Scanlines | None:
     height, width, channels = png.shape
     size = height * (1 + width * channels)
     stream = png.compressed[0] if len(png.compressed) == 1 else b"".join(png.compressed)
-    if int.from_bytes(stream[:2]) % 31:  # a zlib header is a multiple of 31
-        return None
-    # As bare deflate: the chunks' checksums have held, and zlib's own would add a third to the time.
-    inflater = igzip_lib.IgzipDecompressor()
     try:
-        data = inflater.decompress(stream[2:], size + 1)
-    except igzip_lib.IsalError:  # type: ignore[misc]  # isal's stubs call it an instance
+        data = deflate.zlib_decompress(stream, size)
+    except deflate.DeflateError:
         return None
-    if len(data) != size or not inflater.eof:
+    if len(data) != size:
         return None
     rows = np.frombuffer(data, np.uint8).reshape(height, -1)
     return Scanlines(png.shape, rows) if rows[:, 0].max() <= _PAETH else None
@@ -115,7 +111,10 @@ def _sum_rows(lines: Scanlines) -> Pixels:
 
 
 def same_lines(first: Scanlines, second: Scanlines) -> bool:
-    return first.shape == second.shape and np.array_equal(first.rows, second.rows)
+    middle = len(first.rows) // 2  # most pictures that differ do so there
+    return first.shape == second.shape and all(
+        np.array_equal(first.rows[rows], second.rows[rows]) for rows in (middle, slice(None))
+    )
 
 
 def holds(lines: Scanlines, pixels: Pixels) -> bool:

@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-_ALIGNMENT = 64
+from render3d.geometry.arrays import keep_freed_memory
 
-# glibc hands freed blocks back to the system unless it has seen a larger one freed. After this untouched one,
-# numpy's temporaries and whole frames reuse their pages too.
-np.empty(31 * 2**20, np.uint8)
+_ALIGNMENT = 64
 
 
 class Scratch:
     def __init__(self) -> None:
+        keep_freed_memory()
         self._buffers: dict[str, NDArray[np.uint8]] = {}
         self._children: dict[object, Scratch] = {}
 

@@ -48,7 +48,10 @@ def expected(metallic, roughness, normal=(0, 0, 1)):
     fresnel = 0.04 + 0.96 * grazing
     dielectric = (1 - fresnel) * BASE / np.pi + fresnel * specular
     metal = (BASE + (1 - BASE) * grazing) * specular
-    return encode(0.6 * np.pi * n_l * ((1 - metallic) * dielectric + metallic * metal))
+    light = 0.6 * np.pi * n_l * ((1 - metallic) * dielectric + metallic * metal)
+    return encode(
+        light + np.maximum(light.max(axis=-1, keepdims=True) - 1, 0) / 4
+    )  # the excess spills to white
 
 
 @pytest.mark.parametrize("metallic", [0, 0.4, 1])
