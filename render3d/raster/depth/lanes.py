@@ -60,6 +60,10 @@ def gather_pairs(array: NDArray[Any], index: Lanes) -> tuple[Lanes, Lanes]:
     return array[index], array[index + 1]
 
 
+def prefetch(array: NDArray[Any], index: int) -> None:
+    """Start bringing an element into the cache."""
+
+
 def store_columns(array: NDArray[Any], start: int, stride: int, square: NDArray[Any]) -> None:
     """Store column k of an 8 x 8 square at `start + k * stride`."""
     for column in range(LANES):

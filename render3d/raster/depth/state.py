@@ -41,7 +41,7 @@ GROUP_SIZE = 3 * LANES  # values at the tile's corner, steps in x, steps in y
 CLEAR = 4 * TILE_PIXELS  # where the veil's last plane starts
 BATCH = 80
 SURFACES = 512
-QUEUES = 8
+QUEUES = 16
 QUEUE_LENGTH = 128
 STRIDE = QUEUE_LENGTH + 2 * LANES  # between the rows of an array with a column for each queued fragment
 

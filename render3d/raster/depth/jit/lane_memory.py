@@ -96,6 +96,17 @@ def _gather_pairs(array_type: ArrayType, _index: LanesType) -> Any:
     return types.UniTuple(kind, 2)(array_type, INTS), generate
 
 
+@primitive(lanes.prefetch, ArrayType, types.Integer)
+def _prefetch(array_type: ArrayType, _index: Any) -> Any:
+    def generate(context: Any, builder: Any, array: Any, index: Any) -> None:
+        address = element_address(context, builder, array_type, array, index, 1)
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [address, INT(0), INT(3), INT(1)])  # to read, into every level, as data
+
+    return types.none(array_type, types.int64), generate
+
+
 @primitive(lanes.store_columns, ArrayType, types.Integer, types.Integer, ArrayType)
 def _store_columns(array_type: ArrayType, _start: Any, _stride: Any, _square: ArrayType) -> Any:
     rounds = (  # (distance between the rows of a pair, picks for its first row, step to those for its second)

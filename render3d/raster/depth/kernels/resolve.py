@@ -19,6 +19,16 @@ def background_at(job: Job, tile: Tile, x: int, y: int) -> Lanes:
 
 
 def write_background(job: Job, tile: Tile) -> None:
+    if tile.width == TILE_WIDTH and not job.straighten:  # most of most frames
+        source, target = (
+            tile.top * job.background_step_y + tile.left * job.background_step_x,
+            tile.top * job.width + tile.left,
+        )
+        for _ in range(tile.height):
+            for x in range(0, TILE_WIDTH, LANES):
+                store(job.pixels, target + x, load(job.background, source + x))
+            source, target = source + job.background_step_y, target + job.width
+        return
     for y in range(tile.height):
         for x in range(0, tile.width, LANES):
             packed = background_at(job, tile, x, y)

@@ -17,6 +17,7 @@ from render3d.raster.depth.lanes import (
     ints,
     load,
     mask_bits,
+    prefetch,
     store,
 )
 from render3d.raster.depth.state import MIRROR, REPEAT, STRIDE, Map, Queue, Tile
@@ -112,6 +113,8 @@ def _find_taps(tile: Tile, count: int, image: Map, coarser: int) -> None:
         index = start + row * (width + 2) + column
         store(tile.taps, _UPPER + at, index)
         store(tile.taps, _LOWER + at, index + width + 2)
+        for lane in range(1, LANES, 2):  # the row above was mostly read for the pixels above
+            prefetch(image.texels, tile.taps[_LOWER + at + lane])
         right, lower = x - floats(column), (y - floats(row)) * weight
         upper = weight - lower
         _store_color(
