@@ -7,12 +7,14 @@ import numpy as np
 
 from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.geometry.mesh import MeshSet
+from render3d.geometry.normals import CREASE_ANGLE
+from render3d.geometry.portable import sincos
 from render3d.geometry.transforms import cross, dot, length, normalized
 from render3d.pipeline.expansion import Layout
 from render3d.pipeline.marks import Segments
 from render3d.pipeline.view import View
 
-_CREASE_COSINE = 0.85  # faces that bend by more than about 32 degrees
+_CREASE_COSINE = sincos(CREASE_ANGLE)[1]  # lines go where shading is crisp
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from render3d.snapshot import Camera, Light
 
 # A map's pixel is 2 x 2 texels. The size does not grow with the output, so shadows keep their softness.
 _MAP_PIXELS = 512
+_GROUND_MAP_PIXELS = 208  # a product on a ground wants softer shadows
 _BORDER_PIXELS = 8  # room for the soft edge
 _FINEST = 0.8  # of a pixel of the frame: a shadow's edge is then wide enough not to look jagged
 _BOX_FACES = 12
@@ -40,11 +41,15 @@ def shadow_passes(
 ) -> list[ShadowPass]:
     """For each sun, its maps from the finest to the coarsest."""
     casters, passes = [_casters(batch) for batch in batches if suns], list[ShadowPass]()
+    has_ground = any(material.shadow_catcher for batch in casters for material in batch.materials)
+    most = _GROUND_MAP_PIXELS if has_ground else _MAP_PIXELS
     for index, sun in enumerate(suns):
         direction = np.asarray(sun.vector)
         side = normalized(cross(direction, np.eye(3)[np.argmin(np.abs(direction))]))
         at_eye = Camera(view.camera.position, np.stack([side, cross(side, direction), direction]), 1, True)
-        for camera, size in _fitted(at_eye, _spheres([place(batch, at_eye) for batch in casters]), view):
+        for camera, size in _fitted(
+            at_eye, _spheres([place(batch, at_eye) for batch in casters]), view, most
+        ):
             passes.append(_draw(casters, index, camera, size, view, scratch.child(("shadow", len(passes)))))
     return passes
 
@@ -86,7 +91,7 @@ def _spheres(batches: Sequence[Placed]) -> _Spheres:
     return _Spheres(np.hstack(centers), np.hstack(radii), np.hstack(simple))
 
 
-def _fitted(at_eye: Camera, spheres: _Spheres, view: View) -> list[tuple[Camera, int]]:
+def _fitted(at_eye: Camera, spheres: _Spheres, view: View, most: int) -> list[tuple[Camera, int]]:
     """Most scenes need one map. One with far or huge things gets finer maps near what the camera shows."""
     if not len(spheres.radius):
         return []
@@ -110,7 +115,7 @@ def _fitted(at_eye: Camera, spheres: _Spheres, view: View) -> list[tuple[Camera,
     nearest = (distance - spheres.radius).min(where=things, initial=focus)
     finest = _FINEST / view.camera.zoom * (1 if view.camera.orthographic else nearest)
     front = (spheres.center[2] - 1.01 * spheres.radius).min()
-    return [_camera_over(at_eye, region, front, max(finest, view.unit * 1e-12)) for region in regions]
+    return [_camera_over(at_eye, region, front, max(finest, view.unit * 1e-12), most) for region in regions]
 
 
 def _region(at_eye: Camera, spheres: _Spheres, chosen: Bools, view: View, depth: float) -> Floats:
@@ -125,12 +130,14 @@ def _region(at_eye: Camera, spheres: _Spheres, chosen: Bools, view: View, depth:
     return np.stack([low, np.fmin((centers + radii).max(axis=1), seen.max(axis=0))])
 
 
-def _camera_over(at_eye: Camera, region: Floats, front: float, finest: float) -> tuple[Camera, int]:
+def _camera_over(
+    at_eye: Camera, region: Floats, front: float, finest: float, most: int
+) -> tuple[Camera, int]:
     """Scale and place move in whole steps, so that the shadows of things at rest do not crawl."""
     extent = max(np.diff(region, axis=0).max(), 0)
-    mantissa, exponent = math.frexp(min(max(extent / (_MAP_PIXELS - 2 * _BORDER_PIXELS), finest), 1e200))
+    mantissa, exponent = math.frexp(min(max(extent / (most - 2 * _BORDER_PIXELS), finest), 1e200))
     pixel = math.ldexp(math.ceil(mantissa * 16) / 16, exponent)
-    size = min(math.ceil((extent / pixel + 2 * _BORDER_PIXELS) / 8) * 8, _MAP_PIXELS)
+    size = min(math.ceil((extent / pixel + 2 * _BORDER_PIXELS) / 8) * 8, most)
     origin = transform_directions(view_axes(at_eye), at_eye.position)[:2]
     middle = np.rint(((region[0] + region[1]) / 2 + origin) / pixel) * pixel - origin
     position = at_eye.position + transform_directions(view_axes(at_eye).T, np.array([*middle, front]))
