@@ -13,7 +13,7 @@ from render3d.effects.swarm import Key
 from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.portable import sincos, uniform
-from render3d.geometry.transforms import cross, normalized, placement
+from render3d.geometry.transforms import cross, normalized, perpendicular, placement
 
 Range = tuple[float, float]
 T = TypeVar("T", bound=np.generic)
@@ -114,7 +114,7 @@ def pick(array: NDArray[T], pieces: Ints | slice) -> NDArray[T]:
 def _in_cone(direction: tuple[float, float, float], spread: float, draws: Floats) -> Floats:
     """Unit vectors spread evenly within `spread` degrees of a direction."""
     axis = normalized(np.array(direction, dtype=np.float64))
-    side = normalized(cross(axis, np.eye(3)[np.argmin(np.abs(axis))]))
+    side = perpendicular(axis)
     along = 1 - draws[0] * (1 - sincos(spread)[1])
     sine, cosine = sincos(360 * draws[1])
     outward = side[:, None] * cosine + cross(axis, side)[:, None] * sine

@@ -30,6 +30,11 @@ def normalized(vectors: Floats) -> Floats:
     return vectors / np.where(lengths > 0, lengths, 1)[..., None]
 
 
+def perpendicular(direction: Floats) -> Floats:
+    """Some unit vector at right angles to one direction."""
+    return normalized(cross(direction, np.eye(3)[np.argmin(np.abs(direction))]))
+
+
 def placement(position: ArrayLike = 0.0, rotation: ArrayLike = 0.0, scale: ArrayLike = 1.0) -> Floats:
     """Scale, then turn about the fixed X, Y and Z axes (degrees), then move."""
     move, turn, size, _ = np.broadcast_arrays(position, rotation, scale, np.zeros(3))

@@ -10,6 +10,7 @@ from render3d.geometry.images import MAX_IMAGE_PIXELS, Samples
 from render3d.golden.perceptual import noticeable
 from render3d.golden.result import Comparison
 from render3d.golden.tolerance import Rectangle, Tolerance
+from render3d.output.pixels import bounding_box
 
 _PIECE = 1 << 17
 
@@ -47,7 +48,7 @@ def measure(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[C
         max_difference=largest,
         bits=8 * expected.itemsize,
         squared_error=squared_error,
-        bounding_box=_bounds(marks.counted) if count else None,
+        bounding_box=bounding_box(marks.counted) if count else None,
         reasons=reasons,
     )
     return result, marks
@@ -87,11 +88,11 @@ def _mark_changes(
     expected: Samples, actual: Samples, tolerance: Tolerance, marks: Marks
 ) -> tuple[int, float]:
     """Fill in the marks, and give the largest difference and the squared error."""
-    unequal = _bounds(_words(expected) != _words(actual))
-    if unequal is None:
+    unequal = _words(expected) != _words(actual)
+    if not unequal.any():
         return 0, 0.0
     # Most changes are small, so everything else is worked out only in the box that holds them.
-    left, top, width, height = unequal
+    left, top, width, height = bounding_box(unequal)
     window = np.s_[top : top + height, left : left + width]
     first, second = expected[window], actual[window]
     delta = np.maximum(first, second)
@@ -126,11 +127,3 @@ def _sum_of_squares(delta: Samples) -> float:
 def _clear(values: Samples | Bools, boxes: tuple[Rectangle, ...], left: int = 0, top: int = 0) -> None:
     for x, y, width, height in boxes:
         values[max(y - top, 0) : max(y + height - top, 0), max(x - left, 0) : max(x + width - left, 0)] = 0
-
-
-def _bounds(mask: Bools) -> Rectangle | None:
-    rows = np.flatnonzero(mask.any(axis=1))
-    if not len(rows):
-        return None
-    columns = np.flatnonzero(mask[rows[0] : rows[-1] + 1].view(np.uint8).max(axis=0))
-    return int(columns[0]), int(rows[0]), int(columns[-1] - columns[0] + 1), int(rows[-1] - rows[0] + 1)

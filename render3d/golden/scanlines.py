@@ -1,8 +1,8 @@
 """A short cut through plain 8-bit PNG files, which is what frames nearly always are.
 
-Decoding is most of a comparison's time. libdeflate inflates several times as fast as Pillow decodes, the Up filter
-of render3d's own frames is undone by one running sum, and any filter is cheap to apply forwards, which is
-enough to prove that a file holds a known picture. Whatever is unusual or damaged is left to Pillow.
+Decoding is most of a comparison's time. libdeflate inflates several times as fast as Pillow decodes, the Up
+filter of render3d's own frames is undone by one running sum, and any filter is cheap to apply forwards, which
+is enough to prove that a file holds a known picture. Whatever is unusual or damaged is left to Pillow.
 """
 
 import struct

@@ -52,7 +52,7 @@ def read_video(path: Path) -> Generator[tuple[Samples, Fraction], None, None]:
 
 
 def _probe(address: str) -> _Stream:
-    """List the packets without decoding them, since imageio gives only a rounded, average rate."""
+    """List the packets without decoding them, since imageio-ffmpeg gives only a rounded, average rate."""
     import subprocess
 
     import imageio_ffmpeg

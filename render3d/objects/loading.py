@@ -16,7 +16,7 @@ from render3d.scene.choices import RASTERS, SAMPLE_COUNTS, UP_AXES
 from render3d.scene.colors import parse_color
 from render3d.scene.document import Document
 from render3d.scene.hints import listed, quoted
-from render3d.scene.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE
+from render3d.scene.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MIN_FPS
 from render3d.scene.schema.objects import ModelNode
 from render3d.scene.schema.root import GroundNode, SceneNode
 from render3d.scene.suffixes import SCENE_SUFFIXES
@@ -105,7 +105,7 @@ def _check_options(options: Options) -> None:
             raise Render3dError(f"--{name}: expected {listed(map(str, known))}, not {quoted(str(value))}")
     if options.size is not None and not all(1 <= side <= MAX_IMAGE_SIDE for side in options.size):
         raise Render3dError(f"--size: each side must be from 1 to {MAX_IMAGE_SIDE:,} pixels")
-    if options.fps is not None and not 0 < options.fps <= MAX_FPS:
-        raise Render3dError(f"--fps: expected more than 0 and at most {MAX_FPS:,} frames a second")
+    if options.fps is not None and not MIN_FPS <= options.fps <= MAX_FPS:
+        raise Render3dError(f"--fps: expected from {MIN_FPS} to {MAX_FPS:,} frames a second")
     if options.turntable is not None and not 0 < options.turntable <= MAX_FRAMES:
         raise Render3dError(f"--turntable: expected more than 0 and at most {MAX_FRAMES:,} seconds")

@@ -57,5 +57,5 @@ def bounding_box(mask: Bools) -> Box:
     if not len(rows):
         return Box(0, 0, 1, 1)
     top, bottom = int(rows[0]), int(rows[-1]) + 1
-    columns = np.flatnonzero(mask[top:bottom].any(axis=0))
+    columns = np.flatnonzero(mask[top:bottom].view(np.uint8).max(axis=0))
     return Box(int(columns[0]), top, int(columns[-1] + 1 - columns[0]), bottom - top)

@@ -9,7 +9,7 @@ import numpy as np
 
 from render3d.geometry.arrays import Bools, Floats
 from render3d.geometry.primitives import Instances
-from render3d.geometry.transforms import cross, length, normalized, transform_directions
+from render3d.geometry.transforms import cross, length, perpendicular, transform_directions
 from render3d.pipeline.culling import Placed, combine_columns, cull, place
 from render3d.pipeline.drawlist import ShadowPass
 from render3d.pipeline.expansion import lay_out
@@ -45,7 +45,7 @@ def shadow_passes(
     most = _GROUND_MAP_PIXELS if has_ground else _MAP_PIXELS
     for index, sun in enumerate(suns):
         direction = np.asarray(sun.vector)
-        side = normalized(cross(direction, np.eye(3)[np.argmin(np.abs(direction))]))
+        side = perpendicular(direction)
         at_eye = Camera(view.camera.position, np.stack([side, cross(side, direction), direction]), 1, True)
         for camera, size in _fitted(
             at_eye, _spheres([place(batch, at_eye) for batch in casters]), view, most

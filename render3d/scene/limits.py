@@ -4,6 +4,7 @@ MAX_FILE_BYTES = 64 * 2**20
 MAX_NESTING = 128  # maps and lists; a group takes two levels
 MAX_ALIASED_VALUES = 1_000_000  # values that YAML aliases add to those written out
 MAX_IMAGE_SIDE = 16_384
+MIN_FPS = 0.001
 MAX_FPS = 1000
 MAX_FRAMES = 1_000_000
 MAX_MAGNITUDE = 1e30  # of any number, so that products of a few stay finite

@@ -34,7 +34,7 @@ BLEND_ALPHA, MASK_ALPHA, IGNORE_ALPHA = range(3)
 
 # A surface's values come in groups of eight, each linear across the screen:
 MAIN = 0  # nearness, normal (3), colour (4)
-FIRST_UV, SECOND_UV = 1, 2  # weight, u, v, and the numerators of du/dx, dv/dx, du/dy, dv/dy
+FIRST_UV = 1  # one a UV set: weight, u, v, and the numerators of du/dx, dv/dx, du/dy, dv/dy
 SLOPES = 3  # d(nearness)/dx, d(nearness)/dy, and 1 for a front face or -1
 GROUP_SIZE = 3 * LANES  # values at the tile's corner, steps in x, steps in y
 
@@ -59,7 +59,7 @@ class Map(Record):
     wrap_v: int
     nearest: bool
     weigh_by_alpha: bool
-    group: int  # FIRST_UV or SECOND_UV
+    group: int  # that of its UV set
     transform: Lanes = inline(np.float32, 6)
 
 

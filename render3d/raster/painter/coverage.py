@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
-from render3d.raster.painter.pieces import PAINTED_X, PAINTED_Y, Pieces, highest, lowest
+from render3d.raster.corners import highest, lowest
+from render3d.raster.painter.pieces import PAINTED_X, PAINTED_Y, Pieces
 from render3d.raster.painter.shapes import Shapes, direction
 
 # A sample lies a hair right of and below its centre. That is the top-left rule, in a form that also holds

@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
-from render3d.raster.painter.pieces import NEARNESS, Pieces, X, Y, highest, lowest, signed_area, slopes
+from render3d.raster.corners import highest, lowest
+from render3d.raster.painter.pieces import NEARNESS, Pieces, X, Y, signed_area, slopes
 from render3d.raster.painter.shapes import LEAST_AREA, Shapes
 
 _IN_PLANE = 1  # of three layers: behind, in and before the plane

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from render3d.geometry.arrays import Bools, Floats, Ints
+from render3d.raster.corners import highest, lowest
 
 # Rows of Pieces.corners. A piece is ordered by its true place, and painted where its corners were snapped to.
 X, Y, NEARNESS, PAINTED_X, PAINTED_Y = range(5)
@@ -57,17 +58,6 @@ class Pieces:
     def part(self, *corners: Floats) -> "Pieces":
         """A part of each piece, given by three corners (5, n)."""
         return replace(self, corners=np.stack(corners, axis=1), whole=np.zeros(len(self), bool))
-
-
-def lowest(values: Array) -> Array:
-    """Of three corners (3, n). This is several times as fast as a reduction."""
-    least: Array = np.minimum(np.minimum(values[0], values[1]), values[2])
-    return least
-
-
-def highest(values: Array) -> Array:
-    most: Array = np.maximum(np.maximum(values[0], values[1]), values[2])
-    return most
 
 
 def middle(values: Floats) -> Floats:

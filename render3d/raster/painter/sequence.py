@@ -4,8 +4,9 @@ import numpy as np
 
 from render3d.geometry.arrays import Bools, Floats, Ints
 from render3d.pipeline.ordering import far_to_near
+from render3d.raster.corners import highest, lowest
 from render3d.raster.painter.partition import partition
-from render3d.raster.painter.pieces import NEARNESS, Pieces, X, Y, extent, highest, lowest, middle, on_canvas
+from render3d.raster.painter.pieces import NEARNESS, Pieces, X, Y, extent, middle, on_canvas
 from render3d.raster.painter.shading import Shader
 from render3d.raster.painter.shapes import Shapes
 

@@ -13,8 +13,9 @@ from render3d.geometry.material import Material, TextureMap
 from render3d.geometry.portable import steady
 from render3d.pipeline.drawlist import UV
 from render3d.pipeline.lighting import Lens
+from render3d.raster.corners import highest, lowest
 from render3d.raster.painter.patches import Patch, as_patch, patches
-from render3d.raster.painter.pieces import NEARNESS, Pieces, X, Y, extent, highest, lowest, middle, slopes
+from render3d.raster.painter.pieces import NEARNESS, Pieces, X, Y, extent, middle, slopes
 from render3d.raster.painter.reductions import Reductions, reductions_of, wrapped
 from render3d.raster.painter.shading import Tone
 from render3d.raster.painter.shapes import Shapes

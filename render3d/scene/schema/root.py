@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from render3d.scene.choices import RASTERS, SAMPLE_COUNTS
-from render3d.scene.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS
+from render3d.scene.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS, MIN_FPS
 from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.fields import (
     COLOR,
@@ -43,8 +43,6 @@ from render3d.scene.schema.values import Color, Number, Paint
 
 Param: TypeAlias = bool | float | str | tuple[float, ...]
 
-_MIN_FPS = 0.001
-
 
 def frame_rate(value: float | str) -> Fraction:
     """A number, or a ratio such as "30000/1001", exactly. Raises ValueError."""
@@ -52,8 +50,8 @@ def frame_rate(value: float | str) -> Fraction:
     if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{0,20}|/[1-9][0-9]{0,8})?", text):
         raise ValueError(f"expected a number or a ratio such as 30000/1001, not {text[:40]!r}")
     rate = Fraction(text)
-    if not _MIN_FPS <= rate <= MAX_FPS:
-        raise ValueError(f"expected from {_MIN_FPS} to {MAX_FPS} frames a second, not {text}")
+    if not MIN_FPS <= rate <= MAX_FPS:
+        raise ValueError(f"expected from {MIN_FPS} to {MAX_FPS} frames a second, not {text}")
     return rate
 
 
@@ -107,7 +105,7 @@ class SceneNode(Node):
         vector("width, height", whole(1, MAX_IMAGE_SIDE)), "Pixels.", default=(1280, 720)
     )
     fps: Fraction = key(
-        Converted(Either((Num(_MIN_FPS, MAX_FPS), Text())), frame_rate),
+        Converted(Either((Num(MIN_FPS, MAX_FPS), Text())), frame_rate),
         "Frames a second: a number, or a ratio such as 30000/1001.",
         default=Fraction(30),
     )

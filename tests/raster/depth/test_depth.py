@@ -123,3 +123,21 @@ def test_near_and_far_cut_a_floor_at_their_depths():
 def test_back_faces_are_culled_and_a_mirrored_copy_keeps_its_front(place, shows, opacity):
     frame = draw([rectangle(0, 0, 32, 32, unlit(double_sided=False, opacity=opacity), **place)])
     assert_near(frame[..., 0], 255 * opacity * shows)
+
+
+@pytest.mark.parametrize("turns", [(0, 180), (180, 0), (180, 180)])
+def test_coplanar_faces_follow_scene_order_whichever_way_they_face(turns):
+    under, over = (
+        rectangle(0, 0, 32, 32, unlit(color), rotation=[0, turn, 0])
+        for color, turn in zip(("red", "blue"), turns, strict=True)
+    )
+    assert_near(draw([under, over])[..., :3], (0, 0, 255), 0)
+
+
+def test_a_back_face_shows_through_a_hole_of_one_pixel():
+    wall = [
+        rectangle(*box, unlit("red"))
+        for box in ((0, 0, 32, 9), (0, 10, 32, 22), (0, 9, 13, 1), (14, 9, 18, 1))
+    ]
+    behind = rectangle(11, 7, 5, 5, unlit("blue"), -1, rotation=[0, 180, 0])
+    assert np.argwhere(draw([behind, *wall])[..., 2]).tolist() == [[9, 13]]

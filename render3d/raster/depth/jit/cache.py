@@ -13,7 +13,7 @@ import platformdirs
 
 _PACKAGE = Path(__file__).parents[3]
 # Everything that a kernel can call, and the compiler itself.
-_SOURCES = ("raster/depth/**/*.py", "raster/afterimage.py", "pipeline/*.py", "geometry/color.py")
+_SOURCES = ("raster/depth/**/*.py", "raster/*.py", "pipeline/*.py", "geometry/color.py")
 _DIGEST_SIZE = 32
 
 

@@ -33,9 +33,8 @@ def _dispatcher(function: FunctionType) -> Any:
 
 @typeof_impl.register(FunctionType)
 def _type_of_function(function: FunctionType, _context: Any) -> Any:
-    """Whatever function of ours a kernel calls is compiled with it, so none needs numba to be imported."""
-    ours = function.__module__.startswith(("render3d.", "tests.")) and function not in PRIMITIVES
-    return types.Dispatcher(_dispatcher(function)) if ours else None
+    """Whatever Python function a kernel calls is compiled with it, so none needs numba to be imported."""
+    return None if function in PRIMITIVES else types.Dispatcher(_dispatcher(function))
 
 
 def compile_kernel(kernel: FunctionType) -> bytes:

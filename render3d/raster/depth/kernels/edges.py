@@ -8,6 +8,7 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from render3d.raster.corners import highest, lowest
 from render3d.raster.depth.lanes import LANES, Lanes, doubles, floats, gather, ints, load, store
 from render3d.raster.depth.state import BATCH, SAMPLE_GRID, SUBPIXEL_BITS, SUBPIXELS, Batch, Job, Tile
 
@@ -36,14 +37,6 @@ def at_corners(values: Lanes, corners: Corners) -> Corners:
 def doubled_area(xs: Three[Value], ys: Three[Value]) -> Value:
     """Negative for a front face."""
     return (xs[1] - xs[0]) * (ys[2] - ys[0]) - (xs[2] - xs[0]) * (ys[1] - ys[0])
-
-
-def lowest(values: Corners) -> Lanes:
-    return np.minimum(np.minimum(values[0], values[1]), values[2])
-
-
-def highest(values: Corners) -> Lanes:
-    return np.maximum(np.maximum(values[0], values[1]), values[2])
 
 
 def pixel_range(values: Corners, margin: int, first: int, end: int) -> tuple[Lanes, Lanes]:
