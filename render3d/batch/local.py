@@ -137,7 +137,7 @@ def _serve(pipe: Connection, threads: c_int, report_frames: bool, inherited: Seq
                 gc.collect()  # the last scene
                 gc.freeze()  # the next collection need not search the libraries' many lasting objects
                 send(run_job(task, partial(load_here, fulfil=fulfil)))
-    os._exit(0)  # tearing numba down is slow, and every file is closed
+    os._exit(0)  # tearing the interpreter down only takes time, and every file is closed
 
 
 def _unwind(number: int, frame: object) -> None:

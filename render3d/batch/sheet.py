@@ -14,10 +14,13 @@ _MOVING = ("webm", "mp4", "webp", "gif", "apng", SEQUENCE)
 _STILL = ("png", "jpg")
 
 
+def tally(manifest: dict[str, Any]) -> str:
+    return "{rendered} rendered, {skipped} up to date, {failed} failed".format(**manifest["counts"])
+
+
 def contact_sheet(manifest: dict[str, Any]) -> str:
     page = Template(Path(__file__).with_name("sheet.html").read_text(encoding="utf-8"))
-    counts = manifest["counts"]
-    summary = f"{counts['rendered']} rendered, {counts['skipped']} up to date, {counts['failed']} failed"
+    summary = tally(manifest)
     if manifest["shard"]:
         summary += f" in shard {manifest['shard']}"
     failures_first = sorted(manifest["jobs"], key=lambda job: job["status"] != "failed")

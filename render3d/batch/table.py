@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from render3d.errors import Render3dError
+from render3d.textfiles import read_text
 
 Row: TypeAlias = dict[str, Any]
 
@@ -20,18 +21,7 @@ _DELIMITERS = "\t;,"
 
 def read_table(path: Path) -> list[Row]:
     """CSV cells stay text: the scene's own params say which are numbers."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_TABLE_BYTES + 1)
-    except OSError as error:
-        raise Render3dError(f"{path}: cannot read the table: {error.strerror}") from None
-    if len(content) > MAX_TABLE_BYTES:
-        raise Render3dError(f"{path}: larger than the limit of {MAX_TABLE_BYTES // 2**20} MiB")
-    try:
-        text = content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise Render3dError(f'{path}:{line}: not UTF-8 or UTF-16 text; save it as "CSV UTF-8"') from None
+    text = read_text(path, "table", MAX_TABLE_BYTES, save_as='"CSV UTF-8"')
     rows = _json_rows(text, path) if path.suffix.lower() == ".json" else _csv_rows(text, path)
     if not rows:
         raise Render3dError(f"{path}: the table has no rows")

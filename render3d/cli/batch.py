@@ -98,6 +98,7 @@ def batch(
     from render3d.batch.batch import run_batch
     from render3d.batch.jobs import Job, plan_jobs, shard_of
     from render3d.batch.manifest import describe_batch, write_reports
+    from render3d.batch.sheet import tally
     from render3d.batch.table import read_table
     from render3d.inputs import find_inputs
 
@@ -115,8 +116,7 @@ def batch(
     for failure in failures:
         say(f"failed: {failure.job.label}\n  " + failure.error.replace("\n", "\n  "))
     write_reports(out_dir, manifest)
-    counts = "{rendered} rendered, {skipped} up to date, {failed} failed".format(**manifest["counts"])
-    say(f"{counted(len(results), 'job')}: {counts} ({manifest['seconds']:.1f} s)")
+    say(f"{counted(len(results), 'job')}: {tally(manifest)} ({manifest['seconds']:.1f} s)")
     say(f"see {out_dir / 'index.html'}")
     if failures:
         raise click.exceptions.Exit(SOME_JOBS_FAILED)

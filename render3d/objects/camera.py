@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from render3d.geometry.arrays import Floats
-from render3d.geometry.transforms import cross, dot, length, normalized, placement, transform_directions
+from render3d.geometry.transforms import UP, cross, dot, length, normalized, placement, transform_directions
 from render3d.objects.actor import Moment, Viewpoint
 from render3d.objects.context import Context
 from render3d.objects.framing import fit, orbit_axes, probes, telling_view, to_world
@@ -15,7 +15,6 @@ from render3d.objects.survey import Survey
 from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.snapshot import Camera
 
-_UP = np.array([0.0, 1.0, 0.0])
 _AHEAD = np.array([0.0, 0.0, -1.0])
 _TURNTABLE_VIEWS = 40  # between two of them, a body that stands still bulges by only 0.3%
 _GLANCES = 5  # frames that choose the default view
@@ -122,7 +121,7 @@ class CameraRig:
             sun = studio_sun(axes)
             shear = dot(outward, sun) / sun[1] * (axes[2, 1] <= 0)
             return (
-                np.concatenate([outward, outward - shear[:, None] * _UP]),
+                np.concatenate([outward, outward - shear[:, None] * UP]),
                 np.concatenate([zeros, zeros - shear * survey.box[0][1]]),
             )
 
@@ -138,7 +137,7 @@ class CameraRig:
 def look_axes(direction: Floats, up: Floats | None = None) -> Floats:
     """Right, up and forward. Looking along `up` is as if the camera had tilted there from +Z."""
     forward = _unit(direction) if direction.any() else _AHEAD
-    for wanted in (_UP if up is None else _unit(up), _UP, _AHEAD * -forward[1]):
+    for wanted in (UP if up is None else _unit(up), UP, _AHEAD * -forward[1]):
         right = cross(forward, wanted)
         if length(right) > 1e-9:
             break

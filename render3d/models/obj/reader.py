@@ -4,7 +4,7 @@ import numpy as np
 
 from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.normals import CREASE_ANGLE, corner_normals
-from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, tiles
+from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, smooth_normals, tiles
 from render3d.models.content import Content, Placement, unit_normals
 from render3d.models.files import ModelFiles
 from render3d.models.limits import MAX_ELEMENTS, MAX_MAGNITUDE, ModelFault, check_count, check_numbers
@@ -113,7 +113,7 @@ class _Reader:
             return Attribute(self._normals, given)
         group_lines, names = self.statements.names("s")
         if given is None and not names:
-            return Attribute(*corner_normals(self._positions, triangles))
+            return smooth_normals(self._positions, triangles)
         numbers = {"off": _FLAT, "0": _FLAT, "": _FLAT}
         listed = [numbers.setdefault(name.partition("#")[0].strip().lower(), len(numbers)) for name in names]
         groups = np.array([_NO_GROUP, *listed]).take(np.searchsorted(group_lines, lines))
