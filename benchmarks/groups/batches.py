@@ -2,9 +2,11 @@
 
 import importlib.util
 import logging
+import os
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -73,7 +75,8 @@ def _dask(bench: Bench) -> Iterator[Result]:
     def on_cluster() -> float:
         options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
         options |= {"n_workers": core_count(), "threads_per_worker": 1, "local_directory": str(bench.folder)}
-        with LocalCluster(**options) as cluster:  # type: ignore[no-untyped-call]
+        # Dask sets malloc's variables in our own environment, which would slow every later row.
+        with patch.dict(os.environ), LocalCluster(**options) as cluster:  # type: ignore[no-untyped-call]
             return _batch(bench, "--scheduler", cluster.scheduler_address, into="theirs")
 
     result = Result("dask", "The batch on Dask, same cores", kind="growth", against="a local batch")
