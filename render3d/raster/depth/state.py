@@ -167,7 +167,8 @@ class Queue(Record):
     mask: Lanes = inline(np.int32, STRIDE)
     count: int
     material: int
-    padding: Lanes = inline(np.int32, 14)  # to whole cache lines
+    whole: bool  # rows of eight wholly covered pixels, each row with one target and no masks
+    padding: Lanes = inline(np.int32, 13)  # to whole cache lines
 
 
 class Layer(Record):
@@ -204,7 +205,7 @@ class Tile(Record):
     farthest: Lanes = inline(np.int32, TILE_PIXELS)
     slopes: Lanes = inline(np.float32, LANES * STRIDE)
     texel: Lanes = inline(np.float32, 4 * STRIDE)
-    taps: Lanes = inline(np.int32, 7 * STRIDE)
+    taps: Lanes = inline(np.int32, 3 * STRIDE)
     tap_weights: Lanes = inline(np.float32, 4 * STRIDE)
     finish: Lanes = inline(np.float32, 3 * STRIDE)
     sunlit: Lanes = inline(np.float32, MOST_SHADOWS * STRIDE)
@@ -214,6 +215,9 @@ class Tile(Record):
     queues: Sequence[Queue] = inline(Queue, QUEUES)
     surfaces: Sequence[Surface] = inline(Surface, SURFACES)
     surface_of: Lanes = inline(np.int32, 2 * SURFACES)  # a guess, by the low bits of an entry
+    unresolved: Lanes = inline(np.int32, TILE_PIXELS // LANES)  # the first of each eight pixels
+    unresolved_count: int
+    plain: bool  # a pixel is the mean of its packed samples, so one wholly covered goes straight to the frame
     blocks_measured: bool
     cells_walked: int  # since then
     surface_count: int

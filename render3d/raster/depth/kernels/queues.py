@@ -49,7 +49,7 @@ def _queue_for(job: Job, tile: Tile, surface: int, whole: int) -> Queue:
     queue = tile.queues[(2 * material + whole) & (QUEUES - 1)]
     if queue.count >= QUEUE_LENGTH or (queue.material != material and queue.count):
         call(job.stages.shade_queue, job, tile, queue)
-    queue.material = material
+    queue.material, queue.whole = material, whole
     return queue
 
 
@@ -80,6 +80,5 @@ def queue_whole_pixels(job: Job, tile: Tile, surface: int, pixel: int) -> None:
     store(queue.x, at, floats(ints(LANE_NUMBERS) + (pixel & (TILE_WIDTH - 1))) + 0.5)
     store(queue.y, at, floats(ints(pixel >> TILE_WIDTH_BITS)) + 0.5)
     store(queue.surface, at, ints(surface))
-    store(queue.mask, at, ints(15))
-    store(queue.target, at, (ints(LANE_NUMBERS) + pixel) * 4)
+    queue.target[at] = 4 * pixel
     queue.count = at + LANES

@@ -4,18 +4,33 @@ import operator
 
 import numpy as np
 
-from render3d.raster.depth.kernels.samples import Color, combined, faded, packed_bytes, straightened, unpacked
+from render3d.raster.depth.kernels.samples import (
+    Color,
+    combined,
+    faded,
+    packed_bytes,
+    store_at_samples,
+    straightened,
+    unpacked,
+)
 from render3d.raster.depth.lanes import LANES, Lanes, floats, load, store
-from render3d.raster.depth.state import CLEAR, TILE_PIXELS, TILE_WIDTH, Job, Tile
+from render3d.raster.depth.state import CLEAR, TILE_PIXELS, TILE_WIDTH, TILE_WIDTH_BITS, Job, Tile
 
 _ALTERNATE_BYTES = 0x00FF00FF
 _HALVES = 0x00020002  # rounds two sums of four
 
 
-def background_at(job: Job, tile: Tile, x: int, y: int) -> Lanes:
-    return load(
-        job.background, (tile.top + y) * job.background_step_y + tile.left * job.background_step_x + x
-    )
+def background_at(job: Job, tile: Tile, pixel: int) -> Lanes:
+    row = (tile.top + (pixel >> TILE_WIDTH_BITS)) * job.background_step_y
+    return load(job.background, row + tile.left * job.background_step_x + (pixel & (TILE_WIDTH - 1)))
+
+
+def put_whole_pixels(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
+    """Eight pixels in a row whose samples are all alike."""
+    if tile.plain:
+        _write(job, tile, pixel, packed)
+    else:
+        store_at_samples(tile.packed, 4 * pixel, packed)
 
 
 def write_background(job: Job, tile: Tile) -> None:
@@ -29,35 +44,34 @@ def write_background(job: Job, tile: Tile) -> None:
                 store(job.pixels, target + x, load(job.background, source + x))
             source, target = source + job.background_step_y, target + job.width
         return
-    for y in range(tile.height):
-        for x in range(0, tile.width, LANES):
-            packed = background_at(job, tile, x, y)
+    for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
+        for pixel in range(row, row + tile.width, LANES):
+            packed = background_at(job, tile, pixel)
             _write(
-                job, tile, x, y, packed_bytes(straightened(unpacked(packed))) if job.straighten else packed
+                job, tile, pixel, packed_bytes(straightened(unpacked(packed))) if job.straighten else packed
             )
 
 
 def resolve(job: Job, tile: Tile, veiled: bool) -> None:
     """With several patterns, the last one writes their mean."""
     patterns, straighten = len(job.patterns), job.straighten
-    for y in range(tile.height):
-        for x in range(0, tile.width, LANES):
-            pixel = y * TILE_WIDTH + x
-            red_blue, green_alpha = _sums(tile, 4 * pixel, 0), _sums(tile, 4 * pixel, 8)
-            if not (veiled or straighten or patterns > 1):
-                red_blue, green_alpha = (red_blue + _HALVES) >> 2, (green_alpha + _HALVES) >> 2
-                _write(job, tile, x, y, red_blue & _ALTERNATE_BYTES | (green_alpha & _ALTERNATE_BYTES) << 8)
-                continue
-            sums = (
-                floats(red_blue & 0xFFFF),
-                floats(green_alpha & 0xFFFF),
-                floats(red_blue >> 16),
-                floats(green_alpha >> 16),
-            )
-            color = _under_veil(tile, pixel, sums) if veiled else faded(sums, floats(0.25))
-            if patterns > 1:
-                color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / patterns))
-            _write(job, tile, x, y, packed_bytes(straightened(color) if straighten else color))
+    for index in range(tile.unresolved_count):
+        pixel = tile.unresolved[index]
+        red_blue, green_alpha = _sums(tile, 4 * pixel, 0), _sums(tile, 4 * pixel, 8)
+        if tile.plain:
+            red_blue, green_alpha = (red_blue + _HALVES) >> 2, (green_alpha + _HALVES) >> 2
+            _write(job, tile, pixel, red_blue & _ALTERNATE_BYTES | (green_alpha & _ALTERNATE_BYTES) << 8)
+            continue
+        sums = (
+            floats(red_blue & 0xFFFF),
+            floats(green_alpha & 0xFFFF),
+            floats(red_blue >> 16),
+            floats(green_alpha >> 16),
+        )
+        color = _under_veil(tile, pixel, sums) if veiled else faded(sums, floats(0.25))
+        if patterns > 1:
+            color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / patterns))
+        _write(job, tile, pixel, packed_bytes(straightened(color) if straighten else color))
 
 
 def _sums(tile: Tile, at: int, shift: int) -> Lanes:
@@ -93,7 +107,8 @@ def _with_earlier_patterns(tile: Tile, pixel: int, sums: Color) -> Color:
     )
 
 
-def _write(job: Job, tile: Tile, x: int, y: int, packed: Lanes) -> None:
+def _write(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
+    x, y = pixel & (TILE_WIDTH - 1), pixel >> TILE_WIDTH_BITS
     at = (tile.top + y) * job.width + tile.left + x
     if x + LANES <= tile.width:
         store(job.pixels, at, packed)

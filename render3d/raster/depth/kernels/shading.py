@@ -4,6 +4,7 @@ import numpy as np
 
 from render3d.geometry.color import to_linear, to_srgb
 from render3d.pipeline.lighting import Vector, added, fogged, matte_strength, saturate, scaled, unit_vector
+from render3d.raster.depth.kernels.resolve import put_whole_pixels
 from render3d.raster.depth.kernels.rows import (
     ALPHA,
     COLOR,
@@ -15,18 +16,15 @@ from render3d.raster.depth.kernels.rows import (
     store_vector,
     tinted,
 )
-from render3d.raster.depth.kernels.samples import lanes_of_mask, packed_bytes, paired, store_at_samples
+from render3d.raster.depth.kernels.samples import lanes_of_mask, packed_bytes, paired
 from render3d.raster.depth.kernels.surfaces import interpolate
 from render3d.raster.depth.lanes import (
-    ALL,
-    LANE_NUMBERS,
     LANES,
     Lanes,
     call,
     floats,
     ints,
     load,
-    mask_bits,
     shuffle,
     store,
     store_where,
@@ -56,7 +54,7 @@ def shade_queue(job: Job, tile: Tile, queue: Queue) -> None:
     if tile.layered:
         _deliver_to_layers(job, tile, queue, paint)
     else:
-        _deliver_to_samples(tile, queue)
+        _deliver_to_samples(job, tile, queue)
     queue.count = 0
 
 
@@ -65,7 +63,6 @@ def _fill_last_lanes(queue: Queue) -> None:
     store(queue.surface, end, ints(queue.surface[end - 1]))
     store(queue.x, end, floats(queue.x[end - 1]))
     store(queue.y, end, floats(queue.y[end - 1]))
-    store(queue.mask, end, ints(0))
 
 
 def _undo_perspective(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
@@ -133,13 +130,12 @@ def _encode(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
             store_vector(tile.main, COLOR + at, fogged(job.lens[0], color, position, paint.additive))
 
 
-def _deliver_to_samples(tile: Tile, queue: Queue) -> None:
+def _deliver_to_samples(job: Job, tile: Tile, queue: Queue) -> None:
     for at in range(0, queue.count, LANES):
         red, green, blue = scaled(load_vector(tile.main, COLOR + at), 255)
         colors = packed_bytes((red, green, blue, floats(255)))
-        in_a_row = load(queue.target, at) == ints(LANE_NUMBERS) * 4 + queue.target[at]
-        if mask_bits(in_a_row & (load(queue.mask, at) == 15)) == ALL:
-            store_at_samples(tile.packed, queue.target[at], colors)
+        if queue.whole:
+            put_whole_pixels(job, tile, queue.target[at] >> 2, colors)
             continue
         store(tile.colors, 0, colors)
         for lane in range(min(LANES, queue.count - at)):

@@ -26,8 +26,8 @@ from render3d.raster.depth.state import MIRROR, REPEAT, STRIDE, Map, Queue, Tile
 U, V, DU_DX, DV_DX, DU_DY, DV_DY = (row * STRIDE for row in range(1, 7))
 _LEVEL_BITS = 6  # of the fraction between two levels
 _FRACTION = (1 << _LEVEL_BITS) - 1
-# Rows of Tile.taps, after those of the four texels.
-_UPPER, _LOWER, _LEVEL = 4 * STRIDE, 5 * STRIDE, 6 * STRIDE
+# Rows of Tile.taps.
+_UPPER, _LOWER, _LEVEL = 0, STRIDE, 2 * STRIDE
 
 
 def sample_map(tile: Tile, queue: Queue, image: Map) -> None:
@@ -41,8 +41,7 @@ def sample_map(tile: Tile, queue: Queue, image: Map) -> None:
     between_levels = _find_levels(tile, queue.count, image)
     for coarser in range(2 if between_levels else 1):
         _find_taps(tile, queue.count, image, coarser)
-        _fetch(tile, queue.count, image)
-        _add_taps(tile, queue.count, image.weigh_by_alpha, coarser == 0)
+        _add_taps(tile, queue.count, image, coarser == 0)
     _normalize(tile.texel, queue.count, image.weigh_by_alpha)
 
 
@@ -122,29 +121,31 @@ def _find_taps(tile: Tile, count: int, image: Map, coarser: int) -> None:
         )
 
 
-def _fetch(tile: Tile, count: int, image: Map) -> None:
+def _add_taps(tile: Tile, count: int, image: Map, first: bool) -> None:
+    weigh_by_alpha = image.weigh_by_alpha
     for at in range(0, count, LANES):
-        for row in range(2):
-            left, right = gather_pairs(image.texels, load(tile.taps, _UPPER + row * STRIDE + at))
-            store(tile.taps, 2 * row * STRIDE + at, left)
-            store(tile.taps, (2 * row + 1) * STRIDE + at, right)
-
-
-def _add_taps(tile: Tile, count: int, weigh_by_alpha: bool, first: bool) -> None:
-    for at in range(0, count, LANES):
-        red = green = blue = alpha = floats(0)
+        total = floats(0), floats(0), floats(0), floats(0)
         if not first:
             (red, green, blue), alpha = load_vector(tile.texel, at), load(tile.texel, 3 * STRIDE + at)
-        for tap in range(4):
-            texel, weight = load(tile.taps, tap * STRIDE + at), load(tile.tap_weights, tap * STRIDE + at)
-            if weigh_by_alpha:  # so that the colour of what is invisible never shows
-                weight *= floats((texel >> 24) & 255)
-                alpha += weight
-            # Channels stay where they lie in the word, and are scaled once at the end.
-            red += floats(texel & 0xFF) * weight
-            green += floats(texel & 0xFF00) * weight
-            blue += floats(texel & 0xFF0000) * weight
-        _store_color(tile.texel, at, (red, green, blue, alpha))
+            total = red, green, blue, alpha
+        for row in range(2):
+            left, right = gather_pairs(image.texels, load(tile.taps, _UPPER + row * STRIDE + at))
+            total = _with_tap(total, left, load(tile.tap_weights, 2 * row * STRIDE + at), weigh_by_alpha)
+            total = _with_tap(
+                total, right, load(tile.tap_weights, (2 * row + 1) * STRIDE + at), weigh_by_alpha
+            )
+        _store_color(tile.texel, at, total)
+
+
+def _with_tap(total: Color, texel: Lanes, weight: Lanes, weigh_by_alpha: bool) -> Color:
+    red, green, blue, alpha = total
+    if weigh_by_alpha:  # so that the colour of what is invisible never shows
+        weight *= floats((texel >> 24) & 255)
+        alpha += weight
+    # Channels stay where they lie in the word, and are scaled once at the end.
+    red += floats(texel & 0xFF) * weight
+    green += floats(texel & 0xFF00) * weight
+    return red, green, blue + floats(texel & 0xFF0000) * weight, alpha
 
 
 def _normalize(rows: Lanes, count: int, weigh_by_alpha: bool) -> None:

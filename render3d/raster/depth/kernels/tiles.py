@@ -10,7 +10,7 @@ from render3d.raster.depth.kernels.queues import (
     reset_queues,
     surface_for,
 )
-from render3d.raster.depth.kernels.resolve import background_at, resolve, write_background
+from render3d.raster.depth.kernels.resolve import background_at, put_whole_pixels, resolve, write_background
 from render3d.raster.depth.kernels.samples import store_at_samples
 from render3d.raster.depth.lanes import (
     ALL,
@@ -74,10 +74,10 @@ def begin_layers(tile: Tile) -> None:
 
 def _draw_tile(job: Job, tile: Tile) -> bool:
     """False if it ran out of layers."""
-    tile.layered = False
+    veiled = job.bin_starts[tile.first_bin + TRANSLUCENT] < job.bin_starts[tile.first_bin + BINS_A_TILE]
+    tile.layered, tile.plain = False, not (veiled or job.straighten or len(job.patterns) > 1)
     call(job.stages.cover_opaque, job, tile)
     _shade_opaque(job, tile)
-    veiled = job.bin_starts[tile.first_bin + TRANSLUCENT] < job.bin_starts[tile.first_bin + BINS_A_TILE]
     if veiled:
         begin_layers(tile)
         for at in range(0, len(tile.veil), LANES):
@@ -98,7 +98,8 @@ def _draw_tile(job: Job, tile: Tile) -> bool:
 
 
 def _shade_opaque(job: Job, tile: Tile) -> None:
-    """Shade each face once for each pixel in which it owns a sample."""
+    """Shade each face once for each pixel in which it owns a sample, and list what is left to resolve."""
+    unresolved = 0
     for y in range(tile.height):
         for x in range(0, tile.width, LANES):
             pixel = y * TILE_WIDTH + x
@@ -107,12 +108,17 @@ def _shade_opaque(job: Job, tile: Tile) -> None:
             for cell in range(LANES, 4 * LANES, LANES):
                 same &= load(tile.owner, 4 * pixel + cell) == owner
             uniform = mask_bits(same) == ALL
-            if uniform and owner >= 0:
-                queue_whole_pixels(job, tile, surface_for(job, tile, owner), pixel)
-                continue
-            store_at_samples(tile.packed, 4 * pixel, background_at(job, tile, x, y))
+            if not (uniform and tile.plain):
+                tile.unresolved[unresolved] = pixel
+                unresolved += 1
             if not uniform:
+                store_at_samples(tile.packed, 4 * pixel, background_at(job, tile, pixel))
                 _queue_mixed_pixels(job, tile, pixel)
+            elif owner >= 0:
+                queue_whole_pixels(job, tile, surface_for(job, tile, owner), pixel)
+            else:
+                put_whole_pixels(job, tile, pixel, background_at(job, tile, pixel))
+    tile.unresolved_count = unresolved
     flush_queues(job, tile)
 
 
