@@ -25,10 +25,11 @@ def sincos(degrees: ArrayLike) -> tuple[Floats, Floats]:
     for coefficient in _SINE_SERIES[1:-1]:
         sine += coefficient
         sine *= square
-    sine = radians + radians * sine
+    sine *= radians
+    sine += radians
     cosine = np.sqrt(1 - sine * sine)
     # Turn by the whole quarters, whose own sine and cosine are 0, 1 or -1.
-    quadrant = quarters - 4 * np.floor(quarters / 4)
+    quadrant = quarters - 4 * np.floor(quarters * 0.25)
     quarter_sine, quarter_cosine = 1 - np.abs(quadrant - 1), np.abs(quadrant - 2) - 1
     return sine * quarter_cosine + cosine * quarter_sine, cosine * quarter_cosine - sine * quarter_sine
 

@@ -71,7 +71,7 @@ class Cast(Generic[N]):
 
     def matrices(self, moment: Moment) -> Floats:
         """(rows, 3, 4), to world space: a fresh array."""
-        return np.moveaxis(np.moveaxis(moment.matrices, 0, 2).take(self.places, axis=2), 2, 0)
+        return moment.matrices.transpose(1, 2, 0).take(self.places, axis=2).transpose(2, 0, 1)
 
     def visible(self, moment: Moment) -> Bools:
         """(rows,)"""

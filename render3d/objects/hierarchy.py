@@ -38,7 +38,7 @@ class _Pass(NamedTuple):
     def local(self, values: Floats, chosen: Ints | slice = slice(None)) -> Floats:
         """The chosen rows' own transforms, as (3, 4, n)."""
         numbers = values[self.slots[:9, chosen]]
-        return np.moveaxis(placement(numbers[0:3].T, numbers[3:6].T, numbers[6:9].T), 0, 2)
+        return placement(numbers[0:3].T, numbers[3:6].T, numbers[6:9].T).transpose(1, 2, 0)
 
 
 class Hierarchy:
@@ -99,7 +99,7 @@ class Hierarchy:
             if len(turning):
                 local[:, :, turning] = changing.local(values, turning)
             self._place(changing, local, values, entries, visible)
-        return np.moveaxis(entries, 2, 0), visible
+        return entries.transpose(2, 0, 1), visible
 
     @cached_property
     def _anything_moves(self) -> bool:
@@ -126,20 +126,20 @@ class Hierarchy:
         self, some: _Pass, local: Floats, values: Floats, entries: Floats, visible: Bools
     ) -> list[int]:
         """Update the rows of a pass. Those that pass the limit are hidden, and returned."""
-        own, switched_on = np.moveaxis(local, 2, 0), values[some.slots[9]] > 0
+        own, switched_on = local.transpose(2, 0, 1), values[some.slots[9]] > 0
         lost: list[int] = []
         for level in some.levels:
             rows, world, shown = some.rows[level], own[level], switched_on[level]
             if self._depth[rows[0]]:
                 parents = self._parent[rows]
-                world = compose(np.moveaxis(entries.take(parents, axis=2), 2, 0), world)
+                world = compose(entries.take(parents, axis=2).transpose(2, 0, 1), world)
                 shown &= visible[parents]
                 if max(world.max(), -world.min()) > MAX_PLACEMENT:
                     beyond = np.abs(world).max(axis=(1, 2)) > MAX_PLACEMENT
                     world[beyond], shown[beyond] = 0, False
                     lost += rows[beyond].tolist()
             where = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
-            entries[:, :, where], visible[where] = np.moveaxis(world, 0, 2), shown
+            entries[:, :, where], visible[where] = world.transpose(1, 2, 0), shown
         return lost
 
     def _pass(self, rows: Ints) -> _Pass:

@@ -11,8 +11,8 @@ from render3d.pipeline.view import plane_distance
 
 
 def outside_codes(points: Floats, planes: Floats) -> Ints:
-    """For each point (3, n), a bit for each plane that it lies outside."""
-    codes = np.zeros(points.shape[1], np.uint8)
+    """For each point (3, ...), a bit for each plane that it lies outside."""
+    codes = np.zeros(points.shape[1:], np.uint8)
     for bit, plane in enumerate(planes):
         codes |= (plane_distance(plane, points) < 0).view(np.uint8) << np.uint8(bit)
     return codes

@@ -44,7 +44,9 @@ def place(instances: Instances, camera: Camera) -> Placed:
     low, high = (corner.T for corner in instances.meshes.bounds)
     if low.shape[1] > 1:
         low, high = low.take(instances.part, axis=1), high.take(instances.part, axis=1)
-    center = combine_columns(matrix, (low + high) / 2) + matrix[:, 3]
+    middle, center = (low + high) / 2, matrix[:, 3]
+    if middle.any():
+        center = combine_columns(matrix, middle) + center
     half_size = combine_columns(np.abs(matrix[:, :3]), (high - low) / 2)
     reaches = (np.abs(center) + half_size).max(axis=0)
     drawable = (reaches < LARGEST_DISTANCE) & (instances.color[:, 3] > 0)

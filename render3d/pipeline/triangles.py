@@ -113,7 +113,12 @@ def _drop_outside_faces(triangles: Triangles, layouts: Sequence[Layout], view: V
         corners = triangles.faces.take(index, axis=0)
         a, b, c = codes.take(corners - low).T
         outside = (a | b | c) > 0
-        partly = outside & ((a & b & c) == 0)
+        partly = np.flatnonzero(outside & ((a & b & c) == 0))
+        # Most of those lie wholly beside the frame, and need not be cut either.
+        a, b, c = outside_codes(
+            triangles.points.take(corners[partly].T, axis=1), view.planes(*np.add(view.size, 2))
+        )
+        partly = partly[(a & b & c) == 0]
         crossing.append(index[partly])
         original.append(corners[partly])
         triangles.faces[index[outside]] = 0

@@ -82,12 +82,17 @@ class View:
 
     @cached_property
     def guard_planes(self) -> Floats:
-        """Rows (a, b, c, d), with a x + b y + c z + d >= 0 inside."""
-        half = self.guard_pixels / 2 / self.camera.zoom
-        widening = (0, half) if self.camera.orthographic else (half, 0)
-        sides = [(x, y, *widening) for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1))]
-        far = [] if self.camera.far is None else [(0, 0, -1, self.camera.far)]
-        return np.array([(0, 0, 1, -self.near), *sides, *far], np.float64)
+        return self.planes(self.guard_pixels, self.guard_pixels)
+
+    def planes(self, width: float, height: float) -> Floats:
+        """Rows (a, b, c, d), with a x + b y + c z + d >= 0 inside a centred window of this many pixels."""
+        rows = [(0.0, 0.0, 1.0, -self.near)]
+        for x, y, pixels in ((1, 0, width), (-1, 0, width), (0, 1, height), (0, -1, height)):
+            half = pixels / 2 / self.camera.zoom
+            rows.append((x, y, 0, half) if self.camera.orthographic else (x, y, half, 0))
+        if self.camera.far is not None:
+            rows.append((0, 0, -1, self.camera.far))
+        return np.array(rows)
 
     def project(self, points: Floats) -> None:
         """Turn view-space points (3, n) into pixel x, pixel y and nearness, in place."""

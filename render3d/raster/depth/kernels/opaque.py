@@ -58,18 +58,13 @@ def _keep_front(_job: Job, tile: Tile, entry: int, cell: int, inside: Lanes, dep
 
 def _keep_back(job: Job, tile: Tile, entry: int, cell: int, inside: Lanes, depth: Lanes) -> None:
     lead = depth - load(tile.depth, cell)
-    wins = inside & (lead >= -DEPTH_TIE)
-    ties = mask_bits(wins & (lead <= DEPTH_TIE))
-    if not ties:
-        _keep(tile, entry, cell, wins, depth)
-        return
-    bits = mask_bits(wins)
+    _keep(tile, entry, cell, inside & (lead > DEPTH_TIE), depth)
+    ties = mask_bits(inside & (lead >= -DEPTH_TIE) & (lead <= DEPTH_TIE))
     while ties:
         owner = tile.owner[cell + lowest_bit(ties)]
-        if owner >= 0 and _scene_place(job, owner) > _scene_place(job, entry):
-            bits -= ties & -ties
+        if owner < 0 or _scene_place(job, owner) < _scene_place(job, entry):
+            _keep(tile, entry, cell, lanes_of_mask(ties & -ties), depth)
         ties &= ties - 1
-    _keep(tile, entry, cell, lanes_of_mask(bits), depth)
 
 
 def _scene_place(job: Job, entry: int) -> int:

@@ -43,7 +43,7 @@ def surface_for(job: Job, tile: Tile, entry: int) -> int:
     return index
 
 
-def _queue_for(job: Job, tile: Tile, surface: int, whole: int) -> Queue:
+def _queue_for(job: Job, tile: Tile, surface: int, whole: bool) -> Queue:
     """Rows of whole pixels queue apart from the rest, so that each fills the lanes with one surface."""
     material = tile.surfaces[surface].material
     queue = tile.queues[(2 * material + whole) & (QUEUES - 1)]
@@ -54,12 +54,12 @@ def _queue_for(job: Job, tile: Tile, surface: int, whole: int) -> Queue:
 
 
 def queue_fragment(job: Job, tile: Tile, surface: int, pixel: int, mask: int) -> None:
-    _append(job, tile, _queue_for(job, tile, surface, 0), surface, pixel, mask, 4 * pixel)
+    _append(job, tile, _queue_for(job, tile, surface, False), surface, pixel, mask, 4 * pixel)
 
 
 def queue_cell(job: Job, tile: Tile, surface: int, cell: int, mask: int, layer: int) -> None:
     """A layer's two fragments, also if one of them is empty."""
-    queue = _queue_for(job, tile, surface, 0)
+    queue = _queue_for(job, tile, surface, False)
     _append(job, tile, queue, surface, cell >> 2, mask & 15, layer)
     _append(job, tile, queue, surface, (cell >> 2) + 1, mask >> 4, layer)
 
@@ -75,7 +75,7 @@ def _append(job: Job, tile: Tile, queue: Queue, surface: int, pixel: int, mask: 
 
 def queue_whole_pixels(job: Job, tile: Tile, surface: int, pixel: int) -> None:
     """Eight opaque fragments in a row."""
-    queue = _queue_for(job, tile, surface, 1)
+    queue = _queue_for(job, tile, surface, True)
     at = queue.count
     store(queue.x, at, floats(ints(LANE_NUMBERS) + (pixel & (TILE_WIDTH - 1))) + 0.5)
     store(queue.y, at, floats(ints(pixel >> TILE_WIDTH_BITS)) + 0.5)

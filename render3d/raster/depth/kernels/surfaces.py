@@ -106,11 +106,12 @@ def _at(values: Lanes, corners: Triple) -> Three:
 def _face_normal(lens: Lens, xs: Three, ys: Three, nearness: Three) -> Three:
     """On the side that the eye sees, and of moderate length."""
     slope_x, slope_y = slopes(xs, ys, nearness)
-    x, y, z = slope_x / lens.pixel_size, slope_y / lens.pixel_size, 1.0
+    z = 1.0
     if lens.perspective:
         z = nearness[0] + slope_x * (lens.center_x - xs[0]) + slope_y * (lens.center_y - ys[0])
-    scale = -1 / (abs(x) + abs(y) + abs(z))
-    return x * scale, y * scale, z * scale
+    z *= lens.pixel_size
+    scale = -1 / (abs(slope_x) + abs(slope_y) + abs(z))
+    return slope_x * scale, slope_y * scale, z * scale
 
 
 def _corner_values(job: Job, run: Run, smooth: bool, vertex: int, weight: float) -> Lanes:
