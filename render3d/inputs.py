@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def find_inputs(
     holds now. An argument that finds nothing is an error.
     """
     inputs: dict[Path, Input] = {}
+    real = cache(Path.resolve)
     for argument in (os.fspath(given) for given in arguments):
         found = _expand(argument, known)
         if not found:
@@ -41,7 +43,7 @@ def find_inputs(
             cause = "no scenes or models found" if exists else "no such file or folder"
             raise Render3dError(f"{argument}: {cause}")
         for item in found:
-            inputs.setdefault(item.path.parent.resolve() / item.path.name, item)
+            inputs.setdefault(real(item.path.parent) / item.path.name, item)
     return list(inputs.values())
 
 

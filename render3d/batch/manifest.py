@@ -57,9 +57,18 @@ def _describe_job(result: Result) -> dict[str, Any]:
     return entry
 
 
+def _a_line_a_job(manifest: dict[str, Any]) -> str:
+    """Easy to grep, and several times as fast as `indent`, which turns off json's C encoder."""
+    head = "".join(
+        f" {json.dumps(key)}: {json.dumps(value)},\n" for key, value in manifest.items() if key != "jobs"
+    )
+    jobs = ",\n  ".join(map(json.dumps, manifest["jobs"]))
+    return f'{{\n{head} "jobs": [\n  {jobs}\n ]\n}}'
+
+
 def write_reports(out_dir: Path, manifest: dict[str, Any]) -> None:
     for name, text in (
-        ("manifest.json", json.dumps(manifest, indent=1)),
+        ("manifest.json", _a_line_a_job(manifest)),
         ("index.html", contact_sheet(manifest)),
     ):
         path = out_dir / name

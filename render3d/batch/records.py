@@ -13,7 +13,7 @@ from render3d.output.staging import blaming, refuse_special_file
 from render3d.version import __version__
 
 RECORDS_FOLDER = ".render3d"
-_BLOCK_BYTES = 1 << 18  # stays in the cache between reading and hashing
+_BLOCK_BYTES = 1 << 21  # most files are one block: each costs two waits for the GIL
 
 
 @dataclass(frozen=True)

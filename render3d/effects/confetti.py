@@ -18,7 +18,7 @@ from render3d.geometry.transforms import cross, normalized, perpendicular, place
 Range = tuple[float, float]
 T = TypeVar("T", bound=np.generic)
 
-_AT_ONCE = 5000  # pieces; their temporary arrays stay in the cache
+_AT_ONCE = 32768  # pieces; bounds the temporary arrays, and shorter calls only make threads trade the GIL
 CIRCLE_SIDES = 14
 SLOWEST_FLUTTER = 1e-6  # radians a second; sin(w t) / w is then t, with no case for w = 0
 

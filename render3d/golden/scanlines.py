@@ -69,8 +69,11 @@ def inflate(png: PlainPng) -> Scanlines | None:
     height, width, channels = png.shape
     size = height * (1 + width * channels)
     stream = png.compressed[0] if len(png.compressed) == 1 else b"".join(png.compressed)
+    if int.from_bytes(stream[:2]) % 31:  # a zlib header is a multiple of 31
+        return None
     try:
-        data = deflate.zlib_decompress(stream, size)
+        # As bare deflate: the chunks' checksums have held, so zlib's own would only cost time.
+        data = deflate.deflate_decompress(stream[2:], size)
     except deflate.DeflateError:
         return None
     if len(data) != size:
