@@ -1,6 +1,7 @@
 """Draws a scene's frames, in order, on all cores."""
 
 import math
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -34,7 +35,8 @@ class _Memory:
     """What is kept between the frames of one scene."""
 
     idle_scratch: list[Scratch] = field(default_factory=list)
-    announced: dict[str, object] = field(default_factory=dict)
+    announced: set[str] = field(default_factory=set)
+    announcing: threading.Lock = field(default_factory=threading.Lock)
 
 
 _memories: WeakKeyDictionary[Scene, _Memory] = WeakKeyDictionary()
@@ -103,10 +105,12 @@ def _rasterize(scene: Scene, snapshot: Snapshot, threads: int, premultiplied: bo
     else:
         from render3d.raster.painter import draw as painter
 
-        features = sorted(painter.left_out(snapshot))
-        if news := [name for name in features if memory.announced.setdefault(name, scratch) is scratch]:
-            memory.announced.update(dict.fromkeys(news))
-            log.warning("%s: the pillow rasterizer leaves out %s", scene.name, ", ".join(news))
+        features = painter.left_out(snapshot)
+        with memory.announcing:
+            news = features - memory.announced
+            memory.announced |= news
+        if news:
+            log.warning("%s: the pillow rasterizer leaves out %s", scene.name, ", ".join(sorted(news)))
         frame = painter.rasterize(build_draw_list(snapshot, scratch), scene.samples, premultiplied)
     memory.idle_scratch.append(scratch)
     return frame
