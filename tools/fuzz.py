@@ -163,23 +163,21 @@ def trials(name: str, folder: Path, seed: int = 0) -> Iterator[str | None]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("targets", nargs="*", default=list(TARGETS), help=", ".join(TARGETS))
-    parser.add_argument("--seconds", type=float, default=10, help="for each target")
+    parser.add_argument("--seconds", type=float, default=10, help="of CPU time, for each target")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     logging.disable()
     folder, seen = Path(tempfile.mkdtemp(prefix="render3d-fuzz-")), set()
     print(f"Cases are written to {folder}; after a crash, the last one is still there.", flush=True)
     for name in options.targets:
-        deadline, start = time.monotonic() + options.seconds, time.process_time()
+        start = time.process_time()
         for number, fault in enumerate(trials(name, folder, options.seed), 1):
             place = fault and tuple(re.findall(r'File ".*', fault)[-1:])
             if fault and place not in seen:
                 seen.add(place)
                 print(fault, flush=True)
-            if time.monotonic() > deadline:
-                print(
-                    f"{name}: {number:,} cases in {time.process_time() - start:.0f} s of CPU time", flush=True
-                )
+            if time.process_time() - start > options.seconds:
+                print(f"{name}: {number:,} cases in {options.seconds:g} s of CPU time", flush=True)
                 break
     return 1 if seen else 0
 
