@@ -34,8 +34,8 @@ def find_inputs(
     A file that is named outright is always taken, and so is one `known` to have been a scene, whatever it
     holds now. An argument that finds nothing is an error.
     """
-    inputs: dict[Path, Input] = {}
-    real = cache(Path.resolve)
+    inputs: dict[tuple[str, str], Input] = {}
+    real = cache(os.path.realpath)
     for argument in (os.fspath(given) for given in arguments):
         found = _expand(argument, known)
         if not found:
@@ -43,7 +43,8 @@ def find_inputs(
             cause = "no scenes or models found" if exists else "no such file or folder"
             raise Render3dError(f"{argument}: {cause}")
         for item in found:
-            inputs.setdefault(real(item.path.parent) / item.path.name, item)
+            folder, name = os.path.split(item.path)
+            inputs.setdefault((real(folder), name), item)
     return list(inputs.values())
 
 

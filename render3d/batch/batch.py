@@ -2,25 +2,22 @@
 
 import os
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import TypeAlias
 
 from render3d.batch.jobs import Job
-from render3d.batch.records import Record, Result, read_record, valid_record
+from render3d.batch.records import Record, Result, read_record, valid_records
 from render3d.batch.task import Task
 from render3d.errors import Render3dError
 from render3d.output.signature import is_signed
-from render3d.workers import core_count
 
 Runner: TypeAlias = Callable[[Sequence[Task]], Generator[Result, None, None]]
 
 
 def run_batch(jobs: Sequence[Job], run: Runner, force: bool, every_job: Sequence[Job]) -> list[Result]:
     """The result of each of `jobs`, in order. `every_job` also has those of other shards."""
-    with ThreadPoolExecutor(core_count()) as pool:
-        records = [None] * len(jobs) if force else list(pool.map(valid_record, jobs))
+    records = [None] * len(jobs) if force else valid_records(jobs)
     results = {
         job.name: Result(job, "skipped", record)
         for job, record in zip(jobs, records, strict=True)
@@ -39,7 +36,7 @@ def _is_done(job: Job, record: Record | None) -> bool:
     return (
         record is not None
         and not record.warnings
-        and job.targets(record.animated).keys() <= record.outputs.keys()
+        and record.outputs.keys() >= set(job.kinds(record.animated))
     )
 
 

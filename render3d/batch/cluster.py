@@ -13,8 +13,9 @@ from distributed import Future
 
 from render3d.batch import remote
 from render3d.batch.connection import Connection, connect
+from render3d.batch.digests import input_digest, text_digest
 from render3d.batch.jobs import SEQUENCE, Job
-from render3d.batch.records import Result, input_digest, recipe_of, text_digest
+from render3d.batch.records import Result, recipe_of
 from render3d.batch.running import Loaded, Order, load_here, run_job
 from render3d.batch.task import Task
 from render3d.errors import log

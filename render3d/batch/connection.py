@@ -13,7 +13,7 @@ from typing import Any
 import dask.config
 from distributed import Client, Future, KilledWorker
 
-from render3d.batch.records import input_digest
+from render3d.batch.digests import input_digest
 from render3d.errors import Render3dError
 from render3d.version import __version__
 

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from render3d.batch.names import fill_name
 from render3d.batch.table import Row
@@ -32,14 +32,17 @@ class Job:
     def label(self) -> str:
         return f"{self.source}" if self.row is None else f"{self.source}, row {self.row}"
 
+    def kinds(self, animated: bool) -> tuple[str, ...]:
+        """The formats to write."""
+        return self.formats or ("mp4" if animated and not isinstance(self.frames, int) else "png",)
+
     def targets(self, animated: bool) -> dict[str, Target]:
         """By format."""
-        moving = animated and not isinstance(self.frames, int)
         return {
             kind: sequence_in(self.out_dir / self.name)
             if kind == SEQUENCE
             else Target(self.out_dir / f"{self.name}.{kind}", kind)
-            for kind in self.formats or ["mp4" if moving else "png"]
+            for kind in self.kinds(animated)
         }
 
 
@@ -51,15 +54,14 @@ def plan_jobs(
         raise Render3dError(f"more than the limit of {MAX_JOBS:,} jobs")
     jobs = []
     for item in inputs:
-        folder, stem = PurePosixPath(item.relative.parent.as_posix()), item.relative.stem
-        job = replace(model, source=item.path)
+        folder, stem = "".join(f"{part}/" for part in item.relative.parts[:-1]), item.relative.stem
         if rows is None:
             name = stem if template is None else fill_name(template, {"scene": stem})
-            jobs.append(replace(job, name=str(folder / name)))
+            jobs.append(replace(model, source=item.path, name=f"{folder}{name}"))
         for number, row in enumerate(rows or (), start=1):
             name = fill_name(template or DEFAULT_ROW_NAME, {"scene": stem, "row": f"{number:03d}", **row})
             options = replace(model.options, params=tuple(row.items()))
-            jobs.append(replace(job, name=str(folder / name), options=options, row=number))
+            jobs.append(replace(model, source=item.path, name=f"{folder}{name}", options=options, row=number))
     _refuse_clashes(jobs)
     return jobs
 

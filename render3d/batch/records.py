@@ -3,17 +3,17 @@
 import hashlib
 import json
 import os
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from render3d.batch.digests import file_digests, text_digest
 from render3d.batch.jobs import Job
 from render3d.output.staging import blaming, refuse_special_file
 from render3d.version import __version__
 
 RECORDS_FOLDER = ".render3d"
-_BLOCK_BYTES = 1 << 21  # most files are one block: each costs two waits for the GIL
 
 
 @dataclass(frozen=True)
@@ -37,44 +37,12 @@ class Result:
     seconds: float = 0.0
 
 
-def text_digest(*facts: object) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()
-
-
 def recipe_of(job: Job) -> str:
     return text_digest(__version__, job.source.name, job.options, job.frames)
 
 
-def file_digest(path: Path) -> str:
-    """SHA-256, or "" for what cannot be read."""
-    try:
-        if not path.is_file():
-            return ""
-        digest = hashlib.sha256()
-        with path.open("rb", buffering=0) as file:
-            while block := file.read(_BLOCK_BYTES):  # hashlib.file_digest clears a large buffer for each file
-                digest.update(block)
-        return digest.hexdigest()
-    except OSError:
-        return ""
-
-
-def input_digest(path: Path) -> str:
-    """As `file_digest`, but a file that many jobs share is read once a run, unless it is touched."""
-    try:
-        status = path.stat()
-    except OSError:
-        return ""
-    return _remembered_digest(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@lru_cache(maxsize=4096)
-def _remembered_digest(path: Path, *stamp: int) -> str:
-    return file_digest(path)
-
-
 def _record_path(job: Job) -> Path:
-    return job.out_dir / RECORDS_FOLDER / f"{hashlib.sha256(os.fsencode(job.name)).hexdigest()[:32]}.json"
+    return job.out_dir / f"{RECORDS_FOLDER}/{hashlib.sha256(os.fsencode(job.name)).hexdigest()[:32]}.json"
 
 
 def save_record(job: Job, record: Record) -> None:
@@ -95,18 +63,44 @@ def read_record(job: Job) -> Record | None:
         return None
 
 
-def valid_record(job: Job) -> Record | None:
-    """The job's record if its inputs are unchanged, less the wanted formats that are missing or damaged."""
+def valid_records(jobs: Sequence[Job]) -> list[Record | None]:
+    """Each job's record if its inputs are unchanged, less the wanted formats that are missing or damaged."""
+    claims = [_claim(job) for job in jobs]
+    found = file_digests(
+        path
+        for claim in claims
+        if claim
+        for files in (claim.inputs, *claim.outputs.values())
+        for path in files
+    )
+
+    def what_holds(claim: _Claim) -> Record | None:
+        if not claim.inputs.items() <= found.items():
+            return None
+        for kind, files in claim.outputs.items():
+            if not files.items() <= found.items():
+                del claim.record.outputs[kind]
+        return claim.record
+
+    return [claim and what_holds(claim) for claim in claims]
+
+
+class _Claim(NamedTuple):
+    """The digests that a record expects, by paths that can be opened from here."""
+
+    record: Record
+    inputs: dict[str, str]
+    outputs: dict[str, dict[str, str]]  # of the wanted formats
+
+
+def _claim(job: Job) -> _Claim | None:
     record = read_record(job)
     if record is None or record.recipe != recipe_of(job):
         return None
-    if any(input_digest(job.source.parent / name) != digest for name, digest in record.inputs.items()):
-        return None
-    wanted = job.targets(record.animated)
-    intact = {
-        kind: files
-        for kind, files in record.outputs.items()
-        if kind not in wanted
-        or all(file_digest(job.out_dir / name) == digest for name, digest in files.items())
-    }
-    return replace(record, outputs=intact)
+    wanted = record.outputs.keys() & job.kinds(record.animated)
+    outputs = {kind: _below(job.out_dir, record.outputs[kind]) for kind in wanted}
+    return _Claim(record, _below(job.source.parent, record.inputs), outputs)
+
+
+def _below(folder: Path, digests: dict[str, str]) -> dict[str, str]:
+    return {os.path.join(folder, name): digest for name, digest in digests.items()}  # noqa: PTH118 (faster)

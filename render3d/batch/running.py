@@ -10,17 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render3d.api import describe_clip, frame_numbers
+from render3d.batch.digests import file_digest, input_digest, text_digest
 from render3d.batch.jobs import Job
 from render3d.batch.notices import collected
-from render3d.batch.records import (
-    Record,
-    Result,
-    file_digest,
-    input_digest,
-    recipe_of,
-    save_record,
-    text_digest,
-)
+from render3d.batch.records import Record, Result, recipe_of, save_record
 from render3d.batch.task import Task
 from render3d.errors import Render3dError
 from render3d.objects.loading import load_scene

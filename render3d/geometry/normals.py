@@ -53,9 +53,12 @@ def corner_normals(
     tables = [_vertex_normals(faces, count)]
     wanted = np.stack(list(faces.corners), axis=1)
     if crease_angle < 180:
-        for corner, face in _corners_near_creases(faces, tables[0], crease_angle):
-            normals, fans = _fan_normals(faces, corner, face, crease_angle)
-            wanted[face, corner] = count + fans
+        for places in _corners_near_creases(faces, tables[0], crease_angle):
+            place = places.astype(np.intp, copy=False)
+            corner = place // len(triangles)
+            face = place - corner * len(triangles)
+            normals, fans = _fan_normals(faces, place, face, crease_angle)
+            wanted.reshape(-1)[3 * face + corner] = (count + fans).astype(wanted.dtype)
             tables.append(normals)
             count += normals.shape[1]
     return (np.concatenate(tables, axis=1) if len(tables) > 1 else tables[0]).T, wanted
@@ -149,17 +152,20 @@ def _vertex_normals(faces: _Faces, count: int) -> Floats:
     return normals
 
 
-def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -> list[tuple[Ints, Ints]]:
-    """The corners of every vertex that a crease may cross, in batches that keep a vertex's together."""
+def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -> list[Ints]:
+    """The corners of every vertex that a crease may cross, in batches that keep a vertex's together.
+
+    Each is a place in the flattened `faces.corners`.
+    """
     # Faces within half the angle of their vertex's normal are within the whole angle of each other.
     limit = _cosine(crease_angle / 2)
     has_area = np.asarray(faces.normals.any(axis=0))
     suspect = np.zeros(normals.shape[1], bool)
 
     def inspect(block: slice) -> None:
-        for vertices in faces.corners[:, block]:
-            astray = _dot(normals.take(vertices, axis=1), faces.normals[:, block]) < limit
-            suspect[vertices[astray & has_area[block]]] = True
+        vertices = faces.corners[:, block].astype(np.intp)
+        astray = _dot(normals.take(vertices, axis=1), faces.normals[:, block]) < limit
+        suspect[vertices.take(np.flatnonzero(astray & has_area[block]))] = True
 
     _each(inspect, _blocks(len(has_area)), len(has_area))
     if not suspect.any():
@@ -167,19 +173,15 @@ def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -
     chosen = suspect.take(faces.corners) & has_area
     batch_count = min(int(np.count_nonzero(chosen)) // _CORNERS_AT_ONCE + 1, 255)
     if batch_count == 1:
-        return [np.divmod(np.flatnonzero(chosen), len(has_area))]
+        return [np.flatnonzero(chosen)]
     batch_of_vertex = (np.arange(len(suspect)) * batch_count // len(suspect) + 1).astype(np.uint8)
     batches = batch_of_vertex.take(faces.corners) * chosen
-    return [
-        np.divmod(np.flatnonzero(batches == batch + 1).astype(np.int32), len(has_area))
-        for batch in range(batch_count)
-    ]
+    return [np.flatnonzero(batches == batch + 1).astype(np.int32) for batch in range(batch_count)]
 
 
-def _fan_normals(faces: _Faces, corner: Ints, face: Ints, crease_angle: float) -> tuple[Floats, Ints]:
+def _fan_normals(faces: _Faces, place: Ints, face: Ints, crease_angle: float) -> tuple[Floats, Ints]:
     """Join the corners round each vertex into fans that end at creases. Gives normals and corners' fans."""
     count = len(face)
-    place = corner.astype(np.intp) * faces.corners.shape[1] + face
     vertex, after, before = (
         faces.corners.take(place + step * faces.corners.shape[1], mode="wrap") for step in range(3)
     )

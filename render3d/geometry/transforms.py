@@ -55,8 +55,9 @@ def placement(position: ArrayLike = 0.0, rotation: ArrayLike = 0.0, scale: Array
 
 def compose(outer: Floats, inner: Floats) -> Floats:
     """The transform that applies `inner` first, then `outer`."""
-    a, b = (_axes_rolled(matrix, 2) for matrix in np.broadcast_arrays(outer, inner))
-    entries = np.empty(a.shape)
+    rank = max(outer.ndim, inner.ndim)
+    a, b = (_axes_rolled(matrix[(None,) * (rank - matrix.ndim)], 2) for matrix in (outer, inner))
+    entries = np.empty(np.broadcast(a, b).shape)
     for i in range(3):
         np.multiply(a[i, 0], b[0], out=entries[i])
         entries[i] += a[i, 1] * b[1]

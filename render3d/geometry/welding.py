@@ -12,6 +12,7 @@ Keys: TypeAlias = NDArray[np.uint64]
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FEW_KEYS = 512
+_BITS_IN_CACHE = 18
 _FACES_IN_CACHE = 1 << 14
 
 
@@ -35,7 +36,7 @@ def first_equal(keys: Keys, tries: int = 4) -> Ints:
         order = keys.argsort(kind="stable")
         return order.take(keys.take(order).searchsorted(keys)).astype(np.int32)
     # A hash table is several times as fast as sorting. Keys that find their slot taken try another table.
-    bits = count.bit_length()
+    bits = max(count.bit_length(), min(count.bit_length() + 3, _BITS_IN_CACHE))
     slots = (keys >> np.uint64(64 - bits)).view(np.int64)
     table = np.full(1 << bits, count, np.int32)
     np.minimum.at(table, slots, np.arange(count, dtype=np.int32))
@@ -70,9 +71,11 @@ def split_vertices(corners: Ints, wanted: Ints, count: int) -> tuple[Ints, Ints,
     their numbers, and one that no corner uses gets the value 0.
     """
     values = np.zeros(count, wanted.dtype)
-    values[corners] = wanted
+    for start in range(0, len(corners), _FACES_IN_CACHE):
+        block = slice(start, start + _FACES_IN_CACHE)
+        values[corners[block].astype(np.intp)] = wanted[block]  # other index types take a slow path
     others = np.flatnonzero(values.take(corners) != wanted)
-    vertices, wishes = corners[others], wanted[others]
+    vertices, wishes = corners.take(others), wanted.take(others)
     leaders, numbers = distinct(row_keys([vertices, wishes]))
     corners = corners.astype(np.int32)
     corners[others] = count + numbers

@@ -114,6 +114,8 @@ def _along(points: Floats, pairs: Floats) -> Floats:
 
 def _contenders(best: Floats, batch: Instances, parts: _Boxes, directions: Floats) -> tuple[Ints, Ints]:
     """The pairs of a direction and an instance whose bounding ball could be outermost in it."""
+    if len(batch.part) == 1:
+        return np.arange(len(directions)), np.zeros(len(directions), np.intp)
     centers = transform_points(batch.matrix, parts.middle.take(batch.part, axis=1).T)
     radii = length(transform_directions(np.abs(batch.matrix), parts.half.take(batch.part, axis=1).T))
     step = max(1, _BLOCK // len(radii))
