@@ -71,9 +71,12 @@ class _Dispatcher:
     def _load(self, from_scratch: bool, job: Job) -> Loaded:
         """A model that is whole in one file is loaded only once, by the worker that draws it."""
         if from_scratch and self.jobs_left >= self._connection.slots and _is_lone_still(job):
-            parcel, contents = self._send_files(job, [job.source])
-            render = partial(remote.render_alone, parcel, targets=list(job.targets(animated=False).values()))
-            packed = self._connection.result(self._connection.submit(render, contents))
+            targets = list(job.targets(animated=False).values())
+            # No other job needs this file, so it travels inside the task.
+            render = partial(
+                remote.render_alone, _parcel(job, [job.source]), [job.source.read_bytes()], targets
+            )
+            packed = self._connection.result(self._connection.submit(render))
             rendered, notices = remote.unpack(packed)
             if rendered:
                 clip, files = rendered
@@ -91,7 +94,8 @@ class _Dispatcher:
             )
             order.write(partial(draw_frames, scene), self._frame_progress)
             return
-        parcel, contents = self._send_files(order.job, [path for path in scene.files if path.is_file()])
+        files = [path for path in scene.files if path.is_file()]
+        parcel, contents = _parcel(order.job, files), [self._connection.send_file(path) for path in files]
 
         def submit(work: Callable[[Scene], Any]) -> "Future[bytes]":
             # In a partial, the parcel is opaque to Dask, which searches plain arguments for tasks.
@@ -106,15 +110,6 @@ class _Dispatcher:
             _publish(lambda: self._receive(submit(work)), order)
         else:
             order.write(partial(self._draw_ranges, submit, width * height), self._frame_progress)
-
-    def _send_files(self, job: Job, files: Sequence[Path]) -> tuple[remote.Parcel, list["Future[bytes]"]]:
-        working_folder = Path.cwd().parts[1:]
-        root = Path(*[".."] * len(working_folder))  # as seen from the worker's copy of that folder
-        paths = tuple((root.joinpath(*path.parts[1:]) if path.anchor else path).as_posix() for path in files)
-        key = text_digest(recipe_of(job), paths, [input_digest(path) for path in files])
-        options = replace(job.options, root=root.as_posix())
-        parcel = remote.Parcel(key, __version__, paths, working_folder, options)
-        return parcel, [self._connection.send_file(path) for path in files]
 
     def _receive(self, future: "Future[bytes]") -> Any:
         return _heard(*remote.unpack(self._connection.result(future)))
@@ -133,6 +128,14 @@ class _Dispatcher:
             yield from self._receive(in_flight.popleft())
 
 
+def _parcel(job: Job, files: Sequence[Path]) -> remote.Parcel:
+    working_folder = Path.cwd().parts[1:]
+    root = Path(*[".."] * len(working_folder))  # as seen from the worker's copy of that folder
+    paths = tuple((root.joinpath(*path.parts[1:]) if path.anchor else path).as_posix() for path in files)
+    key = text_digest(recipe_of(job), paths, [input_digest(path) for path in files])
+    return remote.Parcel(key, __version__, paths, working_folder, replace(job.options, root=root.as_posix()))
+
+
 def _heard(result: Any, notices: Sequence[tuple[int, str]]) -> Any:
     for level, text in notices:
         log.log(level, "%s", text)
@@ -149,7 +152,9 @@ def _publish(get_contents: Callable[[], Sequence[bytes]], order: Order) -> None:
 def _is_lone_still(job: Job) -> bool:
     """A guess from one look at the file, which the worker checks."""
     options, source = job.options, job.source
-    is_plain = not (options.overrides or options.turntable or job.frames or SEQUENCE in job.formats)
+    is_plain = not (
+        options.overrides or job.row or options.turntable or job.frames or SEQUENCE in job.formats
+    )
     if not is_plain or source.drive or source.suffix.lower() not in (".stl", ".obj", ".ply"):
         return False
     try:
