@@ -14,6 +14,7 @@ import numpy as np
 import uharfbuzz as hb
 
 from render3d.effects.outlines import Pen
+from render3d.effects.text_runs import Run, runs_of
 from render3d.errors import AssetError
 from render3d.geometry.arrays import Floats, Ints
 
@@ -60,9 +61,10 @@ class Font:
     def check(self, text: str) -> None:
         """Raise unless every character of `text` can be drawn."""
         missing = dict.fromkeys(
-            line[glyph.cluster]
+            run.text[glyph.cluster]
             for line in _lines(text)
-            for glyph in self._shaped(line).glyph_infos or ()
+            for run in runs_of(line)
+            for glyph in self._shaped(run).glyph_infos
             if not glyph.codepoint or not self._can_draw(glyph.codepoint)
         )
         if missing:
@@ -86,10 +88,11 @@ class Font:
         lines = _lines(text)
         glyphs, origins = [], []
         for number, line in enumerate(lines):
-            shaped = self._shaped(line, tabular)
-            places = shaped.glyph_positions or ()
+            shaped = [self._shaped(run, tabular) for run in runs_of(line)]
+            infos = [glyph for run in shaped for glyph in run.glyph_infos]
+            places = [place for run in shaped for place in run.glyph_positions or ()]
             x = -SHARE_BEFORE[align] * sum(place.x_advance for place in places)
-            for glyph, place in zip(shaped.glyph_infos or (), places, strict=True):
+            for glyph, place in zip(infos, places, strict=True):
                 if len(self.outline(glyph.codepoint)):
                     glyphs.append(glyph.codepoint)
                     origins.append((x + place.x_offset, place.y_offset, number - (len(lines) - 1) / 2))
@@ -97,9 +100,10 @@ class Font:
         across, up, down = np.array(origins, dtype=np.float64).reshape(-1, 3).T
         return Layout(np.array(glyphs, np.intp), across / self._em, self._capital / 2 - up / self._em, down)
 
-    def _shaped(self, line: str, tabular: bool = False) -> hb.Buffer:
+    def _shaped(self, run: Run, tabular: bool = False) -> hb.Buffer:
         buffer = hb.Buffer()
-        buffer.add_codepoints([ord(character) for character in line])
+        buffer.add_codepoints([ord(character) for character in run.text])
+        buffer.direction = "rtl" if run.level % 2 else "ltr"
         buffer.cluster_level = hb.BufferClusterLevel.CHARACTERS
         buffer.language = "und"  # or the guess below would read the locale
         buffer.guess_segment_properties()

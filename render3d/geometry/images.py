@@ -7,6 +7,7 @@ import re
 import sys
 import warnings
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,7 @@ IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "DDS", "AVI
 _ORIENTATION_TAG = 0x0112
 # For each EXIF orientation: whether to mirror, and how many quarter turns to the left follow.
 _UPRIGHT = {2: (1, 0), 3: (0, 2), 4: (1, 2), 5: (1, 1), 6: (0, 3), 7: (1, 3), 8: (0, 1)}
+_PIXELS_AT_ONCE = 1 << 18
 _GREY_SCALES = {"L;2": 85, "L;4": 17}
 _OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 
@@ -43,24 +45,19 @@ def read_image(source: Path | bytes, name: str = "", *, upright: bool = True) ->
 
 def read_image_full_depth(source: Path | bytes, name: str = "", *, upright: bool = True) -> Samples:
     """As `read_image`, but a 16-bit file gives uint16. The array may be read-only."""
-    from PIL import Image, UnidentifiedImageError
+    from PIL import UnidentifiedImageError
 
     name = name or (str(source) if isinstance(source, Path) else "image")
-    too_large = AssetError(f"{name}: the image is past the limit of {MAX_IMAGE_PIXELS:,} pixels")
     try:
-        with _open(source) as image:
-            if image.width * image.height > MAX_IMAGE_PIXELS:
-                raise too_large
-            if max(image.size) > MAX_TEXTURE_SIDE:
-                raise AssetError(f"{name}: the image is past the limit of {MAX_TEXTURE_SIDE:,} pixels a side")
+        with _open(source, name) as image:
             samples = _decode(image, source)
             # Pillow turns a TIFF itself, and drops the tag.
             has_exif = upright and "exif" in image.info
             mirror, turns = _UPRIGHT.get(image.getexif().get(_ORIENTATION_TAG, 1) if has_exif else 1, (0, 0))
     except AssetError:
         raise
-    except Image.DecompressionBombError:
-        raise too_large from None
+    except MemoryError:
+        raise AssetError(f"{name}: there is not enough memory to read the image") from None
     except UnidentifiedImageError:
         raise AssetError(f"{name}: not an image in a known format ({', '.join(IMAGE_FORMATS)})") from None
     except Exception as error:  # Pillow's decoders raise many types for a damaged file.
@@ -69,20 +66,45 @@ def read_image_full_depth(source: Path | bytes, name: str = "", *, upright: bool
     return np.ascontiguousarray(np.rot90(samples[:, ::-1] if mirror else samples, turns))
 
 
-def claimed_pixels(source: Path | bytes) -> int:
-    """How many pixels the header claims, without decoding any; 0 if `read_image` is sure to fail."""
-    with suppress(Exception), _open(source) as image:
-        return image.width * image.height
-    return 0
+def claimed_pixels(source: Path | bytes, name: str = "") -> int:
+    """How many pixels the header claims, without decoding any. Raises if they are past a limit."""
+    try:
+        with _open(source, name or str(source)) as image:
+            return image.width * image.height
+    except AssetError:
+        raise
+    except Exception:  # `read_image` will say what is wrong, if the image is used
+        return 0
 
 
-def _open(source: Path | bytes) -> ImageFile:
+def _open(source: Path | bytes, name: str = "") -> ImageFile:
     from PIL import Image
 
     # Pillow's own size warning is covered by the limit here, and the rest are about metadata.
     warnings.filterwarnings("ignore", module=r"PIL\.")
-    # Naming a format that is not loaded yet makes Pillow import every plugin, so PNG and JPEG lead.
-    return Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=IMAGE_FORMATS)
+    limit = f"{MAX_IMAGE_PIXELS:,} pixels"
+    with suppress(Image.DecompressionBombError):
+        # Naming a format that is not loaded yet makes Pillow import every plugin, so PNG and JPEG lead.
+        image = Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=IMAGE_FORMATS)
+        if image.format == "TIFF":
+            _silence_libtiff()
+        if max(image.size) > MAX_TEXTURE_SIDE:
+            limit = f"{MAX_TEXTURE_SIDE:,} pixels a side"
+        elif image.width * image.height <= MAX_IMAGE_PIXELS:
+            return image
+        image.close()
+    raise AssetError(f"{name}: the image is past the limit of {limit}")
+
+
+@cache
+def _silence_libtiff() -> None:
+    """It prints each error that Pillow then raises, and Pillow turns off only its warnings."""
+    import ctypes
+
+    from PIL import _imaging
+
+    with suppress(AttributeError, OSError):  # a build that links libtiff statically hides the function
+        ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
 
 
 def _decode(image: ImageFile, source: Path | bytes) -> Samples:
@@ -102,8 +124,19 @@ def _decode(image: ImageFile, source: Path | bytes) -> Samples:
     elif layout in _GREY_SCALES and key is not None:
         samples, key = np.asarray(image), key * _GREY_SCALES[layout]
     else:
-        return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+        return _converted(image)
     return _to_rgba(np.atleast_3d(samples), key)
+
+
+def _converted(image: ImageFile) -> Pixels:
+    """By strips, since Pillow would make three copies of the whole."""
+    image.load()  # which may turn it
+    width, height = image.size
+    pixels, step = np.empty((height, width, 4), np.uint8), _PIXELS_AT_ONCE // width
+    for top in range(0, height, step):
+        strip = image.crop((0, top, width, min(top + step, height)))
+        pixels[top : top + step] = np.asarray(strip if strip.mode == "RGBA" else strip.convert("RGBA"))
+    return pixels
 
 
 def _stored_layout(image: ImageFile) -> str:

@@ -3,12 +3,12 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
 from render3d.errors import AssetError, log
-from render3d.geometry.images import MAX_IMAGE_PIXELS, claimed_pixels, read_image
+from render3d.geometry.images import claimed_pixels, read_image
 from render3d.geometry.material import Texture
 from render3d.models.limits import (
     MAX_FILE_BYTES,
@@ -20,6 +20,7 @@ from render3d.models.limits import (
 
 # A scheme has two letters or more: one is a Windows drive.
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_BLOCK_BYTES = 1 << 18
 
 
 class Unavailable(ModelFault):
@@ -36,20 +37,31 @@ class ModelFiles:
         self.pixels, self.bytes_read = pixels_spent, 0
         self._warnings: set[str] = set()
 
-    def read(self, path: Path | None = None) -> bytes:
-        """The model itself, or a file that `locate` has found."""
-        subject = f"cannot read {path.name!r}" if path else "cannot read the file"
-        path = path or self.path
-        try:
-            check_count(path.stat().st_size, MAX_FILE_BYTES, "bytes in one file")
+    def size(self, path: Path | None = None) -> int:
+        """Of the model itself, or of a file that `locate` has found."""
+        with _reading(path) as subject:
+            path = path or self.path
+            size = path.stat().st_size
             if not path.is_file():
                 raise ModelFault(f"{subject}: it is not a regular file")
-            self.paths_read[path] = None
-            data = path.read_bytes()
-        except (OSError, ValueError) as error:
-            raise ModelFault(f"{subject}: {getattr(error, 'strerror', None) or error}") from None
+        self.paths_read[path] = None
+        check_count(size, MAX_FILE_BYTES, "bytes in one file")
+        return size
+
+    def read(self, path: Path | None = None, *, start: int = 0, most: int = MAX_FILE_BYTES) -> bytes:
+        length = max(min(self.size(path) - start, most), 0)
+        with _reading(path), (path or self.path).open("rb") as file:
+            file.seek(start)
+            data = file.read(length)
         self.bytes_read += len(data)
         return data
+
+    def blocks(self, start: int = 0) -> Iterator[bytes]:
+        """The model in pieces that fit the CPU's cache, and end with a line unless that is very long."""
+        with _reading(None), self.path.open("rb") as file:
+            file.seek(start)
+            while block := file.read(_BLOCK_BYTES):
+                yield block + file.readline(_BLOCK_BYTES)
 
     def locate(self, name: str, what: str, folder: Path | None = None) -> Path:
         """Find a file that the model names relative to `folder`, by default its own."""
@@ -96,19 +108,23 @@ class ModelFiles:
 
     def decode(self, source: Path | bytes, label: str, *, upright: bool) -> Texture:
         if source not in self._textures:
-            self.expect_images([source])
-            try:
+            self.expect_image(source, label)
+            with _decoding():
                 self._textures[source] = Texture(read_image(source, label, upright=upright))
-            except AssetError as error:
-                raise ModelFault(str(error)) from None
         return self._textures[source]
 
-    def expect_images(self, sources: Iterable[Path | bytes | None]) -> None:
-        """Count images by their headers, so that too many are refused before any is decoded."""
-        for source in sources:
-            if source and source not in self._counted:
-                self._counted.add(source)
-                self.count_pixels(min(claimed_pixels(source), MAX_IMAGE_PIXELS))
+    def expect_textures(self, names: Iterable[str], folder: Path | None = None) -> None:
+        for name in names:
+            if path := self.find(name, folder):
+                self.paths_read[path] = None
+                self.expect_image(path, f"texture {name!r}")
+
+    def expect_image(self, source: Path | bytes, label: str) -> None:
+        """Count an image by its header, so that too much is refused before anything is decoded."""
+        if source not in self._counted:
+            self._counted.add(source)
+            with _decoding():
+                self.count_pixels(claimed_pixels(source, label))
 
     def count_pixels(self, pixels: int) -> None:
         self.pixels += pixels
@@ -121,6 +137,23 @@ class ModelFiles:
         if message not in self._warnings:
             self._warnings.add(message)
             log.warning("%s: %s", self.path, message)
+
+
+@contextmanager
+def _reading(path: Path | None) -> Iterator[str]:
+    subject = f"cannot read {path.name!r}" if path else "cannot read the file"
+    try:
+        yield subject
+    except (OSError, ValueError) as error:
+        raise ModelFault(f"{subject}: {getattr(error, 'strerror', None) or error}") from None
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except AssetError as error:
+        raise ModelFault(str(error)) from None
 
 
 def _walk(folder: Path, parts: tuple[str, ...]) -> Path:

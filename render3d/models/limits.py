@@ -9,7 +9,8 @@ MAX_HEADER_BYTES = 2**20
 MAX_NAME_LENGTH = 4096
 MAX_ELEMENTS = 30_000_000  # triangles, line segments and points, once every copy is counted
 MAX_PARTS = 1_000_000  # placed primitives, once every copy is counted
-MAX_NODES = 1_000_000
+MAX_JSON_OBJECTS = 2_000_000
+MAX_NODES = MAX_PRIMITIVES = MAX_CHANNELS = 200_000
 MAX_NUMBERS = 500_000_000  # in all of a glTF file's accessors
 MAX_ANIMATION_NUMBERS = 50_000_000
 MAX_JOINT_SETS = 8

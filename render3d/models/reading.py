@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from render3d.errors import AssetError
+from render3d.garbage import without_collection
 
 if TYPE_CHECKING:
     from render3d.models.model import Model
@@ -23,6 +24,7 @@ _READERS = {
 MODEL_SUFFIXES = tuple(_READERS)
 
 
+@without_collection()
 def read_model(path: str | os.PathLike[str], strict: bool = False, pixels_spent: int = 0) -> Model:
     """Read a model, or raise AssetError. A missing material file or texture only warns, unless `strict`.
 

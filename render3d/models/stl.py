@@ -21,10 +21,9 @@ _FACET_END = re.compile(rb"endfacet(?=\s)", re.IGNORECASE)
 
 
 def read(files: ModelFiles) -> Content:
-    data = files.read()
-    is_text = _is_text(data)
-    corners, colors = (_read_text(utf8_text(data)), None) if is_text else _read_binary(data)
-    del data
+    head, size = files.read(most=4096), files.size()
+    is_text = _is_text(head, size)
+    corners, colors = (_read_text(utf8_text(files.read())), None) if is_text else _read_binary(files, head)
     if not len(corners):
         raise ModelFault("nothing to draw: it has no facets")
     leaders, numbers = distinct(value_keys(check_numbers(corners, "a vertex")))
@@ -35,30 +34,35 @@ def read(files: ModelFiles) -> Content:
     return Content("ASCII STL" if is_text else "binary STL", placements, up="z")
 
 
-def _claimed_count(data: bytes) -> int:
-    return int.from_bytes(data[80:_HEADER_BYTES], "little")
+def _claimed_count(head: bytes) -> int:
+    return int.from_bytes(head[80:_HEADER_BYTES], "little")
 
 
-def _is_text(data: bytes) -> bool:
+def _is_text(head: bytes, size: int) -> bool:
     """Binary files often start with "solid" too, so their size decides first."""
-    if len(data) == _HEADER_BYTES + _claimed_count(data) * _RECORD.itemsize:
+    if size == _HEADER_BYTES + _claimed_count(head) * _RECORD.itemsize:
         return False
-    opening = utf8_text(data[:4096]).lower()
+    opening = utf8_text(head).lower()
     return b"\0" not in opening and (b"facet" in opening or opening.lstrip().startswith(b"solid"))
 
 
-def _read_binary(data: bytes) -> tuple[Floats, Attribute | None]:
-    if len(data) < _HEADER_BYTES:
-        raise ModelFault(f"truncated, or not an STL file: it has only {len(data)} bytes")
-    held, spare = divmod(len(data) - _HEADER_BYTES, _RECORD.itemsize)
+def _read_binary(files: ModelFiles, head: bytes) -> tuple[Floats, Attribute | None]:
+    if len(head) < _HEADER_BYTES:
+        raise ModelFault(f"truncated, or not an STL file: it has only {len(head)} bytes")
+    held, spare = divmod(files.size() - _HEADER_BYTES, _RECORD.itemsize)
     # Exporters that write to a stream leave the count at zero, and some others pad the end.
-    count = _claimed_count(data) or (0 if spare else held)
-    if count > held or (count < held and data[_HEADER_BYTES + count * _RECORD.itemsize :].strip(b"\0 \r\n")):
-        cause = "truncated, or not an STL file" if count > held else "inconsistent"
+    count = _claimed_count(head) or (0 if spare else held)
+    length = count * _RECORD.itemsize
+    surplus = count < held and any(each.strip(b"\0 \r\n") for each in files.blocks(_HEADER_BYTES + length))
+    if count > held or surplus:
+        cause = "inconsistent" if surplus else "truncated, or not an STL file"
         raise ModelFault(f"{cause}: the header claims {count:,} triangles, but there is data for {held:,}")
     check_count(count, MAX_ELEMENTS, "triangles")
-    records = np.frombuffer(data, _RECORD, count, _HEADER_BYTES)
-    return records["corners"].reshape(-1, 3), _facet_colors(data[:80], records["color"].copy())
+    data = files.read(start=_HEADER_BYTES, most=length)
+    if len(data) < length:
+        raise ModelFault("truncated while it was being read")
+    records = np.frombuffer(data, _RECORD)
+    return records["corners"].reshape(-1, 3), _facet_colors(head[:80], records["color"].copy())
 
 
 def _facet_colors(header: bytes, codes: Ints) -> Attribute | None:
@@ -92,6 +96,7 @@ def _read_text(text: bytes) -> Floats:
                 fault.line = block.count(b"\n", 0, block.find(fault.word)) + 1
             fault.line += text.count(b"\n", 0, start) if fault.line else 0
             raise
+    check_count(sum(map(len, blocks)) // 3, MAX_ELEMENTS, "triangles")
     return np.concatenate(blocks)
 
 

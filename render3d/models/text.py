@@ -36,6 +36,11 @@ def word_starts(text: bytes) -> Ints:
     return np.flatnonzero(in_word)
 
 
+def word_count(text: bytes) -> int:
+    in_word = np.frombuffer(text, np.uint8) > SPACE
+    return int(np.count_nonzero(in_word[1:] > in_word[:-1]) + np.count_nonzero(in_word[:1]))
+
+
 def words_a_line(text: bytes, starts: Ints) -> Ints:
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE)
     if len(ends) and len(starts) and len(starts) % len(ends) == 0:  # they may all have as many

@@ -58,8 +58,14 @@ class Assets:
     @cached_property
     def _claimed_pixels(self) -> int:
         """By the headers, so that too many images are refused before any is decoded."""
-        images = [path for path in self._expected if path.suffix.lower() not in MODEL_SUFFIXES]
-        return sum(min(claimed_pixels(path), MAX_IMAGE_PIXELS) for path in images)
+        total = 0
+        for path in self._expected:
+            if path.suffix.lower() not in MODEL_SUFFIXES:
+                try:
+                    total += claimed_pixels(path)
+                except AssetError:  # its own key will say so
+                    total += MAX_IMAGE_PIXELS
+        return total
 
     def _read_texture(self, path: Path) -> Texture | str:
         could_pass_limit = len(self._expected) * MAX_IMAGE_PIXELS > MAX_TEXTURE_PIXELS

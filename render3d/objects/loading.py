@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from render3d.errors import Render3dError, log
+from render3d.garbage import without_collection
 from render3d.models.reading import MODEL_SUFFIXES
 from render3d.objects.assets import Assets
 from render3d.objects.context import Context
@@ -24,6 +25,7 @@ from render3d.scene.suffixes import SCENE_SUFFIXES
 _NO_OPTIONS = Options()
 
 
+@without_collection()
 def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Options = _NO_OPTIONS) -> Scene:
     """Read and check a scene or a model. A Render3dError from here lists the `files` read or sought."""
     assets = Assets()
@@ -54,6 +56,11 @@ def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Opti
     except Render3dError as error:
         error.files = tuple(dict.fromkeys((*assets.files, *assets.missing, *error.files)))
         raise
+    except MemoryError:
+        pass  # leaving this block frees all that the traceback holds
+    failure = Render3dError(f"{path or 'the scene'}: there is not enough memory to load it")
+    failure.files = assets.files
+    raise failure
 
 
 def _read_document(source: str | os.PathLike[str] | Mapping[str, Any], options: Options) -> Document:

@@ -1,14 +1,13 @@
 """From a scene file or dict to a Document."""
 
-import gc
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from render3d.errors import Problem, SceneError
+from render3d.garbage import without_collection
 from render3d.scene.document import Document, Fault, path_text
 from render3d.scene.hints import closest, printable, quoted, suggestion
 from render3d.scene.limits import MAX_LISTED_PROBLEMS
@@ -38,7 +37,7 @@ def load_document(
     overrides. Paths in a dict start from the working folder, and absolute ones from `root_folder`, if it is
     given. Importing this module imports pydantic-core.
     """
-    with _without_collection():
+    with without_collection():
         if isinstance(source, Mapping):
             file, draft = None, _Draft(Source(plain_data(source)), "")
         else:
@@ -65,18 +64,6 @@ def load_document(
         raise error
     draft.data = {}
     return Document(root, draft.locate, tuple(context.named_files))
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Loading makes many containers and no cycles; searching them over and over doubles its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _stray_params(params: Params, declared: Mapping[str, Any], row: Mapping[str, object]) -> Iterator[Fault]:
@@ -127,7 +114,7 @@ class _Draft:
         """In the order of the file, and once each, though an alias may repeat a fault many times."""
         shown = faults[:MAX_LISTED_PROBLEMS]
         problems: dict[object, Problem] = {each: each for each in self.problems}
-        with _without_collection():
+        with without_collection():
             places = self._places([path for path, _ in shown])
         for (path, message), place in zip(shown, places, strict=True):
             options = [option for start, option in self._options if path[: len(start)] == start]

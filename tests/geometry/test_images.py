@@ -1,6 +1,7 @@
 import io
 import json
 import struct
+import sys
 import zlib
 from pathlib import Path
 
@@ -113,3 +114,21 @@ def test_pngsuite(path):
     visible = expected[:, 3] > 0
     assert np.array_equal(actual[:, 3], expected[:, 3])
     assert np.array_equal(actual[visible], expected[visible])
+
+
+def test_a_damaged_tiff_prints_nothing(capfd):
+    buffer = io.BytesIO()
+    Image.effect_noise((64, 64), 50).save(buffer, "TIFF", compression="tiff_adobe_deflate")
+    data = buffer.getvalue()
+    with pytest.raises(AssetError, match="cannot read the image"):
+        read_image(data[:8] + bytes(20) + data[28:])
+    assert sys.platform == "win32" or not capfd.readouterr().err
+
+
+def test_an_image_of_many_strips_keeps_its_palette_and_colour_key():
+    levels = np.random.default_rng(0).integers(0, 3, (700, 1000), np.uint8)
+    image, buffer = Image.fromarray(levels), io.BytesIO()
+    image.putpalette([1, 2, 3, 4, 5, 6, 7, 8, 9])
+    image.save(buffer, "PNG", transparency=1)
+    expected = np.array([[1, 2, 3, 255], [4, 5, 6, 0], [7, 8, 9, 255]])[levels]
+    assert np.array_equal(read_image(buffer.getvalue()), expected)

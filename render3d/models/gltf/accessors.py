@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from render3d.geometry.arrays import Floats, Ints
 from render3d.models.gltf.document import DRACO, Document
+from render3d.models.gltf.draco import claimed_elements
 from render3d.models.gltf.items import Item
 from render3d.models.limits import MAX_NUMBERS, check_count, check_numbers
 
@@ -65,12 +66,12 @@ class Accessors:
     def _read(self, number: int) -> NDArray[Any]:
         if number in self._stored:
             return self._stored[number]
-        item = self._items[number]
+        item, files = self._items[number], self._document.files
         dtype = np.dtype(_COMPONENTS[item.choice("componentType", _COMPONENTS)])
         shape = item.integer("count"), _WIDTHS[item.choice("type", _WIDTHS)]
         if "bufferView" in item:
             values = self._view(item, dtype, shape)
-        elif shape[0] <= max(self._document.files.bytes_read, _FREE_ZEROS):
+        elif shape[0] <= max(files.bytes_read, files.size(), _FREE_ZEROS):
             values = np.zeros(shape, dtype)
         else:
             raise item.fault(f"inconsistent: it claims {shape[0]:,} values, more than the file has bytes")
@@ -100,16 +101,21 @@ class Accessors:
             )
         return np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
 
-    def decompress(self, primitive: Item) -> None:
-        """Make a Draco-compressed primitive's accessors readable."""
+    def decompress(self, primitive: Item, faces: int) -> None:
+        """Make a Draco-compressed primitive's accessors readable. They claim this many `faces`."""
         extension = primitive.extension(DRACO)
         if not extension:
             return
         import DracoPy
 
-        data = self._document.view_bytes(extension.follow("bufferView", self._document["bufferViews"]))
+        data = bytes(self._document.view_bytes(extension.follow("bufferView", self._document["bufferViews"])))
+        too_many = extension.fault("inconsistent: it holds more triangles or points than its accessors claim")
+        if claimed_elements(data) > faces:
+            raise too_many
         try:
-            decoded = DracoPy.decode(bytes(data))
+            decoded = DracoPy.decode(data)
+        except MemoryError:
+            raise
         except Exception as error:  # DracoPy raises its own types, and whatever its C++ core does.
             raise extension.fault(f"the compressed data is damaged: {error}") from None
         arrays = {attribute["unique_id"]: attribute["data"] for attribute in decoded.attributes}
@@ -123,5 +129,5 @@ class Accessors:
                 self._stored[number] = values
         if "indices" in primitive and hasattr(decoded, "faces"):
             if np.size(decoded.faces) > self.count(primitive, "indices"):
-                raise extension.fault("inconsistent: it holds more triangles than its accessor claims")
+                raise too_many
             self._stored[primitive.index("indices", self._items)] = np.reshape(decoded.faces, (-1, 1))

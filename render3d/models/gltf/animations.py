@@ -1,31 +1,49 @@
 """glTF animations as clips."""
 
+from collections.abc import Iterator
+from functools import cache
+
 from render3d.models.clips import INTERPOLATIONS, Channel, Clip
 from render3d.models.gltf.accessors import Accessors
 from render3d.models.gltf.document import Document
 from render3d.models.gltf.items import Item
 from render3d.models.gltf.nodes import Hierarchy
-from render3d.models.limits import MAX_ANIMATION_NUMBERS, check_count
+from render3d.models.limits import MAX_ANIMATION_NUMBERS, MAX_CHANNELS, check_count
 from render3d.models.rig import NODE_FIELDS, REST_NODE
 
 _TYPES = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3", "weights": "SCALAR"}
 
 
+def check_animations(document: Document, accessors: Accessors) -> None:
+    """Channels can share their keys, so they are summed before any is read."""
+    animations = document["animations"]
+    check_count(sum(len(each.array("channels")) for each in animations), MAX_CHANNELS, "animation channels")
+
+    @cache
+    def size(sampler: Item) -> int:
+        return 3 * accessors.count(sampler, "output") + accessors.count(sampler, "input")
+
+    numbers = sum(size(sampler) for animation in animations for sampler, _ in _channels(animation))
+    check_count(numbers, MAX_ANIMATION_NUMBERS, "numbers in animations")
+
+
+def _channels(animation: Item) -> Iterator[tuple[Item, Item]]:
+    """The sampler and the target of each."""
+    samplers = animation.children("samplers")
+    for item in animation.children("channels"):
+        sampler, target = item.follow("sampler", samplers), item.child("target")
+        # Other targets belong to extensions, which a reader may ignore.
+        if "node" in target and target.text("path") in _TYPES:
+            yield sampler, target
+
+
 def read_clips(document: Document, accessors: Accessors, hierarchy: Hierarchy) -> list[Clip]:
-    clips, numbers = [], 0
+    clips = []
     for animation in document["animations"]:
-        samplers, channels = animation.children("samplers"), []
-        for item in animation.children("channels"):
-            sampler, target = item.follow("sampler", samplers), item.child("target")
-            # Other targets belong to extensions, which a reader may ignore.
-            if "node" in target and target.text("path") in _TYPES:
-                numbers += 3 * accessors.count(sampler, "output") + accessors.count(sampler, "input")
-                check_count(numbers, MAX_ANIMATION_NUMBERS, "numbers in animations")
-                if channel := _read_channel(sampler, target, accessors, hierarchy):
-                    channels.append(channel)
-        duration = max(
-            [0.0, *(float(str(channel.times[-1])) for channel in channels)]
-        )  # 0.1, not 0.10000000149
+        found = (_read_channel(*pair, accessors, hierarchy) for pair in _channels(animation))
+        channels = [channel for channel in found if channel]
+        end = max((channel.times[-1] for channel in channels), default=0)
+        duration = max(float(str(end)), 0.0)  # 0.1, not 0.10000000149
         clips.append(Clip(animation.text("name", ""), duration, channels))
     return clips
 

@@ -3,11 +3,12 @@
 import base64
 import json
 import struct
+from functools import cached_property
 from urllib.parse import unquote, unquote_to_bytes
 
 from render3d.models.files import ModelFiles
 from render3d.models.gltf.items import Item
-from render3d.models.limits import ModelFault
+from render3d.models.limits import MAX_JSON_OBJECTS, ModelFault, check_count
 
 DRACO = "KHR_draco_mesh_compression"
 INSTANCING = "EXT_mesh_gpu_instancing"
@@ -27,9 +28,8 @@ EXTENSIONS = (
 class Document:
     def __init__(self, files: ModelFiles) -> None:
         self.files = files
-        data = files.read()
-        self.is_binary = data[:4] == b"glTF"
-        text, self._binary_chunk = _glb_chunks(data) if self.is_binary else (data, None)
+        self.is_binary = files.read(most=4) == b"glTF"
+        text, self._binary_place = _glb_chunks(files) if self.is_binary else (files.read(), None)
         self.root = Item(_parse(text))
         version = self.root.child("asset").text("version")
         if version.partition(".")[0] != "2" or self.root.child("asset").text("minVersion", "2.0") != "2.0":
@@ -58,9 +58,7 @@ class Document:
         return self._buffers[number][start : start + length]
 
     def _read_buffer(self, buffer: Item) -> memoryview:
-        data: bytes | memoryview | None = self._binary_chunk
-        if "uri" in buffer or data is None:
-            data = embedded_bytes(buffer)
+        data = embedded_bytes(buffer) if "uri" in buffer or not self._binary_place else self._binary_chunk
         if data is None:
             path = self.files.locate(self.file_name(buffer), "buffer")
             if path.resolve() not in self._buffer_files:
@@ -69,6 +67,11 @@ class Document:
         if (claimed := buffer.integer("byteLength")) > len(data):
             raise buffer.fault(f"truncated: it should have {claimed:,} bytes, but has {len(data):,}")
         return memoryview(data)
+
+    @cached_property
+    def _binary_chunk(self) -> bytes:
+        start, size = self._binary_place or (0, 0)
+        return self.files.read(start=start, most=size)
 
     def file_name(self, item: Item) -> str:
         """The decoded `uri`, unless only the name as written exists: some exporters do not escape "%"."""
@@ -92,6 +95,7 @@ def embedded_bytes(item: Item) -> bytes | None:
 
 
 def _parse(text: bytes) -> object:
+    check_count(text.count(b"{"), MAX_JSON_OBJECTS, "JSON objects")
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -100,23 +104,27 @@ def _parse(text: bytes) -> object:
         raise ModelFault(f"neither GLB nor valid JSON: {error}") from None
 
 
-def _glb_chunks(data: bytes) -> tuple[bytes, memoryview | None]:
-    if len(data) < 20:
-        raise ModelFault(f"truncated: it has only {len(data)} bytes")
-    version, length = struct.unpack_from("<II", data, 4)
+def _glb_chunks(files: ModelFiles) -> tuple[bytes, tuple[int, int] | None]:
+    """The JSON, and the start and size of the binary data, which waits until the JSON is found sound."""
+    header, file_size = files.read(most=20), files.size()
+    if len(header) < 20:
+        raise ModelFault(f"truncated: it has only {len(header)} bytes")
+    version, length = struct.unpack_from("<II", header, 4)
     if version != 2:
         raise ModelFault(f"GLB version {version} is not supported; convert it to glTF 2.0")
-    if length > len(data):
-        raise ModelFault(f"truncated: the header claims {length:,} bytes, but the file has {len(data):,}")
-    chunks: dict[bytes, memoryview] = {}
+    if length > file_size:
+        raise ModelFault(f"truncated: the header claims {length:,} bytes, but the file has {file_size:,}")
+    chunks: dict[bytes, tuple[int, int]] = {}
     offset = 12
     for _ in range(2):  # JSON is the first chunk, and binary data can only be the second
         if offset + 8 <= length:
-            size, kind = struct.unpack_from("<I4s", data, offset)
-            if offset + 8 + size > len(data):
+            header = files.read(start=offset, most=8)
+            size = int.from_bytes(header[:4], "little")
+            if offset + 8 + size > file_size:
                 raise ModelFault(f"truncated: a chunk of {size:,} bytes runs past the end of the file")
-            chunks[kind] = memoryview(data)[offset + 8 : offset + 8 + size]
+            chunks[header[4:]] = offset + 8, size
             offset += 8 + size
     if b"JSON" not in chunks:
         raise ModelFault("the GLB file has no JSON chunk")
-    return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
+    start, size = chunks[b"JSON"]
+    return files.read(start=start, most=size).rstrip(b"\0"), chunks.get(b"BIN\0")

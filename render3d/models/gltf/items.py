@@ -11,6 +11,8 @@ T = TypeVar("T")
 class Item:
     """One JSON object. It is false if it is absent or empty; a getter with no default requires its key."""
 
+    __slots__ = ("fields", "place")
+
     def __init__(self, fields: object, place: str = "") -> None:
         if not isinstance(fields, dict):
             raise ModelFault(f"{place or 'the top level'}: expected a JSON object")
@@ -24,16 +26,18 @@ class Item:
         return self.fields.get(key) is not None
 
     def _place_of(self, key: str) -> str:
-        return ".".join(part for part in (self.place, key if key.isprintable() else repr(key)) if part)
+        name = key if key.isprintable() else repr(key)
+        return f"{self.place}.{name}" if self.place and name else self.place or name
 
     def fault(self, message: str, key: str = "") -> ModelFault:
         return ModelFault(f"{self._place_of(key)}: {message}")
 
     def _get(self, key: str, default: object) -> Any:
-        value = self.fields.get(key)
-        if value is None and default is None:
+        if (value := self.fields.get(key)) is not None:
+            return value
+        if default is None:
             raise self.fault("is required", key)
-        return default if value is None else value
+        return default
 
     def _expected(self, what: str, key: str) -> ModelFault:
         return self.fault(f"expected {what}, not {self.fields[key]!r:.60}", key)
@@ -93,7 +97,7 @@ class Item:
         values = self.array(key)
         if len(values) != len(default) or not all(map(_is_number, values)):
             raise self._expected(f"{len(default)} finite numbers", key)
-        return [float(value) for value in values]
+        return list(map(float, values))
 
     def index(self, key: str, targets: Sequence[object]) -> int:
         return self._within(self._get(key, None), targets, key)
@@ -115,4 +119,4 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_count(value: Any) -> bool:
-    return _is_number(value) and value >= 0 and not value % 1
+    return type(value) in (int, float) and 0 <= value <= MAX_MAGNITUDE and not value % 1

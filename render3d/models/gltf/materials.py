@@ -42,9 +42,11 @@ class Materials:
             image.follow("bufferView", document["bufferViews"]) for image in images if "bufferView" in image
         )
         check_count(sum(view.integer("byteLength") for view in views), MAX_IMAGE_BYTES, "bytes of images")
-        document.files.expect_images(
-            self._bytes(image) or document.files.find(document.file_name(image)) for image in images
-        )
+        for image in images:
+            if (data := self._bytes(image)) is None:
+                document.files.expect_textures([document.file_name(image)])
+            else:
+                document.files.expect_image(data, image.place)
 
     def _surface(self, number: int) -> Surface:
         item = self._document["materials"][number]

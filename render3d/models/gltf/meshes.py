@@ -39,7 +39,8 @@ def read_shape(
     attributes = primitive.child("attributes")
     if "POSITION" not in attributes:
         return None
-    accessors.decompress(primitive)
+    if "extensions" in primitive:
+        accessors.decompress(primitive, claimed_size(primitive, accessors)[0])
     if not accessors.has_data(attributes, "POSITION") and "targets" not in primitive:
         raise attributes.fault("its accessor has no data", "POSITION")
     positions = accessors.floats(attributes, "POSITION", ["VEC3"])

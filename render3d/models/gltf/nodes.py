@@ -20,7 +20,9 @@ class Hierarchy:
     def __init__(self, document: Document) -> None:
         check_count(len(document.root.array("nodes")), MAX_NODES, "nodes")
         self._document, self.nodes = document, document["nodes"]
-        self._children = [node.indices("children", self.nodes) for node in self.nodes]
+        self._children = [
+            node.indices("children", self.nodes) if "children" in node else [] for node in self.nodes
+        ]
         self._parents = [-1] * len(self.nodes)
         for parent, children in enumerate(self._children):
             for child in children:
@@ -29,18 +31,17 @@ class Hierarchy:
                         "it has two parents, so the nodes form a cycle or share a child"
                     )
                 self._parents[child] = parent
-        rest = [
-            value
-            for node in self.nodes
-            for key, place in NODE_FIELDS.items()
-            for value in node.numbers(key, REST_NODE[place])
-        ]
+        rest = list(REST_NODE) * len(self.nodes)
+        for key, place in NODE_FIELDS.items():
+            for start, node in zip(range(0, len(rest), len(REST_NODE)), self.nodes, strict=True):
+                if key in node.fields:
+                    rest[start + place.start : start + place.stop] = node.numbers(key, REST_NODE[place])
         self.weights: dict[int, range] = {}  # where each morphing node's weights are in the state
         self._add_weights(rest)
         self.matrices = {
             number: _affine(np.array(values))[0]
             for number, node in enumerate(self.nodes)
-            if (values := node.numbers("matrix", _IDENTITY_4X4)) != _IDENTITY_4X4
+            if "matrix" in node and (values := node.numbers("matrix", _IDENTITY_4X4)) != _IDENTITY_4X4
         }
         self.rig = Rig.build(np.array(self._parents, np.intp), np.array(rest), self.matrices)
 
@@ -89,6 +90,8 @@ def read_skin(skin: Item, document: Document, accessors: Accessors) -> Skin:
 
 
 def copy_count(node: Item, accessors: Accessors) -> int:
+    if "extensions" not in node:
+        return 1
     attributes = node.extension(INSTANCING).child("attributes")
     counts = {accessors.count(attributes, key) for key in attributes.fields} or {1}
     if len(counts) > 1:
@@ -97,8 +100,7 @@ def copy_count(node: Item, accessors: Accessors) -> int:
 
 
 def read_copies(node: Item, accessors: Accessors) -> Floats | None:
-    attributes = node.extension(INSTANCING).child("attributes")
-    if not attributes:
+    if "extensions" not in node or not (attributes := node.extension(INSTANCING).child("attributes")):
         return None
     rows = np.tile(REST_NODE, (copy_count(node, accessors), 1))
     for key, place in NODE_FIELDS.items():

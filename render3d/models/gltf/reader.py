@@ -5,7 +5,7 @@ from functools import cache
 from render3d.models.content import Content, Placement, Shape, Skin
 from render3d.models.files import ModelFiles
 from render3d.models.gltf.accessors import Accessors
-from render3d.models.gltf.animations import read_clips
+from render3d.models.gltf.animations import check_animations, read_clips
 from render3d.models.gltf.document import Document
 from render3d.models.gltf.items import Item
 from render3d.models.gltf.materials import Materials
@@ -15,6 +15,7 @@ from render3d.models.limits import (
     MAX_ELEMENTS,
     MAX_NUMBERS,
     MAX_PARTS,
+    MAX_PRIMITIVES,
     ModelFault,
     check_count,
     check_indices,
@@ -23,12 +24,17 @@ from render3d.models.limits import (
 
 def read(files: ModelFiles) -> Content:
     document = Document(files)
-    hierarchy, accessors, materials = Hierarchy(document), Accessors(document), Materials(document)
+    check_count(
+        sum(len(mesh.array("primitives")) for mesh in document["meshes"]), MAX_PRIMITIVES, "primitives"
+    )
+    hierarchy, accessors = Hierarchy(document), Accessors(document)
     shown = {number: hierarchy.nodes[number] for number in hierarchy.shown()}
     drawn = {number: node for number, node in shown.items() if "mesh" in node}
     if not drawn:
         raise ModelFault("nothing to draw: no node of its scene has a mesh")
     _check_size(list(drawn.values()), document, accessors)
+    check_animations(document, accessors)
+    materials = Materials(document)
 
     @cache
     def shapes_of(mesh: Item) -> list[Shape]:

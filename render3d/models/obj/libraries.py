@@ -30,9 +30,7 @@ class Libraries:
 
     def surfaces(self, names: Collection[str], has_uvs: bool, has_colors: bool) -> list[Surface]:
         for source in filter(None, map(self._definition, names if has_uvs else ())):
-            self._files.expect_images(
-                self._files.find(each.name, source.file.parent) for each in source.maps().values()
-            )
+            self._files.expect_textures((each.name for each in source.maps().values()), source.file.parent)
         return [self._surface(name, has_uvs, has_colors) for name in names]
 
     def _definition(self, name: str) -> Definition | None:

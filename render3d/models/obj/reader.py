@@ -8,6 +8,7 @@ from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_
 from render3d.models.content import Content, Placement, unit_normals
 from render3d.models.files import ModelFiles
 from render3d.models.limits import MAX_ELEMENTS, MAX_MAGNITUDE, ModelFault, check_count, check_numbers
+from render3d.models.obj.census import check_size
 from render3d.models.obj.libraries import Libraries
 from render3d.models.obj.statements import Rows, Statements
 from render3d.models.polygons import polylines, triangulate
@@ -17,11 +18,10 @@ _NO_GROUP, _FLAT = -1, 0
 
 
 def read(files: ModelFiles) -> Content:
-    text = utf8_text(files.read())
-    if b"\0" in text[:1024].rstrip(b"\0"):
+    if b"\0" in utf8_text(files.read(most=4096))[:1024].rstrip(b"\0"):
         raise ModelFault("not a Wavefront OBJ file: it holds binary data")
-    reader = _Reader(Statements(text), files)
-    del text
+    check_size(files)
+    reader = _Reader(Statements(utf8_text(files.read())), files)
     placements = [*reader.faces(), *reader.lines(), *reader.points()]
     if any(len(reader.statements.lines(keyword)) for keyword in ("curv", "surf")):
         files.warn("free-form curves and surfaces are not drawn; export them as polygons")

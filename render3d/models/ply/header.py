@@ -14,6 +14,7 @@ _TYPES = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "u
 _TYPES |= {"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"}
 _TYPES |= {"int64": "q", "uint64": "Q", "float": "f", "double": "d", "float32": "f", "float64": "d"}
 BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+INDEX_NAMES = ("vertex_indices", "vertex_index")
 
 
 class Property(NamedTuple):

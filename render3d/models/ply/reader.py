@@ -8,18 +8,17 @@ from render3d.geometry.material import Material, TextureMap, Wrap
 from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, smooth_normals, tiles
 from render3d.models.content import Content, Placement, Surface, default_surface, unit_normals
 from render3d.models.files import ModelFiles
-from render3d.models.limits import MAX_ELEMENTS, ModelFault, check_count, check_indices, check_numbers
+from render3d.models.limits import ModelFault, check_indices, check_numbers
 from render3d.models.ply.elements import read_elements
-from render3d.models.ply.header import Element, PlyFile
+from render3d.models.ply.header import INDEX_NAMES, Element, PlyFile
 from render3d.models.polygons import strips, triangulate
 
 _COLOR_NAMES = ("red green blue alpha", "diffuse_red diffuse_green diffuse_blue diffuse_alpha", "r g b a")
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
-_INDEX_NAMES = ("vertex_indices", "vertex_index")
 
 
 def read(files: ModelFiles) -> Content:
-    ply = read_elements(files.read())
+    ply = read_elements(files)
     for note in ply.notes:
         log.warning("%s: %s", files.path, note)
     present = {name: element for name, element in ply.elements.items() if element.count}
@@ -73,9 +72,9 @@ def _whole(values: Floats | Ints, what: str) -> Ints:
 def _surfaces(
     ply: PlyFile, files: ModelFiles, faces: Element, positions: Floats, colors: Floats | None
 ) -> list[Placement]:
-    name = next((name for name in _INDEX_NAMES if name in faces.lengths), None)
+    name = next((name for name in INDEX_NAMES if name in faces.lengths), None)
     if not name:
-        raise ModelFault(f"the faces have no list named {' or '.join(_INDEX_NAMES)}")
+        raise ModelFault(f"the faces have no list named {' or '.join(INDEX_NAMES)}")
     indices, counts = _whole(faces.columns[name], "a face"), faces.lengths[name]
     if faces.name == "tristrips":  # -1 starts a new strip
         kept = indices != -1
@@ -98,7 +97,7 @@ def _surfaces(
         if normals is not None and has_normals
         else smooth_normals(positions, triangles)
     )
-    files.expect_images(map(files.find, ply.textures if uvs else ()))
+    files.expect_textures(ply.textures if uvs else ())
     textures = [files.texture(name) for name in ply.textures] if uvs else []
     if uvs and any(textures):
         wrap: Wrap = "repeat" if tiles(uvs.values) else "clamp"
@@ -144,7 +143,6 @@ def _edges(edges: Element, positions: Floats, colors: Floats | None) -> list[Pla
     ends = _columns(edges, "vertex1 vertex2")
     if ends is None:
         raise ModelFault("the edges lack one of the properties vertex1 and vertex2")
-    check_count(edges.count, MAX_ELEMENTS, "edges")
     attributes = {} if colors is None else {"colors": Attribute(colors)}
     if (own := _colors(edges)) is not None:
         attributes["colors"] = Attribute.merging_equal(own, np.arange(edges.count)[:, None])
@@ -153,7 +151,6 @@ def _edges(edges: Element, positions: Floats, colors: Floats | None) -> list[Pla
 
 
 def _cloud(positions: Floats, colors: Floats | None) -> list[Placement]:
-    check_count(len(positions), MAX_ELEMENTS, "points")
     # Depth cameras write NaN where they saw nothing.
     seen = np.flatnonzero(~np.isnan(positions).any(axis=1))
     check_numbers(positions[seen], "a vertex")
