@@ -30,3 +30,11 @@ def map_ahead(
     finally:
         for future in pending:
             future.cancel()
+
+
+def keep_freed_memory() -> None:
+    """Spare frames and numpy's temporaries the page faults of fresh memory, which can double a job's time.
+
+    glibc gives freed memory back to the system in amounts tied to the largest block yet freed, up to 32 MB.
+    """
+    bytes(31 << 20)

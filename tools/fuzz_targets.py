@@ -17,9 +17,10 @@ from render3d.batch.jobs import Job, plan_jobs
 from render3d.batch.table import read_table
 from render3d.geometry.images import read_image
 from render3d.geometry.primitives import Instances
-from render3d.golden import baseline, scanlines
+from render3d.golden import baseline, png_pairs, scanlines
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject
+from render3d.golden.unfilter import unfilter
 from render3d.inputs import Input
 from render3d.models.reading import read_model
 from tests.models import samples
@@ -157,7 +158,7 @@ def check_baseline(path: Path) -> None:
 
 
 def png_files() -> list[Files]:
-    noise = np.random.default_rng(0).integers(0, 256, (5, 4, 4), np.uint8)
+    noise = np.random.default_rng(0).integers(0, 256, (5, 11, 4), np.uint8)
     return [{"a.png": baseline.small_png(pixels)} for pixels in (noise, noise[..., :3], FRAMES[0])]
 
 
@@ -165,8 +166,11 @@ def check_png(path: Path) -> None:
     """The short cut declines a file, or agrees with Pillow."""
     data = path.read_bytes()
     if (png := scanlines.parse(data)) and (lines := scanlines.inflate(png)):
-        pixels = scanlines.decode(lines)
-        assert scanlines.holds(lines, pixels)
+        again = lines._replace(data=lines.data.copy())
+        unfilter(lines)
+        unfilter(again, guess=lines)
+        assert again == lines
+        pixels = png_pairs.pixels(lines)
         try:
             expected = np.asarray(Image.open(io.BytesIO(data)))
         except (OSError, SyntaxError, ValueError):  # Pillow also minds chunks that hold no pixels

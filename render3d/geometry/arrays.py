@@ -18,11 +18,3 @@ def joined_ranges(starts: Ints, counts: Ints) -> Ints:
     indices: Ints = np.repeat(starts - (ends - counts), counts)
     indices += np.arange(len(indices))
     return indices
-
-
-def keep_freed_memory() -> None:
-    """Spare frames and numpy's temporaries the page faults of fresh memory, which can double a job's time.
-
-    glibc gives freed memory back to the system in amounts tied to the largest block yet freed, up to 32 MB.
-    """
-    np.empty(31 << 20, np.uint8)

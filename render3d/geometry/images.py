@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 
 from render3d.errors import AssetError
 from render3d.geometry.arrays import Pixels
+from render3d.geometry.limits import MAX_IMAGE_PIXELS
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
-MAX_IMAGE_PIXELS = 16384 * 8192
 MAX_TEXTURE_SIDE = 65_535  # the depth rasterizer keeps 16 mipmap levels
 # Pillow opens more, but some of those run other programs (EPS) or are seldom exercised.
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "DDS", "AVIF", "TGA")

@@ -15,7 +15,7 @@ import numpy as np
 from render3d.errors import AssetError, Render3dError
 from render3d.geometry.arrays import Pixels
 from render3d.geometry.images import read_image
-from render3d.golden.clips import read_file
+from render3d.golden.files import read_file
 from render3d.version import __version__
 
 FORMAT = 1

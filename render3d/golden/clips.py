@@ -14,20 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.errors import AssetError, Render3dError
-from render3d.geometry.images import IMAGE_FORMATS, MAX_IMAGE_PIXELS, Samples, read_image_full_depth
+from render3d.geometry.images import IMAGE_FORMATS, Samples, read_image_full_depth
+from render3d.geometry.limits import MAX_IMAGE_PIXELS
 from render3d.golden import video
+from render3d.golden.files import VIDEO_SUFFIXES, read_file
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 Source: TypeAlias = "str | os.PathLike[str] | NDArray[Any] | Image"
-
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi")
-PICTURE_SUFFIXES = (
-    *(".png", ".apng", ".gif", ".webp", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"),
-    *(".ppm", ".pgm", ".pbm", ".tga", ".avif", ".dds"),
-    *VIDEO_SUFFIXES,
-)
 
 
 @dataclass(frozen=True)
@@ -64,13 +59,6 @@ def _from_pillow(image: Image) -> NDArray[Any]:
         raise Render3dError(f"expected a path, an array or a Pillow image, not {type(image).__name__}")
     # Converting deep grey to RGBA would clip it, and so hide differences.
     return np.asarray(image if image.mode[0] in "IF" else image.convert("RGBA"))
-
-
-def read_file(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise AssetError(f"{path}: cannot read the file: {error.strerror}") from error
 
 
 def _still(samples: Samples) -> Clip:

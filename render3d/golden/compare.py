@@ -1,26 +1,24 @@
 """Two images, two animations or two folders of them, held against each other."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import replace
-from fractions import Fraction
-from itertools import zip_longest
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from render3d.errors import AssetError, Render3dError
-from render3d.geometry.arrays import keep_freed_memory
-from render3d.golden import scanlines
-from render3d.golden.clips import PICTURE_SUFFIXES, Source, open_clip, read_file
-from render3d.golden.measure import measure, pixels_compared
+from render3d.golden.files import PICTURE_SUFFIXES
+from render3d.golden.png_pairs import compare_plain_pngs
 from render3d.golden.result import Comparison, combine
 from render3d.golden.tolerance import Rectangle, Tolerance
 from render3d.inputs import walk_files
-from render3d.workers import core_count
+from render3d.workers import core_count, keep_freed_memory
 
-# WebM and WebP round times to this, so less is no difference.
-TIME_STEP = Fraction(1, 1000)
+if TYPE_CHECKING:
+    from render3d.golden.clips import Source
 
 
 def compare_images(
@@ -80,71 +78,9 @@ def _pictures_in(folder: Path) -> set[str]:
 
 def _pair(expected: Source, actual: Source, tolerance: Tolerance) -> Comparison:
     paths = [side for side in (expected, actual) if isinstance(side, Path) and side.suffix.lower() == ".png"]
-    quick = _plain_pngs(paths[0], paths[1], tolerance) if len(paths) == 2 else None
-    return _clips(expected, actual, tolerance) if quick is None else quick
+    quick = compare_plain_pngs(paths[0], paths[1], tolerance) if len(paths) == 2 else None
+    if quick is not None:
+        return quick
+    from render3d.golden.clip_pairs import compare_clips
 
-
-def _plain_pngs(expected: Path, actual: Path, tolerance: Tolerance) -> Comparison | None:
-    """Stop at the first stage of decoding that proves the pixels equal. None if a file is not plain."""
-    data = read_file(expected), read_file(actual)
-    first = scanlines.parse(data[0])
-    if first is None:
-        return None
-    equal = Comparison(total_pixels=pixels_compared(first.shape, tolerance))
-    if data[0] == data[1]:
-        return equal
-    second = scanlines.parse(data[1])
-    if second is None:
-        return None
-    first_lines, second_lines = scanlines.inflate(first), scanlines.inflate(second)
-    if first_lines is None or second_lines is None:
-        return None
-    if scanlines.same_lines(first_lines, second_lines):
-        return equal
-
-    # One side is decoded, the quicker if they differ in that. The other need not be, if it holds the same.
-    swapped = scanlines.is_quick(second_lines) and not scanlines.is_quick(first_lines)
-    lead, other = (second_lines, first_lines) if swapped else (first_lines, second_lines)
-    known = scanlines.decode(lead)
-    if not scanlines.is_quick(other) and scanlines.holds(other, known):
-        return equal
-    rest = scanlines.decode(other)
-    return measure(*((rest, known) if swapped else (known, rest)), tolerance)[0]
-
-
-def _clips(expected: Source, actual: Source, tolerance: Tolerance) -> Comparison:
-    clips = open_clip(expected), open_clip(actual)
-    parts: list[Comparison] = []
-    counts, times = [0, 0], [Fraction(0), Fraction(0)]
-    timing = ""
-    with closing(clips[0].frames), closing(clips[1].frames):
-        for number, (first, second) in enumerate(zip_longest(clips[0].frames, clips[1].frames)):
-            counts = [counts[0] + (first is not None), counts[1] + (second is not None)]
-            if first is None or second is None:
-                continue
-            parts.append(replace(measure(first[0], second[0], tolerance)[0], frame=number))
-            if first[0].shape[:2] != second[0].shape[:2]:
-                return combine(parts, parts[-1].reasons)  # a damaged header can make the rest take minutes
-            times = [times[0] + first[1], times[1] + second[1]]
-            # A still has no length, and so no timing to differ in.
-            if not timing and all(times) and abs(times[0] - times[1]) >= TIME_STEP:
-                timing = f"the timing differs: frame {number} ends at {_ms(times[1])}, not {_ms(times[0])}"
-
-    reasons = [*parts[0].reasons, *([timing] if timing else [])]
-    if counts[0] != counts[1]:
-        reasons.append(f"the frame count is {counts[1]}, not {counts[0]}")
-    elif counts[0] > 1 and not timing and abs(times[0] - times[1]) >= TIME_STEP:
-        reasons.append(f"the timing differs: it lasts {_ms(times[1])}, not {_ms(times[0])}")
-    plays = [clip.plays for clip in clips if clip.plays is not None]
-    if len(set(plays)) == 2:
-        reasons.append(f"it plays {_times(plays[1])}, not {_times(plays[0])}")
-    changed = tuple(part for part in parts if part.max_difference or not part.match)
-    return replace(combine(parts, reasons), frames=changed if max(counts) > 1 else ())
-
-
-def _ms(seconds: Fraction) -> str:
-    return f"{round(float(seconds) * 1000, 1):.10g} ms"
-
-
-def _times(plays: int) -> str:
-    return {0: "for ever", 1: "once"}.get(plays, f"{plays} times")
+    return compare_clips(expected, actual, tolerance)

@@ -19,7 +19,8 @@ def draw_diff(expected: Samples, actual: Samples, tolerance: Tolerance) -> Pixel
 
     The line's size follows the picture's, so that a lone pixel shows in a thumbnail too.
     """
-    _, marks = measure(expected, actual, tolerance)
+    shape = max(len(expected), len(actual)), max(expected.shape[1], actual.shape[1])
+    marks = measure(expected, actual, tolerance)[1].spread(*shape)
     red, green, blue, alpha = np.moveaxis(with_channels(expected, 4), 2, 0) / np.float32(
         np.iinfo(expected.dtype).max
     )

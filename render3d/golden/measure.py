@@ -1,26 +1,34 @@
 """Two pictures, pixel by pixel. They are RGB or RGBA, in 8 or 16 bits, and need not agree in either."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from render3d.errors import Render3dError
 from render3d.geometry.arrays import Bools
-from render3d.geometry.images import MAX_IMAGE_PIXELS, Samples
+from render3d.geometry.images import Samples
+from render3d.geometry.limits import MAX_IMAGE_PIXELS
 from render3d.golden.perceptual import noticeable
 from render3d.golden.result import Comparison
 from render3d.golden.tolerance import Rectangle, Tolerance
-from render3d.output.pixels import bounding_box
+from render3d.output.pixels import Box, bounding_box
 
 _PIECE = 1 << 17
 
 
-@dataclass(frozen=True)
-class Marks:
-    """Masks of the size that holds both pictures."""
+class Marks(NamedTuple):
+    """Masks of a part of the pictures. Outside it, nothing has changed."""
 
+    box: Box
     changed: Bools
     counted: Bools  # changed by more than the tolerance
+
+    def spread(self, height: int, width: int) -> "Marks":
+        """The same marks, in masks of the whole."""
+        whole = Marks(Box(0, 0, width, height), *np.zeros((2, height, width), bool))
+        self.box.crop(whole.changed)[:] = self.changed
+        self.box.crop(whole.counted)[:] = self.counted
+        return whole
 
 
 def measure(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[Comparison, Marks]:
@@ -29,37 +37,31 @@ def measure(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[C
     shape = max(len(expected), len(actual)), max(expected.shape[1], actual.shape[1])
     if reasons and shape[0] * shape[1] > MAX_IMAGE_PIXELS:
         raise Render3dError(f"{reasons[0]}, and together they span more than {MAX_IMAGE_PIXELS:,} pixels")
-    marks = Marks(np.zeros(shape, bool), np.zeros(shape, bool))
     height, width = min(len(expected), len(actual)), min(expected.shape[1], actual.shape[1])
+    first, second = _alike(expected[:height, :width], actual[:height, :width])
+    marks, largest, squared_error = _changes(first, second, tolerance)
     if reasons:
+        unshared = np.zeros(shape, bool)
         for picture in (expected, actual):
-            marks.changed[: len(picture), : picture.shape[1]] = True
-        marks.changed[:height, :width] = False
-        _clear(marks.changed, tolerance.ignore)
-        marks.counted[:] = marks.changed
+            unshared[: len(picture), : picture.shape[1]] = True
+        unshared[:height, :width] = False
+        _clear(unshared, tolerance.ignore)
+        marks = marks.spread(*shape)
+        marks.changed[unshared] = marks.counted[unshared] = True
 
-    expected, actual = _alike(expected[:height, :width], actual[:height, :width])
-    largest, squared_error = _mark_changes(expected, actual, tolerance, marks)
     count = int(np.count_nonzero(marks.counted))
+    left, top, across, down = bounding_box(marks.counted)
     result = Comparison(
         match=count <= tolerance.max_pixels and not reasons,
         differing_pixels=count,
-        total_pixels=pixels_compared(shape, tolerance),
+        total_pixels=tolerance.pixels_compared(*shape),
         max_difference=largest,
         bits=8 * expected.itemsize,
         squared_error=squared_error,
-        bounding_box=bounding_box(marks.counted) if count else None,
+        bounding_box=(marks.box.left + left, marks.box.top + top, across, down) if count else None,
         reasons=reasons,
     )
     return result, marks
-
-
-def pixels_compared(shape: tuple[int, ...], tolerance: Tolerance) -> int:
-    if not tolerance.ignore:
-        return shape[0] * shape[1]
-    compared = np.ones(shape[:2], bool)
-    _clear(compared, tolerance.ignore)
-    return int(np.count_nonzero(compared))
 
 
 def with_channels(picture: Samples, count: int) -> Samples:
@@ -84,37 +86,34 @@ def _words(rgba: Samples) -> Samples:
     return rgba.view(f"<u{4 * rgba.itemsize}")[..., 0]
 
 
-def _mark_changes(
-    expected: Samples, actual: Samples, tolerance: Tolerance, marks: Marks
-) -> tuple[int, float]:
-    """Fill in the marks, and give the largest difference and the squared error."""
+def _changes(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[Marks, int, float]:
+    """The marks, the largest difference and the squared error."""
     unequal = _words(expected) != _words(actual)
-    if not unequal.any():
-        return 0, 0.0
     # Most changes are small, so everything else is worked out only in the box that holds them.
-    left, top, width, height = bounding_box(unequal)
-    window = np.s_[top : top + height, left : left + width]
-    first, second = expected[window], actual[window]
+    left, top, _, _ = box = bounding_box(unequal)
+    if not unequal[top].any():
+        return Marks(box, box.crop(unequal), box.crop(unequal)), 0, 0.0
+    first, second = box.crop(expected), box.crop(actual)
     delta = np.maximum(first, second)
     delta -= np.minimum(first, second)
     _clear(delta, tolerance.ignore, left, top)
 
     full, color_bits = np.iinfo(delta.dtype).max, 24 * delta.itemsize
-    least_alpha = int(min(_words(expected).min(), _words(actual).min())) >> color_bits
+    least_alpha = int(min(_words(expected).min(), _words(second).min())) >> color_bits
     if least_alpha == 0:
         hidden = np.minimum(_words(first), _words(second)) < 1 << color_bits
         np.bitwise_and(_words(delta), full << color_bits, out=_words(delta), where=hidden)
-    counted = marks.changed[window] = _words(delta) != 0
+    counted = changed = _words(delta) != 0
     if tolerance.levels:
         counted = (delta > min(tolerance.levels, full)).view(np.uint32)[..., 0] != 0
     if tolerance.perceptual is not None:
         rows, columns = np.nonzero(counted)
+        counted = np.zeros_like(changed)
         places = (rows + top) * expected.shape[1] + columns + left
         counted[rows, columns] = noticeable(expected, actual, places, tolerance.perceptual)
-    marks.counted[window] = counted
     # Alpha joins the mean only where it is in use, so that RGB and opaque RGBA give one PSNR.
     channels = 3 if least_alpha == full else 4
-    return int(delta.max()), _sum_of_squares(delta) / (channels * full**2)
+    return Marks(box, changed, counted), int(delta.max()), _sum_of_squares(delta) / (channels * full**2)
 
 
 def _sum_of_squares(delta: Samples) -> float:

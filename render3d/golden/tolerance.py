@@ -30,5 +30,15 @@ class Tolerance:
                     f"cannot ignore {box}: give X,Y,W,H, with X and Y from 0, and W and H from 1"
                 )
 
+    def pixels_compared(self, height: int, width: int) -> int:
+        if not self.ignore:
+            return height * width
+        import numpy as np
+
+        compared = np.ones((height, width), bool)
+        for x, y, across, down in self.ignore:
+            compared[y : y + down, x : x + across] = False
+        return int(np.count_nonzero(compared))
+
 
 EXACT = Tolerance()

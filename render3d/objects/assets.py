@@ -4,7 +4,8 @@ from functools import cached_property
 from pathlib import Path
 
 from render3d.errors import AssetError
-from render3d.geometry.images import MAX_IMAGE_PIXELS, claimed_pixels, read_image
+from render3d.geometry.images import claimed_pixels, read_image
+from render3d.geometry.limits import MAX_IMAGE_PIXELS
 from render3d.geometry.material import Texture
 from render3d.models.model import Model
 from render3d.models.reading import MODEL_SUFFIXES, read_model

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import zlib
 
 import numpy as np
@@ -5,7 +7,8 @@ import pytest
 from PIL import Image
 
 from render3d import Render3dError, compare_images
-from render3d.golden import scanlines
+from render3d.golden import png_pairs, scanlines
+from render3d.golden.unfilter import unfilter
 from render3d.output.png import chunk, encode_png
 
 
@@ -37,20 +40,55 @@ def noise(height=23, width=17, channels=4):
     return np.random.default_rng(height).integers(1, 256, (height, width, channels), np.uint8)
 
 
-def test_paeth_in_eight_bits_is_right_for_every_input():
-    above, corner = np.indices((256, 256), np.int16)
+def lines_of(pixels, filters):
+    return scanlines.inflate(scanlines.parse(encode(pixels, filters)))
+
+
+@pytest.mark.parametrize("guessed", [False, True])
+def test_paeth_in_eight_bits_is_right_for_every_input(guessed):
+    above, corner = np.indices((256, 256), np.int16).reshape(2, -1, 4)
+    # Every second pixel of the second row is zero, and has one case of each channel around it.
+    picture = np.zeros((2, len(above), 2, 4), np.uint8)
+    picture[0, :, 0], picture[0, :, 1] = corner, above
+    top = picture[0].astype(np.int16).ravel()
     for left in range(256):
-        narrow = (np.full((256, 256), left, np.uint8), above.astype(np.uint8), corner.astype(np.uint8))
-        assert np.array_equal(scanlines._paeth(*narrow), paeth(np.int16(left), above, corner))
+        picture[1, :, 0] = left
+        row = picture[1].astype(np.int16).ravel()
+        residuals = row - paeth(np.pad(row[:-4], (4, 0)), top, np.pad(top[:-4], (4, 0)))
+        plain, filtered = (
+            scanlines.Scanlines((2, len(row) // 4, 4), bytearray(np.hstack(parts).astype(np.uint8)))
+            for parts in ((0, top, 0, row), (0, top, 4, residuals))
+        )
+        unfilter(filtered, plain if guessed else None)
+        assert filtered.data == plain.data, left
 
 
-@pytest.mark.parametrize("height", [1, 2, 3, 16, 23])
-@pytest.mark.parametrize("filters", [[2], [0, 1, 2, 3, 4], [4, 3]])
-def test_decoding_gives_the_pixels_back(height, filters):
-    for pixels in (noise(height), noise(height, 1, 3)):
-        lines = scanlines.inflate(scanlines.parse(encode(pixels, filters)))
-        assert np.array_equal(scanlines.decode(lines), pixels)
-        assert scanlines.holds(lines, pixels)
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize("filters", [[0], [1], [2], [3], [4], [4, 0, 3, 1, 2]])
+def test_unfiltering_gives_the_pixels_back_whatever_the_guess(channels, filters):
+    for height, width in [(1, 1), (5, 7), (2, 8), (3, 9), (11, 35)]:
+        picture = noise(height, width, channels)
+        guesses = [None, picture, 0 * picture, noise(height + 1, width, channels)]
+        for place in range(0, picture.size, 1 + picture.size // 23):
+            guesses.append(picture.copy())
+            guesses[-1].flat[place] ^= 0x80
+        for guess in guesses:
+            lines = lines_of(picture, filters)
+            unfilter(lines, None if guess is None else lines_of(guess, [0]))
+            assert np.array_equal(png_pairs.pixels(lines), picture)
+
+
+@pytest.mark.parametrize("height", [1, 2, 3, 4, 16, 17, 23])
+def test_numpy_undoes_the_up_filter(height):
+    for picture in (noise(height), noise(height, 1, 3)):
+        assert np.array_equal(png_pairs.pixels(lines_of(picture, [2])), picture)
+
+
+def test_equal_pictures_are_proved_so_without_numpy(tmp_path):
+    for name, filters in (("a.png", [2]), ("b.png", [4, 1])):
+        (tmp_path / name).write_bytes(encode(noise(), filters))
+    code = "import sys, render3d as r; assert r.compare_images(*sys.argv[1:]) and 'numpy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, tmp_path / "a.png", tmp_path / "b.png"], check=True)
 
 
 def test_no_short_cut_hides_a_change(tmp_path):

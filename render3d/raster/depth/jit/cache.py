@@ -1,15 +1,16 @@
-"""The folder of compiled kernels, and the CPU that they are compiled for."""
+"""The folder of compiled kernels."""
 
 import functools
 import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
 import platformdirs
+
+from render3d.raster.depth.jit.machine import cpu
 
 _PACKAGE = Path(__file__).parents[3]
 # Everything that a kernel can call, and the compiler itself.
@@ -22,26 +23,10 @@ def symbol_name(kernel: Callable[..., None]) -> str:
 
 
 @functools.cache
-def _cpu() -> tuple[str, str]:
-    """numba's own variables choose the CPU; a named one brings its own features."""
-    name = os.environ.get("NUMBA_CPU_NAME")
-    features = os.environ.get("NUMBA_CPU_FEATURES", "" if name else llvm.get_host_cpu_features().flatten())
-    return name or llvm.get_host_cpu_name(), features
-
-
-def target_machine() -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    name, features = _cpu()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(cpu=name, features=features, opt=2, codemodel="jitdefault", jit=True)
-
-
-@functools.cache
 def version_key() -> str:
     """Changes with whatever changes the code, and not with the time or place of the install."""
     checked = os.environ.get("NUMBA_BOUNDSCHECK", "0")
-    key = hashlib.sha256(repr((llvmlite.__version__, llvm.get_process_triple(), _cpu(), checked)).encode())
+    key = hashlib.sha256(repr((llvmlite.__version__, llvm.get_process_triple(), cpu(), checked)).encode())
     for pattern in _SOURCES:
         for source in sorted(_PACKAGE.glob(pattern)):
             key.update(source.read_bytes())

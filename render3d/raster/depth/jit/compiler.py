@@ -20,7 +20,8 @@ from numba import njit, types
 from numba.extending import typeof_impl
 
 from render3d.raster.depth.jit import lane_memory, lane_type  # noqa: F401 (they register the lanes)
-from render3d.raster.depth.jit.cache import save_object, symbol_name, target_machine
+from render3d.raster.depth.jit.cache import save_object, symbol_name
+from render3d.raster.depth.jit.machine import target_machine
 from render3d.raster.depth.jit.primitive import PRIMITIVES
 from render3d.raster.depth.jit.record_type import RecordType
 

@@ -20,7 +20,8 @@ import llvmlite.binding as llvm
 from numpy.typing import NDArray
 
 from render3d.errors import Render3dError, log
-from render3d.raster.depth.jit.cache import cache_folder, read_object, symbol_name, target_machine
+from render3d.raster.depth.jit.cache import cache_folder, read_object, symbol_name
+from render3d.raster.depth.jit.machine import target_machine
 from render3d.workers import core_count
 
 Kernel: TypeAlias = Callable[..., None]
