@@ -22,7 +22,7 @@ from render3d.raster.depth.kernels.physical import light_physically
 from render3d.raster.depth.kernels.shading import shade_queue
 from render3d.raster.depth.kernels.shadowing import draw_shadow_tiles, find_sunlight
 from render3d.raster.depth.kernels.strokes import cover_strokes, mark_strokes
-from render3d.raster.depth.kernels.surfaces import set_up_surface
+from render3d.raster.depth.kernels.surfaces import set_up_surfaces
 from render3d.raster.depth.kernels.texturing import sample_map
 from render3d.raster.depth.kernels.tiles import draw_tiles
 from render3d.raster.depth.lanes import LANES
@@ -93,7 +93,7 @@ def _load_stages(draw_list: DrawList) -> NDArray[Any]:
         light_physically: paints["physical"].any(),
         cover_translucent: translucent,
         cover_strokes: len(draw_list.strokes),
-        set_up_surface: len(paints),
+        set_up_surfaces: len(paints),
         sample_map: paints["uv_sets"].any(),
         find_sunlight: _sun_count(draw_list),
         cover_discs: len(draw_list.discs),
@@ -198,13 +198,14 @@ def _draw_rows(job: NDArray[Any], markers: list[Kernel], draw: Kernel, rows: ran
 
     tiles = len(rows) * int(job["columns"][0])
     bin_starts = scratch.array("bins", (tiles * BINS_A_TILE + 1,), np.int32)
-    entries = scratch.array("entries", (4, count + LANES), np.int32)
-    slopes = entries[2:].view(np.float32)
+    entries = scratch.array("entries", (5, count + LANES), np.int32)
+    slopes = entries[3:].view(np.float32)
     Job.assign(
         job,
         {
             "items": entries[0],
             "item_runs": entries[1],
+            "entry_surfaces": entries[2],
             "slopes_x": slopes[0],
             "slopes_y": slopes[1],
             "bin_starts": bin_starts,

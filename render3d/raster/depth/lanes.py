@@ -76,6 +76,17 @@ def shuffle(first: Lanes, second: Lanes, picks: tuple[int, ...]) -> Lanes:
     return picked
 
 
+def permuted(values: Lanes, picks: Lanes) -> Lanes:
+    """Like `shuffle`, for picks that are not constant. Only their low three bits count."""
+    picked: Lanes = values[picks & 7]
+    return picked
+
+
+def set_lanes(bits: int) -> Lanes:
+    """The numbers of the bits that are set, then the others. As picks, they move lanes to the front."""
+    return ints(sorted(LANE_NUMBERS, key=lambda lane: ~bits >> lane & 1))
+
+
 def mask_bits(mask: Lanes) -> int:
     """Bit k is lane k."""
     return int(np.packbits(mask, bitorder="little")[0])
@@ -84,6 +95,10 @@ def mask_bits(mask: Lanes) -> int:
 def lowest_bit(bits: int) -> int:
     """The position of the lowest bit that is set."""
     return (bits & -bits).bit_length() - 1
+
+
+def bit_count(bits: int) -> int:
+    return bits.bit_count()
 
 
 def call(stage: Any, *arguments: Any) -> None:

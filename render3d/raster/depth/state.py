@@ -1,7 +1,8 @@
 """The records that Python hands to the kernels, and their working memory.
 
 The frame is drawn a tile at a time, so that depths, owners and colours stay in the cache. A pixel's four
-samples are adjacent, and two pixels make a *cell*: eight samples, one to a lane.
+samples are adjacent, and two pixels make a *cell*: eight samples, one to a lane. Eight pixels in a row make a
+*span*.
 """
 
 from collections.abc import Sequence
@@ -40,7 +41,8 @@ GROUP_SIZE = 3 * LANES  # values at the tile's corner, steps in x, steps in y
 
 CLEAR = 4 * TILE_PIXELS  # where the veil's last plane starts
 BATCH = 80
-SURFACES = 512
+SURFACES = TILE_SAMPLES
+GROUP_STRIDE = (SURFACES + LANES) * GROUP_SIZE
 QUEUES = 16
 QUEUE_LENGTH = 128
 STRIDE = QUEUE_LENGTH + 2 * LANES  # between the rows of an array with a column for each queued fragment
@@ -146,15 +148,29 @@ class Batch(Record):
     padding: Lanes = inline(np.int32, 15)  # to whole cache lines
 
 
-class Surface(Record):
-    """A visible face, set up for shading."""
+class Surfaces(Record):
+    """Visible faces, set up for shading. At worst, each sample of a tile shows another."""
 
-    planes: Lanes = inline(np.float32, 4 * GROUP_SIZE)
-    entry: int
-    material: int
-    opacity: float
-    small: bool  # too small to extrapolate to the centre of a pixel that it only partly covers
-    padding: Lanes = inline(np.int32, 4)  # keeps each surface's planes aligned
+    entry: Lanes = inline(np.int32, SURFACES + 2 * LANES)
+    # Twice the material, plus 1 if the face is too small to extrapolate to the centre of a pixel that it only
+    # partly covers.
+    traits: Lanes = inline(np.int32, SURFACES + 2 * LANES)
+    opacity: Lanes = inline(np.float32, SURFACES + 2 * LANES)
+    planes: Lanes = inline(np.float32, 4 * GROUP_STRIDE)
+    # Rows for the eight faces being set up.
+    corners: Lanes = inline(np.int32, 3 * LANES)
+    normal: Lanes = inline(np.float32, 3 * LANES)
+    weights: Lanes = inline(np.float64, 6 * LANES)  # of the second and third corners, as planes
+    slopes: Lanes = inline(np.float32, 3 * LANES)  # as in the group of that name
+    count: int
+    padding: Lanes = inline(np.int32, 7)  # to whole cache lines
+
+
+class Fragments(Record):
+    """What waits to be queued, and where in the tile it lies."""
+
+    owner: Lanes = inline(np.int32, TILE_SAMPLES + 2 * LANES)  # opaque: an entry; translucent: a surface
+    place: Lanes = inline(np.int32, TILE_SAMPLES + 2 * LANES)
 
 
 class Queue(Record):
@@ -167,7 +183,7 @@ class Queue(Record):
     mask: Lanes = inline(np.int32, STRIDE)
     count: int
     material: int
-    whole: bool  # rows of eight wholly covered pixels, each row with one target and no masks
+    whole: bool  # wholly covered spans, each with one target and no masks
     padding: Lanes = inline(np.int32, 13)  # to whole cache lines
 
 
@@ -213,15 +229,16 @@ class Tile(Record):
     masks: Lanes = inline(np.int32, 4 * LANES)
     colors: Lanes = inline(np.int32, 2 * LANES)
     queues: Sequence[Queue] = inline(Queue, QUEUES)
-    surfaces: Sequence[Surface] = inline(Surface, SURFACES)
-    surface_of: Lanes = inline(np.int32, 2 * SURFACES)  # a guess, by the low bits of an entry
-    unresolved: Lanes = inline(np.int32, TILE_PIXELS // LANES)  # the first of each eight pixels
-    unresolved_count: int
+    fragments: Fragments = single(Fragments)
+    surfaces: Surfaces = single(Surfaces)
+    mixed_spans: Lanes = inline(np.int32, TILE_PIXELS // LANES)  # those with several owners, by first pixel
+    empty_spans: Lanes = inline(np.int32, TILE_PIXELS // LANES)
+    mixed_count: int
     plain: bool  # a pixel is the mean of its packed samples, so one wholly covered goes straight to the frame
     blocks_measured: bool
     cells_walked: int  # since then
-    surface_count: int
     layer_count: int
+    queued_layers: int
     layered: bool  # the opaque faces are done, and shaded fragments go to layers
     left: int
     top: int
@@ -240,7 +257,7 @@ class Stages(Record):
     cover_strokes: int = single(np.int64)
     cover_discs: int = single(np.int64)
     blend_layers: int = single(np.int64)
-    set_up_surface: int = single(np.int64)
+    set_up_surfaces: int = single(np.int64)
     shade_queue: int = single(np.int64)
     sample_map: int = single(np.int64)
     light_physically: int = single(np.int64)
@@ -280,9 +297,10 @@ class Job(Record):
     stages: Stages = single(Stages)
     marks: Sequence[Mark] = pointer(Mark)
     mark_count: int = single(np.int64)  # goes on counting when `marks` is full
-    # For each entry: its face, stroke or disc; a face's run; an opaque face's slopes of nearness.
+    # For each entry: its face, stroke or disc; a face's run; an opaque face's surface and slopes of nearness.
     items: Lanes = pointer(np.int32)
     item_runs: Lanes = pointer(np.int32)
+    entry_surfaces: Lanes = pointer(np.int32)
     slopes_x: Lanes = pointer(np.float32)
     slopes_y: Lanes = pointer(np.float32)
     bin_starts: Lanes = pointer(np.int32)

@@ -35,13 +35,15 @@ def every_primitive(probe: Probe):
     at = _keep(
         out, at, (floats(i), floats(a[5]), floats(lanes.LANE_NUMBERS), lanes.gather(probe.reals, index))
     )
-    _keep(out, at, (lanes.shuffle(a, b, (15, 0, 3, 3, 8, 7, 1, 12)),))
+    _keep(out, at, (lanes.shuffle(a, b, (15, 0, 3, 3, 8, 7, 1, 12)), lanes.permuted(a, j)))
 
     out = probe.whole_results
     at = _keep(out, 0, (i + j, i - j, i * j, i & j, i | j, i << 3, i >> (j & 7), np.minimum(i, j)))
     at = _keep(out, at, (ints(a), ints(i[2]), ints(lanes.LANE_BITS), lanes.float_bits(a), np.maximum(i, 0)))
     at = _keep(out, at, lanes.gather_pairs(probe.whole, index))
+    at = _keep(out, at, (lanes.set_lanes(mask_bits(a > b)), lanes.permuted(i, j)))
     masks = (a < b, a <= b, a > b, a >= b, a == b, i != j, (i > 0) & (j > 0), (i < j) | (a < 0))
     for row in range(len(masks)):
         out[at + row] = mask_bits(masks[row])
     out[at + 8] = lanes.lowest_bit(mask_bits(a > b) + 256)
+    out[at + 9] = lanes.bit_count(mask_bits(a > b))

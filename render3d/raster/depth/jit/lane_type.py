@@ -188,6 +188,30 @@ def _shuffle(kind: LanesType, _second: LanesType, picks_type: Any) -> Any:
     return kind(kind, kind, picks_type), generate
 
 
+@primitive(lanes.permuted, LanesType, LanesType)
+def _permuted(kind: LanesType, _picks: LanesType) -> Any:
+    def generate(_context: Any, builder: Any, values: Any, picks: Any) -> Any:
+        picks = builder.and_(picks, INTS.llvm([LANES - 1] * LANES))
+        places = (builder.extract_element(picks, INT(lane)) for lane in range(LANES))
+        return vector_of(builder, [builder.extract_element(values, at) for at in places])
+
+    return kind(kind, INTS), generate
+
+
+@primitive(lanes.set_lanes, types.Integer)
+def _set_lanes(_bits: Any) -> Any:
+    def generate(context: Any, builder: Any, bits: Any) -> Any:
+        table = np.array([lanes.set_lanes(each) for each in range(lanes.ALL + 1)], np.uint8)
+        row_type = ir.VectorType(ir.IntType(8), LANES)
+        rows = builder.bitcast(
+            context.insert_const_bytes(builder.module, table.tobytes()), row_type.as_pointer()
+        )
+        row = builder.load(builder.gep(rows, [builder.and_(bits, WORD(lanes.ALL))]), align=1)
+        return builder.zext(row, INTS.llvm)
+
+    return INTS(types.int64), generate
+
+
 @primitive(lanes.mask_bits, LanesType)
 def _mask_bits(_mask: LanesType) -> Any:
     return types.int64(MASK), lambda _, builder, mask: builder.zext(
@@ -198,3 +222,8 @@ def _mask_bits(_mask: LanesType) -> Any:
 @primitive(lanes.lowest_bit, types.Integer)
 def _lowest_bit(_bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, bits: builder.cttz(bits, ir.IntType(1)(True))
+
+
+@primitive(lanes.bit_count, types.Integer)
+def _bit_count(_bits: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, bits: builder.ctpop(bits)

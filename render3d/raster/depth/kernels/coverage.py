@@ -19,7 +19,7 @@ from render3d.raster.depth.lanes import (
 )
 from render3d.raster.depth.state import BATCH, ROW_SAMPLES, SAMPLE_GRID, Batch, Job, Tile
 
-# Once a face: (job, tile, entry), giving whatever `Visit` needs to know of it.
+# Once a face: (job, tile, its place in the batch), giving whatever `Visit` needs to know of it.
 Begin: TypeAlias = Callable[[Job, Tile, int], Any]
 # For each cell that it may touch: (job, tile, what `Begin` gave, cell, inside, depth).
 Visit: TypeAlias = Callable[[Job, Tile, Any, int, Lanes, Lanes], None]
@@ -37,7 +37,7 @@ def cover_batch(job: Job, tile: Tile, begin: Begin, visit: Visit) -> None:
     for face in range(batch.count):
         if not is_hidden(tile, face):
             tile.cells_walked += batch.width[face] * batch.height[face] >> 1
-            _walk(job, tile, face, begin(job, tile, batch.entry[face]), visit)
+            _walk(job, tile, face, begin(job, tile, face), visit)
 
 
 def _walk(job: Job, tile: Tile, face: int, context: Any, visit: Visit) -> None:

@@ -1,10 +1,25 @@
 """Translucency: whatever is not opaque gathers in layers over each cell."""
 
+import numpy as np
+
 from render3d.raster.depth.kernels.coverage import bin_range, cover_batch
-from render3d.raster.depth.kernels.queues import flush_queues, queue_cell, surface_for
+from render3d.raster.depth.kernels.queues import flush_queues, queue_fragments
 from render3d.raster.depth.kernels.sorting import sort_keys
-from render3d.raster.depth.lanes import LANES, Lanes, float_bits, floats, load, lowest_bit, mask_bits, store
-from render3d.raster.depth.state import BATCH, DEPTH_TIE, TRANSLUCENT, Job, Tile
+from render3d.raster.depth.lanes import (
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    call,
+    float_bits,
+    floats,
+    ints,
+    load,
+    lowest_bit,
+    mask_bits,
+    permuted,
+    store,
+)
+from render3d.raster.depth.state import BATCH, DEPTH_TIE, QUEUE_LENGTH, TRANSLUCENT, Job, Tile
 
 
 def rank_of(order: int, entry: int) -> int:
@@ -48,19 +63,40 @@ def cover_translucent(job: Job, tile: Tile) -> None:
         keys[entry - first] = (float_bits(floats(total))[0] << 32) + entry
     sort_keys(keys, end - first)
     for start in range(0, end - first, BATCH - LANES):
-        batch.count = min(BATCH - LANES, end - first - start)
+        batch.count = tile.surfaces.count = min(BATCH - LANES, end - first - start)
         for face in range(batch.count):
-            batch.entry[face] = keys[start + face] & 0xFFFFFFFF
-        cover_batch(job, tile, _surface_and_rank, _queue_layer)
-    flush_queues(job, tile)
+            batch.entry[face] = tile.surfaces.entry[face] = keys[start + face] & 0xFFFFFFFF
+        call(job.stages.set_up_surfaces, job, tile)
+        tile.queued_layers = tile.layer_count
+        cover_batch(job, tile, _begin_face, _list_layer)
+        _queue_layers(job, tile)
+        flush_queues(job, tile)
 
 
-def _surface_and_rank(job: Job, tile: Tile, entry: int) -> tuple[int, int]:
-    return surface_for(job, tile, entry), rank_of(job.runs[job.item_runs[entry]].order, entry)
+def _begin_face(job: Job, tile: Tile, face: int) -> tuple[int, int]:
+    if tile.layer_count - tile.queued_layers >= QUEUE_LENGTH:
+        _queue_layers(job, tile)
+    entry = tile.batch.entry[face]
+    return face, rank_of(job.runs[job.item_runs[entry]].order, entry)
 
 
-def _queue_layer(job: Job, tile: Tile, face: tuple[int, int], cell: int, inside: Lanes, depth: Lanes) -> None:
+def _list_layer(job: Job, tile: Tile, face: tuple[int, int], cell: int, inside: Lanes, depth: Lanes) -> None:
     surface, rank = face
     mask = unhidden(job, tile, cell, inside, depth, rank)
     if mask:
-        queue_cell(job, tile, surface, cell, mask, add_layer(job, tile, cell, depth, mask, rank))
+        at = tile.layer_count - tile.queued_layers
+        add_layer(job, tile, cell, depth, mask, rank)
+        tile.fragments.owner[at], tile.fragments.place[at] = surface, cell << 6 | mask
+
+
+def _queue_layers(job: Job, tile: Tile) -> None:
+    """Both fragments of each listed layer, also if one of them is empty."""
+    listed, first, count = tile.fragments, tile.queued_layers, tile.layer_count - tile.queued_layers
+    pair, side = ints(LANE_NUMBERS) >> 1, ints(LANE_NUMBERS) & 1
+    store(listed.owner, count, ints(0))
+    for at in range(0, count, LANES // 2):
+        surface, place = permuted(load(listed.owner, at), pair), permuted(load(listed.place, at), pair)
+        pixel, mask = (place >> 8) + side, place >> 4 * side & 15
+        layer = np.minimum(pair + (first + at), len(job.layers) - 1)
+        queue_fragments(job, tile, 2 * (count - at), surface, pixel, mask, layer)
+    tile.queued_layers = tile.layer_count

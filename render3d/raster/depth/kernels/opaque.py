@@ -15,7 +15,15 @@ from render3d.raster.depth.lanes import (
     store,
     store_where,
 )
-from render3d.raster.depth.state import BACK_FACES, BATCH, DEPTH_TIE, FRONT_FACES, TILE_SAMPLES, Job, Tile
+from render3d.raster.depth.state import (
+    BACK_FACES,
+    BATCH,
+    DEPTH_TIE,
+    FRONT_FACES,
+    TILE_SAMPLES,
+    Job,
+    Tile,
+)
 
 _CELLS = TILE_SAMPLES // LANES
 _CELLS_BETWEEN_MEASURES = 2 * _CELLS  # measuring costs about as much as walking a tenth of this
@@ -37,9 +45,9 @@ def cover_opaque(job: Job, tile: Tile) -> None:
         if tile.cells_walked > (_CELLS // 4 if first == first_back else _CELLS_BETWEEN_MEASURES):
             measure_blocks(tile)
         if first < first_back:
-            cover_batch(job, tile, _entry_itself, _keep_front)
+            cover_batch(job, tile, _entry_of, _keep_front)
         else:
-            cover_batch(job, tile, _entry_itself, _keep_back)
+            cover_batch(job, tile, _entry_of, _keep_back)
         if len(job.strokes):
             for at in range(0, batch.count, LANES):
                 store(job.slopes_x, first + at, floats(load(batch.slope_x, at)))
@@ -47,7 +55,8 @@ def cover_opaque(job: Job, tile: Tile) -> None:
         first += batch.count
 
 
-def _entry_itself(_job: Job, _tile: Tile, entry: int) -> int:
+def _entry_of(_job: Job, tile: Tile, face: int) -> int:
+    entry: int = tile.batch.entry[face]
     return entry
 
 

@@ -14,6 +14,7 @@ from render3d.pipeline.lighting import (
     scaled,
     unit_vector,
 )
+from render3d.raster.depth.kernels.interpolation import interpolate
 from render3d.raster.depth.kernels.rows import (
     COLOR,
     NORMAL,
@@ -23,7 +24,6 @@ from render3d.raster.depth.kernels.rows import (
     store_vector,
     tinted,
 )
-from render3d.raster.depth.kernels.surfaces import interpolate
 from render3d.raster.depth.kernels.texturing import DU_DX, DU_DY, DV_DX, DV_DY
 from render3d.raster.depth.lanes import LANES, Lanes, call, floats, load, store
 from render3d.raster.depth.state import SLOPES, STRIDE, Job, Paint, Queue, Tile

@@ -1,22 +1,26 @@
 """Collects fragments by material, so that shading runs in long, straight loops."""
 
-import numpy as np
-
-from render3d.raster.depth.lanes import LANE_NUMBERS, LANES, call, floats, ints, store
-from render3d.raster.depth.state import (
-    QUEUE_LENGTH,
-    QUEUES,
-    SURFACES,
-    TILE_WIDTH,
-    TILE_WIDTH_BITS,
-    Job,
-    Queue,
-    Tile,
+from render3d.raster.depth.kernels.samples import looked_up
+from render3d.raster.depth.lanes import (
+    ALL,
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    bit_count,
+    call,
+    floats,
+    gather,
+    ints,
+    lowest_bit,
+    mask_bits,
+    permuted,
+    set_lanes,
+    store,
 )
+from render3d.raster.depth.state import QUEUE_LENGTH, QUEUES, TILE_WIDTH, TILE_WIDTH_BITS, Job, Queue, Tile
 
 
 def reset_queues(tile: Tile) -> None:
-    tile.surface_count = 0
     for index in range(QUEUES):
         tile.queues[index].count = 0
 
@@ -25,27 +29,10 @@ def flush_queues(job: Job, tile: Tile) -> None:
     for index in range(QUEUES):
         if tile.queues[index].count:
             call(job.stages.shade_queue, job, tile, tile.queues[index])
-    tile.surface_count = 0
 
 
-def surface_for(job: Job, tile: Tile, entry: int) -> int:
-    """A face is set up only once it turns out to be visible."""
-    slot = entry & (2 * SURFACES - 1)
-    index: int = tile.surface_of[slot] & (SURFACES - 1)
-    if index < tile.surface_count and tile.surfaces[index].entry == entry:
-        return index
-    if tile.surface_count == SURFACES:
-        flush_queues(job, tile)
-    index = tile.surface_count
-    tile.surface_count += 1
-    tile.surface_of[slot], tile.surfaces[index].entry = index, entry
-    call(job.stages.set_up_surface, job, tile, tile.surfaces[index])
-    return index
-
-
-def _queue_for(job: Job, tile: Tile, surface: int, whole: bool) -> Queue:
-    """Rows of whole pixels queue apart from the rest, so that each fills the lanes with one surface."""
-    material = tile.surfaces[surface].material
+def _queue_for(job: Job, tile: Tile, material: int, whole: bool) -> Queue:
+    """Spans of whole pixels queue apart from the rest, so that each fills the lanes with one surface."""
     queue = tile.queues[(2 * material + whole) & (QUEUES - 1)]
     if queue.count >= QUEUE_LENGTH or (queue.material != material and queue.count):
         call(job.stages.shade_queue, job, tile, queue)
@@ -53,32 +40,33 @@ def _queue_for(job: Job, tile: Tile, surface: int, whole: bool) -> Queue:
     return queue
 
 
-def queue_fragment(job: Job, tile: Tile, surface: int, pixel: int, mask: int) -> None:
-    _append(job, tile, _queue_for(job, tile, surface, False), surface, pixel, mask, 4 * pixel)
+def queue_fragments(
+    job: Job, tile: Tile, count: int, surface: Lanes, pixel: Lanes, mask: Lanes, target: Lanes
+) -> None:
+    """Those in the first `count` lanes. The other lanes must name a surface too."""
+    pattern, traits = job.patterns[tile.pattern], gather(tile.surfaces.traits, surface)
+    subset = mask & (0 - (traits & 1))  # the centroid of no samples is the pixel's centre
+    x = floats(pixel & (TILE_WIDTH - 1)) + looked_up(pattern.centroid_x, subset)
+    y = floats(pixel >> TILE_WIDTH_BITS) + looked_up(pattern.centroid_y, subset)
+    materials, left = traits >> 1, ALL >> max(LANES - count, 0)
+    while left:
+        material = permuted(materials, ints(lowest_bit(left)))[0]
+        queue, alike = _queue_for(job, tile, material, False), mask_bits(materials == material) & left
+        at, picks = queue.count, set_lanes(alike)
+        store(queue.x, at, permuted(x, picks))
+        store(queue.y, at, permuted(y, picks))
+        store(queue.surface, at, permuted(surface, picks))
+        store(queue.mask, at, permuted(mask, picks))
+        store(queue.target, at, permuted(target, picks))
+        queue.count, left = at + bit_count(alike), left - alike
 
 
-def queue_cell(job: Job, tile: Tile, surface: int, cell: int, mask: int, layer: int) -> None:
-    """A layer's two fragments, also if one of them is empty."""
-    queue = _queue_for(job, tile, surface, False)
-    _append(job, tile, queue, surface, cell >> 2, mask & 15, layer)
-    _append(job, tile, queue, surface, (cell >> 2) + 1, mask >> 4, layer)
-
-
-def _append(job: Job, tile: Tile, queue: Queue, surface: int, pixel: int, mask: int, target: int) -> None:
-    at, pattern = queue.count, job.patterns[tile.pattern]
-    where = mask * tile.surfaces[surface].small  # the centroid of no samples is the pixel's centre
-    queue.x[at] = np.float32(pixel & (TILE_WIDTH - 1)) + pattern.centroid_x[where]
-    queue.y[at] = np.float32(pixel >> TILE_WIDTH_BITS) + pattern.centroid_y[where]
-    queue.surface[at], queue.mask[at], queue.target[at] = surface, mask, target
-    queue.count = at + 1
-
-
-def queue_whole_pixels(job: Job, tile: Tile, surface: int, pixel: int) -> None:
-    """Eight opaque fragments in a row."""
-    queue = _queue_for(job, tile, surface, True)
-    at = queue.count
-    store(queue.x, at, floats(ints(LANE_NUMBERS) + (pixel & (TILE_WIDTH - 1))) + 0.5)
-    store(queue.y, at, floats(ints(pixel >> TILE_WIDTH_BITS)) + 0.5)
+def queue_span(job: Job, tile: Tile, surface: int, pixel: int) -> None:
+    """Eight pixels in a row that one opaque face wholly covers."""
+    queue = _queue_for(job, tile, tile.surfaces.traits[surface] >> 1, True)
+    at, pixels = queue.count, ints(LANE_NUMBERS) + pixel
+    store(queue.x, at, floats(pixels & (TILE_WIDTH - 1)) + 0.5)
+    store(queue.y, at, floats(pixels >> TILE_WIDTH_BITS) + 0.5)
     store(queue.surface, at, ints(surface))
     queue.target[at] = 4 * pixel
     queue.count = at + LANES

@@ -25,8 +25,8 @@ def background_at(job: Job, tile: Tile, pixel: int) -> Lanes:
     return load(job.background, row + tile.left * job.background_step_x + (pixel & (TILE_WIDTH - 1)))
 
 
-def put_whole_pixels(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
-    """Eight pixels in a row whose samples are all alike."""
+def put_span(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
+    """Eight pixels whose samples are all alike."""
     if tile.plain:
         _write(job, tile, pixel, packed)
     else:
@@ -53,25 +53,35 @@ def write_background(job: Job, tile: Tile) -> None:
 
 
 def resolve(job: Job, tile: Tile, veiled: bool) -> None:
-    """With several patterns, the last one writes their mean."""
-    patterns, straighten = len(job.patterns), job.straighten
-    for index in range(tile.unresolved_count):
-        pixel = tile.unresolved[index]
-        red_blue, green_alpha = _sums(tile, 4 * pixel, 0), _sums(tile, 4 * pixel, 8)
-        if tile.plain:
-            red_blue, green_alpha = (red_blue + _HALVES) >> 2, (green_alpha + _HALVES) >> 2
-            _write(job, tile, pixel, red_blue & _ALTERNATE_BYTES | (green_alpha & _ALTERNATE_BYTES) << 8)
-            continue
-        sums = (
-            floats(red_blue & 0xFFFF),
-            floats(green_alpha & 0xFFFF),
-            floats(red_blue >> 16),
-            floats(green_alpha >> 16),
-        )
-        color = _under_veil(tile, pixel, sums) if veiled else faded(sums, floats(0.25))
-        if patterns > 1:
-            color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / patterns))
-        _write(job, tile, pixel, packed_bytes(straightened(color) if straighten else color))
+    if tile.plain:
+        for index in range(tile.mixed_count):
+            pixel = tile.mixed_spans[index]
+            red_blue, green_alpha = _sums(tile, 4 * pixel, 0) + _HALVES, _sums(tile, 4 * pixel, 8) + _HALVES
+            _write(
+                job,
+                tile,
+                pixel,
+                red_blue >> 2 & _ALTERNATE_BYTES | (green_alpha >> 2 & _ALTERNATE_BYTES) << 8,
+            )
+        return
+    for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
+        for pixel in range(row, row + tile.width, LANES):
+            _write(job, tile, pixel, packed_bytes(_finished(job, tile, pixel, veiled)))
+
+
+def _finished(job: Job, tile: Tile, pixel: int, veiled: bool) -> Color:
+    """With several patterns, the last one gives their mean."""
+    red_blue, green_alpha = _sums(tile, 4 * pixel, 0), _sums(tile, 4 * pixel, 8)
+    sums = (
+        floats(red_blue & 0xFFFF),
+        floats(green_alpha & 0xFFFF),
+        floats(red_blue >> 16),
+        floats(green_alpha >> 16),
+    )
+    color = _under_veil(tile, pixel, sums) if veiled else faded(sums, floats(0.25))
+    if len(job.patterns) > 1:
+        color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / len(job.patterns)))
+    return straightened(color) if job.straighten else color
 
 
 def _sums(tile: Tile, at: int, shift: int) -> Lanes:

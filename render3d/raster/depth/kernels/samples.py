@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from render3d.raster.depth.lanes import LANE_BITS, LANES, Lanes, floats, ints, load, shuffle, store
+from render3d.raster.depth.lanes import LANE_BITS, LANES, Lanes, floats, ints, load, permuted, shuffle, store
 
 Color: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
 Combine: TypeAlias = Callable[[Lanes, Lanes], Lanes]
@@ -45,6 +45,11 @@ def straightened(color: Color) -> Color:
 def lanes_of_mask(bits: int) -> Lanes:
     mask: Lanes = (ints(LANE_BITS) & bits) != 0
     return mask
+
+
+def looked_up(table: Lanes, index: Lanes) -> Lanes:
+    """In a table of 16, which is quicker than a gather."""
+    return np.where(index < LANES, permuted(load(table, 0), index), permuted(load(table, LANES), index))
 
 
 def store_at_samples(samples: Lanes, start: int, pixels: Lanes) -> None:

@@ -4,7 +4,8 @@ import numpy as np
 
 from render3d.geometry.color import to_linear, to_srgb
 from render3d.pipeline.lighting import Vector, added, fogged, matte_strength, saturate, scaled, unit_vector
-from render3d.raster.depth.kernels.resolve import put_whole_pixels
+from render3d.raster.depth.kernels.interpolation import interpolate
+from render3d.raster.depth.kernels.resolve import put_span
 from render3d.raster.depth.kernels.rows import (
     ALPHA,
     COLOR,
@@ -17,7 +18,6 @@ from render3d.raster.depth.kernels.rows import (
     tinted,
 )
 from render3d.raster.depth.kernels.samples import lanes_of_mask, packed_bytes, paired
-from render3d.raster.depth.kernels.surfaces import interpolate
 from render3d.raster.depth.lanes import (
     LANES,
     Lanes,
@@ -135,7 +135,7 @@ def _deliver_to_samples(job: Job, tile: Tile, queue: Queue) -> None:
         red, green, blue = scaled(load_vector(tile.main, COLOR + at), 255)
         colors = packed_bytes((red, green, blue, floats(255)))
         if queue.whole:
-            put_whole_pixels(job, tile, queue.target[at] >> 2, colors)
+            put_span(job, tile, queue.target[at] >> 2, colors)
             continue
         store(tile.colors, 0, colors)
         for lane in range(min(LANES, queue.count - at)):
@@ -157,7 +157,7 @@ def _deliver_to_layers(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None
         for pair in range(4):
             store(tile.square, pair * LANES, paired(color, pair))
         for first in range(at, min(at + LANES, queue.count), 2):
-            opacity = tile.surfaces[queue.surface[first]].opacity
+            opacity = tile.surfaces.opacity[queue.surface[first]]
             store(job.layers[queue.target[first]].color, 0, load(tile.square, 4 * (first - at)) * opacity)
 
 

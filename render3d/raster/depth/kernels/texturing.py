@@ -3,9 +3,9 @@
 import numpy as np
 
 from render3d.pipeline.lighting import saturate
+from render3d.raster.depth.kernels.interpolation import interpolate
 from render3d.raster.depth.kernels.rows import load_vector, store_vector
 from render3d.raster.depth.kernels.samples import Color, faded, unpacked
-from render3d.raster.depth.kernels.surfaces import interpolate
 from render3d.raster.depth.lanes import (
     ALL,
     LANES,

@@ -1,30 +1,10 @@
 """Draws tile after tile: find what is visible, shade it, blend what is translucent, resolve."""
 
-import numpy as np
-
 from render3d.raster.depth.kernels.coverage import bin_range
-from render3d.raster.depth.kernels.queues import (
-    flush_queues,
-    queue_fragment,
-    queue_whole_pixels,
-    reset_queues,
-    surface_for,
-)
-from render3d.raster.depth.kernels.resolve import background_at, put_whole_pixels, resolve, write_background
-from render3d.raster.depth.kernels.samples import store_at_samples
-from render3d.raster.depth.lanes import (
-    ALL,
-    LANES,
-    Lanes,
-    call,
-    floats,
-    ints,
-    load,
-    lowest_bit,
-    mask_bits,
-    shuffle,
-    store,
-)
+from render3d.raster.depth.kernels.fragments import shade_opaque
+from render3d.raster.depth.kernels.queues import reset_queues
+from render3d.raster.depth.kernels.resolve import resolve, write_background
+from render3d.raster.depth.lanes import LANES, call, floats, ints, store
 from render3d.raster.depth.state import (
     BINS_A_TILE,
     CLEAR,
@@ -36,8 +16,6 @@ from render3d.raster.depth.state import (
     Job,
     Tile,
 )
-
-_SAMPLE_BITS = (1, 2, 4, 8, 1, 2, 4, 8)
 
 
 def draw_tiles(job: Job, tile: Tile) -> None:
@@ -77,7 +55,7 @@ def _draw_tile(job: Job, tile: Tile) -> bool:
     veiled = job.bin_starts[tile.first_bin + TRANSLUCENT] < job.bin_starts[tile.first_bin + BINS_A_TILE]
     tile.layered, tile.plain = False, not (veiled or job.straighten or len(job.patterns) > 1)
     call(job.stages.cover_opaque, job, tile)
-    _shade_opaque(job, tile)
+    shade_opaque(job, tile)
     if veiled:
         begin_layers(tile)
         for at in range(0, len(tile.veil), LANES):
@@ -95,54 +73,3 @@ def _draw_tile(job: Job, tile: Tile) -> bool:
             call(job.stages.blend_layers, job, tile)
     resolve(job, tile, veiled)
     return True
-
-
-def _shade_opaque(job: Job, tile: Tile) -> None:
-    """Shade each face once for each pixel in which it owns a sample, and list what is left to resolve."""
-    unresolved = 0
-    for y in range(tile.height):
-        for x in range(0, tile.width, LANES):
-            pixel = y * TILE_WIDTH + x
-            owner = tile.owner[4 * pixel]
-            same = load(tile.owner, 4 * pixel) == owner
-            for cell in range(LANES, 4 * LANES, LANES):
-                same &= load(tile.owner, 4 * pixel + cell) == owner
-            uniform = mask_bits(same) == ALL
-            if not (uniform and tile.plain):
-                tile.unresolved[unresolved] = pixel
-                unresolved += 1
-            if not uniform:
-                store_at_samples(tile.packed, 4 * pixel, background_at(job, tile, pixel))
-                _queue_mixed_pixels(job, tile, pixel)
-            elif owner >= 0:
-                queue_whole_pixels(job, tile, surface_for(job, tile, owner), pixel)
-            else:
-                put_whole_pixels(job, tile, pixel, background_at(job, tile, pixel))
-    tile.unresolved_count = unresolved
-    flush_queues(job, tile)
-
-
-def _queue_mixed_pixels(job: Job, tile: Tile, first_pixel: int) -> None:
-    """Find the fragments of eight pixels without a branch, then visit just those."""
-    leaders = 0
-    for cell in range(0, 4 * LANES, LANES):
-        owners = load(tile.owner, 4 * first_pixel + cell)
-        masks = _samples_with_same_owner(owners)
-        store(tile.masks, cell, masks)
-        leaders |= mask_bits((owners >= 0) & ((masks & (ints(_SAMPLE_BITS) - 1)) == 0)) << cell
-    while leaders:
-        sample = lowest_bit(leaders)
-        pixel = first_pixel + (sample >> 2)
-        surface = surface_for(job, tile, tile.owner[4 * first_pixel + sample])
-        queue_fragment(job, tile, surface, pixel, tile.masks[sample])
-        leaders &= leaders - 1
-
-
-def _samples_with_same_owner(owners: Lanes) -> Lanes:
-    masks = bits = ints(_SAMPLE_BITS)
-    others = owners
-    for _ in range(3):
-        others = shuffle(others, others, (1, 2, 3, 0, 5, 6, 7, 4))
-        bits = shuffle(bits, bits, (1, 2, 3, 0, 5, 6, 7, 4))
-        masks = masks | np.where(others == owners, bits, 0)
-    return masks
