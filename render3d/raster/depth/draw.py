@@ -20,8 +20,9 @@ from render3d.raster.depth.kernels.layers import cover_translucent
 from render3d.raster.depth.kernels.opaque import cover_opaque
 from render3d.raster.depth.kernels.physical import light_physically
 from render3d.raster.depth.kernels.shading import shade_queue
-from render3d.raster.depth.kernels.shadowing import draw_shadow_tiles, find_sunlight
+from render3d.raster.depth.kernels.shadow_maps import draw_shadow_tiles
 from render3d.raster.depth.kernels.strokes import cover_strokes, mark_strokes
+from render3d.raster.depth.kernels.sunlight import find_sunlight
 from render3d.raster.depth.kernels.surfaces import set_up_surfaces
 from render3d.raster.depth.kernels.texturing import sample_map
 from render3d.raster.depth.kernels.tiles import draw_tiles
