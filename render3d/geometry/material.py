@@ -70,3 +70,9 @@ class Material:
     emissive_map: TextureMap | None = None
     edges: Edges | None = None
     shadow_catcher: bool = False  # shows nothing but the shadows that fall on it, in its own colour
+
+    @property
+    def textured(self) -> bool:
+        finish = self.finish
+        finish_map = finish and (finish.metallic_roughness_map or finish.normal_map or finish.occlusion_map)
+        return bool(self.color_map or self.emissive_map or finish_map)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -92,3 +93,12 @@ class DrawList:
     lens: NDArray[Any]  # one lighting.Lens
     lights: NDArray[Any]  # of lighting.ViewLight
     shadows: Sequence[ShadowPass] = ()
+
+    @property
+    def passes(self) -> list[Triangles]:
+        return [self.triangles, *(shadow.triangles for shadow in self.shadows)]
+
+    @cached_property
+    def sun_count(self) -> int:
+        """Of those that cast shadows."""
+        return int(self.lights["shadow"].max(initial=-1)) + 1

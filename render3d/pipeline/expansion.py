@@ -12,29 +12,35 @@ from render3d.geometry.mesh import MeshSet
 from render3d.pipeline.culling import Visible, combine_columns
 from render3d.pipeline.drawlist import COLOR, NORMAL, UV
 
-# From this many vertices, an instance is worth its own round of numpy calls. Smaller ones share a round.
-_OWN_ROUND_VERTICES = 4096
+# From this many vertices, copies of one part are worth their own rounds of numpy calls. Fewer share a round.
+_OWN_ROUND_VERTICES = 2048
 _ROUND_VERTICES = 32768  # so that a round's temporary arrays stay in the cache
 _TURNS = ((0, 1, 2), (1, 2, 0), (2, 0, 1))
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where the visible instances of a batch lie in the frame's arrays. Each has one entry more than them."""
+    """Where the visible instances of a batch lie in the frame's arrays."""
 
     visible: Visible
-    vertex_starts: Ints
+    vertex_starts: Ints  # one more than the instances
     face_starts: Ints
+    # The mesh set's, unless no material would read them.
+    normals: Floats | None
+    uvs: Floats | None
 
 
-def lay_out(batches: Sequence[Visible]) -> list[Layout]:
+def lay_out(batches: Sequence[Visible], lit: bool = True) -> list[Layout]:
     layouts, vertices, faces = [], 0, 0
     for visible in batches:
         meshes, part = visible.instances.meshes, visible.part
         if len(part):
             vertex_starts = _starts(vertices, meshes.vertex_starts[part + 1] - meshes.vertex_starts[part])
             face_starts = _starts(faces, meshes.face_starts[part + 1] - meshes.face_starts[part])
-            layouts.append(Layout(visible, vertex_starts, face_starts))
+            materials = visible.instances.materials
+            normals = meshes.normals if lit and any(each.shading == "smooth" for each in materials) else None
+            uvs = meshes.uvs if any(each.textured for each in materials) else None
+            layouts.append(Layout(visible, vertex_starts, face_starts, normals, uvs))
             vertices, faces = vertex_starts[-1], face_starts[-1]
     return layouts
 
@@ -47,9 +53,9 @@ def expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints) -> N
     visible, meshes = layout.visible, layout.visible.instances.meshes
     mirrored = _mirrored(visible.matrix)
     channels: list[tuple[Floats | None, Floats, Floats]] = [(visible.matrix, meshes.positions, points)]
-    if meshes.normals is not None:
-        channels.append((_normal_matrices(visible.matrix, mirrored), meshes.normals, attributes[NORMAL:UV]))
-    for row, values in ((UV, meshes.uvs), (COLOR, meshes.colors)):
+    if layout.normals is not None:
+        channels.append((_normal_matrices(visible.matrix, mirrored), layout.normals, attributes[NORMAL:UV]))
+    for row, values in ((UV, layout.uvs), (COLOR, meshes.colors)):
         if values is not None:
             channels.append((None, values, attributes[row : row + len(values)]))
 
@@ -72,11 +78,13 @@ def expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints) -> N
 
 
 def _rounds(layout: Layout) -> Iterator[tuple[int, int]]:
-    """Consecutive instances to write together: a large one alone, small ones in groups."""
-    starts = layout.vertex_starts
-    large, group = starts[1:] - starts[:-1] >= _OWN_ROUND_VERTICES, starts[:-1] // _ROUND_VERTICES
-    cuts = (large[1:] | large[:-1] | (group[1:] > group[:-1])).nonzero()[0] + 1
-    return pairwise([0, *cuts.tolist(), len(large)])
+    """Consecutive instances to write together."""
+    starts, part = layout.vertex_starts, layout.visible.part
+    changes = np.concatenate([[0], (part[1:] != part[:-1]).nonzero()[0] + 1, [len(part)]])
+    large = starts[changes[1:]] - starts[changes[:-1]] >= _OWN_ROUND_VERTICES
+    full = starts[:-1].searchsorted(np.arange(starts[0], starts[-1], _ROUND_VERTICES))
+    cuts = {0, len(part), *changes[:-1][large].tolist(), *changes[1:][large].tolist(), *full.tolist()}
+    return pairwise(sorted(cuts))
 
 
 # A transform for each instance, or None; the mesh set's values; and where the instances' go.

@@ -64,7 +64,7 @@ def _draw(
 ) -> ShadowPass:
     placed = [place(batch, camera) for batch in casters]
     sun_view = View.around(camera, (size, size), [batch.reach for batch in placed])
-    triangles = assemble(lay_out([cull(batch, sun_view) for batch in placed]), sun_view, scratch)
+    triangles = assemble(lay_out([cull(batch, sun_view) for batch in placed], lit=False), sun_view, scratch)
     triangles.runs["double_sided"] = True
     sun_view = sun_view.narrowed(triangles.points, [])
     sun_view.project(triangles.points)

@@ -56,8 +56,8 @@ def _describe_runs(layout: Layout, first_material: int) -> NDArray[Any]:
     see_through = follows_vertex_alpha & meshes.see_through[layout.visible.part]
     runs["translucent"] = (color[:, 3] < 1) | always_blends | see_through
     runs["double_sided"] = double_sided
-    runs["has_normals"], runs["has_colors"] = meshes.normals is not None, meshes.colors is not None
-    runs["uv_sets"] = 0 if meshes.uvs is None else len(meshes.uvs) // 2
+    runs["has_normals"], runs["has_colors"] = layout.normals is not None, meshes.colors is not None
+    runs["uv_sets"] = 0 if layout.uvs is None else len(layout.uvs) // 2
     return runs
 
 

@@ -1,6 +1,5 @@
 """Runs the kernels over a draw list."""
 
-import functools
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
@@ -11,24 +10,16 @@ from numpy.typing import NDArray
 from render3d.geometry.arrays import Pixels
 from render3d.pipeline.drawlist import DrawList, ShadowPass, Triangles
 from render3d.pipeline.scratch import Scratch
-from render3d.raster.depth.jit.loader import Kernel, address_of, load_kernels, run
+from render3d.raster.depth.jit.loader import Kernel, run
 from render3d.raster.depth.kernels.binning import fill_bins, mark_faces
-from render3d.raster.depth.kernels.blending import blend_layers
-from render3d.raster.depth.kernels.discs import cover_discs, mark_discs
-from render3d.raster.depth.kernels.edges import set_up_batch
-from render3d.raster.depth.kernels.layers import cover_translucent
-from render3d.raster.depth.kernels.opaque import cover_opaque
-from render3d.raster.depth.kernels.physical import light_physically
-from render3d.raster.depth.kernels.shading import shade_queue
+from render3d.raster.depth.kernels.discs import mark_discs
 from render3d.raster.depth.kernels.shadow_maps import draw_shadow_tiles
-from render3d.raster.depth.kernels.strokes import cover_strokes, mark_strokes
-from render3d.raster.depth.kernels.sunlight import find_sunlight
-from render3d.raster.depth.kernels.surfaces import set_up_surfaces
-from render3d.raster.depth.kernels.texturing import sample_map
+from render3d.raster.depth.kernels.strokes import mark_strokes
 from render3d.raster.depth.kernels.tiles import draw_tiles
 from render3d.raster.depth.lanes import LANES
 from render3d.raster.depth.paints import pack_background, pack_paints
 from render3d.raster.depth.patterns import BY_SAMPLE_COUNT, SQUARE, Offsets, pack_patterns
+from render3d.raster.depth.stages import load_stages
 from render3d.raster.depth.state import (
     BINS_A_TILE,
     TILE_HEIGHT,
@@ -37,7 +28,6 @@ from render3d.raster.depth.state import (
     Layer,
     Mark,
     ShadowMap,
-    Stages,
     Tile,
 )
 
@@ -49,23 +39,24 @@ def rasterize(
 ) -> Pixels:
     width, height = draw_list.size
     frame = np.empty((height, width, 4), np.uint8)
-    stages = _load_stages(draw_list)
+    paints = [pack_paints(triangles.materials) for triangles in draw_list.passes]
+    stages = load_stages(draw_list, paints)
     maps = [
-        _draw_shadow_map(shadow, stages, scratch, index, threads)
+        _draw_shadow_map(shadow, {"stages": stages, "paints": paints[1 + index]}, scratch, index, threads)
         for index, shadow in enumerate(draw_list.shadows)
     ]
-    sun_count = _sun_count(draw_list)
     background = pack_background(draw_list.background)
     fields = {
         "width": width,
         "height": height,
         "stages": stages,
+        "paints": paints[0],
         "strokes": draw_list.strokes,
         "discs": draw_list.discs,
         "lens": draw_list.lens,
         "lights": draw_list.lights,
         "shadows": np.concatenate(maps) if maps else ShadowMap.zeros(0),
-        "sun_count": sun_count,
+        "sun_count": draw_list.sun_count,
         "pixels": frame.view(np.int32),
         "background": background,
         "background_step_x": draw_list.background.pixels.shape[1] > 1,
@@ -77,61 +68,18 @@ def rasterize(
     return frame
 
 
-def _sun_count(draw_list: DrawList) -> int:
-    return int(draw_list.lights["shadow"].max(initial=-1)) + 1
-
-
-def _load_stages(draw_list: DrawList) -> NDArray[Any]:
-    """Load just the kernels that this frame needs."""
-    passes = [draw_list.triangles, *(shadow.triangles for shadow in draw_list.shadows)]
-    paints = pack_paints([material for triangles in passes for material in triangles.materials])
-    translucent = any(triangles.runs["translucent"].any() for triangles in passes)
-    needs: dict[
-        Kernel, Any
-    ] = {  # slowest to compile first, so that compilers that take turns get even shares
-        draw_tiles: True,
-        shade_queue: len(paints),
-        light_physically: paints["physical"].any(),
-        cover_translucent: translucent,
-        cover_strokes: len(draw_list.strokes),
-        set_up_surfaces: len(paints),
-        sample_map: paints["uv_sets"].any(),
-        find_sunlight: _sun_count(draw_list),
-        cover_discs: len(draw_list.discs),
-        cover_opaque: True,
-        set_up_batch: True,
-        mark_faces: True,
-        blend_layers: translucent or len(draw_list.strokes) or len(draw_list.discs),
-        draw_shadow_tiles: draw_list.shadows,
-        mark_strokes: len(draw_list.strokes),
-        mark_discs: len(draw_list.discs),
-        fill_bins: True,
-    }
-    return _stage_addresses(tuple(kernel for kernel, needed in needs.items() if needed))
-
-
-@functools.cache
-def _stage_addresses(kernels: tuple[Kernel, ...]) -> NDArray[Any]:
-    load_kernels(kernels)
-    return Stages.row(
-        {each.__name__: address_of(each) for each in kernels if each.__name__ in Stages.members}
-    )
-
-
 def _draw_shadow_map(
-    shadow: ShadowPass, stages: NDArray[Any], scratch: Scratch, index: int, threads: int
+    shadow: ShadowPass, fields: dict[str, Any], scratch: Scratch, index: int, threads: int
 ) -> NDArray[Any]:
     side = 2 * shadow.size
     nearness = scratch.array(f"shadow map {index}", (side, side), np.float32)
-    fields = {"width": shadow.size, "height": shadow.size, "lens": shadow.lens, "stages": stages}
-    _draw(
-        shadow.triangles,
-        draw_shadow_tiles,
-        SQUARE,
-        fields | {"pixels": nearness.view(np.int32)},
-        scratch,
-        threads,
-    )
+    own = {
+        "width": shadow.size,
+        "height": shadow.size,
+        "lens": shadow.lens,
+        "pixels": nearness.view(np.int32),
+    }
+    _draw(shadow.triangles, draw_shadow_tiles, SQUARE, fields | own, scratch, threads)
     with np.errstate(over="ignore"):
         placing = {"transform": shadow.transform.reshape(-1), "nearness_step": shadow.nearness_step}
         return ShadowMap.row({"sun": shadow.sun, "nearness": nearness, "size": side, **placing})
@@ -145,7 +93,6 @@ def _draw(
     scratch: Scratch,
     threads: int,
 ) -> None:
-    paints = pack_paints(triangles.materials)
     patterns, margin = pack_patterns(offsets)
     job = Job.row(
         {
@@ -156,7 +103,6 @@ def _draw(
             "attributes": triangles.attributes,
             "faces": triangles.faces,
             "runs": triangles.runs,
-            "paints": paints,
             "patterns": patterns,
             "sample_margin": margin,
             **fields,

@@ -34,22 +34,12 @@ def put_span(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
 
 
 def write_background(job: Job, tile: Tile) -> None:
-    if tile.width == TILE_WIDTH and not job.straighten:  # most of most frames
-        source, target = (
-            tile.top * job.background_step_y + tile.left * job.background_step_x,
-            tile.top * job.width + tile.left,
-        )
-        for _ in range(tile.height):
-            for x in range(0, TILE_WIDTH, LANES):
-                store(job.pixels, target + x, load(job.background, source + x))
-            source, target = source + job.background_step_y, target + job.width
-        return
     for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
         for pixel in range(row, row + tile.width, LANES):
             packed = background_at(job, tile, pixel)
-            _write(
-                job, tile, pixel, packed_bytes(straightened(unpacked(packed))) if job.straighten else packed
-            )
+            if job.straighten:
+                packed = packed_bytes(straightened(unpacked(packed)))
+            _write(job, tile, pixel, packed)
 
 
 def resolve(job: Job, tile: Tile, veiled: bool) -> None:
