@@ -232,7 +232,6 @@ class Tile(Record):
     fragments: Fragments = single(Fragments)
     surfaces: Surfaces = single(Surfaces)
     mixed_spans: Lanes = inline(np.int32, TILE_PIXELS // LANES)  # those with several owners, by first pixel
-    empty_spans: Lanes = inline(np.int32, TILE_PIXELS // LANES)
     mixed_count: int
     plain: bool  # a pixel is the mean of its packed samples, so one wholly covered goes straight to the frame
     blocks_measured: bool

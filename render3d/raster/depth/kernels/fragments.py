@@ -7,7 +7,7 @@ import numpy as np
 
 from render3d.raster.depth.kernels.coverage import bin_range
 from render3d.raster.depth.kernels.queues import flush_queues, queue_fragments, queue_span
-from render3d.raster.depth.kernels.resolve import background_at, put_span
+from render3d.raster.depth.kernels.resolve import background_at
 from render3d.raster.depth.kernels.samples import store_at_samples
 from render3d.raster.depth.lanes import (
     ALL,
@@ -48,7 +48,7 @@ def shade_opaque(job: Job, tile: Tile) -> None:
 
 def _list_whole_spans(job: Job, tile: Tile) -> int:
     """List the owner and first pixel of each span that has one owner, and set mixed ones aside."""
-    listed, whole, mixed, empty = tile.fragments, 0, 0, 0
+    listed, whole, mixed = tile.fragments, 0, 0
     for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
         for pixel in range(row, row + tile.width, LANES):
             owner = tile.owner[4 * pixel]
@@ -56,13 +56,11 @@ def _list_whole_spans(job: Job, tile: Tile) -> int:
             for cell in range(LANES, 4 * LANES, LANES):
                 same &= load(tile.owner, 4 * pixel + cell) == owner
             uniform = mask_bits(same) == ALL
-            listed.owner[whole], listed.place[whole] = owner, pixel
-            tile.mixed_spans[mixed] = tile.empty_spans[empty] = pixel
+            listed.owner[whole], listed.place[whole], tile.mixed_spans[mixed] = owner, pixel, pixel
             whole += uniform & (owner >= 0)
-            empty += uniform & (owner < 0)
             mixed += not uniform
-    for index in range(empty):
-        put_span(job, tile, tile.empty_spans[index], background_at(job, tile, tile.empty_spans[index]))
+            if not tile.plain:
+                store_at_samples(tile.packed, 4 * pixel, background_at(job, tile, pixel))
     tile.mixed_count = mixed
     return whole
 

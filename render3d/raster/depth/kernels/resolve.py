@@ -21,8 +21,11 @@ _HALVES = 0x00020002  # rounds two sums of four
 
 
 def background_at(job: Job, tile: Tile, pixel: int) -> Lanes:
-    row = (tile.top + (pixel >> TILE_WIDTH_BITS)) * job.background_step_y
-    return load(job.background, row + tile.left * job.background_step_x + (pixel & (TILE_WIDTH - 1)))
+    return _background(job, tile.left + (pixel & (TILE_WIDTH - 1)), tile.top + (pixel >> TILE_WIDTH_BITS))
+
+
+def _background(job: Job, x: int, y: int) -> Lanes:
+    return load(job.background, y * job.background_step_y + x * job.background_step_x)
 
 
 def put_span(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
@@ -34,12 +37,13 @@ def put_span(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
 
 
 def write_background(job: Job, tile: Tile) -> None:
-    for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
-        for pixel in range(row, row + tile.width, LANES):
-            packed = background_at(job, tile, pixel)
+    """Over the tile's whole row of tiles. Memory takes long runs faster, and tiles then find it cached."""
+    for y in range(tile.top, tile.top + tile.height):
+        for x in range(0, job.width, LANES):
+            packed = _background(job, x, y)
             if job.straighten:
                 packed = packed_bytes(straightened(unpacked(packed)))
-            _write(job, tile, pixel, packed)
+            _write_at(job, tile, x, y, packed)
 
 
 def resolve(job: Job, tile: Tile, veiled: bool) -> None:
@@ -108,11 +112,16 @@ def _with_earlier_patterns(tile: Tile, pixel: int, sums: Color) -> Color:
 
 
 def _write(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
-    x, y = pixel & (TILE_WIDTH - 1), pixel >> TILE_WIDTH_BITS
-    at = (tile.top + y) * job.width + tile.left + x
-    if x + LANES <= tile.width:
+    _write_at(
+        job, tile, tile.left + (pixel & (TILE_WIDTH - 1)), tile.top + (pixel >> TILE_WIDTH_BITS), packed
+    )
+
+
+def _write_at(job: Job, tile: Tile, x: int, y: int, packed: Lanes) -> None:
+    at = y * job.width + x
+    if x + LANES <= job.width:
         store(job.pixels, at, packed)
     else:
         store(tile.colors, 0, packed)
-        for lane in range(tile.width - x):
+        for lane in range(job.width - x):
             job.pixels[at + lane] = tile.colors[lane]

@@ -20,9 +20,9 @@ from render3d.raster.depth.state import (
 
 def draw_tiles(job: Job, tile: Tile) -> None:
     while enter_next_tile(job, tile):
-        if job.bin_starts[tile.first_bin] == job.bin_starts[tile.first_bin + BINS_A_TILE]:
+        if tile.left == 0:
             write_background(job, tile)
-        else:
+        if job.bin_starts[tile.first_bin] < job.bin_starts[tile.first_bin + BINS_A_TILE]:
             for pattern in range(len(job.patterns)):
                 tile.pattern = pattern
                 if not _draw_tile(job, tile):
