@@ -5,9 +5,8 @@ import numpy as np
 from render3d.pipeline.lighting import saturate
 from render3d.raster.depth.kernels.interpolation import interpolate
 from render3d.raster.depth.kernels.rows import load_vector, store_vector
-from render3d.raster.depth.kernels.samples import Color, faded, unpacked
+from render3d.raster.depth.kernels.samples import Color, faded, looked_up, unpacked
 from render3d.raster.depth.lanes import (
-    ALL,
     LANES,
     Lanes,
     float_bits,
@@ -102,14 +101,10 @@ def _find_taps(tile: Tile, count: int, image: Map, coarser: int) -> None:
         share = floats(level & _FRACTION) * (1 / (_FRACTION + 1))
         weight = share if coarser else 1 - share
         level = np.minimum((level >> _LEVEL_BITS) + coarser, image.last_level)
-        if mask_bits(level == level[0]) == ALL:
-            start = ints(image.level_starts[level[0]])
-        else:
-            start = gather(image.level_starts, level)
         width, height = np.maximum(ints(image.width) >> level, 1), np.maximum(ints(image.height) >> level, 1)
         x, y = load(tile.extra, U + at) * floats(width) + 0.5, load(tile.extra, V + at) * floats(height) + 0.5
         column, row = ints(x), ints(y)
-        index = start + row * (width + 2) + column
+        index = looked_up(image.level_starts, level) + row * (width + 2) + column
         store(tile.taps, _UPPER + at, index)
         store(tile.taps, _LOWER + at, index + width + 2)
         for lane in range(1, LANES, 2):  # the row above was mostly read for the pixels above
