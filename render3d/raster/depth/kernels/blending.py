@@ -15,6 +15,7 @@ from render3d.raster.depth.lanes import (
     load,
     lowest_bit,
     mask_bits,
+    prefetch,
     shuffle,
     store,
 )
@@ -49,6 +50,7 @@ def _blended(job: Job, top: int) -> Color:
     depth, rank = ints(_NEAREST_DEPTH), _HIGHEST_RANK
     while index >= 0:
         layer = job.layers[index]
+        prefetch(job.layers, min(index + 2, len(job.layers) - 1))  # a face's layers lie cell after cell
         covered, own_depth = lanes_of_mask(layer.mask), load(layer.depth, 0)
         if mask_bits(covered & (own_depth - depth > (DEPTH_TIE if layer.rank < rank else -DEPTH_TIE - 1))):
             return _sorted_and_blended(job, top)

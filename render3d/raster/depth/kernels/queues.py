@@ -52,13 +52,23 @@ def queue_fragments(
     while left:
         material = permuted(materials, ints(lowest_bit(left)))[0]
         queue, alike = _queue_for(job, tile, material, False), mask_bits(materials == material) & left
-        at, picks = queue.count, set_lanes(alike)
-        store(queue.x, at, permuted(x, picks))
-        store(queue.y, at, permuted(y, picks))
-        store(queue.surface, at, permuted(surface, picks))
-        store(queue.mask, at, permuted(mask, picks))
-        store(queue.target, at, permuted(target, picks))
-        queue.count, left = at + bit_count(alike), left - alike
+        if alike == ALL:  # the usual case, in which no store need wait for the picks
+            _append(queue, (x, y), (surface, mask, target), ints(LANE_NUMBERS), LANES)
+            return
+        _append(queue, (x, y), (surface, mask, target), set_lanes(alike), bit_count(alike))
+        left -= alike
+
+
+def _append(
+    queue: Queue, place: tuple[Lanes, Lanes], rest: tuple[Lanes, Lanes, Lanes], picks: Lanes, count: int
+) -> None:
+    at, (x, y), (surface, mask, target) = queue.count, place, rest
+    store(queue.x, at, permuted(x, picks))
+    store(queue.y, at, permuted(y, picks))
+    store(queue.surface, at, permuted(surface, picks))
+    store(queue.mask, at, permuted(mask, picks))
+    store(queue.target, at, permuted(target, picks))
+    queue.count = at + count
 
 
 def queue_span(job: Job, tile: Tile, surface: int, pixel: int) -> None:
