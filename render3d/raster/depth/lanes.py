@@ -6,6 +6,7 @@ states its meaning in numpy, and `jit/` gives it its machine code. All of it is 
 arithmetic, so every CPU computes the same bits.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ def gather_pairs(array: NDArray[Any], index: Lanes) -> tuple[Lanes, Lanes]:
     return array[index], array[index + 1]
 
 
-def prefetch(array: NDArray[Any], index: int) -> None:
+def prefetch(array: NDArray[Any] | Sequence[Any], index: int) -> None:
     """Start bringing an element into the cache."""
 
 

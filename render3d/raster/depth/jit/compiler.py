@@ -54,6 +54,8 @@ def compile_kernel(kernel: FunctionType) -> bytes:
                 value.add_function_attribute("alwaysinline")
     entry.name = symbol_name(kernel)
 
+    # Loops over samples and channels keep their lanes in registers only if unrolled: 2 to 12% a frame.
+    llvm.set_option("", "-unroll-threshold=1000")
     machine = target_machine()
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = False  # the kernels are vector code already
