@@ -67,12 +67,13 @@ def draw_frames(
         number, snapshot, frame = drawn
         return convert(number, apply_overlays(frame, snapshot.overlays))
 
-    if in_this_thread and len(numbers) == 1 and not scene.trails:
+    trails = scene.trails if scene.frame_count > 1 else None
+    if in_this_thread and len(numbers) == 1 and not trails:
         yield draw(numbers[0])
         return
     with _interruptible_pool(jobs) as pool:
-        if scene.trails and scene.frame_count > 1:
-            with closing(_with_trails(scene, scene.trails, numbers, pool, jobs)) as drawn:
+        if trails:
+            with closing(_with_trails(scene, trails, numbers, pool, jobs)) as drawn:
                 yield from map_ahead(pool, finish, drawn, jobs)
         else:
             yield from map_ahead(pool, draw, numbers, 2 * jobs)

@@ -56,9 +56,9 @@ def glibc_uses_fma():
 
 def gallery_on_a_plain_cpu():
     """A misspelt setting is ignored, so see that each has taken effect."""
-    from render3d.raster.depth.jit.cache import _cpu
+    from render3d.raster.depth.jit.machine import cpu
 
-    assert _cpu() == ("generic", "")
+    assert cpu() == ("generic", "")
     assert numpy_extensions() == []
     libc, version = platform.libc_ver()
     if (platform.machine(), libc) == ("x86_64", "glibc") and int(version.split(".")[1]) >= 33:
