@@ -131,10 +131,11 @@ def main() -> None:
     arrays = dict(np.load(sys.argv[1]))
     gl = moderngl.create_standalone_context(backend="egl")  # type: ignore[arg-type]
     size = width, height = tuple(arrays["size"].tolist())
-    # Sorted discs need no depth buffer, and so do not pay for one.
-    depth = None if arrays["kind"] == "discs" else gl.depth_renderbuffer(size, samples=_SAMPLES)
-    target = gl.framebuffer(gl.renderbuffer(size, samples=_SAMPLES), depth)
-    resolved = gl.framebuffer(gl.renderbuffer(size))
+    target = resolved = gl.framebuffer(gl.renderbuffer(size))
+    # Discs are sorted and smooth their own rims, so they pay for neither depth nor samples.
+    if arrays["kind"] != "discs":
+        depth = gl.depth_renderbuffer(size, samples=_SAMPLES)
+        target = gl.framebuffer(gl.renderbuffer(size, samples=_SAMPLES), depth)
     pixels = np.empty((height, width, 4), np.uint8)
     ways = {name: build(gl, arrays) for name, build in _ways(arrays).items()}
     print(json.dumps([f"{gl.info['GL_RENDERER']}, {gl.info['GL_VERSION']}", list(ways)]), flush=True)
@@ -144,7 +145,8 @@ def main() -> None:
             target.use()
             target.clear(*arrays["background"])
             ways[way](frame)
-            gl.copy_framebuffer(resolved, target)
+            if target is not resolved:
+                gl.copy_framebuffer(resolved, target)
             resolved.read_into(pixels, components=4)
         if file:
             np.save(file, pixels)
