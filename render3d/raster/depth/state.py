@@ -234,6 +234,7 @@ class Tile(Record):
     mixed_spans: Lanes = inline(np.int32, TILE_PIXELS // LANES)  # those with several owners, by first pixel
     mixed_count: int
     plain: bool  # a pixel is the mean of its packed samples, so one wholly covered goes straight to the frame
+    only_discs: bool  # so it has no samples: no depth, owner or packed colour
     blocks_measured: bool
     cells_walked: int  # since then
     layer_count: int

@@ -55,7 +55,8 @@ def mark_discs(job: Job, _tile: Tile) -> None:
 
 
 def cover_discs(job: Job, tile: Tile) -> None:
-    _measure_pixels(job, tile)
+    if not tile.only_discs:
+        _measure_pixels(job, tile)
     first, end = bin_range(job, tile, DISCS)
     for entry in range(first, end):
         disc = job.discs[job.items[entry]]
@@ -72,6 +73,9 @@ def cover_discs(job: Job, tile: Tile) -> None:
             for row in range(top, bottom):
                 pixel, down = row * TILE_WIDTH + column, floats(row + 0.5 - y)
                 coverage = saturate(rim - np.sqrt(across * across + down * down))
+                if tile.only_discs:
+                    _add_to_veil(tile, pixel, faded(color, coverage))
+                    continue
                 in_front = depth - DEPTH_TIE > load(tile.nearest, pixel)
                 _add_to_veil(tile, pixel, faded(color, np.where(in_front, coverage, 0)))
                 coverage = np.where(in_front, 0, coverage)

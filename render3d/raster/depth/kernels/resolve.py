@@ -65,6 +65,15 @@ def resolve(job: Job, tile: Tile, veiled: bool) -> None:
 
 def _finished(job: Job, tile: Tile, pixel: int, veiled: bool) -> Color:
     """With several patterns, the last one gives their mean."""
+    color = unpacked(background_at(job, tile, pixel)) if tile.only_discs else _mean(tile, pixel)
+    if veiled:
+        color = _under_veil(tile, pixel, color)
+    if len(job.patterns) > 1:
+        color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / len(job.patterns)))
+    return straightened(color) if job.straighten else color
+
+
+def _mean(tile: Tile, pixel: int) -> Color:
     red_blue, green_alpha = _sums(tile, 4 * pixel, 0), _sums(tile, 4 * pixel, 8)
     sums = (
         floats(red_blue & 0xFFFF),
@@ -72,10 +81,7 @@ def _finished(job: Job, tile: Tile, pixel: int, veiled: bool) -> Color:
         floats(red_blue >> 16),
         floats(green_alpha >> 16),
     )
-    color = _under_veil(tile, pixel, sums) if veiled else faded(sums, floats(0.25))
-    if len(job.patterns) > 1:
-        color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / len(job.patterns)))
-    return straightened(color) if job.straighten else color
+    return faded(sums, floats(0.25))
 
 
 def _sums(tile: Tile, at: int, shift: int) -> Lanes:
@@ -89,8 +95,8 @@ def _sums(tile: Tile, at: int, shift: int) -> Lanes:
     )
 
 
-def _under_veil(tile: Tile, pixel: int, sums: Color) -> Color:
-    red, green, blue, alpha = faded(sums, load(tile.veil, CLEAR + pixel) * 0.25)
+def _under_veil(tile: Tile, pixel: int, color: Color) -> Color:
+    red, green, blue, alpha = faded(color, load(tile.veil, CLEAR + pixel))
     return (
         np.minimum(red + load(tile.veil, pixel), 255),
         np.minimum(green + load(tile.veil, TILE_PIXELS + pixel), 255),

@@ -54,8 +54,10 @@ def _draw_tile(job: Job, tile: Tile) -> bool:
     """False if it ran out of layers."""
     veiled = job.bin_starts[tile.first_bin + TRANSLUCENT] < job.bin_starts[tile.first_bin + BINS_A_TILE]
     tile.layered, tile.plain = False, not (veiled or job.straighten or len(job.patterns) > 1)
-    call(job.stages.cover_opaque, job, tile)
-    shade_opaque(job, tile)
+    tile.only_discs = job.bin_starts[tile.first_bin] == job.bin_starts[tile.first_bin + DISCS]
+    if not tile.only_discs:
+        call(job.stages.cover_opaque, job, tile)
+        shade_opaque(job, tile)
     if veiled:
         begin_layers(tile)
         for at in range(0, len(tile.veil), LANES):
