@@ -1,5 +1,6 @@
 """Work on all cores, in order and in bounded memory."""
 
+import functools
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -32,6 +33,7 @@ def map_ahead(
             future.cancel()
 
 
+@functools.cache  # a second call would clear real pages
 def keep_freed_memory() -> None:
     """Spare frames and numpy's temporaries the page faults of fresh memory, which can double a job's time.
 

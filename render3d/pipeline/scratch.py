@@ -1,6 +1,7 @@
 """Memory that a worker reuses from frame to frame: fresh pages cost more than the arithmetic on them."""
 
 import math
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ class Scratch:
     def __init__(self) -> None:
         keep_freed_memory()
         self._buffers: dict[str, NDArray[np.uint8]] = {}
-        self._children: dict[object, Scratch] = {}
+        self._children = defaultdict[object, Scratch](Scratch)
 
     def array(self, name: str, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
         """An array with arbitrary contents, valid until `name` is asked for again."""
@@ -32,4 +33,4 @@ class Scratch:
 
     def child(self, key: object) -> "Scratch":
         """A separate set of names, for work whose arrays must live beside these."""
-        return self._children.setdefault(key, Scratch())
+        return self._children[key]
