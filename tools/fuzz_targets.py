@@ -17,7 +17,7 @@ from render3d.batch.jobs import Job, plan_jobs
 from render3d.batch.table import read_table
 from render3d.geometry.images import read_image
 from render3d.geometry.primitives import Instances
-from render3d.golden import baseline, png_pairs, scanlines
+from render3d.golden import baseline, png_pixels, scanlines
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject
 from render3d.golden.unfilter import unfilter
@@ -170,7 +170,7 @@ def check_png(path: Path) -> None:
         unfilter(lines)
         unfilter(again, guess=lines)
         assert again == lines
-        pixels = png_pairs.pixels(lines)
+        pixels = png_pixels.pixels(lines)
         try:
             expected = np.asarray(Image.open(io.BytesIO(data)))
         except (OSError, SyntaxError, ValueError):  # Pillow also minds chunks that hold no pixels

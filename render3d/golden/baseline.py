@@ -16,6 +16,8 @@ from render3d.errors import AssetError, Render3dError
 from render3d.geometry.arrays import Pixels
 from render3d.geometry.images import read_image
 from render3d.golden.files import read_file
+from render3d.golden.measure import with_channels
+from render3d.golden.png_pixels import read_plain_png
 from render3d.version import __version__
 
 FORMAT = 1
@@ -107,7 +109,9 @@ def stored_picture(path: Path, baseline: Baseline, frame: int) -> Pixels | None:
     if frame not in baseline.pictures:
         return None
     try:
-        pixels = read_image(picture_path(path, frame))
+        data = read_file(picture_path(path, frame))
+        plain = read_plain_png(data)
+        pixels = read_image(data) if plain is None else with_channels(plain, 4)
     except AssetError:
         return None
     return pixels if pixel_hash(pixels) == baseline.hashes[frame] else None

@@ -18,16 +18,18 @@ from render3d.geometry.images import IMAGE_FORMATS, Samples, read_image_full_dep
 from render3d.geometry.limits import MAX_IMAGE_PIXELS
 from render3d.golden import video
 from render3d.golden.files import VIDEO_SUFFIXES, read_file
+from render3d.golden.png_pixels import read_plain_png
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 Source: TypeAlias = "str | os.PathLike[str] | NDArray[Any] | Image"
+Frame: TypeAlias = tuple[Samples, Fraction]  # with its length in seconds
 
 
 @dataclass(frozen=True)
 class Clip:
-    frames: Generator[tuple[Samples, Fraction], None, None]  # each with its length in seconds
+    frames: Generator[Frame, None, None]
     plays: int | None = None  # 0 for ever; None where the format does not say
 
 
@@ -68,9 +70,11 @@ def _still(samples: Samples) -> Clip:
 def _open_file(path: Path) -> Clip:
     if path.suffix.lower() in VIDEO_SUFFIXES:
         return Clip(video.read_video(path))
+    data = read_file(path)
+    if (plain := read_plain_png(data)) is not None:
+        return _still(plain)
     from PIL import Image
 
-    data = read_file(path)
     first = read_image_full_depth(data, str(path))
     try:
         image = Image.open(io.BytesIO(data), formats=IMAGE_FORMATS)
@@ -86,7 +90,7 @@ def _open_file(path: Path) -> Clip:
     return Clip(video.read_video(path) if deep else _read_animation(image, path), plays)
 
 
-def _read_animation(image: Image, path: Path) -> Generator[tuple[Samples, Fraction], None, None]:
+def _read_animation(image: Image, path: Path) -> Generator[Frame, None, None]:
     from PIL import ImageSequence
 
     try:

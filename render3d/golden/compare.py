@@ -46,15 +46,18 @@ def compare_images(
     folders = [side for side in (first, second) if isinstance(side, Path) and side.is_dir()]
     if len(folders) == 1:
         raise Render3dError(f"{folders[0]}: a folder can be compared only with another folder")
-    result = _folders(folders[0], folders[1], allowed, jobs) if folders else _pair(first, second, allowed)
+    jobs = jobs or core_count()
+    result = (
+        _folders(folders[0], folders[1], allowed, jobs) if folders else _pair(first, second, allowed, jobs)
+    )
     if diff is not None:
         from render3d.golden.diff_files import write_diffs
 
-        write_diffs(os.fspath(diff), first, second, result, allowed)
+        write_diffs(os.fspath(diff), first, second, result, allowed, jobs)
     return result
 
 
-def _folders(expected: Path, actual: Path, tolerance: Tolerance, jobs: int | None) -> Comparison:
+def _folders(expected: Path, actual: Path, tolerance: Tolerance, jobs: int) -> Comparison:
     wanted, found = _pictures_in(expected), _pictures_in(actual)
     if not wanted and not found:
         raise Render3dError(f"neither {expected} nor {actual} holds an image or an animation")
@@ -63,10 +66,10 @@ def _folders(expected: Path, actual: Path, tolerance: Tolerance, jobs: int | Non
         if name not in wanted or name not in found:
             only = expected if name in wanted else actual
             return Comparison(match=False, reasons=(f"only in {only}",), name=name)
-        return replace(_pair(expected / name, actual / name, tolerance), name=name)
+        return replace(_pair(expected / name, actual / name, tolerance, 1), name=name)
 
     keep_freed_memory()
-    with ThreadPoolExecutor(jobs or core_count()) as pool:
+    with ThreadPoolExecutor(jobs) as pool:
         files = tuple(pool.map(one, sorted(wanted | found)))
     return replace(combine(files), files=files)
 
@@ -76,11 +79,11 @@ def _pictures_in(folder: Path) -> set[str]:
     return {file.relative_to(folder).as_posix() for file in files if file.suffix.lower() in PICTURE_SUFFIXES}
 
 
-def _pair(expected: Source, actual: Source, tolerance: Tolerance) -> Comparison:
+def _pair(expected: Source, actual: Source, tolerance: Tolerance, jobs: int) -> Comparison:
     paths = [side for side in (expected, actual) if isinstance(side, Path) and side.suffix.lower() == ".png"]
     quick = compare_plain_pngs(paths[0], paths[1], tolerance) if len(paths) == 2 else None
     if quick is not None:
         return quick
     from render3d.golden.clip_pairs import compare_clips
 
-    return compare_clips(expected, actual, tolerance)
+    return compare_clips(expected, actual, tolerance, jobs)

@@ -1,6 +1,7 @@
 """Where the pictures of a comparison's differences go."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -9,7 +10,6 @@ from render3d.errors import OutputError
 from render3d.geometry.images import Samples
 from render3d.golden.clips import Source, open_clip
 from render3d.golden.diff import draw_diff
-from render3d.golden.measure import with_channels
 from render3d.golden.result import Comparison
 from render3d.golden.tolerance import Tolerance
 from render3d.output.png import encode_png
@@ -17,7 +17,7 @@ from render3d.output.staging import write_whole
 
 
 def write_diffs(
-    name: str, expected: Source, actual: Source, result: Comparison, tolerance: Tolerance
+    name: str, expected: Source, actual: Source, result: Comparison, tolerance: Tolerance, jobs: int
 ) -> None:
     """A PNG file gets the worst frame of the worst file. A folder gets one for each differing file."""
     target = Path(name)
@@ -30,7 +30,9 @@ def write_diffs(
         sides = ((expected / str(part.name), actual / str(part.name), part) for part in result.files)
         pairs = [(first, second, part) for first, second, part in sides if first.exists() and second.exists()]
     pairs.sort(key=lambda pair: pair[2].severity, reverse=True)
-    for first, second, part in pairs[:1] if one_file else [pair for pair in pairs if not pair[2].match]:
+
+    def write(pair: tuple[Source, Source, Comparison]) -> None:
+        first, second, part = pair
         stem = part.name or (second.name if isinstance(second, Path) else "actual")
         path = target if one_file else target / f"{stem}.diff.png"
         for side in (expected, actual):
@@ -38,7 +40,10 @@ def write_diffs(
                 raise OutputError(f"{name}: the diff would go into {side}, which is being compared")
         worst = max(part.frames, key=lambda frame: frame.severity, default=part).frame or 0
         picture = draw_diff(_frame(first, worst), _frame(second, worst), tolerance)
-        write_whole(path, encode_png(with_channels(picture, 4)))
+        write_whole(path, encode_png(picture))
+
+    with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(write, pairs[:1] if one_file else [pair for pair in pairs if not pair[2].match]))
 
 
 def _lies_in(path: Path, side: Path) -> bool:

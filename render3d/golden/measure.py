@@ -8,7 +8,7 @@ from render3d.errors import Render3dError
 from render3d.geometry.arrays import Bools
 from render3d.geometry.images import Samples
 from render3d.geometry.limits import MAX_IMAGE_PIXELS
-from render3d.golden.perceptual import noticeable
+from render3d.golden.perceptual import noticeable, unnoticeable_levels
 from render3d.golden.result import Comparison
 from render3d.golden.tolerance import Rectangle, Tolerance
 from render3d.output.pixels import Box, bounding_box
@@ -104,8 +104,11 @@ def _changes(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[
         hidden = np.minimum(_words(first), _words(second)) < 1 << color_bits
         np.bitwise_and(_words(delta), full << color_bits, out=_words(delta), where=hidden)
     counted = changed = _words(delta) != 0
-    if tolerance.levels:
-        counted = (delta > min(tolerance.levels, full)).view(np.uint32)[..., 0] != 0
+    levels = min(tolerance.levels, full)
+    if tolerance.perceptual is not None and least_alpha == full:
+        levels = max(levels, unnoticeable_levels(tolerance.perceptual, full))
+    if levels:
+        counted = (delta > levels).view(np.uint32)[..., 0] != 0
     if tolerance.perceptual is not None:
         rows, columns = np.nonzero(counted)
         counted = np.zeros_like(changed)

@@ -36,6 +36,11 @@ def noticeable(expected: Samples, actual: Samples, places: Ints, threshold: floa
     return result
 
 
+def unnoticeable_levels(threshold: float, full: int) -> int:
+    """An opaque pixel whose channels all change by no more than this is within the threshold."""
+    return int(threshold * full)  # the largest distance is that of a change by `full` in every channel
+
+
 class _Picture:
     def __init__(self, samples: Samples) -> None:
         self.height, self.width = samples.shape[:2]

@@ -3,20 +3,12 @@
 Importing numpy or LLVM takes as long as ten pairs of frames, so each stage imports only what it needs.
 """
 
-from __future__ import annotations
-
-from itertools import pairwise
-from math import isqrt
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from render3d.golden.files import read_file
 from render3d.golden.result import Comparison
-from render3d.golden.scanlines import Filter, Scanlines, inflate, parse
+from render3d.golden.scanlines import Filter, inflate, parse
 from render3d.golden.tolerance import Tolerance
-
-if TYPE_CHECKING:
-    from render3d.geometry.arrays import Pixels
 
 
 def compare_plain_pngs(expected: Path, actual: Path, tolerance: Tolerance) -> Comparison | None:
@@ -46,32 +38,10 @@ def compare_plain_pngs(expected: Path, actual: Path, tolerance: Tolerance) -> Co
         if first == second:
             return equal
     from render3d.golden.measure import measure
+    from render3d.golden.png_pixels import pixels
 
     pictures = []
     for lines in (first, second):
         pictures.append(pixels(lines))
         lines.data.clear()  # its memory, still in the cache, serves the next step
     return measure(pictures[0], pictures[1], tolerance)[0]
-
-
-def pixels(lines: Scanlines) -> Pixels:
-    """RGB or RGBA, from lines that all have no filter, or all have the Up filter."""
-    import numpy as np
-
-    residuals = np.frombuffer(lines.data, np.uint8).reshape(lines.shape[0], -1)[:, 1:]
-    if lines.filters == {Filter.NONE}:
-        return residuals.copy().reshape(lines.shape)
-    # np.cumsum walks down one column at a time. Adding whole rows is ten times as fast: first to find
-    # every `step`-th row, and then to go down from all of those at once.
-    rows = np.empty(residuals.shape, np.uint8)
-    step = isqrt(len(rows))
-    starts = rows[::step]
-    starts[0] = residuals[0]
-    blocks = residuals[1 : 1 + (len(starts) - 1) * step].reshape(-1, step, residuals.shape[1])
-    blocks.sum(axis=1, dtype=np.uint8, out=starts[1:])
-    for above, row in pairwise(starts):
-        row += above
-    for offset in range(1, step):
-        below = residuals[offset::step]
-        np.add(rows[offset - 1 :: step][: len(below)], below, out=rows[offset::step])
-    return rows.reshape(lines.shape)

@@ -198,3 +198,20 @@ def test_perceptual_forgives_an_antialiased_edge_but_not_a_speck():
     actual[:, 4], actual[3, 8] = 128, 128
     assert compare_images(expected, actual).differing_pixels == 9
     assert compare_images(expected, actual, perceptual=0.1).bounding_box == (8, 3, 1, 1)
+
+
+def test_perceptual_counts_the_smallest_change_that_can_pass_the_threshold():
+    # Red against cyan is the greatest distance, so a tenth of it, 25.5 levels, is the threshold of 0.1.
+    grey = flat((100, 100, 100, 255))
+    assert compare_images(grey, flat((125, 75, 75, 255)), perceptual=0.1)
+    assert not compare_images(grey, flat((126, 74, 74, 255)), perceptual=0.1)
+
+
+@pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(257)])
+def test_a_diff_shows_what_is_unchanged_in_pale_greys(tmp_path, scale):
+    picture = (
+        np.array([[(0, 0, 0, 255), (255, 255, 255, 255), (0, 0, 0, 0), (0, 0, 0, 128)]], np.uint8) * scale
+    )
+    compare_images(picture, picture, diff=tmp_path / "diff.png")
+    greys = np.asarray(Image.open(tmp_path / "diff.png").convert("L"))
+    assert greys.tolist() == [[192, 255, 255, 224]]

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from render3d import Render3dError, compare_images
-from render3d.golden import png_pairs, scanlines
+from render3d.golden import png_pixels, scanlines
 from render3d.golden.unfilter import unfilter
 from render3d.output.png import chunk, encode_png
 
@@ -75,13 +75,13 @@ def test_unfiltering_gives_the_pixels_back_whatever_the_guess(channels, filters)
         for guess in guesses:
             lines = lines_of(picture, filters)
             unfilter(lines, None if guess is None else lines_of(guess, [0]))
-            assert np.array_equal(png_pairs.pixels(lines), picture)
+            assert np.array_equal(png_pixels.pixels(lines), picture)
 
 
 @pytest.mark.parametrize("height", [1, 2, 3, 4, 16, 17, 23])
 def test_numpy_undoes_the_up_filter(height):
     for picture in (noise(height), noise(height, 1, 3)):
-        assert np.array_equal(png_pairs.pixels(lines_of(picture, [2])), picture)
+        assert np.array_equal(png_pixels.pixels(lines_of(picture, [2])), picture)
 
 
 def test_equal_pictures_are_proved_so_without_numpy(tmp_path):
