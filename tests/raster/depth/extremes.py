@@ -119,8 +119,23 @@ def snapshot(dice):
     return Snapshot((width, height), camera, background, solids + marks, lights[dice.pick(0, 2, 3) :], fog)
 
 
-def check_snapshot(dice):
-    made, samples = snapshot(dice), dice.pick(1, 4, 16)
+def crowd(dice):
+    """Fills a tile's lists: a face for each sample, or large faces in a deep stack."""
+    size, count = dice.pick((0.4, 60_000), (3, 5000), (200, 300))
+    corners = dice.random.uniform(-1, 1, (count, 1, 3)) * [32, 16, 1]
+    corners = (corners + dice.random.normal(0, size, (count, 3, 3)) * [1, 1, 0.01]).reshape(-1, 3)
+    faces, looks = np.arange(3 * count).reshape(-1, 3), [material(dice) for _ in range(dice.pick(1, 40))]
+    shares = np.array_split(faces, len(looks))
+    meshes = MeshSet.pack([Mesh(corners[each.ravel()], each - each[0, 0]) for each in shares])
+    each, still = np.arange(len(looks)), placement(np.zeros((len(looks), 3)))
+    solids = Instances(meshes, looks, each, each, still, dice.colors(len(looks)), each)
+    camera = Camera(np.array([0, 0, 50.0]), np.diag([1.0, 1, -1]), 1, True)
+    sun = Light("sun", np.ones(3), np.array([0, 0.6, -0.8]), shadows=dice.pick(False, True))
+    return Snapshot((64, 32), camera, Texture(np.zeros((1, 1, 4), np.uint8)), [solids], [sun], None)
+
+
+def check_snapshot(dice, make=snapshot):
+    made, samples = make(dice), dice.pick(1, 4, 16)
     first = rasterize(build_draw_list(made, SCRATCH, shadows=True), samples, SCRATCH)
     scratch = Scratch()
     again = rasterize(build_draw_list(made, scratch, shadows=True), samples, scratch, threads=2)
@@ -130,6 +145,10 @@ def check_snapshot(dice):
 
 def finite_snapshots(seed, wildness):
     check_snapshot(Dice(seed, wildness, EXTREME))
+
+
+def crowded_snapshots(seed, _wildness):
+    check_snapshot(Dice(seed, 0, EXTREME), crowd)
 
 
 def broken_snapshots(seed, wildness):
@@ -198,3 +217,4 @@ if __name__ == "__main__":
     warnings.simplefilter("error", RuntimeWarning)
     for each in (finite_snapshots, broken_snapshots, scenes):
         search(each, int(sys.argv[1]))
+    search(crowded_snapshots, int(sys.argv[1]) // 8)

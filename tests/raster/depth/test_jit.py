@@ -107,4 +107,4 @@ json.dump([kernel.__module__.rpartition(".")[2] for kernel in loader._addresses]
 """
     modules = set(json.loads(messages(start(program))))
     assert "tiles" in modules
-    assert not modules & {"texturing", "physical", "shadowing", "layers", "marks"}
+    assert not modules & {"texturing", "physical", "sunlight", "shadow_maps", "layers", "discs", "strokes"}
