@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path, PureWindowsPath
 
 from render3d.errors import AssetError, log
@@ -36,6 +37,7 @@ class ModelFiles:
         self._counted: set[Path | bytes] = set()
         self.pixels, self.bytes_read = pixels_spent, 0
         self._warnings: set[str] = set()
+        self._spellings = cache(_spellings)
 
     def size(self, path: Path | None = None) -> int:
         """Of the model itself, or of a file that `locate` has found."""
@@ -78,7 +80,7 @@ class ModelFiles:
         cause = "was not found"
         for start, parts in candidates:
             with suppress(OSError, ValueError):
-                path = _walk(start, parts)
+                path = self._walk(start, parts)
                 if not self._may_read(path):
                     cause = "lies outside both the model's folder and the working folder"
                 elif path.is_file():
@@ -91,6 +93,14 @@ class ModelFiles:
         with suppress(Unavailable):
             return self.locate(name, "file", folder)
         return None
+
+    def _walk(self, folder: Path, parts: tuple[str, ...]) -> Path:
+        """Follow a path as Windows and macOS would, where letter case and accents' encoding do not matter."""
+        for part in parts:
+            if not os.path.lexists(folder / part) and folder.is_dir():
+                part = self._spellings(folder).get(_folded(part), part)
+            folder = folder / part
+        return folder
 
     def _may_read(self, path: Path) -> bool:
         real = Path(os.path.realpath(path))
@@ -156,14 +166,10 @@ def _decoding() -> Iterator[None]:
         raise ModelFault(str(error)) from None
 
 
-def _walk(folder: Path, parts: tuple[str, ...]) -> Path:
-    """Follow a path as Windows and macOS would, where letter case and accents' encoding do not matter."""
-    for part in parts:
-        if not os.path.lexists(folder / part) and folder.is_dir():
-            alike = (entry.name for entry in folder.iterdir() if _folded(entry.name) == _folded(part))
-            part = min(alike, default=part)
-        folder = folder / part
-    return folder
+def _spellings(folder: Path) -> dict[str, str]:
+    """The names in a folder, by their folded forms. Of those that fold alike, the first in order wins."""
+    names = sorted((entry.name for entry in folder.iterdir()), reverse=True)
+    return {_folded(name): name for name in names}
 
 
 def _folded(name: str) -> str:
