@@ -67,9 +67,9 @@ class Skinning:
             share = entries.take(joints, axis=1)
             share *= weights
             blended += share
-        matrices = np.moveaxis(blended.reshape(3, 4, -1), -1, 0)
+        matrices = blended.reshape(3, 4, -1).transpose(2, 0, 1)
         # A part that its joints mirror is flipped back here and again by its matrix, and so keeps its front.
-        x, y, z = np.moveaxis(palette[self._leading_joints, :, :3], 1, 0)
+        x, y, z = palette[self._leading_joints, :, :3].swapaxes(0, 1)
         sides = np.where(dot(cross(x, y), z) < 0, -1.0, 1.0)
         if sides.min() < 0:
             blended[:4] *= np.repeat(sides, np.diff(meshes.vertex_starts))

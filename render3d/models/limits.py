@@ -50,4 +50,4 @@ def check_indices(indices: Ints, count: int, what: str) -> Ints:
 
 def bounded(values: Floats) -> Floats:
     """For results of posing, which may not fail: nested scales can pass any bound."""
-    return np.clip(values, -MAX_MAGNITUDE, MAX_MAGNITUDE)
+    return values.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)

@@ -73,6 +73,6 @@ def node_matrices(nodes: Floats) -> Floats:
         ]
     )
     matrices = np.empty((len(nodes), 3, 4))
-    matrices[..., :3] = np.moveaxis(turn, -1, 0) * nodes[:, None, NODE_FIELDS["scale"]]
+    matrices[..., :3] = turn.transpose(2, 0, 1) * nodes[:, None, NODE_FIELDS["scale"]]
     matrices[..., 3] = nodes[:, NODE_FIELDS["translation"]]
     return matrices

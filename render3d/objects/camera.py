@@ -1,11 +1,21 @@
 """The camera at any moment: where the scene puts it, or where it must be to see everything."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from render3d.geometry.arrays import Floats
-from render3d.geometry.transforms import UP, cross, dot, length, normalized, placement, transform_directions
+from render3d.geometry.transforms import (
+    IDENTITY,
+    UP,
+    compose,
+    cross,
+    length,
+    normalized,
+    placement,
+    transform_directions,
+)
 from render3d.objects.actor import Moment, Viewpoint
 from render3d.objects.context import Context
 from render3d.objects.framing import fit, orbit_axes, probes, telling_view, to_world
@@ -26,11 +36,12 @@ class CameraRig:
         self._lens = Lens(node, context)
         orbit = node.orbit or OrbitNode()
         vectors = {name: getattr(node, name) for name in ("position", "look_at", "direction", "up")}
-        self._slots = {
-            name: context.bind(value, 3 if name in vectors else 1)[0]
+        self._written = {
+            name: (value, 3 if name in vectors else 1)
             for name, value in (vectors | vars(orbit)).items()
             if value is not None
         }
+        self._slots = {name: context.bind(*written)[0] for name, written in self._written.items()}
         self._placed = viewpoint is not None or "position" in self._slots
         # What `prepare` finds, for the keys that the scene leaves out.
         self._view = (0.0, 0.0)
@@ -48,8 +59,8 @@ class CameraRig:
             self._pivot = survey.middle
         if not self._placed:
             if "direction" not in given and not {"azimuth", "elevation"} <= given:
-                glances = survey.frames[:: -(-len(survey.frames) // _GLANCES)]
-                self._view = telling_view(lambda directions: survey.reach_from_origin(directions, glances))
+                glances = survey.some_frames(_GLANCES)
+                self._view = telling_view(lambda directions: survey.reach(directions, glances))
             if "distance" not in given:
                 self._fit(survey, moves)
         if not (turns or self._viewpoint or context.varies(*self._lens.slots.values())):
@@ -58,7 +69,7 @@ class CameraRig:
     def at(self, moment: Moment) -> Camera:
         if self._fixed is not None:
             return self._fixed
-        keys = self._keys(moment)
+        keys, time = {name: moment.values[slots] for name, slots in self._slots.items()}, moment.time
         pose = self._viewpoint(moment) if self._viewpoint else None
         pivot = keys.get("look_at", self._pivot)
         if self._placed:
@@ -68,36 +79,34 @@ class CameraRig:
             else:
                 position, axes = pose.position, look_axes(pose.direction, keys.get("up", pose.up))
             if self._context.options.turntable is not None:
-                position, axes = pivot + self._turned(position - pivot, moment), self._turned(axes, moment)
+                position, axes = pivot + self._turned(position - pivot, time), self._turned(axes, time)
         else:
-            axes = self._orbit_axes(keys, moment)
+            axes = self._orbit_axes(keys, time)
             offset = _AHEAD * keys["distance"] if "distance" in keys else self._offset
             position = pivot + to_world(axes, offset)
         return Camera(position, axes, *self._lens.at(moment.values, pose))
 
-    def _keys(self, moment: Moment) -> dict[str, Floats]:
-        return {name: moment.values[slots] for name, slots in self._slots.items()}
-
-    def _orbit_axes(self, keys: dict[str, Floats], moment: Moment) -> Floats:
+    def _orbit_axes(self, keys: dict[str, Floats], time: float) -> Floats:
         if "direction" in keys:
-            return self._turned(look_axes(keys["direction"], keys.get("up")), moment)
-        azimuth, elevation = (
-            keys[name].item() if name in keys else default
-            for name, default in zip(("azimuth", "elevation"), self._view, strict=True)
-        )
+            return self._turned(look_axes(keys["direction"], keys.get("up")), time)
+        azimuth, elevation = map(float, self._angles(keys))
         if "up" in keys:
-            return self._turned(look_axes(_orbit_axes(azimuth, elevation)[2], keys["up"]), moment)
-        return _orbit_axes(azimuth + self._turn(moment), elevation)
+            return self._turned(look_axes(_orbit_axes(azimuth, elevation)[2], keys["up"]), time)
+        return _orbit_axes(azimuth + self._turn(time), elevation)
 
-    def _turn(self, moment: Moment) -> float:
+    def _angles(self, keys: dict[str, Floats]) -> list[Floats | float]:
+        defaults = zip(("azimuth", "elevation"), self._view, strict=True)
+        return [keys[name][..., 0] if name in keys else default for name, default in defaults]
+
+    def _turn(self, time: float) -> float:
         """Degrees about Y. The camera goes clockwise, so the objects seem to turn the positive way."""
         context = self._context
         if context.options.turntable is None or context.frame_count == 1:
             return 0.0
-        return -360 * moment.time / context.time_of(context.frame_count)
+        return -360 * time / context.time_of(context.frame_count)
 
-    def _turned(self, vectors: Floats, moment: Moment) -> Floats:
-        turn = self._turn(moment)
+    def _turned(self, vectors: Floats, time: float) -> Floats:
+        turn = self._turn(time)
         return transform_directions(placement(rotation=(0, turn, 0)), vectors) if turn else vectors
 
     def _fit(self, survey: Survey, moves: bool) -> None:
@@ -107,31 +116,39 @@ class CameraRig:
         optics = [self._lens.at(context.timeline.at(context.time_of(frame))) for frame in zooming]
         zoom = np.inf if optics[0].orthographic else max(each.zoom for each in optics)
         slopes = (context.size[0] / 2 / zoom, context.size[1] / 2 / zoom)
-        directions = probes(slopes)
-        shadowed = context.root.ground is not None and context.root.lights is None
-
-        def aim(moment: Moment) -> tuple[Floats, Floats]:
-            keys = self._keys(moment)
-            axes = self._orbit_axes(keys, moment)
-            outward = to_world(axes, directions)
-            zeros = dot(outward, keys.get("look_at", self._pivot))
-            if not shadowed:
-                return outward, zeros
-            # A shadow reaches as far as its body does in a sheared direction. It is not seen from below.
-            sun = studio_sun(axes)
-            shear = dot(outward, sun) / sun[1] * (axes[2, 1] <= 0)
-            return (
-                np.concatenate([outward, outward - shear[:, None] * UP]),
-                np.concatenate([zeros, zeros - shear * survey.box[0][1]]),
-            )
-
-        frames: list[int] | range = survey.frames
+        frames: Sequence[int] = survey.frames
         if not (moves or survey.stage.changes):
-            views = _TURNTABLE_VIEWS if context.options.turntable else 1
-            frames = range(0, context.frame_count, -(-context.frame_count // views))
+            count = _TURNTABLE_VIEWS if context.options.turntable else 1
+            frames = range(0, context.frame_count, -(-context.frame_count // count))
+        views = self._views(frames if moves or context.options.turntable else [0])
+        if context.root.ground is not None and context.root.lights is None:
+            views = np.stack([views, compose(views, _onto_ground(views[..., :3], survey.box[0][1]))], axis=1)
+        reach = survey.reach(probes(slopes), frames, views.reshape(len(views), -1, 3, 4))
         near = max(each.near or 0.0 for each in optics)
-        reach = survey.reach(aim, frames).reshape(-1, len(directions)).max(axis=0)
         self._offset = fit(reach, slopes, near, slide="look_at" not in self._slots)
+
+    def _views(self, frames: Sequence[int]) -> Floats:
+        """For each frame, the transform from the world to the camera's axes, with the pivot at 0."""
+        timeline, times = self._context.new_timeline(), list(map(self._context.time_of, frames))
+        slots = {name: timeline.bind(*written)[0] for name, written in self._written.items()}
+        values = timeline.over(np.array(times))
+        keys = {name: values[:, own] for name, own in slots.items()}
+        if keys.keys() & {"direction", "up"}:
+            rows = ({name: row[own] for name, own in slots.items()} for row in values)
+            axes = np.array(list(map(self._orbit_axes, rows, times)))
+        else:
+            azimuth, elevation = self._angles(keys)
+            axes = orbit_axes(azimuth + np.array(list(map(self._turn, times))), elevation)
+        shift = -transform_directions(axes, keys.get("look_at", self._pivot))
+        return np.concatenate([axes, shift[..., None]], axis=-1)
+
+
+def _onto_ground(axes: Floats, height: float) -> Floats:
+    """For each camera, the transform from a point to its shadow. That is not seen from below."""
+    sun = studio_sun(axes)
+    slant = sun / sun[:, 1:2] * (axes[:, 2, 1:2] <= 0)
+    flattening: Floats = IDENTITY - slant[..., None] * np.array([0, 1, 0, -height])
+    return flattening
 
 
 def look_axes(direction: Floats, up: Floats | None = None) -> Floats:

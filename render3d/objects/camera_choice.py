@@ -14,7 +14,6 @@ from render3d.objects.stage import Stage
 from render3d.scene.hints import quoted
 from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.scene.schema.values import Vector
-from render3d.scene.timeline import Timeline
 
 _PLACING_KEYS = ("position", "look_at", "direction", "orbit", "walk", "model")
 _STUDIO_FOV = 30.0  # with no camera at all: a longer lens, which distorts a product less
@@ -75,11 +74,10 @@ def _check_aim(node: CameraNode, context: Context) -> None:
         fault = 'with no "look_at" or "direction", the camera looks at the origin, which is its own position'
     else:
         return
-    # A timeline of its own makes each frame cheap, however much else moves.
-    timeline = Timeline(context.duration, context.root.seed, context.loop)
+    timeline = context.new_timeline()
     slots = timeline.bind_each(ends, 3)
     frames = context.sample_frames(_MOST_CHECKED_FRAMES, timeline) if timeline.varies(slots).any() else [0]
-    points = np.array([timeline.at(context.time_of(frame))[slots] for frame in frames])
+    points = timeline.over(np.array(list(map(context.time_of, frames))))[:, slots]
     gaps = np.abs(points[:, 1] - points[:, 0]).max(axis=1)
     for frame in np.array(frames)[gaps <= 1e-14 * gaps.max()][:1].tolist():
         when = f" at frame {frame} (t = {context.time_of(frame):g})" if len(frames) > 1 else ""

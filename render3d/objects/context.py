@@ -40,9 +40,13 @@ class Context:
         self.frame_count = max(1, round((self.duration or 0) * self.fps))
         self.types: frozenset[str] = frozenset()  # of all the scene's objects but groups
 
-        self.timeline = Timeline(self.duration, root.seed, root.loop)
+        self.timeline = self.new_timeline()
         self.bound: list[Ints] = []  # what each call of `bind_each` gave
         self.triangles = self._vertices = 0
+
+    def new_timeline(self) -> Timeline:
+        """Values that are bound to one of their own are cheap to follow, however much else moves."""
+        return Timeline(self.duration, self.root.seed, self.loop)
 
     def time_of(self, frame: int) -> float:
         if self.frame_count == 1:
@@ -50,7 +54,10 @@ class Context:
         return frame * self.fps.denominator / self.fps.numerator
 
     def sample_frames(self, most: int, timeline: Timeline) -> list[int]:
-        """Every frame or, if there are more than `most`, about that many and those next to keyframes."""
+        """Every frame or, if there are more than `most`, about that many.
+
+        Those next to keyframes are added, and those where a value is at its lowest or highest.
+        """
         count = self.frame_count
         if count <= most:
             return list(range(count))
@@ -58,7 +65,9 @@ class Context:
         spread = (np.arange(most) + uniform(("frames",), most)) * (count / most)
         keys = timeline.key_times() * float(self.fps)
         keys = keys[:: len(keys) // most + 1]
-        frames = np.concatenate([[0, count - 1], spread, keys, np.ceil(keys)])
+        peaks = timeline.peaks(np.arange(count) / float(self.fps))
+        peaks = peaks[:: len(peaks) // most + 1]
+        frames = np.concatenate([[0, count - 1], spread, keys, np.ceil(keys), peaks])
         return sorted(set(np.clip(frames, 0, count - 1).astype(np.intp).tolist()))
 
     def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:

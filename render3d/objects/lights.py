@@ -24,7 +24,8 @@ _SHORTEST = 1e-30
 def studio_sun(axes: Floats) -> Floats:
     """The way that the key light travels, for a camera with these axes, when it casts shadows."""
     # Its height is set above the ground, not the camera, which keeps shadows short in any view.
-    return normalized(0.45 * axes[0] + 0.6 * cross(UP, axes[0]) - UP)
+    right = axes[..., 0, :]
+    return normalized(0.45 * right + 0.6 * cross(UP, right) - UP)
 
 
 class Studio:

@@ -22,6 +22,7 @@ from render3d.objects.vertices import bind_vertices
 from render3d.scene.schema.objects import MeshNode
 from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.scene.timeline import SINGLE
+from render3d.snapshot import Camera
 
 _WIDTHS = {"vertices": 3, "normals": 3, "uvs": 2, "colors": 4}
 
@@ -68,10 +69,21 @@ class Meshes(Solid):
         if not context.varies(*self._slots.values()):
             self._fixed = self._meshes(values)
 
+    def draw(self, moment: Moment, camera: Camera) -> Iterator[Instances]:
+        yield self._placed(moment, self._fixed or self._meshes(moment.values))
+
     def extent(self, moment: Moment) -> Iterator[Instances]:
-        cast, meshes = self._cast, self._fixed or self._meshes(moment.values)
+        yield self._placed(moment, self._fixed or self._bare(moment.values))
+
+    def _placed(self, moment: Moment, meshes: MeshSet) -> Instances:
+        cast = self._cast
         matrix, visible = cast.matrices(moment), cast.visible(moment)
-        yield self._palette.instances(moment, meshes, self._part, matrix, cast.order, visible)
+        return self._palette.instances(moment, meshes, self._part, matrix, cast.order, visible)
+
+    def _bare(self, values: Floats) -> MeshSet:
+        """Vertices alone: working out normals would take most of the time of a fit."""
+        starts = np.searchsorted(self._part_of_vertex, np.arange(len(self._sizes) + 1))
+        return MeshSet(values[self._slots["vertices"]], self._faces[:0], starts, 0 * starts)
 
     def _surfaces(self) -> Iterator[Surface]:
         cast = self._cast

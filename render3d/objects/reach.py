@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
@@ -20,7 +20,10 @@ from render3d.geometry.transforms import dot, length, transform_directions, tran
 # When more boxes than this tie for outermost, each is a small share of the whole, and stands in for its
 # contents.
 _SEARCH_WIDTH = 100_000
-_BLOCK = 1 << 18  # pairs of a ball and a direction that are measured at once
+_MOST_VIEWS_WIDENING = 10
+_FEW_PARTS = 16
+_CELLS_COST = 24  # sorting a vertex into a cell takes as long as measuring it in this many directions
+_BLOCK = 1 << 16  # pairs of a ball and a direction that are measured at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +54,14 @@ class Ruler:
 
     def __init__(self) -> None:
         self._trees: WeakKeyDictionary[MeshSet, _Tree] = WeakKeyDictionary()
+        self._seen: WeakSet[MeshSet] = WeakSet()
 
     def reach(self, primitives: Iterable[Primitives], directions: Floats) -> Floats:
         """For each direction d of shape (k, 3), the largest d . p of any point p; -inf if there is none."""
         best = np.full(len(directions), -np.inf)
         for batch in primitives:
             if isinstance(batch, Instances):
-                self._extend_by_meshes(best, batch, directions)
+                self.extend(best, batch.meshes, batch.part, batch.matrix, directions)
             elif isinstance(batch, Discs):
                 radius = np.broadcast_to(0.0 if batch.in_pixels else batch.radius, len(batch.center))
                 _extend_by_balls(best, batch.center, radius, directions)
@@ -66,19 +70,24 @@ class Ruler:
                 _extend_by_balls(best, ends, np.zeros(len(ends)), directions)
         return best
 
-    def _extend_by_meshes(self, best: Floats, batch: Instances, directions: Floats) -> None:
-        if not len(batch.part):
+    def extend(
+        self, best: Floats, meshes: MeshSet, part: Ints, matrix: Floats, directions: Floats, views: int = 1
+    ) -> None:
+        """Raise `best` to the reach of placed parts, which may be those of a number of `views` together."""
+        is_new = meshes not in self._seen
+        self._seen.add(meshes)
+        # A mesh that bends is another in each frame, so nothing that is learnt of it would be used again.
+        if is_new and len(part) <= _FEW_PARTS and len(directions) * _repeats(part) <= _CELLS_COST:
+            _extend_by_vertices(best, meshes, part, matrix, directions)
             return
-        if batch.meshes not in self._trees:
-            self._trees[batch.meshes] = _grow_tree(batch.meshes)
-        tree = self._trees[batch.meshes]
-        way, instance = _contenders(best, batch, tree.levels[0], directions)
-        matrix, pointing = batch.matrix[instance], directions[way]
-        # Each direction is carried into its instance's own space, where the boxes are.
-        local = transform_directions(np.swapaxes(matrix[..., :3], 1, 2), pointing)
-        # A row for each component and one for the shift; a column for each pair of a direction and an item.
-        pairs = np.vstack([local.T, dot(matrix[..., 3], pointing)])[..., None]
-        item = batch.part[instance, None]  # (pairs, 1), or (1, n) when every pair has the same n items
+        if meshes not in self._trees:
+            self._trees[meshes] = _grow_tree(meshes)
+        tree = self._trees[meshes]
+        width = _SEARCH_WIDTH * min(views, _MOST_VIEWS_WIDENING)
+        width += len(directions) * min(tree.vertices.shape[1], _SEARCH_WIDTH)
+        way, instance = _contenders(best, part, matrix, tree.levels[0], directions)
+        pairs = _carried_in(matrix[instance], directions[way])
+        item = part[instance, None]  # (pairs, 1), or (1, n) when every pair has the same n items
         for boxes in tree.levels:
             middle = _along(boxes.middle.take(item, axis=1), pairs)
             x, y, z = boxes.half.take(item, axis=1) * np.abs(pairs[:3])
@@ -93,7 +102,7 @@ class Ruler:
             way, pairs = way[pair], pairs.take(pair, axis=1)
             item = item.take(pair if len(item) > 1 else column)
             sizes = boxes.sizes[item]
-            if sizes.sum() > _SEARCH_WIDTH + len(directions) * min(tree.vertices.shape[1], _SEARCH_WIDTH):
+            if sizes.sum() > width:
                 np.maximum.at(best, way, most.take(open_))
                 return
             if (item == item[0]).all():
@@ -104,6 +113,27 @@ class Ruler:
         np.maximum.at(best, way, _along(tree.vertices.take(item, axis=1), pairs).max(axis=1))
 
 
+def _repeats(part: Ints) -> int:
+    return int(np.bincount(part).max(initial=0))
+
+
+def _carried_in(matrix: Floats, directions: Floats) -> Floats:
+    """Directions in their instances' own spaces, as (4, n, 1): three components, and the shift."""
+    pairs: Floats = dot(np.swapaxes(matrix, 1, 2), directions[:, None]).T[..., None]
+    return np.ascontiguousarray(pairs)
+
+
+def _extend_by_vertices(
+    best: Floats, meshes: MeshSet, part: Ints, matrix: Floats, directions: Floats
+) -> None:
+    step = max(1, _BLOCK // len(directions))
+    for number, placed in zip(part.tolist(), matrix, strict=True):
+        pairs = _carried_in(placed[None], directions)
+        points = meshes.positions[:, meshes.vertex_starts[number] : meshes.vertex_starts[number + 1]]
+        for start in range(0, points.shape[1], step):
+            np.maximum(best, _along(points[:, start : start + step], pairs).max(axis=1), out=best)
+
+
 def _along(points: Floats, pairs: Floats) -> Floats:
     total: Floats = points[0] * pairs[0]
     total += points[1] * pairs[1]
@@ -112,12 +142,14 @@ def _along(points: Floats, pairs: Floats) -> Floats:
     return total
 
 
-def _contenders(best: Floats, batch: Instances, parts: _Boxes, directions: Floats) -> tuple[Ints, Ints]:
+def _contenders(
+    best: Floats, part: Ints, matrix: Floats, parts: _Boxes, directions: Floats
+) -> tuple[Ints, Ints]:
     """The pairs of a direction and an instance whose bounding ball could be outermost in it."""
-    if len(batch.part) == 1:
+    if len(part) == 1:
         return np.arange(len(directions)), np.zeros(len(directions), np.intp)
-    centers = transform_points(batch.matrix, parts.middle.take(batch.part, axis=1).T)
-    radii = length(transform_directions(np.abs(batch.matrix), parts.half.take(batch.part, axis=1).T))
+    centers = transform_points(matrix, parts.middle.take(part, axis=1).T)
+    radii = length(transform_directions(np.abs(matrix), parts.half.take(part, axis=1).T))
     step = max(1, _BLOCK // len(radii))
     found = []
     for start in range(0, len(directions), step):

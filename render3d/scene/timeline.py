@@ -11,14 +11,14 @@ A frame costs a fixed number of numpy calls for all keyframes, and some for each
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.scene.document import Document
-from render3d.scene.expressions.batch import Batch, Use
+from render3d.scene.expressions.batch import Batch, Use, finite
 from render3d.scene.expressions.program import Program
 from render3d.scene.limits import MAX_EXPRESSION_WORK, MAX_MAGNITUDE
 from render3d.scene.schema.values import Color, Expr, Keys, Plain, Tween, Value
@@ -27,6 +27,7 @@ from render3d.scene.tracks import Track, Tracks
 # Operations times copies times frames that `check` may spend. Past it, frames are sampled.
 _CHECK_WORK = 10_000_000
 _CHECK_CHUNK = 200_000
+_PEAK_WORK = 40_000_000
 
 
 class Copies(NamedTuple):
@@ -44,6 +45,7 @@ class _Compiled(NamedTuple):
     varies: Bools
     tracks: Tracks | None
     batches: list[Batch]
+    movers: list[Tracks | Batch]  # those of both that change with time
 
 
 class Timeline:
@@ -89,18 +91,30 @@ class Timeline:
 
     def at(self, t: float) -> Floats:
         """The value of every slot, always finite. Do not write to the result."""
-        fixed, _, tracks, batches = self._compiled
-        moving = [batch for batch in batches if any(batch.varies)]
-        if tracks is None and not moving:
+        fixed, movers = self._compiled.fixed, self._compiled.movers
+        if not movers:
             return fixed
         values = fixed.copy()
-        if tracks is not None:
-            values[tracks.slots] = tracks.at(t)
-        for batch in moving:
-            for slots, varies, result in zip(batch.slots, batch.varies, batch.at(t), strict=True):
-                if varies:
-                    values[slots] = _finite(result)
+        for mover in movers:
+            for slots, result in mover.changes(t):
+                values[slots] = result
         return values
+
+    def over(self, times: Floats) -> Floats:
+        """`at` for many times, as (times, slots)."""
+        values = np.tile(self._compiled.fixed, (len(times), 1))
+        for mover in self._compiled.movers:
+            for slots, result in mover.changes(times[:, None]):
+                values[:, slots] = result
+        return values
+
+    def peaks(self, times: Floats) -> Ints:
+        """Which of these times have some slot's lowest or highest value. Costly slots skip some times."""
+        movers, is_peak = self._compiled.movers, np.zeros(len(times), bool)
+        for mover in movers:
+            step = -(-len(times) * mover.work * len(movers) // _PEAK_WORK)
+            is_peak[_peaks(mover, times[::step]) * step] = True
+        return np.flatnonzero(is_peak)
 
     def varies(self, slots: ArrayLike) -> Bools:
         """For each of these slots, whether it may change with time."""
@@ -200,13 +214,24 @@ class Timeline:
         batches = [Batch(program, each, self._duration, self._seed) for program, each in uses.items()]
         for batch in batches:
             for slots, timed, result in zip(batch.slots, batch.varies, batch.at(0.0), strict=True):
-                fixed[slots], varies[slots] = _finite(result), timed
+                fixed[slots], varies[slots] = finite(result), timed
         fixed.flags.writeable = False
-        return _Compiled(fixed, varies, tracks, batches)
+        movers: list[Tracks | Batch] = [] if tracks is None else [tracks]
+        movers += [batch for batch in batches if any(batch.varies)]
+        return _Compiled(fixed, varies, tracks, batches, movers)
 
 
-def _finite(values: Any) -> Any:
-    return np.where(np.abs(values) <= MAX_MAGNITUDE, values, 0.0)
+def _peaks(mover: Tracks | Batch, times: Floats) -> Ints:
+    chunk = max(1, _CHECK_CHUNK // mover.work)
+    record: Floats | float = -np.inf
+    holder = np.zeros(1, np.intp)
+    for start in range(0, len(times), chunk):
+        values = np.hstack([result for _, result in mover.changes(times[start : start + chunk, None])])
+        values = np.hstack([values, -values])
+        highest = values.max(axis=0)
+        holder = np.where(highest > record, start + values.argmax(axis=0), holder)
+        record = np.maximum(record, highest)
+    return holder
 
 
 def _fade_in_own_color(

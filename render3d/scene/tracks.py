@@ -12,6 +12,7 @@ from render3d.scene.schema.values import Ease
 # A frame this close before a key or the end of a cycle has reached it: 0.3 is less than 3 * 0.1.
 _SLACK = 1e-9
 _BEZIER_HALVINGS = 32
+_OPERATIONS = 20  # of an expression, that take about as long as one track
 
 
 class Track(NamedTuple):
@@ -60,9 +61,13 @@ class Tracks:
         self.slots = np.array([track.slot for track in tracks])
         self.times = np.array(list(chain.from_iterable(track.times for track in tracks)), dtype=np.float64)
         self._values = np.array(list(chain.from_iterable(track.values for track in tracks)), dtype=np.float64)
-        self._sizes = np.array([len(track.times) for track in tracks])
-        self._last = np.cumsum(self._sizes) - 1
-        self._first = self._last + 1 - self._sizes
+        self.work = _OPERATIONS * len(tracks)
+        sizes = np.array([len(track.times) for track in tracks])
+        self._last = np.cumsum(sizes) - 1
+        self._first = self._last + 1 - sizes
+        # Complex numbers sort by their real part first, so one search finds the time in every track.
+        self._numbers = np.arange(len(tracks))
+        self._search_keys = np.repeat(self._numbers, sizes) + 1j * self.times
         self._start = self.times[self._first]
         self._length = self.times[self._last] - self._start
 
@@ -88,33 +93,32 @@ class Tracks:
             change[first] = change[last] = change[first] + change[last]
         return rise / np.maximum(run, _SLACK)
 
-    def at(self, t: float) -> Floats:
-        time = np.full(len(self.slots), t, dtype=np.float64)
+    def changes(self, t: float | Floats) -> list[tuple[Ints, Floats]]:
+        """The slots and their values, for one time or a column of them."""
+        time = t + np.zeros(len(self.slots))
         if len(self._repeating):
             start, length = self._start[self._repeating], self._length[self._repeating]
             cycle = np.maximum(np.floor((t - start + _SLACK) / length), 0)
             within = t - start - cycle * length
-            time[self._repeating] = start + np.where(
-                self._ping_pong & (cycle % 2 == 1), length - within, within
-            )
+            backwards = self._ping_pong & (cycle % 2 == 1)
+            time[..., self._repeating] = start + np.where(backwards, length - within, within)
 
-        reached = self.times <= np.repeat(time + _SLACK, self._sizes)
-        passed = np.add.reduceat(reached, self._first, dtype=np.intp)
-        left = self._first + np.clip(passed - 1, 0, self._sizes - 2)
-        gap = self.times[left + 1] - self.times[left]
-        part = np.clip((time - self.times[left]) / np.maximum(gap, _SLACK), 0, 1)
-        part[passed == self._sizes] = 1
+        passed = self._search_keys.searchsorted(self._numbers + 1j * (time + _SLACK), side="right")
+        left = np.minimum(np.maximum(passed - 1, self._first), self._last - 1)
+        right, begun = left + 1, self.times[left]
+        gap = self.times[right] - begun
+        part = np.minimum(np.maximum((time - begun) / np.maximum(gap, _SLACK), 0), 1)
+        part[passed > self._last] = 1
         for ease, chosen in self._eased:
-            part[chosen] = ease(part[chosen])
+            part[..., chosen] = ease(part[..., chosen])
         if len(self._beziers):
-            part[self._beziers] = _bezier(part[self._beziers], self._handles)
+            part[..., self._beziers] = _bezier(part[..., self._beziers], self._handles)
 
-        start, end = self._values[left], self._values[left + 1]
+        start, end = self._values[left], self._values[right]
         values: Floats = np.where(part == 1, end, start + (end - start) * part)
-        if len(chosen := self._splines):
+        if len(self._splines):
             # A cubic Hermite curve, as its distance from the straight line.
-            part, rise = part[chosen], end[chosen] - start[chosen]
-            leaving = self._slopes[left[chosen]] * gap[chosen] - rise
-            arriving = self._slopes[left[chosen] + 1] * gap[chosen] - rise
-            values[chosen] += part * (1 - part) * (leaving * (1 - part) - arriving * part)
-        return values
+            part, rise, left, gap = (each[..., self._splines] for each in (part, end - start, left, gap))
+            leaving, arriving = self._slopes[left] * gap - rise, self._slopes[left + 1] * gap - rise
+            values[..., self._splines] += part * (1 - part) * (leaving * (1 - part) - arriving * part)
+        return [(self.slots, values)]

@@ -83,3 +83,25 @@ def test_an_orthographic_view_is_centred():
 
 def test_an_empty_scene_has_a_camera():
     assert np.isfinite(snapshot_of().camera.position).all()
+
+
+BRIEF_TRIPS = {
+    "pulse": {"expr": "40 * max(0, 1 - 20 * abs(t - 333))"},
+    "overshoot": {"keys": [[0, 0], [333, 0], [333.1, 4]], "ease": [0.3, 9, 0.6, 9]},
+    "baked": {"keys": [[n / 10, 40 * (n == 3331)] for n in range(9000)]},
+}
+
+
+@pytest.mark.parametrize("name", BRIEF_TRIPS)
+def test_a_long_animation_keeps_a_brief_trip_in_view(name):
+    scene = scene_of({**BOX, "position": [0, BRIEF_TRIPS[name], 0]}, duration=900, fps=30)
+    assert np.abs(span(scene, [0, *range(9985, 9999)])).max() == approx(0.9)
+
+
+def test_a_bending_mesh_fits_a_moving_camera_in_every_frame():
+    vertices = [[x, {"expr": f"{x} * sin(200 * t + {40 * z})"}, z] for x in range(3) for z in range(2)]
+    mesh = {"type": "mesh", "vertices": vertices, "faces": [[0, 1, 3, 2], [2, 3, 5, 4]]}
+    lines = {"type": "lines", "points": [[-2, 0, 0], [0, 1, 3]]}
+    for keys in ({}, {"up": [0.3, 1, 0]}):
+        camera = {"orbit": {"azimuth": {"from": 0, "to": 200}}, **keys}
+        assert np.abs(span(scene_of(mesh, lines, camera=camera, duration=3))).max() == approx(0.9)

@@ -9,6 +9,7 @@ import numpy as np
 from render3d.geometry.arrays import Floats, Ints, joined_ranges
 from render3d.scene.expressions.operations import OPERATIONS
 from render3d.scene.expressions.program import Program
+from render3d.scene.limits import MAX_MAGNITUDE
 from render3d.scene.schema.values import Expr
 
 
@@ -84,5 +85,14 @@ class Batch:
                 self._run(number, results, arguments)
         return [results[step] for step in self._program.outputs]
 
+    def changes(self, t: float | Floats) -> list[tuple[Ints, Any]]:
+        """The slots and the finite values of each component that depends on `t`."""
+        components = zip(self.slots, self.at(t), self.varies, strict=True)
+        return [(slots, finite(result)) for slots, result, varies in components if varies]
+
     def use_of(self, rows: Ints) -> Ints:
         return np.searchsorted(np.cumsum(self._sizes), rows, side="right")
+
+
+def finite(values: Any) -> Any:
+    return np.where(np.abs(values) <= MAX_MAGNITUDE, values, 0.0)
