@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.raster.corners import highest, lowest
@@ -13,6 +12,17 @@ from render3d.raster.painter.shapes import Shapes, direction
 # A sample lies a hair right of and below its centre. That is the top-left rule, in a form that also holds
 # where one piece's corner lies on another's side, give or take a rounding error.
 _SAMPLE_X, _SAMPLE_Y = 0.5 + 1.37e-5, 0.5 + 3.1e-8
+_BAND_ROWS, _LEAST_BANDED = 64, 2**14  # samples
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Pixels side by side that show one piece."""
+
+    piece: Ints
+    row: Ints
+    left: Ints
+    length: Ints
 
 
 @dataclass(frozen=True)
@@ -24,13 +34,6 @@ class Spans:
     row: Ints
     left: Ints
     right: Ints
-
-    def masks(self, levels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        """The boxes' samples, one box after another: its level where a piece covers them, elsewhere 0."""
-        values = np.zeros((len(self.row), 3), np.uint8)
-        values[:, 1] = levels[self.piece]
-        before, after = self.left - self.boxes[0, self.piece], self.boxes[2, self.piece] - self.right
-        return np.repeat(values, np.column_stack([before, self.right - self.left, after]).reshape(-1))
 
 
 def bounding_boxes(shapes: Shapes, pieces: Pieces) -> Ints:
@@ -55,6 +58,32 @@ def bounding_boxes(shapes: Shapes, pieces: Pieces) -> Ints:
     )
 
 
+def bands(pieces: Pieces, index: Ints, boxes: Ints, wanted: Bools) -> tuple[Ints, Ints]:
+    """The boxes and their pieces, with each large one that is `wanted` cut into bands that hug the piece."""
+    large = wanted & ((boxes[2] - boxes[0]) * (boxes[3] - boxes[1]) >= _LEAST_BANDED)
+    if not large.any():
+        return index, boxes
+    first = boxes[1] // _BAND_ROWS
+    counts = np.where(large, (boxes[3] - 1) // _BAND_ROWS + 1 - first, 1)
+    index, boxes, cut = (
+        index.repeat(counts),
+        boxes.repeat(counts, axis=1),
+        np.flatnonzero(large.repeat(counts)),
+    )
+    band = joined_ranges(first, counts)[cut] * _BAND_ROWS
+    top, bottom = np.maximum(boxes[1, cut], band), np.minimum(boxes[3, cut], band + _BAND_ROWS)
+    x, y = pieces.corners[PAINTED_X:].take(index[cut], axis=2)
+    next_x, next_y = x[[1, 2, 0]], y[[1, 2, 0]]
+    # Where each side enters and leaves the band. NaN if it misses, or is level: others then have its ends.
+    ends = x + (np.clip([y, next_y], top, bottom) - y) / (next_y - y) * (next_x - x)
+    ends[:, (np.maximum(y, next_y) < top) | (np.minimum(y, next_y) > bottom)] = np.nan
+    left = np.fmax(np.floor(np.fmin.reduce(ends, axis=(0, 1))), boxes[0, cut])
+    right = np.fmin(np.ceil(np.fmax.reduce(ends, axis=(0, 1))), boxes[2, cut])
+    boxes[:, cut] = np.minimum(left, boxes[2, cut]), top, np.maximum(right, 0), bottom
+    kept = np.flatnonzero(boxes[2] > boxes[0])
+    return index[kept], boxes.take(kept, axis=1)
+
+
 def find_spans(shapes: Shapes, pieces: Pieces, boxes: Ints, blended: bool) -> Spans:
     """Strokes that are `blended` end where their neighbours begin."""
     heights = boxes[3] - boxes[1]
@@ -65,31 +94,11 @@ def find_spans(shapes: Shapes, pieces: Pieces, boxes: Ints, blended: bool) -> Sp
         rows, owner = np.flatnonzero(is_stroke[piece]), pieces.owner[is_stroke]
         low, high = _stroke_spans(shapes, owner, heights[is_stroke], y[rows], blended)
         left[rows], right[rows] = np.maximum(left[rows], low), np.minimum(right[rows], high)
-    last = boxes[2, piece]
+    first, last = boxes[::2].astype(np.float64).repeat(heights, axis=1)
     # fmax and fmin, so that a NaN ends inside the box too.
-    left = np.fmin(np.fmax(np.ceil(left - _SAMPLE_X), boxes[0, piece]), last)
+    left = np.fmin(np.fmax(np.ceil(left - _SAMPLE_X), first), last)
     right = np.fmin(np.fmax(np.ceil(right - _SAMPLE_X), left), last)
     return Spans(boxes, piece, row, left.astype(np.intp), right.astype(np.intp))
-
-
-def disc_masks(shapes: Shapes, owner: Ints, spans: Spans, alpha: Floats) -> NDArray[np.uint8]:
-    """Like `Spans.masks`, with a rim that fades over one sample."""
-    (x, y), radius = shapes.circles(owner)
-    widths = (spans.boxes[2] - spans.boxes[0])[spans.piece]
-
-    def spread(values: Floats) -> Floats:
-        return np.repeat(values.astype(np.float32), widths)
-
-    starts = (np.cumsum(widths) - widths).astype(np.int32)
-    across = (np.arange(widths.sum(), dtype=np.int32) - np.repeat(starts, widths)).astype(np.float32)
-    across += spread((spans.boxes[0] + 0.5 - x)[spans.piece])
-    across *= across
-    across += spread(np.square(spans.row + 0.5 - y[spans.piece]))
-    level = np.clip(spread(radius[spans.piece]) - np.sqrt(across, out=across), 0, 1, out=across)
-    level *= spread(255 * alpha[spans.piece])
-    level += 0.5
-    masks: NDArray[np.uint8] = level.astype(np.uint8) & spans.masks(np.full(len(owner), 255, np.uint8))
-    return masks
 
 
 def _triangle_spans(corners: Floats, heights: Ints, y: Floats) -> tuple[Floats, Floats]:

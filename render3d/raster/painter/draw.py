@@ -8,8 +8,9 @@ from PIL import Image
 from render3d.geometry.arrays import Pixels
 from render3d.geometry.primitives import Instances
 from render3d.pipeline.drawlist import DrawList
-from render3d.raster.painter.canvas import Canvas
 from render3d.raster.painter.painting import Painting
+from render3d.raster.painter.patches import as_inks
+from render3d.raster.painter.plan import plan_painting
 from render3d.raster.painter.reductions import reductions_of
 from render3d.raster.painter.shapes import gather
 from render3d.snapshot import Snapshot
@@ -24,17 +25,16 @@ def rasterize(draw_list: DrawList, samples: int, premultiplied: bool = False) ->
     width, height = draw_list.size
     # Discs have soft rims of their own.
     scale = math.isqrt(samples) if len(draw_list.triangles.runs) or len(draw_list.strokes) else 1
-    painting = Painting(gather(draw_list, scale))
-    background = reductions_of(draw_list.background, premultiply=True).pixels(0, 0)
+    painting = Painting(plan_painting(gather(draw_list, scale)))
+    background = reductions_of(draw_list.background, with_alpha=True).inks(0, 0)
     frame = np.empty((height, width, 4), np.uint8)
     rows = max(_STRIP_SAMPLES // (width * scale * scale), 1)
     for top in range(0, height, rows):
         strip = frame[top : top + rows]
-        behind = background if len(background) == 1 else background[top : top + rows]
-        canvas = Canvas(behind, (width * scale, len(strip) * scale), top * scale)
-        painting.paint(canvas)
-        pixels = canvas.pixels(scale)
-        strip[:] = pixels if premultiplied or draw_list.background.opaque else _straight(pixels)
+        as_inks(strip)[:] = background if len(background) == 1 else background[top : top + rows]
+        painting.paint(as_inks(strip), top)
+        if not (premultiplied or draw_list.background.opaque):
+            strip[:] = _straight(strip)
     return frame
 
 

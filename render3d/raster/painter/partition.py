@@ -20,6 +20,10 @@ _MOST_ROUNDS = 128
 _VISITS, _VISITS_A_PIECE = 300_000, 8
 # Among many faces, a plane is worth a round only if its face is many times the usual area, or large anyway.
 _OUTSTANDING, _LARGE_AREA = 32, 1024
+# On a curved surface each plane only peels off its own face. A layer is left to sorting once so many splits
+# in a row have taken so few planes from it, if it has too many for the rounds and none of them stands out.
+# Not one with strokes, though: sorted by centres, large faces would paint over the edges between them.
+_PATIENCE, _PEELED, _ABOVE_THE_MEAN = 8, 4, 16
 # How far from a plane still counts as in it: models and strokes come as float32.
 _NEARNESS_TOLERANCE, _SAMPLE_TOLERANCE = 1e-6, 1 / 256
 
@@ -33,14 +37,22 @@ def partition(shapes: Shapes) -> Pieces:
     sequence: Ints = np.zeros(1, np.intp)  # the layers from far to near; each round numbers its own anew
     first, count, visits = 0, 1, _VISITS + _VISITS_A_PIECE * len(active)
     in_plane = [np.zeros(1, bool)]
+    areas = np.append(0, np.abs(shapes.faces.area[dividers]))  # by merit
+    peelings, parents_planes = np.zeros(1, np.intp), np.full(1, np.inf)
     for _ in range(_MOST_ROUNDS):
+        layer, merits = active.layer - first, merit[active.owner]
         best = np.zeros(count, np.intp)
-        np.maximum.at(best, active.layer - first, merit[active.owner])
-        splits = best > 0
+        np.maximum.at(best, layer, merits)
+        planes = np.bincount(layer, merits > 0, count)
+        ordinary = areas[best] * planes < _ABOVE_THE_MEAN * np.bincount(layer, areas[merits], count)
+        ordinary[layer[active.owner >= shapes.first_stroke]] = False
+        peelings = np.where(ordinary & (planes >= parents_planes - _PEELED), peelings + 1, 0)
+        splits = (best > 0) & ((peelings < _PATIENCE) | (planes <= 2 * _MOST_ROUNDS))
+        peelings, parents_planes = peelings[splits].repeat(3), planes[splits].repeat(3)
         visits -= len(active)
         if visits < 0 or not splits.any():
             break
-        goes_on = splits[active.layer - first]
+        goes_on = splits[layer]
         done.append(active.where(~goes_on))
         active = active.where(goes_on)
 

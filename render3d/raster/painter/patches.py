@@ -5,7 +5,7 @@ long as painting it.
 """
 
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +15,8 @@ from PIL import Image
 from render3d.geometry.arrays import Ints, Pixels
 
 Patch: TypeAlias = Any  # ImagingCore, whose methods have no annotations
+Inks: TypeAlias = NDArray[np.int32]  # each the four bytes of a colour
+Levels: TypeAlias = NDArray[np.uint8]
 
 # Four plain channels. In RGBA mode Pillow would premultiply and divide again around every step.
 MODE = "RGBX"
@@ -22,32 +24,48 @@ MODE = "RGBX"
 _core: Any = Image.core  # type: ignore[attr-defined]
 
 
+def as_inks(pixels: Pixels) -> Inks:
+    return pixels.view(np.int32)[..., 0]
+
+
+def channels(inks: Inks) -> Pixels:
+    return inks[..., None].view(np.uint8)
+
+
 def as_image(pixels: Pixels) -> Image.Image:
-    """A read-only view of contiguous pixels."""
+    """A view of contiguous pixels."""
     return Image.frombuffer(MODE, (pixels.shape[1], pixels.shape[0]), pixels, "raw", MODE, 0, 1)
 
 
-def as_patch(pixels: Pixels) -> Patch:
-    return _core.map_buffer(pixels, (pixels.shape[1], pixels.shape[0]), "raw", 0, (MODE, 0, 1))
+def as_patch(inks: Inks) -> Patch:
+    return _core.map_buffer(inks, inks.shape[::-1], "raw", 0, (MODE, 0, 1))
 
 
-def blank(size: tuple[int, int]) -> Patch:
-    return _core.fill(MODE, size, 0)
-
-
-def patches(values: NDArray[np.uint8], sizes: Ints) -> Iterator[Patch]:
-    """Writable views of the images of sizes (2, n) that lie in turn in masks (m,) or in colours (m, 4)."""
-    lengths = sizes[0] * sizes[1] * values.strides[0]
+def patches(values: Inks | Levels, sizes: Ints) -> Iterator[Patch]:
+    """Writable views of the images of sizes (2, n) that lie in turn in `values`."""
+    lengths = sizes[0] * sizes[1] * values.itemsize
     starts = (np.cumsum(lengths) - lengths).tolist()
-    layout = ("L" if values.ndim == 1 else MODE, 0, 1)
-    return map(_core.map_buffer, repeat(values), _pairs(sizes), repeat("raw"), starts, repeat(layout))
+    layout = ("L" if values.itemsize == 1 else MODE, 0, 1)
+    return map(_core.map_buffer, repeat(values), rows_of(sizes), repeat("raw"), starts, repeat(layout))
 
 
-def enlarged(values: NDArray[np.uint8], sizes: Ints, scale: int) -> Iterator[Patch]:
-    """Like `patches`, from values that each stand for `scale` by `scale` samples."""
-    small = zip(patches(values, sizes // scale), _pairs(sizes), strict=True)
-    return (patch.resize(size, Image.Resampling.NEAREST) for patch, size in small)
+def parts(values: NDArray[Any], sizes: Ints) -> Iterator[NDArray[Any]]:
+    """Like `patches`, as flat arrays."""
+    return (values[start:end] for start, end in pairwise([0, *np.cumsum(sizes[0] * sizes[1]).tolist()]))
 
 
-def _pairs(sizes: Ints) -> Iterator[tuple[int, ...]]:
-    return zip(*sizes.tolist(), strict=True)
+def widened(values: NDArray[Any], scale: int) -> NDArray[Any]:
+    """Each column `scale` times: faster than np.repeat."""
+    wide = np.empty((*values.shape[:-1], values.shape[-1] * scale), values.dtype)
+    for column in range(scale):
+        wide[..., column::scale] = values
+    return wide
+
+
+def enlarged(pixels: Inks, scale: int) -> Inks:
+    return widened(pixels, scale).repeat(scale, axis=0)
+
+
+def rows_of(columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    """n tuples, from (k, n)."""
+    return zip(*columns.tolist(), strict=True)

@@ -20,8 +20,7 @@ _DEPTH_RATIO = 1.4  # within which one reduction of a texture serves
 _MOST_HALVINGS = 100_000
 
 
-def painting_order(shapes: Shapes, shader: Shader) -> tuple[Pieces, Ints]:
-    """The pieces, and their indices from first painted to last."""
+def in_painting_order(shapes: Shapes, shader: Shader) -> Pieces:
     pieces = _refined(partition(shapes), shapes, shader)
     nearness = middle(pieces.corners[NEARNESS])
     _lift_edges(shapes, pieces, nearness)
@@ -33,7 +32,7 @@ def painting_order(shapes: Shapes, shader: Shader) -> tuple[Pieces, Ints]:
         index = index[
             np.argsort(pieces.layer[index].astype(np.min_scalar_type(pieces.layer.max())), kind="stable")
         ]
-    return pieces, index
+    return pieces.take(index)
 
 
 def _refined(pieces: Pieces, shapes: Shapes, shader: Shader) -> Pieces:

@@ -27,19 +27,16 @@ class Tone(NamedTuple):
     def take(self, index: Ints) -> "Tone":
         return Tone(*(values.take(index, axis=-1) for values in self))
 
-    def repeat(self, counts: Ints) -> "Tone":
-        return Tone(*(np.repeat(values, counts, axis=-1) for values in self))
+    def color(self) -> Floats:
+        """sRGB (3, n), where the texture is white."""
+        return to_srgb(lighting.saturate(self.gain + self.glow)) * self.clarity + self.haze
 
-    def color(self, texels: Floats | float = 1, glow_texels: Floats | float = 1) -> Floats:
-        """sRGB (3, n), from linear texels."""
-        return (
-            to_srgb(lighting.saturate(self.gain * texels + self.glow * glow_texels)) * self.clarity
-            + self.haze
-        )
+    def alpha(self) -> Floats:
+        return opacity(self.coverage, self.cutoff, self.opacity)
 
-    def alpha(self, texels: Floats | float = 1) -> Floats:
-        alpha = self.coverage * texels
-        return self.opacity * np.where(np.isnan(self.cutoff), alpha, alpha >= self.cutoff)
+
+def opacity(coverage: Floats, cutoff: Floats, own: Floats) -> Floats:
+    return own * np.where(np.isnan(cutoff), coverage, coverage >= cutoff)
 
 
 class Shader:

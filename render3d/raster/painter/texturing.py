@@ -1,184 +1,109 @@
-"""Warps textures onto pieces with Pillow's transform, and lights them. A pixel's samples share one texel."""
+"""The colours of textured pieces: their maps, read and lit. A pixel's samples share one texel."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
-from PIL import Image
 
-from render3d.geometry.arrays import Floats, Ints, Pixels, joined_ranges
-from render3d.geometry.color import to_linear
-from render3d.geometry.material import Material, TextureMap
-from render3d.geometry.portable import steady
-from render3d.pipeline.drawlist import UV
-from render3d.pipeline.lighting import Lens
-from render3d.raster.corners import highest, lowest
-from render3d.raster.painter.patches import Patch, as_patch, patches
-from render3d.raster.painter.pieces import NEARNESS, Pieces, X, Y, extent, middle, slopes
-from render3d.raster.painter.reductions import Reductions, reductions_of, wrapped
-from render3d.raster.painter.shading import Tone
+from render3d.geometry.arrays import Bools, Floats, Ints, Pixels
+from render3d.geometry.color import to_linear, to_srgb
+from render3d.raster.painter import warping
+from render3d.raster.painter.coverage import Runs
+from render3d.raster.painter.patches import Inks, channels, widened
+from render3d.raster.painter.pieces import Pieces
+from render3d.raster.painter.reading import Reading, plan_reading
+from render3d.raster.painter.shading import Tone, opacity
 from render3d.raster.painter.shapes import Shapes
 
+_STEPS = 2**14 - 1  # of linear light: a fifth of a level at most
 _LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
-_FILTERS = {"linear": Image.Resampling.BILINEAR, "nearest": Image.Resampling.NEAREST}
-_MOST_TEXELS_A_PIXEL = {"linear": 1.5, "nearest": 4.0}
-_MARGIN_TEXELS = 6  # a covered sample's pixel may have its centre outside the piece
-_LARGEST_UV = 1e9
-_KEPT_WINDOWS = 32
+_LEVELS = (255 * to_srgb(np.minimum((np.arange(_STEPS + 1) + 0.5) / _STEPS, 1))).astype(np.float32)
+_BRIGHTEST = 2**14  # enough to saturate the darkest texel, and within int32 when counted in steps
+_PIXELS_IN_CACHE = 2**14
 
 
-@dataclass(frozen=True)
-class _Reading:
-    """How pieces read one texture, each from the reduction that suits it."""
+class Textures:
+    """Takes the numbers of pieces, and gives sRGB with straight alpha."""
 
-    source: TextureMap
-    reductions: Reductions
-    halvings: Ints  # (2, n)
-    size: Ints  # (2, n), of the reduction
-    planes: Floats  # (3, 3, n): for u w, v w and w, the slopes across and down and the value at the origin
-    corners: Floats  # (2, 3, n): u and v, which like the planes are in texels of the reduction
-
-
-def lit_texels(shapes: Shapes, pieces: Pieces, tone: Tone, boxes: Ints | None = None) -> Floats:
-    """sRGB and straight alpha (4, n) for the pixels of each piece's box in turn, or else for its centre."""
-    counts = np.ones(len(pieces), np.intp) if boxes is None else (boxes[2] - boxes[0]) * (boxes[3] - boxes[1])
-    starts = np.cumsum(counts) - counts
-    result = np.empty((4, counts.sum()), np.float32)
-    for material, index in _by_material(shapes, pieces.owner):
-        own, own_boxes = pieces.take(index), None if boxes is None else boxes[:, index]
-        color, alpha = _read(
-            shapes, own, own_boxes, material, material.color_map, material.alpha_mode != "opaque"
+    def __init__(self, shapes: Shapes, pieces: Pieces, textured: Ints, tone: Tone) -> None:
+        """`tone` is that of the pieces that are `textured`."""
+        self._scale, self._owner = shapes.scale, pieces.owner
+        self._number = np.zeros(len(pieces), np.intp)
+        self._number[textured] = np.arange(len(textured))
+        own, materials = pieces.take(textured), shapes.draw_list.triangles.materials
+        holes = np.array(
+            [
+                bool(m.color_map and m.alpha_mode != "opaque" and not m.color_map.texture.opaque)
+                for m in materials
+            ]
         )
-        glow, _ = _read(shapes, own, own_boxes, material, material.emissive_map, False)
-        own_tone = tone.take(index).repeat(counts[index])
-        target = slice(None) if len(index) == len(pieces) else joined_ranges(starts[index], counts[index])
-        result[:3, target], result[3, target] = own_tone.color(color, glow), own_tone.alpha(alpha)
-    return result
-
-
-def _by_material(shapes: Shapes, face: Ints) -> Iterator[tuple[Material, Ints]]:
-    material = shapes.faces.material[face]
-    in_order = np.argsort(material, kind="stable")
-    for index in np.split(in_order, np.flatnonzero(np.diff(material[in_order])) + 1):
-        yield shapes.draw_list.triangles.materials[material[index[0]]], index
-
-
-def _read(
-    shapes: Shapes,
-    pieces: Pieces,
-    boxes: Ints | None,
-    material: Material,
-    source: TextureMap | None,
-    holes: bool,
-) -> tuple[Floats | float, Floats | float]:
-    """Linear colours (3, n) and alpha. A texture's alpha counts only if it may make `holes`."""
-    if source is None:
-        return 1, 1
-    holes &= not source.texture.opaque
-    perspective = material.mapping == "perspective" and Lens.read(shapes.draw_list.lens).perspective
-    reading = _plan(shapes, pieces, source, reductions_of(source.texture, holes), perspective)
-    texels = (_at_centers(reading) if boxes is None else _warped(reading, boxes, shapes.scale)).T
-    if not holes:
-        return _LINEAR.take(texels[:3]), 1
-    straight = (texels[:3] * (np.float32(255) / np.maximum(texels[3], 1)) + 0.5).astype(np.intp)
-    return _LINEAR.take(straight, mode="clip"), texels[3] / np.float32(255)
-
-
-def _face_uvs(shapes: Shapes, face: Ints, source: TextureMap) -> Floats:
-    triangles = shapes.draw_list.triangles
-    sets = triangles.runs["uv_sets"][shapes.faces.run[face]]
-    row = UV + 2 * np.where(source.uv_set < sets, source.uv_set, 0)
-    vertices = shapes.faces.vertices[:, face]
-    u, v = (
-        np.where(sets > 0, triangles.attributes[row + axis, vertices], 0).astype(float) for axis in (0, 1)
-    )
-    a, b, c, d, e, f = source.transform
-    return _bounded(np.array([a * u + b * v + c, d * u + e * v + f]))
-
-
-def _bounded(uvs: Floats) -> Floats:
-    bounded: Floats = np.clip(np.nan_to_num(uvs), -_LARGEST_UV, _LARGEST_UV)
-    return bounded
-
-
-def _plan(
-    shapes: Shapes, pieces: Pieces, source: TextureMap, reductions: Reductions, perspective: bool
-) -> _Reading:
-    """The map is that of the whole face, however the face was cut."""
-    face = shapes.faces.corners.take(pieces.owner, axis=2)
-    weight = face[NEARNESS] if perspective else np.ones_like(face[NEARNESS])
-    planes = np.empty((3, 3, len(pieces)))
-    for plane, values in zip(
-        planes, [*(_face_uvs(shapes, pieces.owner, source) * weight), weight], strict=True
-    ):
-        plane[:2] = slopes(face, values)
-        plane[2] = values[0] - plane[0] * face[X, 0] - plane[1] * face[Y, 0]
-    at_corners = planes[:, :1] * pieces.corners[X] + planes[:, 1:2] * pieces.corners[Y] + planes[:, 2:]
-    corners = _bounded(at_corners[:2] / at_corners[2])
-
-    center = middle(at_corners)
-    steps = (planes[:2, :2] - (center[:2] / center[2])[:, None] * planes[2, :2]) / center[2]
-    step = np.sqrt(steps[:, 0] * steps[:, 0] + steps[:, 1] * steps[:, 1])
-    # Toward the horizon a piece spans far more of the texture than its centre tells.
-    step = np.fmax(step, np.ptp(corners, axis=1) / (2 * extent(pieces.corners) + 1))
-    full = np.array(reductions.size)[:, None]
-    excess = np.minimum(step * full * shapes.scale / _MOST_TEXELS_A_PIXEL[source.filter], full)
-    halvings = np.clip(np.frexp(excess)[1], 0, np.frexp(full - 1)[1])
-    size = -(-full >> halvings)
-    # Along an axis of one texel there is nothing to tell apart.
-    texels = np.where(size > 1, size, 0)[:, None]
-    planes[:2] *= texels
-    return _Reading(source, reductions, halvings, size, planes, corners * texels)
-
-
-def _at_centers(reading: _Reading) -> Pixels:
-    u, v = np.floor(middle(reading.corners)).astype(np.int64)
-    column = wrapped(u, reading.size[0], reading.source.wrap[0])
-    row = wrapped(v, reading.size[1], reading.source.wrap[1])
-    texels = np.empty((len(u), 4), np.uint8)
-    level = reading.halvings[0] * 64 + reading.halvings[1]
-    for each in np.flatnonzero(np.bincount(level)).tolist():
-        index = np.flatnonzero(level == each)
-        texels[index] = reading.reductions.pixels(*divmod(each, 64))[row[index], column[index]]
-    return texels
-
-
-def _warped(reading: _Reading, boxes: Ints, scale: int) -> Pixels:
-    corners = reading.corners.swapaxes(0, 1)
-    low = np.floor(lowest(corners)).astype(np.int64) - _MARGIN_TEXELS
-    high = np.ceil(highest(corners)).astype(np.int64) + _MARGIN_TEXELS
-    inside = ((low >= 0) & (high <= reading.size)).all(axis=0)
-    # From the box's pixels to the texels of the reduction, or of a window on it where it has to wrap.
-    planes = reading.planes * [[[scale], [scale], [1]]]
-    planes[:, 2] += planes[:, 0] * boxes[0] + planes[:, 1] * boxes[1]
-    planes[:2] -= np.where(inside, 0, low)[:, None] * planes[2]
-    planes[2, 2, planes[2, 2] == 0] = 1e-30
-    # At 32 bits their products with pixel centres are exact, whether or not the CPU fuses them with sums.
-    maps = np.nan_to_num(steady(planes / planes[2, 2])).reshape(9, -1)[:8]
-
-    sizes = boxes[2:] - boxes[:2]
-    texels = np.empty(((sizes[0] * sizes[1]).sum(), 4), np.uint8)
-    windows = np.concatenate([reading.halvings, np.where(inside, 0, [*low, *high])])
-    sources = map(lru_cache(_KEPT_WINDOWS)(partial(_window, reading)), *windows.tolist())
-    resample, affine, perspective = (
-        _FILTERS[reading.source.filter],
-        Image.Transform.AFFINE,
-        Image.Transform.PERSPECTIVE,
-    )
-    for patch, source, data in zip(patches(texels, sizes), sources, maps.T.tolist(), strict=True):
-        warp = (perspective, data) if data[6] or data[7] else (affine, data[:6])
-        patch.transform((0, 0, *patch.size), source, *warp, resample, 1)
-    return texels
-
-
-def _window(reading: _Reading, across: int, down: int, left: int, top: int, right: int, bottom: int) -> Patch:
-    """A rectangle of the endlessly wrapped reduction. An empty one stands for the reduction itself."""
-    pixels = reading.reductions.pixels(across, down)
-    if right > left:
-        columns = wrapped(np.arange(left, right), pixels.shape[1], reading.source.wrap[0])
-        rows = wrapped(np.arange(top, bottom), pixels.shape[0], reading.source.wrap[1])
-        pixels = (
-            pixels.view(np.uint32).take(rows[:, None] * pixels.shape[1] + columns)[..., None].view(np.uint8)
+        self.holes: Bools = holes[shapes.faces.material[own.owner]]  # of the textured pieces
+        self._readings = [plan_reading(shapes, own, [each.color_map for each in materials], holes)]
+        if any(glow_maps := [each.emissive_map for each in materials]):
+            self._readings.append(plan_reading(shapes, own, glow_maps, np.zeros_like(holes)))
+        self._tone = tone
+        self._gain, self._glow = (
+            _by_pixel(np.clip(light, 0, _BRIGHTEST) * _STEPS) for light in (tone.gain, tone.glow)
         )
-    return as_patch(pixels)
+        self._clarity, self._haze = _by_pixel(tone.clarity), _by_pixel(255 * tone.haze + 0.5)
+        self._glows, self._foggy = bool(tone.glow.any()), bool((tone.clarity < 1).any())
+
+    def at_centers(self, piece: Ints) -> Inks:
+        index = self._number[piece]
+        return self._lit(index, np.ones_like(index), lambda reading: warping.at_centers(reading, index))
+
+    def in_boxes(self, piece: Ints, boxes: Ints) -> Inks:
+        """The pixels of each box in turn."""
+        index, counts = self._number[piece], (boxes[2] - boxes[0]) * (boxes[3] - boxes[1])
+        return self._lit(index, counts, lambda reading: warping.in_boxes(reading, index, boxes, self._scale))
+
+    def along_runs(self, runs: Runs) -> Inks:
+        """The pixels of each run in turn."""
+        index, face = self._number.take(runs.piece), self._owner.take(runs.piece)
+        return self._lit(
+            index, runs.length, lambda reading: warping.along_runs(reading, index, face, runs, self._scale)
+        )
+
+    def _lit(self, index: Ints, counts: Ints, read: Callable[[Reading], Inks]) -> Inks:
+        maps = [read(reading) for reading in self._readings]
+        starts = np.append(0, np.cumsum(counts))
+        cuts = np.flatnonzero(np.diff(starts[:-1] // _PIXELS_IN_CACHE, prepend=-1)).tolist()
+        for first, last in pairwise([*cuts, len(index)]):
+            pixels = slice(starts[first], starts[last])
+            self._light(index[first:last], counts[first:last], *(channels(texels[pixels]) for texels in maps))
+        return maps[0]
+
+    def _light(self, index: Ints, counts: Ints, texels: Pixels, glow_texels: Pixels | None = None) -> None:
+        """`Tone.color` and `Tone.alpha`, by tables and in place."""
+
+        def spread(values: Floats) -> Floats:
+            return values.take(index, axis=0).repeat(counts, axis=0)
+
+        tone = self._tone
+        if self.holes.take(index).any():
+            alpha = texels[:, 3].astype(np.float32)
+            straight = (texels * widened((255 / np.maximum(alpha, 1))[:, None], 4) + 0.5).astype(np.int32)
+            levels = opacity(alpha / 255 * spread(tone.coverage), spread(tone.cutoff), spread(tone.opacity))
+            levels = 255 * levels + 0.5
+        else:
+            straight = texels
+            levels = (
+                255 * opacity(tone.coverage[index], tone.cutoff[index], tone.opacity[index]) + 0.5
+            ).repeat(counts)
+        linear = _LINEAR.take(straight, mode="clip")
+        linear *= spread(self._gain)
+        if self._glows:
+            linear += spread(self._glow) * (1 if glow_texels is None else _LINEAR.take(glow_texels))
+        color = _LEVELS.take(linear.astype(np.int32), mode="clip")
+        if self._foggy:
+            color *= spread(self._clarity)
+        color += spread(self._haze)
+        color[:, 3] = levels
+        texels[:] = color
+
+
+def _by_pixel(values: Floats) -> Floats:
+    """(n, 4), from (3, n) or (n,)."""
+    rows = np.zeros((values.shape[-1], 4), np.float32)
+    rows.T[:3] = values
+    return rows
