@@ -22,7 +22,6 @@ _VISITS, _VISITS_A_PIECE = 300_000, 8
 _OUTSTANDING, _LARGE_AREA = 32, 1024
 # On a curved surface each plane only peels off its own face. A layer is left to sorting once so many splits
 # in a row have taken so few planes from it, if it has too many for the rounds and none of them stands out.
-# Not one with strokes, though: sorted by centres, large faces would paint over the edges between them.
 _PATIENCE, _PEELED, _ABOVE_THE_MEAN = 8, 4, 16
 # How far from a plane still counts as in it: models and strokes come as float32.
 _NEARNESS_TOLERANCE, _SAMPLE_TOLERANCE = 1e-6, 1 / 256
@@ -45,7 +44,6 @@ def partition(shapes: Shapes) -> Pieces:
         np.maximum.at(best, layer, merits)
         planes = np.bincount(layer, merits > 0, count)
         ordinary = areas[best] * planes < _ABOVE_THE_MEAN * np.bincount(layer, areas[merits], count)
-        ordinary[layer[active.owner >= shapes.first_stroke]] = False
         peelings = np.where(ordinary & (planes >= parents_planes - _PEELED), peelings + 1, 0)
         splits = (best > 0) & ((peelings < _PATIENCE) | (planes <= 2 * _MOST_ROUNDS))
         peelings, parents_planes = peelings[splits].repeat(3), planes[splits].repeat(3)

@@ -87,13 +87,21 @@ def _lift_edges(shapes: Shapes, pieces: Pieces, nearness: Floats) -> None:
     faces = np.flatnonzero((pieces.owner < shapes.first_disc) & (pieces.layer % 2 == 0))
     if not len(faces):
         return
-    places, place = np.unique(_place_keys(pieces.corners.take(faces, axis=2)), return_inverse=True)
-    nearest = np.zeros(len(places))
-    np.maximum.at(nearest, place.reshape(-1), np.tile(nearness[faces], 3))
+    corners = shapes.faces.corners[:3].take(pieces.owner[faces], axis=2)
+    places, place = np.unique(_place_keys(corners), return_inverse=True)
     ends = _place_keys(shapes.stroke_ends(pieces.owner[strokes]))
     found = np.minimum(np.searchsorted(places, ends), len(places) - 1)
-    around = np.where(places[found] == ends, nearest[found], 0)
-    nearness[strokes] = np.maximum(nearness[strokes], around.min(axis=0))
+
+    def most_around(values: Floats) -> Floats:
+        most = np.zeros(len(places))
+        np.maximum.at(most, place.reshape(-1), np.tile(values[faces], 3))
+        at_both_ends: Floats = np.where(places[found] == ends, most[found], 0).min(axis=0)
+        return at_both_ends
+
+    # Of a face that is in pieces, only those beside a piece of the stroke matter to it.
+    near, far = highest(pieces.corners[NEARNESS]), lowest(pieces.corners[NEARNESS])
+    beside = near[strokes] + most_around(nearness - far)
+    nearness[strokes] = np.maximum(nearness[strokes], np.minimum(most_around(nearness), beside))
 
 
 def _place_keys(points: Floats) -> Ints:

@@ -59,4 +59,4 @@ def test_edges_on_a_curved_surface_of_large_faces_are_unbroken(stage):
     middles = (mesh.positions[mesh.faces] + mesh.positions[np.roll(mesh.faces, 1, axis=1)]).reshape(-1, 3) / 4
     facing = middles[middles @ stage.camera.position > 0.9]
     green = stage.draw()[..., 1]
-    assert np.mean([green[stage.pixel_of(point)] > 200 for point in facing]) > 0.97
+    assert min(green[stage.pixel_of(point)] for point in facing) > 200
