@@ -33,6 +33,18 @@ STOP_SECONDS = 5  # of CPU time, after which a case is interrupted
 WORDS = [b"0", b"-1", b"3", b"255", b"1e18", b"1e39", b"1e999", b"1e-320", b"nan", b"4294967296", b"9" * 30]
 WORDS += [b"", b"/", b"//", b"#", b"\\", b"\n", b"\0", b"\xff", b"-", b"0.5", b"..", b'"']
 WORDS += [b"*box", b"<<", b"!!str ", b"${", b"[", b"{", b"(", b"**", b"\t", b"\r", b"S", b"=", b"9" * 5000]
+WORDS += [
+    b"&box ",
+    b"!x ",
+    b"? ",
+    b"#fff",
+    b"rgb(1",
+    b'"\\ud800"',
+    b"\n---\n",
+    "\u2028".encode(),
+    b"null",
+    b"[]",
+]
 VALUES = [
     None,
     True,

@@ -13,11 +13,16 @@ from numpy.typing import ArrayLike
 from render3d.geometry.arrays import Floats
 
 _SINE_SERIES = [(-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(8))]
+_AT_ONCE = 1 << 17  # with more, each of thirty passes would miss the CPU's cache
 
 
 def sincos(degrees: ArrayLike) -> tuple[Floats, Floats]:
     """Sine and cosine to about 1e-16, exact at multiples of 90 degrees."""
     angle = np.asarray(degrees, dtype=np.float64)
+    if angle.size > _AT_ONCE:
+        blocks = np.array_split(angle.reshape(-1), -(-4 * angle.size // _AT_ONCE))
+        sines, cosines = zip(*map(sincos, blocks), strict=True)
+        return np.concatenate(sines).reshape(angle.shape), np.concatenate(cosines).reshape(angle.shape)
     quarters = np.rint(angle / 90)
     radians = (angle - 90 * quarters).clip(-45, 45) * (math.pi / 180)
     square = radians * radians

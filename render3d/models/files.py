@@ -8,16 +8,13 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
 
+import numpy as np
+
 from render3d.errors import AssetError, log
 from render3d.geometry.images import claimed_pixels, read_image
 from render3d.geometry.material import Texture
-from render3d.models.limits import (
-    MAX_FILE_BYTES,
-    MAX_NAME_LENGTH,
-    MAX_TEXTURE_PIXELS,
-    ModelFault,
-    check_count,
-)
+from render3d.models.budget import TextureBudget
+from render3d.models.limits import MAX_FILE_BYTES, MAX_NAME_LENGTH, ModelFault, check_count
 
 # A scheme has two letters or more: one is a Windows drive.
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
@@ -29,13 +26,13 @@ class Unavailable(ModelFault):
 
 
 class ModelFiles:
-    def __init__(self, path: Path, strict: bool, pixels_spent: int = 0) -> None:
-        self.path, self._strict = path, strict
+    def __init__(self, path: Path, strict: bool, budget: TextureBudget) -> None:
+        self.path, self._strict, self.budget = path, strict, budget
         self.paths_read: dict[Path, None] = {}
         self.paths_missing: dict[Path, None] = {}  # where a named file was sought in vain
         self._textures: dict[Path | bytes, Texture] = {}
         self._counted: set[Path | bytes] = set()
-        self.pixels, self.bytes_read = pixels_spent, 0
+        self.bytes_read = 0
         self._warnings: set[str] = set()
         self._spellings = cache(_spellings)
 
@@ -134,11 +131,7 @@ class ModelFiles:
         if source not in self._counted:
             self._counted.add(source)
             with _decoding():
-                self.count_pixels(claimed_pixels(source, label))
-
-    def count_pixels(self, pixels: int) -> None:
-        self.pixels += pixels
-        check_count(self.pixels, MAX_TEXTURE_PIXELS, "pixels of textures")
+                self.budget.spend(claimed_pixels(source, label))
 
     def warn(self, message: str) -> None:
         """Report, once, something that the picture will lack."""
@@ -147,6 +140,17 @@ class ModelFiles:
         if message not in self._warnings:
             self._warnings.add(message)
             log.warning("%s: %s", self.path, message)
+
+
+class UndecodedFiles(ModelFiles):
+    """For a reading that only counts the textures."""
+
+    def decode(self, source: Path | bytes, label: str, *, upright: bool) -> Texture:
+        self.expect_image(source, label)
+        return Texture(np.zeros((1, 1, 4), np.uint8))
+
+    def warn(self, message: str) -> None:
+        """The real reading will."""
 
 
 @contextmanager

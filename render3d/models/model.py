@@ -34,13 +34,12 @@ class Facts:
 class Model:
     """Everything is in the file's own axes and units, and safe to use from many threads."""
 
-    def __init__(self, content: Content, files: Sequence[Path], missing: Sequence[Path], pixels: int) -> None:
+    def __init__(self, content: Content, files: Sequence[Path], missing: Sequence[Path]) -> None:
         if not content.placements:
             raise ModelFault("nothing to draw: it has no faces, lines or points")
         self.format, self.up = content.format, content.up
         self.files = tuple(files)  # the model's own first
         self.missing = tuple(missing)  # a file that appears at one of these may change the model
-        self.texture_pixels = pixels
         self.clips = tuple(content.clips)  # each has a name and a duration
         self.cameras = tuple(content.cameras)
         self.surfaces = tuple(dict.fromkeys(placement.shape.surface for placement in content.placements))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +13,9 @@ from render3d.errors import AssetError
 from render3d.garbage import without_collection
 
 if TYPE_CHECKING:
+    from render3d.models.budget import TextureBudget
+    from render3d.models.content import Content
+    from render3d.models.files import ModelFiles
     from render3d.models.model import Model
 
 # Each of these modules has `read(files: ModelFiles) -> Content`.
@@ -25,11 +30,14 @@ MODEL_SUFFIXES = tuple(_READERS)
 
 
 @without_collection()
-def read_model(path: str | os.PathLike[str], strict: bool = False, pixels_spent: int = 0) -> Model:
+def read_model(
+    path: str | os.PathLike[str], strict: bool = False, budget: TextureBudget | None = None
+) -> Model:
     """Read a model, or raise AssetError. A missing material file or texture only warns, unless `strict`.
 
-    `pixels_spent` are those of other models' textures, which count toward the same limit.
+    Models that share a `budget` share the limit on textures.
     """
+    from render3d.models.budget import TextureBudget
     from render3d.models.files import ModelFiles
     from render3d.models.limits import ModelFault
     from render3d.models.model import Model
@@ -37,14 +45,31 @@ def read_model(path: str | os.PathLike[str], strict: bool = False, pixels_spent:
     path = Path(path)
     if path.suffix.lower() not in _READERS:
         raise AssetError(f"{path}: not a model format that can be read; use {', '.join(MODEL_SUFFIXES)}")
-    reader = import_module(f"render3d.models.{_READERS[path.suffix.lower()]}")
-    files = ModelFiles(path, strict, pixels_spent)
+    files = ModelFiles(path, strict, budget or TextureBudget())
     try:
-        content = reader.read(files)
-        return Model(content, list(files.paths_read), list(files.paths_missing), files.pixels - pixels_spent)
+        return Model(_content(files), list(files.paths_read), list(files.paths_missing))
     except ModelFault as fault:
         error = AssetError(f"{path}:{fault.line}: {fault}" if fault.line else f"{path}: {fault}")
         error.files = (*files.paths_read, *files.paths_missing)
         raise error from None
     except MemoryError:
         raise AssetError(f"{path}: there is not enough memory to read it") from None
+
+
+def claimed_texture_pixels(paths: Iterable[Path]) -> int:
+    """By the images' headers. It stops at the limit, and passes over faults, which `read_model` reports."""
+    from render3d.models.budget import TextureBudget
+    from render3d.models.files import UndecodedFiles
+    from render3d.models.limits import MAX_TEXTURE_PIXELS, ModelFault
+
+    budget = TextureBudget()
+    for path in paths:
+        if budget.spent <= MAX_TEXTURE_PIXELS:
+            with suppress(ModelFault):
+                _content(UndecodedFiles(path, strict=False, budget=budget))
+    return budget.spent
+
+
+def _content(files: ModelFiles) -> Content:
+    content: Content = import_module(f"render3d.models.{_READERS[files.path.suffix.lower()]}").read(files)
+    return content

@@ -1,14 +1,15 @@
 """The files of one scene, each read once."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from render3d.errors import AssetError
 from render3d.geometry.images import claimed_pixels, read_image
 from render3d.geometry.limits import MAX_IMAGE_PIXELS
 from render3d.geometry.material import Texture
+from render3d.models.budget import TextureBudget
 from render3d.models.model import Model
-from render3d.models.reading import MODEL_SUFFIXES, read_model
+from render3d.models.reading import MODEL_SUFFIXES, claimed_texture_pixels, read_model
 
 MAX_TEXTURE_PIXELS = 300_000_000  # of all the images that a scene file names
 
@@ -19,7 +20,7 @@ class Assets:
         self._textures: dict[Path, Texture | str] = {}  # or why it could not be read
         self._expected: tuple[Path, ...] = ()
         self._models: dict[Path, Model] = {}
-        self._model_pixels = 0
+        self._budget = TextureBudget()
         self.missing: list[Path] = []  # what models name and can do without
 
     @property
@@ -34,6 +35,8 @@ class Assets:
     def expect(self, paths: tuple[Path, ...]) -> None:
         """Hear of every file that the scene names, before the first is read."""
         self._expected = paths
+        if len(models := [path for path in paths if path.suffix.lower() in MODEL_SUFFIXES]) > 1:
+            self._budget = TextureBudget(partial(claimed_texture_pixels, models))
 
     def texture(self, path: Path) -> Texture:
         if path not in self._textures:
@@ -47,12 +50,11 @@ class Assets:
         if path not in self._models:
             self.record(path)
             try:
-                model = self._models[path] = read_model(path, strict, self._model_pixels)
+                model = self._models[path] = read_model(path, strict, self._budget)
             except AssetError as error:
                 self.record(*error.files)
                 raise
             self.record(*model.files)
-            self._model_pixels += model.texture_pixels
             self.missing += model.missing
         return self._models[path]
 

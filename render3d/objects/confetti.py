@@ -69,7 +69,7 @@ class Confetti(Actor):
         self._color_counts = np.repeat([each.shape[1] for each in colors], cast.counts)
 
     def prepare(self) -> None:
-        self._bursts = bursts = self._launcher.shoot()
+        self.bursts = bursts = self._launcher.shoot()
         if bursts is None:
             return
         self._row = row = np.repeat(bursts.row, bursts.count)
@@ -83,7 +83,7 @@ class Confetti(Actor):
         self._surface = row + len(self._cast.order) * self._is_image[self._part]
 
     def draw(self, moment: Moment, camera: Camera) -> Iterator[Instances]:
-        if (bursts := self._bursts) is None:
+        if (bursts := self.bursts) is None:
             return
         matrices = self._cast.matrices(moment)
         floors = self._floors(bursts, moment, matrices, camera)
@@ -114,7 +114,7 @@ class Confetti(Actor):
         yield self._painted(moment, pieces, matrix)
 
     def extent(self, moment: Moment) -> Iterator[Discs]:
-        if (bursts := self._bursts) is not None:
+        if (bursts := self.bursts) is not None:
             shown = self._cast.visible(moment)[bursts.row]
             matrices = self._cast.matrices(moment)[bursts.row[shown]]
             size = np.maximum(

@@ -144,7 +144,8 @@ class Hierarchy:
 
     def _pass(self, rows: Ints) -> _Pass:
         rows = rows[np.argsort(self._depth[rows], kind="stable")]
-        ends = np.cumsum(np.unique(self._depth[rows], return_counts=True)[1]).tolist()
+        counts = np.bincount(self._depth[rows])
+        ends = np.cumsum(counts[counts > 0]).tolist()
         levels = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
         return _Pass(rows, self._slots.take(rows, axis=1), levels)
 

@@ -30,6 +30,7 @@ WHITE = Color(1.0, 1.0, 1.0)
 MAX_COPIED_MATERIALS = 20_000  # that expressions give to copies, and that differ in more than colour
 
 _MATTE = Material()
+_OF_INSTANCES = frozenset({"color", "opacity"})
 _CHOICES = (*PLAIN_KEYS, "filter", "wrap")
 
 
@@ -60,7 +61,8 @@ class Palette:
             WHITE._replace(alpha=each.color.alpha) if "texture" in each.style else each.color
             for each in surfaces
         ]
-        self._color = self._bind(surfaces, "color", [(*color[:3], 1.0) for color in colors], 4)
+        opaque = [color if color.alpha == 1 else color._replace(alpha=1.0) for color in colors]
+        self._color = self._bind(surfaces, "color", opaque, 4)
         self._opacity = self._bind(surfaces, "opacity", [color.alpha for color in colors], 1)[:, 0]
         self._families = self._sort_into_families(surfaces)
 
@@ -136,7 +138,7 @@ class Palette:
         members: dict[Recipe, list[int]] = {}
         known: dict[object, list[int]] = {}  # spares hashing a whole recipe for each of many like surfaces
         for number, surface in enumerate(surfaces):
-            plain = surface.style.keys() <= {"color", "opacity"}
+            plain = _OF_INSTANCES.issuperset(surface.style)
             likeness = (None if plain else id(surface.style), id(surface.base), surface.tiles)
             if likeness not in known:
                 known[likeness] = members.setdefault(self._recipe(surface), [])
@@ -153,8 +155,9 @@ class Palette:
             families.append(_Family(recipe, rows, np.hstack([np.zeros((len(rows), 0), np.intp), *columns])))
             if columns and len(rows) > len(some):
                 # Copies that have the same slots always have the same material.
-                from_copies += len(np.unique(families[-1].slots.sum(axis=1))) - len(some)
-                if from_copies > MAX_COPIED_MATERIALS:
+                sums = np.sort(families[-1].slots.sum(axis=1))
+                from_copies += int(np.count_nonzero(np.diff(sums))) + 1 - len(some)
+                if from_copies >= MAX_COPIED_MATERIALS:
                     setting = _setting(some[0].style, recipe.numeric[0])
                     message = f"differs in over {MAX_COPIED_MATERIALS:,} copies; only color and opacity may"
                     self._context.refuse(setting.node if setting else self._context.root, message)
@@ -189,7 +192,8 @@ class Palette:
 
 def _setting(style: Style, name: str) -> Setting | None:
     """As `style.get`, where "edge_color" and "edge_width" reach into `edges`."""
-    if name.startswith("edge_") and (edges := style.get("edges")):
+    if "edges" in style and name.startswith("edge_"):
+        edges = style["edges"]
         return edges._replace(value=getattr(edges.value, name.removeprefix("edge_")))
     return style.get(name)
 

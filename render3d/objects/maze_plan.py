@@ -49,7 +49,7 @@ def _grid(node: MazeNode, context: Context) -> MazeMap:
         return maze_map.from_picture(context.assets.texture(node.map).pixels)
     context.assets.record(node.map)
     rows = read_text(node.map, "map", MAX_TEXT_BYTES).splitlines()
-    return maze_map.from_rows([row for row in rows if row.strip()])
+    return maze_map.from_rows(list(filter(str.strip, rows)))
 
 
 def _fault(plan: MazeMap, cell: Cell) -> str | None:

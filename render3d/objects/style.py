@@ -30,5 +30,8 @@ def restyled(outer: Style, material: MaterialNode | None, copies: Copies) -> Sty
     """`outer` with the keys of `material` over it."""
     if material is None:
         return outer
-    own = vars(material).items()
-    return {**outer, **{name: Setting(value, material, copies) for name, value in own if value is not None}}
+    style = {**outer}
+    for name, value in vars(material).items():
+        if value is not None:
+            style[name] = Setting(value, material, copies)
+    return style

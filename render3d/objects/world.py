@@ -30,7 +30,7 @@ class Scene:
         self.loop: bool = root.loop
         self.trails: float | None = root.trails  # half-life in seconds
 
-        self._stage = stage = Stage(context)
+        self.stage = stage = Stage(context)
         hints = stage.hints()
         self._camera = choose_camera(stage, hints)
         lights = hints.lights if root.lights is None else root.lights
@@ -54,9 +54,9 @@ class Scene:
 
     def snapshot(self, frame: int) -> Snapshot:
         """All that is needed to draw a frame. Pure, and safe to call from many threads."""
-        moment = self._stage.moment(frame)
+        moment = self.stage.moment(frame)
         camera = self._camera.at(moment)
-        drawn = list(self._stage.draw(moment, camera))
+        drawn = list(self.stage.draw(moment, camera))
         return Snapshot(
             self.size,
             camera,

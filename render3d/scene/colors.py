@@ -3,7 +3,6 @@
 import colorsys
 import math
 import re
-from functools import lru_cache
 
 from render3d.scene.hints import quoted, suggestion
 from render3d.scene.schema.values import Color
@@ -15,7 +14,6 @@ _FULL_TURN = {"": 360, "deg": 360, "grad": 400, "rad": math.tau, "turn": 1}
 _LONGEST = 200
 
 
-@lru_cache(maxsize=4096)
 def parse_color(text: str) -> Color:
     """A name, `transparent`, hex digits, rgb() or hsl(). Raises a ValueError that says what is wrong."""
     css = text[:_LONGEST].strip().lower()
@@ -23,7 +21,7 @@ def parse_color(text: str) -> Color:
         return Color(0.0, 0.0, 0.0, 0.0)
     if _HEX.fullmatch(css):
         digits = css[1:] if len(css) > 5 else "".join(2 * digit for digit in css[1:])
-        return Color(*(level / 255 for level in bytes.fromhex(digits)))
+        return Color(*[level / 255 for level in bytes.fromhex(digits)])
     if (call := _FUNCTION.fullmatch(css)) and (color := _from_function(call[1], call[2])):
         return color
 

@@ -28,6 +28,8 @@ class Params:
     def fill(self, text: str) -> str:
         """Replace each `${name}`; `$${` gives a plain `${`. Raises a ValueError that says what is wrong."""
         room = MAX_TEXT_CHARACTERS - len(text)
+        if room >= 0 and "$" not in text:
+            return text
 
         def replacement(match: re.Match[str]) -> str:
             nonlocal room

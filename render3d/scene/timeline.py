@@ -11,7 +11,8 @@ A frame costs a fixed number of numpy calls for all keyframes, and some for each
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,11 +75,12 @@ class Timeline:
         """`bind` for many values, each with its own copies, stacked as (rows, width). Much the faster."""
         vars(self).pop("_compiled", None)
         # Copy n has the slot `first + n * stride`. The stride is 0 where all copies share a slot.
-        firsts: list[int] = []
         strided: list[int] = []
-        for number, value in enumerate(values):
-            self._place(value, width, SINGLE if copies is None else copies[number], firsts, strided)
-        slots = np.array(firsts, dtype=np.intp).reshape(-1, width)
+        if (slots := self._place_constants(values, width)) is None:
+            firsts: list[int] = []
+            for number, value in enumerate(values):
+                self._place(value, width, SINGLE if copies is None else copies[number], firsts, strided)
+            slots = np.array(firsts, dtype=np.intp).reshape(-1, width)
         if copies is None:
             return slots
         sizes = np.array([len(each.i) for each in copies], dtype=np.intp)
@@ -144,6 +146,18 @@ class Timeline:
             frames = frames[np.linspace(0, len(frames) - 1, affordable).astype(np.intp)]
         for batch in batches:
             _check_batch(batch, frames if batch.work else frames[:1], document)
+
+    def _place_constants(self, values: Sequence[Any], width: int) -> Ints | None:
+        """The slots of plain values that all have one form, as those of a large scene mostly do."""
+        kinds, numbers = set(map(type, values)), values
+        if kinds <= {tuple, Color} and set(map(len, values)) == {width}:
+            numbers = list(chain.from_iterable(values))
+            kinds = set(map(type, numbers))
+        if not kinds or not kinds <= {float, bool}:
+            return None
+        first = len(self._fixed)
+        self._fixed += numbers
+        return np.arange(first, len(self._fixed)).reshape(len(values), -1) + np.zeros(width, np.intp)
 
     def _place(self, value: Value, width: int, copies: Copies, firsts: list[int], strided: list[int]) -> None:
         """Add `width` slots to `firsts`, and to `strided` the places there of those that differ by copy."""

@@ -65,3 +65,8 @@ def test_vectors():
     assert_near(transforms.cross(a, b), np.cross(a, b), 1e-12)
     assert_near(transforms.dot(a, b), (a * b).sum(axis=1), 1e-12)
     assert transforms.normalized(np.array([[0.0, 3, 4], [0, 0, 0]])).tolist() == [[0, 0.6, 0.8], [0, 0, 0]]
+
+
+def test_many_angles_give_the_same_bits_as_few():
+    angles = uniform(("angles",), 1000, 300).T * 1000
+    assert np.array_equal(sincos(angles), np.stack([sincos(row) for row in angles], axis=1))

@@ -76,8 +76,19 @@ def test_polygons_are_counted_as_triangles_before_they_are_parsed(load, monkeypa
     monkeypatch.setattr(limit, 4)
     assert load(name, FOUR_TRIANGLES[name]).facts.triangles == 4
     monkeypatch.setattr(limit, 3)
-    with pytest.raises(AssetError, match="more triangles than the limit of 3"):
+    with pytest.raises(AssetError, match="triangles than the limit of 3"):
         load(name, FOUR_TRIANGLES[name])
+
+
+@pytest.mark.parametrize("drawn", ["", "l 1 2 3 4 1", "p 1 2\np 3 4", "f 1 2 3\nl 1 2 3\np 4"])
+def test_lines_and_points_are_counted_before_they_are_parsed(load, monkeypatch, drawn):
+    text = "".join(f"v {n} {n * n} 0 1 0 0\n" for n in range(4)) + drawn
+    monkeypatch.setattr("render3d.models.obj.census.MAX_ELEMENTS", 4)
+    facts = load("a.obj", text).facts
+    assert facts.triangles + facts.lines + facts.points == 4
+    monkeypatch.setattr("render3d.models.obj.census.MAX_ELEMENTS", 3)
+    with pytest.raises(AssetError, match="the limit of 3"):
+        load("a.obj", text)
 
 
 def test_the_lists_of_a_gltf_file_are_counted_before_their_items_are_checked(load):

@@ -165,3 +165,20 @@ def test_nodes_and_timeline_import_no_validator_or_parser():
         "import sys, render3d.scene.timeline; print({'pydantic', 'pydantic_core', 'yaml'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.yaml"])
+def test_too_many_written_objects_are_refused_unparsed(load, problems, monkeypatch, name):
+    monkeypatch.setattr("render3d.scene.reading.files.MAX_COPIES", 2)
+    box = '{"type": "box", "name": "prototype"}'
+    assert len(load(f'{{"objects": [{box}, {box}]}}', name=name).root.objects) == 2
+    assert problems(box * 3, name=name) == [f"{name}: more objects are written out than the limit of 2"]
+
+
+def test_brackets_in_json_text_are_not_nesting(load, problems):
+    words = ["\\", '"' + "[{" * 200, "", "é]}" * 200]
+    objects = [{"type": "box", "name": word} for word in words]
+    assert [each.name for each in load(json.dumps({"objects": objects}), name="a.json").root.objects] == words
+    for depth, refused in ((128, False), (129, True)):
+        text = json.dumps(words)[:-1] + "," + "[" * (depth - 1) + "]" * depth
+        assert ("128 deep" in problems(text, name="a.json")[0]) == refused

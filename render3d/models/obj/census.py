@@ -1,34 +1,50 @@
-"""A quick count of a large OBJ file's triangles, so that too many are refused before any is parsed."""
+"""A quick count of what a large OBJ file draws, so that too much is refused before any is parsed."""
 
 import numpy as np
 
+from render3d.geometry.arrays import Bools
 from render3d.models.files import ModelFiles
-from render3d.models.limits import MAX_ELEMENTS, ModelFault
+from render3d.models.limits import MAX_ELEMENTS, ModelFault, check_count
 from render3d.models.text import NEWLINE, SPACE, kept_pieces, without_comments, word_count
 
 _FEWEST_BYTES = 2  # of a triangle: one more corner of a polygon
+# How many more words a statement has than triangles, line segments or points.
+_SPARE_WORDS = {b"f": 3, b"l": 2, b"p": 1}
 
 
 def check_size(files: ModelFiles) -> None:
-    """It overlooks faces that are indented or in UTF-16. The reader counts those when it meets them."""
-    triangles, remaining = 0, files.size()
+    """It overlooks statements that are indented or in UTF-16. The reader counts those when it meets them."""
+    elements, vertices, remaining = 0, 0, files.size()
+    could_be_large_cloud = remaining > MAX_ELEMENTS * len("v 0 0 0")
     for block in files.blocks():
-        if triangles + remaining // _FEWEST_BYTES <= MAX_ELEMENTS:
+        is_cloud = could_be_large_cloud and not elements
+        if elements + remaining // _FEWEST_BYTES <= MAX_ELEMENTS and not is_cloud:
             return
         remaining -= len(block)
-        triangles += _triangles(block) if b"f" in block else 0
-        if triangles > MAX_ELEMENTS:
-            raise ModelFault(f"its faces make more triangles than the limit of {MAX_ELEMENTS:,}")
+        elements += sum(_elements(block, keyword) for keyword in _SPARE_WORDS if keyword in block)
+        if elements > MAX_ELEMENTS:
+            raise ModelFault(f"it has more lines, points or triangles than the limit of {MAX_ELEMENTS:,}")
+        if is_cloud:
+            vertices += int(np.count_nonzero(_starts(block, b"v")[1]))
+    if not elements:
+        check_count(vertices, MAX_ELEMENTS, "points")
 
 
-def _triangles(block: bytes) -> int:
-    """A face has three words more than it has triangles: its keyword, and two corners."""
+def _starts(block: bytes, keyword: bytes) -> tuple[Bools, Bools]:
+    """For each byte, whether it starts a line, and whether it starts one with this keyword."""
     characters = np.frombuffer(block, np.uint8)
     starts_line = np.append(True, characters[:-1] == NEWLINE)
-    starts_face = starts_line & (characters == ord("f"))
-    starts_face[:-1] &= characters[1:] <= SPACE
-    count = int(np.count_nonzero(starts_face))
+    starts_statement = starts_line & (characters == ord(keyword))
+    starts_statement[:-1] &= characters[1:] <= SPACE
+    return starts_line, starts_statement
+
+
+def _elements(block: bytes, keyword: bytes) -> int:
+    starts_line, starts_statement = _starts(block, keyword)
+    if not (count := int(np.count_nonzero(starts_statement))):
+        return 0
     if count < np.count_nonzero(starts_line):
         edges = np.flatnonzero(starts_line)
-        block = kept_pieces(characters, np.append(edges, len(block)), starts_face[edges])
-    return word_count(without_comments(block)) - 3 * count
+        characters = np.frombuffer(block, np.uint8)
+        block = kept_pieces(characters, np.append(edges, len(block)), starts_statement[edges])
+    return word_count(without_comments(block)) - _SPARE_WORDS[keyword] * count

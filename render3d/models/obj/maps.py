@@ -73,7 +73,7 @@ class Maps:
 
         values = source.pixels[..., 3 if channel == 3 and not source.opaque else 0]
         height, width = max(values.shape, (base or source).pixels.shape[:2], key=math.prod)
-        self._files.count_pixels(width * height)
+        self._files.budget.spend(width * height)
         start = Image.fromarray(base.pixels) if base else Image.new("RGBA", (1, 1), "white")
         pixels = np.array(start.resize((width, height), Image.Resampling.NEAREST))
         pixels[..., channel] = np.asarray(

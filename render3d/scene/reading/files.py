@@ -1,12 +1,15 @@
 """Scene files."""
 
+import re
 from pathlib import Path
 
-from render3d.errors import SceneError
-from render3d.scene.limits import MAX_FILE_BYTES
+from render3d.errors import Problem, SceneError
+from render3d.scene.limits import MAX_COPIES, MAX_FILE_BYTES
 from render3d.scene.reading.json_text import read_json
 from render3d.scene.reading.source import Source
 from render3d.textfiles import UnreadableText, read_text
+
+_TYPE_KEY = re.compile(r"""type["']? *:""")
 
 
 def read_file(path: Path) -> Source:
@@ -18,6 +21,9 @@ def read_file(path: Path) -> Source:
         raise SceneError([error.problem]) from None
     if not text.strip():
         return Source(None)
+    # Parsing so many would take half a minute, and more memory than there may be.
+    if text.count("type") > MAX_COPIES and len(_TYPE_KEY.findall(text)) > MAX_COPIES:
+        raise SceneError([Problem(f"more objects are written out than the limit of {MAX_COPIES:,}", name)])
     if path.suffix.lower() == ".json":
         return read_json(text, name)
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from render3d.errors import Problem, SceneError
 from render3d.scene.limits import MAX_NESTING
 from render3d.scene.reading.scalars import as_map
@@ -13,6 +15,8 @@ from render3d.scene.reading.source import TOO_DEEP, Place, Source, place_of
 from render3d.scene.schema.kinds import KeyPath
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\],]|[^\s{}\[\],:"]+')
+_NOT_MARKS = bytes(set(range(256)) - set(b'"[]{}'))
+_DEPTH_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _HINTS = (
     (r"//|/\*|#", "JSON has no comments"),
     (r",\s*[\]}]|[\]}]", "JSON allows no comma after the last item"),
@@ -31,21 +35,17 @@ def read_json(text: str, name: str) -> Source:
         raise SceneError([Problem("a number has thousands of digits", name)]) from None
     except RecursionError:
         raise SceneError([Problem(TOO_DEEP, name)]) from None
-    if _too_deep(data):
+    if _too_deep(text):
         raise SceneError([Problem(TOO_DEEP, name)])
     return Source(data, partial(_places, text))
 
 
-def _too_deep(data: Any) -> bool:
-    level = [data] if type(data) in (list, dict) else []
-    for _ in range(MAX_NESTING):
-        level = [
-            item
-            for each in level
-            for item in (each.values() if type(each) is dict else each)
-            if type(item) is list or type(item) is dict
-        ]
-    return bool(level)
+def _too_deep(text: str) -> bool:
+    """By the brackets of valid JSON, which is far quicker than a walk over its data."""
+    marks = re.sub(r"\\.", "", text).encode("ascii", "ignore").translate(None, _NOT_MARKS)
+    brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    steps = np.frombuffer(brackets.translate(_DEPTH_STEPS), np.int8)
+    return bool(steps.cumsum(dtype=np.int32).max(initial=0) > MAX_NESTING)
 
 
 def _places(text: str, paths: Sequence[KeyPath]) -> list[Place]:
