@@ -159,20 +159,20 @@ def check_baseline(path: Path) -> None:
 
 def png_files() -> list[Files]:
     noise = np.random.default_rng(0).integers(0, 256, (5, 11, 4), np.uint8)
-    return [{"a.png": baseline.small_png(pixels)} for pixels in (noise, noise[..., :3], FRAMES[0])]
+    palette = io.BytesIO()
+    Image.fromarray(noise).quantize(20).save(palette, "PNG")
+    files = [baseline.small_png(pixels) for pixels in (noise, noise[..., :3], FRAMES[0])]
+    return [{"a.png": data} for data in (*files, palette.getvalue())]
 
 
 def check_png(path: Path) -> None:
     """The short cut declines a file, or agrees with Pillow."""
     data = path.read_bytes()
     if (png := scanlines.parse(data)) and (lines := scanlines.inflate(png)):
-        again = lines._replace(data=lines.data.copy())
-        unfilter(lines)
-        unfilter(again, guess=lines)
-        assert again == lines
         pixels = png_pixels.pixels(lines)
+        assert lines.palette or unfilter(lines, guess=bytearray(pixels.data)) == pixels.tobytes()
         try:
-            expected = np.asarray(Image.open(io.BytesIO(data)))
+            expected = np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"))
         except (OSError, SyntaxError, ValueError):  # Pillow also minds chunks that hold no pixels
             return
         assert np.array_equal(pixels, expected)

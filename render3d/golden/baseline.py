@@ -16,7 +16,6 @@ from render3d.errors import AssetError, Render3dError
 from render3d.geometry.arrays import Pixels
 from render3d.geometry.images import read_image
 from render3d.golden.files import read_file
-from render3d.golden.measure import with_channels
 from render3d.golden.png_pixels import read_plain_png
 from render3d.version import __version__
 
@@ -111,7 +110,7 @@ def stored_picture(path: Path, baseline: Baseline, frame: int) -> Pixels | None:
     try:
         data = read_file(picture_path(path, frame))
         plain = read_plain_png(data)
-        pixels = read_image(data) if plain is None else with_channels(plain, 4)
+        pixels = read_image(data) if plain is None else plain
     except AssetError:
         return None
     return pixels if pixel_hash(pixels) == baseline.hashes[frame] else None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from render3d.golden.files import read_file
 from render3d.golden.result import Comparison
-from render3d.golden.scanlines import Filter, inflate, parse
+from render3d.golden.scanlines import Scanlines, inflate, parse
 from render3d.golden.tolerance import Tolerance
 
 
@@ -28,20 +28,30 @@ def compare_plain_pngs(expected: Path, actual: Path, tolerance: Tolerance) -> Co
         return None
     if first == second:
         return equal
-    # render3d's own frames have only the Up filter, which numpy can undo.
-    if first.filters | second.filters != {Filter.UP}:
-        from render3d.golden.unfilter import unfilter
+    if first.palette or second.palette or (first.are_like_our_own and second.are_like_our_own):
+        return _measure_by_numpy(first, second, tolerance)
+    from render3d.golden.unfilter import unfilter
 
-        lead, other = (second, first) if second.filters == {Filter.UP} else (first, second)
-        unfilter(lead)
-        unfilter(other, guess=lead)
-        if first == second:
-            return equal
+    order = -1 if second.are_like_our_own else 1  # the quicker goes first, to be the other's guess
+    decoded: list[bytearray] = []
+    for lines in (first, second)[::order]:
+        decoded.append(unfilter(lines, *decoded))
+        lines.data.clear()  # its memory, still in the cache, serves the next step
+    if decoded[0] == decoded[1] and first.shape[:2] == second.shape[:2]:
+        return equal
+    from render3d.golden.measure import measure
+    from render3d.golden.png_pixels import as_pixels
+
+    decoded = decoded[::order]
+    return measure(as_pixels(decoded[0], first), as_pixels(decoded[1], second), tolerance)[0]
+
+
+def _measure_by_numpy(first: Scanlines, second: Scanlines, tolerance: Tolerance) -> Comparison:
     from render3d.golden.measure import measure
     from render3d.golden.png_pixels import pixels
 
     pictures = []
     for lines in (first, second):
         pictures.append(pixels(lines))
-        lines.data.clear()  # its memory, still in the cache, serves the next step
+        lines.data.clear()
     return measure(pictures[0], pictures[1], tolerance)[0]

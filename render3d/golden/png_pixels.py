@@ -6,11 +6,11 @@ from math import isqrt
 import numpy as np
 
 from render3d.geometry.arrays import Pixels
-from render3d.golden.scanlines import Filter, Scanlines, inflate, parse
+from render3d.golden.scanlines import Scanlines, inflate, parse
 
 
 def read_plain_png(data: bytes) -> Pixels | None:
-    """RGB or RGBA. None if the file is not plain."""
+    """None if the file is not plain."""
     png = parse(data)
     lines = inflate(png) if png else None
     return pixels(lines) if lines else None
@@ -18,13 +18,17 @@ def read_plain_png(data: bytes) -> Pixels | None:
 
 def pixels(lines: Scanlines) -> Pixels:
     residuals = np.frombuffer(lines.data, np.uint8).reshape(lines.shape[0], -1)[:, 1:]
-    if lines.filters == {Filter.UP}:  # as in render3d's own frames, which so have no need of LLVM
+    if lines.palette:
+        return as_pixels(np.frombuffer(lines.palette, np.uint32).take(residuals, mode="wrap").data, lines)
+    if lines.are_like_our_own:
         return _sum_rows(residuals).reshape(lines.shape)
-    if lines.filters != {Filter.NONE}:
-        from render3d.golden.unfilter import unfilter
+    from render3d.golden.unfilter import unfilter
 
-        unfilter(lines)
-    return residuals.copy().reshape(lines.shape)
+    return as_pixels(unfilter(lines), lines)
+
+
+def as_pixels(rgba: bytearray | memoryview, lines: Scanlines) -> Pixels:
+    return np.frombuffer(rgba, np.uint8).reshape(*lines.shape[:2], 4)
 
 
 def _sum_rows(residuals: Pixels) -> Pixels:

@@ -24,23 +24,30 @@ Value: TypeAlias = Any
 _BYTE, _INDEX = ir.IntType(8), ir.IntType(64)
 _PIXEL = ir.VectorType(_BYTE, 4)
 _PIXELS_AT_ONCE = 8
+_PIXELS_AFTER_A_MISS = 32
 _compiling = threading.Lock()
 
 
-def unfilter(lines: Scanlines, guess: Scanlines | None = None) -> None:
-    """Turn the lines, in place, into lines with no filter: the pixels themselves.
+def unfilter(lines: Scanlines, guess: bytearray | None = None) -> bytearray:
+    """The RGBA pixels of RGB or RGBA lines.
 
-    `guess` is a picture that is already unfiltered. It changes only the speed: as far along each row as it is
-    right, no pixel has to wait for the one before it.
+    `guess` is another picture's pixels, and without one each row is guessed to be like the row above. It
+    changes only the speed: wherever it is right, no pixel has to wait for the one before it.
     """
     height, width, channels = lines.shape
-    assert len(lines.data) == height * (1 + width * channels)  # the loop checks no bounds
-    if guess is None or (guess.shape, len(guess.data)) != (lines.shape, len(lines.data)):
-        guess = lines
+    # The loop checks no bounds.
+    if min(height, width) < 1 or channels not in (3, 4) or len(lines.data) != height * (1 + width * channels):
+        raise ValueError(f"{len(lines.data)} bytes are not lines of shape {lines.shape}")
+    pixels, zeros = bytearray(4 * height * width), bytearray(4 * width)
+    guessed = _address(guess) if guess and len(guess) == len(pixels) else None
     with _compiling:
         kernel, _ = _compile(channels)
-    buffers = lines.data, guess.data, bytearray(width * channels)
-    kernel(*(ctypes.byref(ctypes.c_char.from_buffer(each)) for each in buffers), height, width * channels)
+    kernel(_address(lines.data), _address(pixels), guessed, _address(zeros), height, width)
+    return pixels
+
+
+def _address(buffer: bytearray) -> object:
+    return ctypes.byref(ctypes.c_char.from_buffer(buffer))
 
 
 @functools.cache
@@ -51,47 +58,48 @@ def _compile(channels: int) -> tuple[Callable[..., None], object]:
     passes.add_sroa_pass()  # puts the variables in registers
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
     engine = llvm.create_mcjit_compiler(module, machine)
-    prototype = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3, ctypes.c_int64, ctypes.c_int64)
+    prototype = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4, ctypes.c_int64, ctypes.c_int64)
     return prototype(engine.get_function_address("unfilter")), engine
 
 
 def _build(channels: int) -> Any:
-    signature = ir.FunctionType(ir.VoidType(), [ir.PointerType()] * 3 + [_INDEX] * 2)
+    signature = ir.FunctionType(ir.VoidType(), [ir.PointerType()] * 4 + [_INDEX] * 2)
     function = ir.Function(ir.Module(), signature, "unfilter")
-    lines, guesses, zeros, height, row_bytes = function.args
+    lines, pixels, guesses, zeros, height, width = function.args
     b = ir.IRBuilder(function.append_basic_block())
     y, x, last_left, last_above = map(b.alloca, (_INDEX, _INDEX, _PIXEL, _PIXEL))
-    stride = b.add(row_bytes, _INDEX(1))
 
     b.store(_INDEX(0), y)
     with _steps(b, y, 1, height):
-        start = b.mul(b.load(y), stride)
-        kind = b.load(_at(b, lines, start), typ=_BYTE)
-        b.store(_BYTE(Filter.NONE.value), _at(b, lines, start))
-        row, guessed_row = (_at(b, picture, b.add(start, _INDEX(1))) for picture in (lines, guesses))
-        row_above = b.select(b.icmp_signed("==", start, _INDEX(0)), zeros, _at(b, row, b.neg(stride)))
+        line = _at(b, lines, b.mul(b.load(y), b.add(b.mul(width, _INDEX(channels)), _INDEX(1))))
+        kind = b.load(line, typ=_BYTE)
+        row, guessed_row = (_at(b, picture, b.mul(b.load(y), width), 4) for picture in (pixels, guesses))
+        row_above = b.select(b.icmp_signed("==", b.load(y), _INDEX(0)), zeros, _at(b, row, b.neg(width), 4))
+        guessed_row = b.select(b.icmp_unsigned("==", guesses, guesses.type(None)), row_above, guessed_row)
+        needs_left = b.and_(*(b.icmp_signed("!=", kind, _BYTE(f.value)) for f in (Filter.NONE, Filter.UP)))
         for variable in (x, last_left, last_above):
             b.store(variable.allocated_type(None), variable)
 
-        # Many pixels a step until the guess proves wrong, and the rest of the row one by one.
-        for pixels in (_PIXELS_AT_ONCE, 1):
-            count = pixels * channels
-            with _steps(b, x, count, row_bytes) as done:
-                residuals, above, guess = (
-                    _load(b, _at(b, source, b.load(x)), count, 4 * pixels)
-                    for source in (row, row_above, guessed_row)
-                )
-                left = _shift_in(b, b.load(last_left), guess, channels)
-                corner = _shift_in(b, b.load(last_above), above, channels)
+        def decode(count: int, end: Value) -> None:
+            """`count` pixels a step. Several take their left neighbours from the guess, until it errs."""
+            with _steps(b, x, count, end) as done:
+                residuals = _load(b, _at(b, _at(b, line, _INDEX(1)), b.load(x), channels), count, channels)
+                above, guess = (_load(b, _at(b, r, b.load(x), 4), count, 4) for r in (row_above, guessed_row))
+                left, corner = _shift_in(b, b.load(last_left), guess), _shift_in(b, b.load(last_above), above)
                 values = b.add(residuals, _predict(b, kind, left, above, corner))
-                if pixels > 1:
-                    needs_guess = b.icmp_signed("!=", kind, _BYTE(Filter.UP.value))
-                    with b.if_then(b.and_(needs_guess, _differ(b, values, guess, count))):
+                rgba = b.or_(values, values.type([0, 0, 0, 255 if channels == 3 else 0] * count))
+                if count > 1:
+                    with b.if_then(b.and_(needs_left, _differ(b, rgba, guess))):
                         b.branch(done)
-                _store(b, values, _at(b, row, b.load(x)), count)
+                b.store(rgba, _at(b, row, b.load(x), 4), align=1)
                 # A left pixel taken from `values` makes each step wait for the one before.
-                for variable, source in ((last_left, guess if pixels > 1 else values), (last_above, above)):
-                    b.store(_pick(b, source, source, range(count - channels, count - channels + 4)), variable)
+                for variable, source in ((last_left, guess if count > 1 else values), (last_above, above)):
+                    b.store(_pick(b, source, source, range(4 * count - 4, 4 * count)), variable)
+
+        with _while(b, lambda: b.icmp_signed("<", b.load(x), width)):
+            decode(_PIXELS_AT_ONCE, width)
+            retry = b.add(b.load(x), _INDEX(_PIXELS_AFTER_A_MISS))
+            decode(1, b.select(b.icmp_signed("<", retry, width), retry, width))
     b.ret_void()
     return function.module
 
@@ -136,47 +144,48 @@ def _paeth(b: Builder, left: Value, above: Value, corner: Value) -> Value:
 
 
 @contextmanager
-def _steps(b: Builder, index: Value, step: int, end: Value) -> Iterator[Value]:
-    """Loop while a whole step fits before `end`. Gives the block after the loop."""
+def _while(b: Builder, condition: Callable[[], Value]) -> Iterator[Value]:
+    """Gives the block after the loop."""
     test, body, done = (b.append_basic_block() for _ in range(3))
     b.branch(test)
     b.position_at_end(test)
-    following = b.add(b.load(index), _INDEX(step))
-    b.cbranch(b.icmp_signed("<=", following, end), body, done)
+    b.cbranch(condition(), body, done)
     b.position_at_end(body)
     yield done
-    b.store(following, index)
     b.branch(test)
     b.position_at_end(done)
 
 
-def _at(b: Builder, start: Value, offset: Value) -> Value:
-    return b.gep(start, [offset], source_etype=_BYTE)
+@contextmanager
+def _steps(b: Builder, index: Value, step: int, end: Value) -> Iterator[Value]:
+    """Loop while a whole step fits before `end`."""
+    with _while(b, lambda: b.icmp_signed("<=", b.add(b.load(index), _INDEX(step)), end)) as done:
+        yield done
+        b.store(b.add(b.load(index), _INDEX(step)), index)
 
 
-def _load(b: Builder, address: Value, count: int, lanes: int) -> Value:
-    """Exactly `count` bytes. RGB leaves lanes spare, since LLVM makes slow code of vectors of odd lengths."""
-    number = b.zext(b.load(address, typ=ir.IntType(8 * count), align=1), ir.IntType(8 * lanes))
-    return b.bitcast(number, ir.VectorType(_BYTE, lanes))
+def _at(b: Builder, start: Value, index: Value, item_bytes: int = 1) -> Value:
+    return b.gep(start, [index], source_etype=ir.ArrayType(_BYTE, item_bytes))
 
 
-def _store(b: Builder, values: Value, address: Value, count: int) -> None:
-    number = b.bitcast(values, ir.IntType(8 * values.type.count))
-    b.store(b.trunc(number, ir.IntType(8 * count)), address, align=1)
+def _load(b: Builder, address: Value, count: int, channels: int) -> Value:
+    """Exactly `count` pixels, in four lanes each. The fourth lane of RGB holds nothing of use."""
+    # By way of a number, since LLVM makes slow code of vectors of odd lengths.
+    number = b.zext(b.load(address, typ=ir.IntType(8 * channels * count), align=1), ir.IntType(32 * count))
+    packed = b.bitcast(number, ir.VectorType(_BYTE, 4 * count))
+    return _pick(b, packed, packed, [lane // 4 * channels + lane % 4 for lane in range(4 * count)])
 
 
-def _differ(b: Builder, first: Value, second: Value, count: int) -> Value:
+def _differ(b: Builder, first: Value, second: Value) -> Value:
     bits = b.bitcast(b.icmp_signed("!=", first, second), ir.IntType(first.type.count))
-    return b.icmp_signed("!=", b.trunc(bits, ir.IntType(count)), ir.IntType(count)(0))
+    return b.icmp_signed("!=", bits, bits.type(0))
 
 
-def _shift_in(b: Builder, pixel: Value, values: Value, channels: int) -> Value:
+def _shift_in(b: Builder, pixel: Value, values: Value) -> Value:
     """`values` moved one pixel to the right, with `pixel` in front."""
-    if values.type == _PIXEL:
-        return pixel
     lanes = values.type.count
     repeated = _pick(b, pixel, pixel, [lane % 4 for lane in range(lanes)])
-    return _pick(b, repeated, values, [*range(channels), *range(lanes, 2 * lanes - channels)])
+    return _pick(b, repeated, values, [*range(4), *range(lanes, 2 * lanes - 4)])
 
 
 def _pick(b: Builder, first: Value, second: Value, lanes: Sequence[int]) -> Value:

@@ -55,32 +55,55 @@ def test_paeth_in_eight_bits_is_right_for_every_input(guessed):
         picture[1, :, 0] = left
         row = picture[1].astype(np.int16).ravel()
         residuals = row - paeth(np.pad(row[:-4], (4, 0)), top, np.pad(top[:-4], (4, 0)))
-        plain, filtered = (
-            scanlines.Scanlines((2, len(row) // 4, 4), bytearray(np.hstack(parts).astype(np.uint8)))
-            for parts in ((0, top, 0, row), (0, top, 4, residuals))
+        lines = scanlines.Scanlines(
+            (2, len(row) // 4, 4), bytearray(np.hstack((0, top, 4, residuals)).astype(np.uint8))
         )
-        unfilter(filtered, plain if guessed else None)
-        assert filtered.data == plain.data, left
+        plain = bytearray(picture)
+        assert unfilter(lines, plain if guessed else None) == plain, left
 
 
 @pytest.mark.parametrize("channels", [3, 4])
 @pytest.mark.parametrize("filters", [[0], [1], [2], [3], [4], [4, 0, 3, 1, 2]])
 def test_unfiltering_gives_the_pixels_back_whatever_the_guess(channels, filters):
-    for height, width in [(1, 1), (5, 7), (2, 8), (3, 9), (11, 35)]:
-        picture = noise(height, width, channels)
-        guesses = [None, picture, 0 * picture, noise(height + 1, width, channels)]
+    for height, width in [(1, 1), (5, 7), (2, 8), (3, 9), (11, 35), (3, 91)]:
+        picture = noise(height, width)
+        picture[..., channels:] = 255
+        picture[-1, 9:] = picture[height - 2, 9:]  # for when the row above is the guess
+        lines = lines_of(picture[..., :channels], filters)
+        assert np.array_equal(png_pixels.pixels(lines), picture)
+        guesses = [None, picture, 0 * picture, noise(height + 1, width)]
         for place in range(0, picture.size, 1 + picture.size // 23):
             guesses.append(picture.copy())
             guesses[-1].flat[place] ^= 0x80
         for guess in guesses:
-            lines = lines_of(picture, filters)
-            unfilter(lines, None if guess is None else lines_of(guess, [0]))
-            assert np.array_equal(png_pixels.pixels(lines), picture)
+            assert unfilter(lines, None if guess is None else bytearray(guess)) == picture.tobytes()
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 3), (3, 2, 4), (1, 17, 1), (18, 0, 4), (-9, -1, 3)])
+def test_lines_that_do_not_fit_their_shape_never_reach_the_loop(shape):
+    with pytest.raises(ValueError, match="18 bytes"):
+        unfilter(scanlines.Scanlines(shape, bytearray(18)))
+
+
+def test_the_same_values_in_another_shape_differ(tmp_path):
+    (tmp_path / "a.png").write_bytes(encode(noise(4, 6), [4]))
+    (tmp_path / "b.png").write_bytes(encode(noise(4, 6).reshape(6, 4, 4), [1]))
+    assert compare_images(tmp_path / "a.png", tmp_path / "b.png").reasons == ("the size is 4x6, not 6x4",)
+
+
+def test_a_palette_and_its_alphas_count(tmp_path):
+    image = Image.fromarray(np.array([[0, 1, 2]], np.uint8), "P")
+    image.putpalette([*range(9)] * 20)
+    image.save(tmp_path / "a.png")
+    image.save(tmp_path / "b.png", transparency=b"\xff\x80")
+    plain = png_pixels.read_plain_png((tmp_path / "b.png").read_bytes())
+    assert plain.tolist() == [[[0, 1, 2, 255], [3, 4, 5, 128], [6, 7, 8, 255]]]
+    assert compare_images(tmp_path / "a.png", tmp_path / "b.png").bounding_box == (1, 0, 1, 1)
 
 
 @pytest.mark.parametrize("height", [1, 2, 3, 4, 16, 17, 23])
 def test_numpy_undoes_the_up_filter(height):
-    for picture in (noise(height), noise(height, 1, 3)):
+    for picture in (noise(height), noise(height, 1)):
         assert np.array_equal(png_pixels.pixels(lines_of(picture, [2])), picture)
 
 
