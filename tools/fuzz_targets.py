@@ -169,8 +169,8 @@ def check_png(path: Path) -> None:
     """The short cut declines a file, or agrees with Pillow."""
     data = path.read_bytes()
     if (png := scanlines.parse(data)) and (lines := scanlines.inflate(png)):
-        pixels = png_pixels.pixels(lines)
-        assert lines.palette or unfilter(lines, guess=bytearray(pixels.data)) == pixels.tobytes()
+        pixels = png_pixels.pixels(lines._replace(data=lines.data.copy()))
+        assert lines.palette or unfilter(lines, guess=bytearray(pixels.tobytes())) == pixels.tobytes()
         try:
             expected = np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"))
         except (OSError, SyntaxError, ValueError):  # Pillow also minds chunks that hold no pixels

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from render3d.golden.files import read_file
 from render3d.golden.result import Comparison
-from render3d.golden.scanlines import Scanlines, inflate, parse
+from render3d.golden.scanlines import inflate, parse
 from render3d.golden.tolerance import Tolerance
 
 
@@ -29,7 +29,10 @@ def compare_plain_pngs(expected: Path, actual: Path, tolerance: Tolerance) -> Co
     if first == second:
         return equal
     if first.palette or second.palette or (first.are_like_our_own and second.are_like_our_own):
-        return _measure_by_numpy(first, second, tolerance)
+        from render3d.golden.measure import measure
+        from render3d.golden.png_pixels import pixels
+
+        return measure(pixels(first), pixels(second), tolerance)[0]
     from render3d.golden.unfilter import unfilter
 
     order = -1 if second.are_like_our_own else 1  # the quicker goes first, to be the other's guess
@@ -44,14 +47,3 @@ def compare_plain_pngs(expected: Path, actual: Path, tolerance: Tolerance) -> Co
 
     decoded = decoded[::order]
     return measure(as_pixels(decoded[0], first), as_pixels(decoded[1], second), tolerance)[0]
-
-
-def _measure_by_numpy(first: Scanlines, second: Scanlines, tolerance: Tolerance) -> Comparison:
-    from render3d.golden.measure import measure
-    from render3d.golden.png_pixels import pixels
-
-    pictures = []
-    for lines in (first, second):
-        pictures.append(pixels(lines))
-        lines.data.clear()
-    return measure(pictures[0], pictures[1], tolerance)[0]

@@ -70,7 +70,7 @@ def test_unfiltering_gives_the_pixels_back_whatever_the_guess(channels, filters)
         picture[..., channels:] = 255
         picture[-1, 9:] = picture[height - 2, 9:]  # for when the row above is the guess
         lines = lines_of(picture[..., :channels], filters)
-        assert np.array_equal(png_pixels.pixels(lines), picture)
+        assert np.array_equal(png_pixels.pixels(lines_of(picture[..., :channels], filters)), picture)
         guesses = [None, picture, 0 * picture, noise(height + 1, width)]
         for place in range(0, picture.size, 1 + picture.size // 23):
             guesses.append(picture.copy())
