@@ -9,7 +9,7 @@ import numpy as np
 
 from render3d.geometry.arrays import Bools, Floats
 from render3d.geometry.primitives import Instances
-from render3d.geometry.transforms import cross, length, perpendicular, transform_directions
+from render3d.geometry.transforms import cross, dot, length, perpendicular, transform_directions
 from render3d.pipeline.culling import Placed, combine_columns, cull, place
 from render3d.pipeline.drawlist import ShadowPass
 from render3d.pipeline.expansion import lay_out
@@ -33,7 +33,7 @@ class _Spheres:
 
     center: Floats  # (3, n), in the sun's view from the eye
     radius: Floats
-    simple: Bools  # a plane or a box, which cannot shade itself
+    matter: Bools  # all but a floor: it is often huge, and the rest decides where shadows fall
 
 
 def shadow_passes(
@@ -47,9 +47,8 @@ def shadow_passes(
         direction = np.asarray(sun.vector)
         side = perpendicular(direction)
         at_eye = Camera(view.camera.position, np.stack([side, cross(side, direction), direction]), 1, True)
-        for camera, size in _fitted(
-            at_eye, _spheres([place(batch, at_eye) for batch in casters]), view, most
-        ):
+        spheres = _spheres([place(batch, at_eye) for batch in casters], has_ground)
+        for camera, size in _fitted(at_eye, spheres, view, most):
             passes.append(_draw(casters, index, camera, size, view, scratch.child(("shadow", len(passes)))))
     return passes
 
@@ -78,27 +77,45 @@ def _draw(
     return ShadowPass(sun, triangles, describe_lens(sun_view, None), size, transform, step)
 
 
-def _spheres(batches: Sequence[Placed]) -> _Spheres:
-    centers, radii, simple = [], [], []
+def _spheres(batches: Sequence[Placed], has_ground: bool) -> _Spheres:
+    centers, radii = [], []
     for batch in batches:
-        meshes, part = batch.instances.meshes, batch.instances.part
-        low, high = (corner[part].T for corner in meshes.bounds)
+        low, high = (corner[batch.instances.part].T for corner in batch.instances.meshes.bounds)
         squares = combine_columns(batch.matrix * batch.matrix, (high - low) * (high - low) / 4)
         radius = np.maximum(np.sqrt(squares[0] + squares[1] + squares[2]), batch.half_size.max(axis=0))
         centers.append(batch.center[:, batch.drawable])
         radii.append(radius[batch.drawable])
-        simple.append(np.diff(meshes.face_starts)[part[batch.drawable]] <= _BOX_FACES)
-    return _Spheres(np.hstack(centers), np.hstack(radii), np.hstack(simple))
+    radius = np.hstack(radii)
+    matter = np.ones(len(radius), bool)
+    # Only the largest can be a floor, and not over a ground, where its own shadow shows.
+    if len(radius) > 1 and not has_ground:
+        largest, ends = np.argmax(radius), np.cumsum([len(each) for each in radii])
+        number = int(ends.searchsorted(largest, side="right"))
+        row = np.flatnonzero(batches[number].drawable)[largest - ends[number]]
+        matter[largest] = _may_shade_itself(batches[number], row)
+    return _Spheres(np.hstack(centers), radius, matter)
+
+
+def _may_shade_itself(batch: Placed, row: int) -> bool:
+    """Anything may, but for a flat mesh and a box that is seen from outside."""
+    meshes, part = batch.instances.meshes, batch.instances.part[row]
+    low, high = (corner[part] for corner in meshes.bounds)
+    if (low == high).any():
+        return False
+    if meshes.face_starts[part + 1] - meshes.face_starts[part] != _BOX_FACES:
+        return True
+    corners = meshes.positions[:, slice(*meshes.vertex_starts[part : part + 2])].T
+    half_edges = (batch.matrix[:, :3, row] * (high - low) / 2).T
+    normals = cross(half_edges[[1, 2, 0]], half_edges[[2, 0, 1]])
+    eye_outside = (np.abs(dot(normals, batch.center[:, row])) > np.abs(dot(normals, half_edges))).any()
+    return not (eye_outside and ((corners == low) | (corners == high)).all())
 
 
 def _fitted(at_eye: Camera, spheres: _Spheres, view: View, most: int) -> list[tuple[Camera, int]]:
     """Most scenes need one map. One with far or huge things gets finer maps near what the camera shows."""
     if not len(spheres.radius):
         return []
-    # A floor is often huge, and if it cannot shade itself the rest decides where shadows fall.
-    matter, largest = np.ones(len(spheres.radius), bool), np.argmax(spheres.radius)
-    matter[largest] = len(matter) == 1 or not spheres.simple[largest]
-    farthest = view.first_depth + view.unit
+    matter, farthest = spheres.matter, view.first_depth + view.unit
     regions = [_region(at_eye, spheres, matter, view, farthest)]
 
     distance = length(spheres.center.T)

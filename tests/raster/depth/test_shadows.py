@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.raster.drawing import FLOOR, Eye, assert_near, encode, save_image, unit
+from tests.raster.drawing import FLOOR, Eye, assert_near, encode, mesh, save_image, unit
 
 EYE = Eye((0.5, 5, 5), focal_length=90, size=(96, 64))
 WHITE = {"color": "white"}
@@ -96,3 +96,27 @@ def test_the_widest_lens_still_renders():
     floor = GROUND | {"size": 1e20}
     frame = EYE.draw([floor, ROOF], {"focal_length": 1e-300}, lights=[sun((0, -1, 0))])
     assert (frame[..., 3] == 255).all()
+
+
+def test_each_box_casts_its_shadow_on_the_ground():
+    posts = [
+        {"type": "box", "size": [0.5, tall, 0.5], "position": [0, tall / 2, z]}
+        for tall, z in ((2, -1), (1, 2))
+    ]
+    frame = EYE.draw(posts, lights=[sun((1, -1, 0))], ground={"opacity": 0.6}, background="transparent")
+    assert_near([frame[EYE.pixel(spot)][3] for spot in ((1.6, 0, -1), (0.8, 0, 2))], [153, 153])
+
+
+PEBBLE = {"type": "sphere", "radius": 0.1, "position": [2, 0.1, 2]}
+
+
+def test_a_wall_shades_the_floor_of_its_own_mesh():
+    vertices = [[-4, 0, 3], [4, 0, 3], [4, 0, -2], [-4, 0, -2], [4, 2, -2], [-4, 2, -2]]
+    corner = mesh(vertices, [[0, 1, 2, 3], [3, 2, 4, 5]], WHITE | {"shading": "flat"})
+    frame = EYE.draw([corner, PEBBLE], lights=[sun((0, -1, 1))])
+    assert_near([frame[EYE.pixel((-2, 0, z))][1] for z in (-1, 1)], [0, encode(0.7 * 0.5**0.5)])
+
+
+def test_no_sun_gets_into_a_closed_room():
+    room = {"type": "box", "size": 16, "position": [0, 8, 0], "material": WHITE | {"double_sided": True}}
+    assert not EYE.draw([room, PEBBLE], lights=[sun((0, -1, 0))])[..., :3].any()
