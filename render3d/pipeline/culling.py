@@ -49,7 +49,10 @@ def place(instances: Instances, camera: Camera) -> Placed:
         center = combine_columns(matrix, middle) + center
     half_size = combine_columns(np.abs(matrix[:, :3]), (high - low) / 2)
     reaches = (np.abs(center) + half_size).max(axis=0)
-    drawable = (reaches < LARGEST_DISTANCE) & (instances.color[:, 3] > 0)
+    shows = instances.color[:, 3] > 0
+    if not shows.all():  # a wireframe is edges on a clear surface
+        shows |= np.array([each.edges is not None for each in instances.materials])[instances.material]
+    drawable = (reaches < LARGEST_DISTANCE) & shows
     return Placed(instances, matrix, center, half_size, drawable, float(reaches[drawable].max(initial=0)))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.raster.drawing import FLOOR, Eye, discs, line, save_image, unlit
+from tests.raster.drawing import FLOOR, Eye, both_rasterizers, discs, draw, line, rectangle, save_image, unlit
 
 FLAT = {"shading": "flat"}
 CASES = {
@@ -44,3 +44,11 @@ def test_textures(tmp_path, mapping):
         tmp_path / "ramps.png", np.dstack([*np.indices((32, 32)) * 8, np.full((32, 32), 99)])
     )
     assert_alike([{"type": "box", "scale": 1.5, "material": unlit(texture=texture, mapping=mapping)}])
+
+
+@both_rasterizers
+def test_edges_on_a_clear_surface_make_a_wireframe(raster):
+    frame = draw(
+        [rectangle(8, 8, 16, 16, unlit(opacity=0, edges={"color": "red", "width": 4}))], raster=raster
+    )
+    assert frame[[8, 16, 16], [16, 16, 24], 0].tolist() == [255, 0, 255]
