@@ -2,6 +2,7 @@
 
 import logging
 import re
+from contextlib import suppress
 
 import click
 
@@ -16,8 +17,9 @@ def printable(text: str) -> str:
 
 
 def say(message: object) -> None:
-    """Write a message to standard error."""
-    click.echo(printable(str(message)), err=True)
+    """Write a message to standard error. Losing one must not change how the command ends."""
+    with suppress(OSError):
+        click.echo(printable(str(message)), err=True)
 
 
 def answer(result: object) -> None:

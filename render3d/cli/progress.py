@@ -36,7 +36,7 @@ class Progress:
         now = time.monotonic()
         # The rate counts from the first result, so that loading and compiling do not skew it.
         first_done, started = self._first = self._first or (done, now)
-        if now < self._due or done == first_done or now == started:
+        if now < self._due or now - started < BAR_AFTER_SECONDS or done == first_done:
             return
         rate = (done - first_done) / (now - started)
         left = timedelta(seconds=round((total - done) / rate))

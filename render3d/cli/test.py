@@ -94,13 +94,8 @@ def test(
 
     inputs = find_inputs(arguments, known=lambda path: suite.has_baseline(path, folder))
     sources = suite.name_baselines([item.path for item in inputs], folder)
-    for output in (report, junit):
-        if (
-            output
-            and output.exists()
-            and any(path.exists() and output.samefile(path) for path in sources.values())
-        ):
-            raise OutputError(f"{output}: this is one of the inputs; choose another name for the results")
+    for output in filter(None, (report, junit)):
+        _refuse_other_files(output)
     words = [*option_words(options), *_frame_words(frames), *tolerance_words(tolerance)]
     words += ["--golden", str(folder)] * (folder != DEFAULT_FOLDER) + ["--store", str(store)] * bool(store)
     policy = Policy(tolerance, update, store, EXAMPLES_IN_A_REPORT if report else 0)
@@ -131,6 +126,17 @@ def test(
         write_whole(report, report_html(run))
         say(f"wrote {report}")
     return 2 if run.counts["error"] else 0 if run.ok else 1
+
+
+def _refuse_other_files(output: Path) -> None:
+    """By content, so that it also spares baselines, and the files of a scene that fails to load."""
+    if output.is_file():
+        with output.open("rb") as file:
+            start = file.read(16).lower()
+        if start and not start.startswith((b"<!doctype html", b"<?xml")):
+            raise OutputError(
+                f"{output}: this file is not an earlier report; choose another name for the results"
+            )
 
 
 def _frame_words(frames: int | slice | None) -> list[str]:

@@ -150,3 +150,25 @@ def test_options_for_models_on_a_scene_with_none(run):
     status, _, error = run("batch", "a.json", "b.obj", "--out-dir", "out", "--up", "z", "--size", "8x8")
     assert status == 0 and error.count("has no model") == 1
     assert "a.json has no model, so --up changes nothing" in error
+
+
+def test_a_message_that_cannot_be_written_is_no_failure(run, monkeypatch):
+    class Full(io.StringIO):
+        def write(self, text):
+            raise OSError(28, "No space left on device")
+
+    save("still.json", wall({"color": "red"}))
+    monkeypatch.setattr(sys, "stderr", Full())
+    assert run("render", "still.json", "-o", "a.png")[0] == 0
+    assert color_of("a.png") == (255, 0, 0)
+
+
+def test_results_that_arrive_together_give_no_rate(monkeypatch, capsys):
+    now = 0
+    monkeypatch.setattr(progress.time, "monotonic", lambda: now)
+    with progress.Progress("batch", "jobs") as report:
+        now = 60
+        report(1, 5)
+        now = 60.001
+        report(2, 5)
+    assert not capsys.readouterr().err

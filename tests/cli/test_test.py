@@ -105,3 +105,7 @@ def test_markup_and_controls_in_a_name_stay_text(capsys):
 def test_results_never_overwrite_an_input():
     assert run("scenes --report scenes/box.yaml") == 2
     assert Path("scenes/box.yaml").read_text() == SCENE
+    Path("texture.png").write_bytes(b"\x89PNG")
+    assert run("scenes --junit texture.png") == 2
+    assert Path("texture.png").read_bytes() == b"\x89PNG"
+    assert [run("scenes --update --report a.html --junit a.xml") for _ in range(2)] == [0, 0]
