@@ -47,6 +47,8 @@ class Params:
             hint = suggestion(name, self.values, "add it under params, or write $${ for a plain ${")
             raise ValueError(f"there is no param {quoted(name)}; {hint}")
         value = self.get(name)
+        if type(value) is Unreadable:
+            raise ValueError(f"the param {quoted(name)} has no usable value")
         return ", ".join(map(spelling, value)) if type(value) is list else spelling(value)
 
 

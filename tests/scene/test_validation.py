@@ -50,6 +50,8 @@ objects:
         ("duration: 1e9", "the limit is 1,000,000"),
         ("duration: {from: 1, to: 2}", "cannot be animated"),
         ("camera:", "camera: has no value"),
+        ("camera:  # later", "camera: has no value"),
+        ("objects:\n- type: maze\n  map:\n  - #S.E#", 'put it in quotes: "#S.E#"'),
         ("camera: {fov:30}", "put a space after the colon"),
         ("camera: {fov: 30, ortho: 2}", 'camera.ortho: cannot be given with "fov"'),
         ("camera: {near: 2, far: 1}", "camera.far: must be beyond near"),
@@ -125,3 +127,9 @@ def test_later_layers_locate_their_problems(load):
         "scene.yaml:4:9: objects[0].children[0].size: second",
         "scene.yaml:4:32: objects[0].children[0].material.opacity: first",
     ]
+
+
+def test_a_param_that_cannot_be_read_is_not_filled_in(problems):
+    cause, use = problems('params:\n  c: #f00\nbackground: "${c}"')
+    assert "YAML reads #f00 as a comment" in cause
+    assert use.endswith('the param "c" has no usable value')

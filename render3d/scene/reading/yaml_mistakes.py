@@ -14,7 +14,7 @@ from render3d.scene.reading.source import place_of
 
 _HEX = r"#[0-9a-fA-F]{3,8}\b"
 _HEX_IN_BRACKETS = re.compile(rf"(?:(?<=[:,\[] )|(?<=[,\[])){_HEX}(?= *[,\]}}])")
-_COMMENT_AHEAD = re.compile(rf"\s*({_HEX})")
+_COMMENT_AHEAD = re.compile(rf"\s*({_HEX}(?= |$)|#\S.{{0,80}})")  # a remark has a space after its #
 _MOST_ARGUMENTS = 64
 # What a line that fails to parse holds, and the cure.
 _HINTS = (
@@ -28,8 +28,8 @@ _HINTS = (
 )
 
 
-def _comment_message(color: str) -> str:
-    return f'YAML reads {color} as a comment; put it in quotes: "{color}"'
+def _comment_message(text: str) -> str:
+    return f'YAML reads {text} as a comment; put it in quotes: "{text}"'
 
 
 class Lines:
@@ -45,7 +45,7 @@ class Lines:
 
     def missing_value(self, line: int, column: int) -> Unreadable:
         comment = _COMMENT_AHEAD.match(self[line], column - 1)
-        return Unreadable(_comment_message(comment[1]) if comment else NO_VALUE)
+        return Unreadable(_comment_message(comment[1].rstrip()) if comment else NO_VALUE)
 
 
 def syntax_problem(error: yaml.YAMLError, text: str, name: str) -> Problem:
