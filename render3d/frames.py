@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -93,6 +94,10 @@ def _interruptible_pool(jobs: int) -> Iterator[Executor]:
 
 
 def _rasterize(scene: Scene, snapshot: Snapshot, threads: int, premultiplied: bool = False) -> Pixels:
+    if snapshot.fog and snapshot.fog.color is None:
+        from render3d.raster.fading import draw_fading
+
+        return draw_fading(snapshot, snapshot.fog, partial(_rasterize, scene, threads=threads), premultiplied)
     memory = _memories.setdefault(scene, _Memory())
     try:
         scratch = memory.idle_scratch.pop()

@@ -37,9 +37,10 @@ class Light:
 
 @dataclass(frozen=True, eq=False)
 class Fog:
-    color: Floats  # (3,), sRGB
+    color: Floats | None  # (3,), sRGB; None fades things into the background, whatever it holds
     start: float
     end: float  # beyond start
+    bottom_color: Floats | None = None  # of a gradient, whose `color` is at the frame's top
 
 
 @dataclass(frozen=True, eq=False)

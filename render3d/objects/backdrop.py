@@ -35,11 +35,6 @@ def background_texture(background: Color | BackgroundNode, context: Context) -> 
     return Texture(cover(image.pixels, context.size)) if image else _column(np.zeros((1, 4)))
 
 
-def mean_color(texture: Texture) -> Color:
-    rows, columns = texture.pixels.shape[:2]
-    return Color(*(texture.pixels.sum(axis=(0, 1), dtype=np.int64) / (255 * rows * columns)).tolist())
-
-
 def ground_under(node: GroundNode, low: Floats, high: Floats) -> Instances:
     """A shadow catcher just below a box, wide enough for its shadows."""
     size, (x, _, z) = high - low, (low + high) / 2

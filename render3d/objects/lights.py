@@ -6,12 +6,12 @@ import numpy as np
 
 from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.color import to_linear
+from render3d.geometry.material import Texture
 from render3d.geometry.transforms import UP, cross, normalized
 from render3d.objects.context import Context
 from render3d.objects.framing import to_world
 from render3d.scene.schema.lights import AmbientNode, LightNode, SunNode
 from render3d.scene.schema.root import FogNode
-from render3d.scene.schema.values import Color
 from render3d.snapshot import Camera, Fog, Light
 
 _ENVIRONMENT = Light("environment", np.array([0.27, 0.28, 0.3]))
@@ -87,10 +87,15 @@ class Lamps:
 
 
 class Haze:
-    def __init__(self, node: FogNode, background: Color, context: Context) -> None:
-        self._color = context.bind(background if node.color is None else node.color, 4)[0, :3]
+    def __init__(self, node: FogNode, background: Texture, context: Context) -> None:
+        self._color = None if node.color is None else context.bind(node.color, 4)[0, :3]
         self._span = context.bind((node.start, node.end), 2)[0]
+        is_column = background.opaque and background.pixels.shape[1] == 1  # one colour, or a gradient
+        self._ends: Floats | None = background.pixels[[0, -1], 0, :3] / 255 if is_column else None
 
     def at(self, values: Floats) -> Fog:
         start, end = values[self._span].tolist()
-        return Fog(np.clip(values[self._color], 0, 1), start, max(end, start + abs(start) * 1e-6 + _SHORTEST))
+        end = max(end, start + abs(start) * 1e-6 + _SHORTEST)
+        if self._color is not None:
+            return Fog(np.clip(values[self._color], 0, 1), start, end)
+        return Fog(None, start, end) if self._ends is None else Fog(self._ends[0], start, end, self._ends[1])

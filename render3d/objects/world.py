@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from render3d.objects.backdrop import DEFAULT_BACKGROUND, background_texture, ground_under, mean_color
+from render3d.objects.backdrop import DEFAULT_BACKGROUND, background_texture, ground_under
 from render3d.objects.camera_choice import choose_camera
 from render3d.objects.context import Context
 from render3d.objects.lights import Haze, Lamps, Studio
@@ -38,7 +38,7 @@ class Scene:
         self._background = background_texture(
             root.background or hints.background or DEFAULT_BACKGROUND, context
         )
-        self._fog = root.fog and Haze(root.fog, mean_color(self._background), context)
+        self._fog = root.fog and Haze(root.fog, self._background, context)
         context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
         context.document.raise_problems()
 

@@ -32,7 +32,8 @@ class Lens(Record):
     pixel_size: float  # at depth 1
     first_depth: float  # of an orthographic view, at nearness 2
     foggy: bool
-    fog_color: Floats = inline(np.float32, 3)
+    fog_color: Floats = inline(np.float32, 3)  # at the frame's top
+    fog_change: Floats = inline(np.float32, 3)  # from there to its bottom
     fog_start: float
     fog_density: float
 
@@ -107,7 +108,11 @@ def fogged(lens: Lens, color: Vector, position: Vector, additive: bool) -> Vecto
     clear = scaled(color, 1 - amount)
     if additive:
         return clear
-    return added(clear, (amount * lens.fog_color[0], amount * lens.fog_color[1], amount * lens.fog_color[2]))
+    down = position[1] / position[2] if lens.perspective else position[1]
+    down = saturate(down * (0.5 / (lens.pixel_size * lens.center_y)) + 0.5)
+    top, change = lens.fog_color, lens.fog_change
+    haze = down * change[0] + top[0], down * change[1] + top[1], down * change[2] + top[2]
+    return added(clear, scaled(haze, amount))
 
 
 def describe_lens(view: View, fog: Fog | None) -> NDArray[Any]:
@@ -120,9 +125,11 @@ def describe_lens(view: View, fog: Fog | None) -> NDArray[Any]:
         "first_depth": min(view.first_depth / view.unit, _LARGE),
     }
     if fog is not None:
+        assert fog.color is not None
         values |= {
             "foggy": True,
             "fog_color": fog.color,
+            "fog_change": 0 if fog.bottom_color is None else fog.bottom_color - fog.color,
             "fog_start": min(max(fog.start / view.unit, -_LARGE), _LARGE),
             "fog_density": 1 / max((fog.end - fog.start) / view.unit, 1 / _LARGE),
         }
