@@ -122,7 +122,8 @@ def _decode(image: ImageFile, source: Path | bytes) -> Samples:
             low = _load_as(again, layout[:-1] + _OTHER_BYTE_ORDER[layout[-1]])
         samples = np.asarray(image).astype(np.uint16) << 8 | low
     elif layout in _GREY_SCALES and key is not None:
-        samples, key = np.asarray(image), key * _GREY_SCALES[layout]
+        # Some versions of Pillow scale the key to 8 bits. That repeats its bits, so the lowest are the same.
+        samples, key = np.asarray(image), (key & 255 // _GREY_SCALES[layout]) * _GREY_SCALES[layout]
     else:
         return _converted(image)
     return _to_rgba(np.atleast_3d(samples), key)
