@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise, starmap
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,16 +18,7 @@ from render3d.scene.timeline import SINGLE, Copies
 
 # Of a world matrix's entries. Times the largest size and squared, it is still finite.
 MAX_PLACEMENT = 1e60
-
-
-class _Entry(NamedTuple):
-    node: ObjectNode
-    parent: int  # an entry, or -1
-    depth: int
-    copies: Copies
-    style: Style
-    repeats: int  # its copies in each copy of its parent
-    first_order: int  # of its first copy, counted from its parent's
+_ROWS_AT_ONCE = 1 << 14  # of the first placing, so that its arrays stay in the CPU's cache
 
 
 class _Pass(NamedTuple):
@@ -44,30 +37,32 @@ class _Pass(NamedTuple):
 class Hierarchy:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._entries: list[_Entry] = []
+        # One item a node, in the scene's order. An object for each would burden the garbage collector.
+        self.nodes: list[ObjectNode] = []
+        self._copies: list[Copies] = []
+        self._styles: list[Style] = []
         self._orders_per_copy: list[int] = []
+        # Four numbers a node: its parent or -1, its depth, its copies in each copy of its parent, and the
+        # order of its first copy, counted from its parent's.
+        self._links: list[int] = []
         self._walk(context.root.objects, -1, 0, SINGLE, {})
-        entries = self._entries
-        self.nodes = [entry.node for entry in entries]  # in the scene's order
 
-        self._counts = np.array([len(entry.copies.i) for entry in entries], np.intp)
+        self._counts = np.array([len(copies.i) for copies in self._copies], np.intp)
         self._starts = np.cumsum(self._counts) - self._counts
-        self._owner = np.repeat(np.arange(len(entries)), self._counts)
-        table = np.array([(e.parent, e.depth, e.repeats, e.first_order) for e in entries], np.intp)
-        parent, self._depth, repeats, first_order = table.reshape(-1, 4).T[:, self._owner]
+        self._owner = np.repeat(np.arange(len(self.nodes)), self._counts)
+        table = np.array(self._links, np.int32)
+        parent, self._depth, repeats, first_order = table.reshape(-1, 4).T.repeat(self._counts, axis=1)
         parent_copy, own_copy = np.divmod(np.arange(len(self._owner)) - self._starts[self._owner], repeats)
         self._parent = self._starts[parent] + parent_copy  # a row; meaningless at depth 0
 
-        copies = [entry.copies for entry in entries]
         widths = {"position": 3, "rotation": 3, "scale": 3, "visible": 1}
-        slots = [
-            context.bind_each([getattr(node, name) for node in self.nodes], width, copies)
+        self._slots = [
+            context.bind_each(list(map(attrgetter(name), self.nodes)), width, self._copies)
             for name, width in widths.items()
         ]
-        self._slots = np.hstack(slots).T
-        self._everything = self._pass(np.arange(len(self._owner)))
+        self._top, *self._nested_levels = self._levels(np.arange(len(self)))
         self._order = first_order + own_copy * np.array(self._orders_per_copy, np.intp)[self._owner]
-        for rows in self._nested_levels():
+        for rows in self._nested_levels:
             self._order[rows] += self._order[self._parent[rows]]
 
     def __len__(self) -> int:
@@ -75,17 +70,18 @@ class Hierarchy:
 
     def cast(self, numbers: Sequence[int]) -> Cast[ObjectNode]:
         """The cast of some of `nodes`."""
-        entries, counts = [self._entries[n] for n in numbers], self._counts[numbers]
+        counts = self._counts[numbers]
         rows = joined_ranges(self._starts[numbers], counts)
-        nodes, copies, styles = zip(*((e.node, e.copies, e.style) for e in entries), strict=True)
+        nodes, copies = [self.nodes[n] for n in numbers], [self._copies[n] for n in numbers]
+        styles = [self._styles[n] for n in numbers]
         return Cast(self._context, nodes, copies, styles, counts, self._order[rows], rows)
 
     @cached_property
     def moving(self) -> Bools:
         """For each row, whether its place or visibility changes. Ask only once everything is bound."""
-        varies = self._context.timeline.varies(self._slots)
-        moving: Bools = np.logical_or.reduce(varies) & (self._context.frame_count > 1)
-        for rows in self._nested_levels():
+        varies = np.hstack(list(map(self._context.timeline.varies, self._slots)))
+        moving: Bools = np.logical_or.reduce(varies, axis=1) & (self._context.frame_count > 1)
+        for rows in self._nested_levels:
             moving[rows] |= moving[self._parent[rows]]
         return moving
 
@@ -116,8 +112,13 @@ class Hierarchy:
     def _at_start(self) -> tuple[Floats, Bools]:
         entries, visible = np.zeros((3, 4, len(self))), np.zeros(len(self), bool)
         values = self._context.timeline.at(0)
-        lost = self._place(self._everything, self._everything.local(values), values, entries, visible)
-        for number in sorted(set(self._owner[lost].tolist())):
+        lost: set[int] = set()
+        for level in (self._top, *self._nested_levels):
+            for start in range(0, len(level), _ROWS_AT_ONCE):
+                some = self._pass(level[start : start + _ROWS_AT_ONCE])
+                rows = self._place(some, some.local(values), values, entries, visible)
+                lost.update(self._owner[rows].tolist())
+        for number in sorted(lost):
             message = f"its groups multiply its scale or position past the limit of {MAX_PLACEMENT:g}"
             self._context.problem(self.nodes[number], (), message)
         return entries, visible
@@ -143,17 +144,18 @@ class Hierarchy:
         return lost
 
     def _pass(self, rows: Ints) -> _Pass:
-        rows = rows[np.argsort(self._depth[rows], kind="stable")]
-        counts = np.bincount(self._depth[rows])
-        ends = np.cumsum(counts[counts > 0]).tolist()
-        levels = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
-        return _Pass(rows, self._slots.take(rows, axis=1), levels)
+        levels = self._levels(rows)
+        rows, ends = np.concatenate(levels), np.cumsum([0, *map(len, levels)]).tolist()
+        slots = np.vstack([each.take(rows, axis=0).T for each in self._slots])
+        return _Pass(rows, np.ascontiguousarray(slots), list(starmap(slice, pairwise(ends))))
 
-    def _nested_levels(self) -> list[Ints]:
-        return [self._everything.rows[level] for level in self._everything.levels[1:]]
+    def _levels(self, rows: Ints) -> list[Ints]:
+        """The rows of each depth, from the top."""
+        rows = rows[np.argsort(self._depth[rows], kind="stable")]
+        return np.split(rows, np.flatnonzero(np.diff(self._depth[rows])) + 1)
 
     def _walk(self, nodes: Sequence[ObjectNode], parent: int, depth: int, outer: Copies, style: Style) -> int:
-        """Add entries for siblings and all below them. Returns how many places in the order they take."""
+        """Add siblings and all below them. Returns how many places in the order they take."""
         taken = 0
         for node in nodes:
             copies, repeats = outer, 1
@@ -161,8 +163,11 @@ class Hierarchy:
                 repeats = node.count
                 copies = Copies(np.tile(np.arange(repeats), len(outer.i)), repeats)
             if repeats:
-                number, own_style = len(self._entries), restyled(style, node.material, copies)
-                self._entries.append(_Entry(node, parent, depth, copies, own_style, repeats, taken))
+                number, own_style = len(self.nodes), restyled(style, node.material, copies)
+                self.nodes.append(node)
+                self._copies.append(copies)
+                self._styles.append(own_style)
+                self._links += parent, depth, repeats, taken
                 self._orders_per_copy.append(1)
                 if isinstance(node, GroupNode):
                     below = self._walk(node.children, number, depth + 1, copies, own_style)
