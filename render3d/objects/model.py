@@ -19,6 +19,7 @@ from render3d.objects.materials import Palette, Surface
 from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.objects import ModelNode
 from render3d.scene.schema.values import Color
+from render3d.snapshot import Camera
 
 MAX_MODEL_PARTS = 5_000_000  # of one file, times its copies
 _THINNEST = 2 / 3  # in a small picture, lines and points shrink no further than this
@@ -68,13 +69,17 @@ class Models(Solid):
         self._check(self._model, context)
         self._coats = [_Coat(cast, batch) for batch in batches]
 
-    def extent(self, moment: Moment) -> Iterator[Primitives]:
+    def draw(self, moment: Moment, camera: Camera) -> Iterator[Primitives]:
+        return (self._at_output_size(as_primitives(batch)) for batch in self.extent(moment))
+
+    def extent(self, moment: Moment) -> Iterator[Instances]:
+        """Lines and points stay meshes here, which a fit can search without measuring every vertex."""
         visible = self._cast.visible(moment)
         if visible.any():
             world = compose(self._cast.matrices(moment)[visible], self._upright)
             batches = self._model.instances(self._clip, self._clip_time(moment))
             for batch, coat in zip(batches, self._coats, strict=True):
-                yield self._at_output_size(as_primitives(self._copied(batch, coat, world, visible, moment)))
+                yield self._copied(batch, coat, world, visible, moment)
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:
         if camera.model is None or not self._coats:

@@ -105,3 +105,13 @@ def test_a_bending_mesh_fits_a_moving_camera_in_every_frame():
     for keys in ({}, {"up": [0.3, 1, 0]}):
         camera = {"orbit": {"azimuth": {"from": 0, "to": 200}}, **keys}
         assert np.abs(span(scene_of(mesh, lines, camera=camera, duration=3))).max() == approx(0.9)
+
+
+@pytest.mark.parametrize("keyword", "pl")
+def test_the_points_and_lines_of_a_model_fit_as_a_face_on_them_does(tmp_path, keyword):
+    def camera(keyword):
+        (tmp_path / "a.obj").write_text(f"v 0 0 0\nv 2 1 0\nv 0 3 1\nv 90 90 90\n{keyword} 1 2 3")
+        model = {"type": "model", "file": str(tmp_path / "a.obj"), "rotation": [0, {"from": 0, "to": 90}, 0]}
+        return scene_of(model, duration=1).snapshot(0).camera
+
+    assert camera(keyword).position == approx(camera("f").position)
