@@ -22,6 +22,7 @@ _VISITS, _VISITS_A_PIECE = 300_000, 8
 _OUTSTANDING, _LARGE_AREA = 32, 1024
 # On a curved surface each plane only peels off its own face. A layer is left to sorting once so many splits
 # in a row have taken so few planes from it, if it has too many for the rounds and none of them stands out.
+# It must hold one object alone, as another may cross the surface.
 _PATIENCE, _PEELED, _ABOVE_THE_MEAN = 8, 4, 16
 # How far from a plane still counts as in it: models and strokes come as float32.
 _NEARNESS_TOLERANCE, _SAMPLE_TOLERANCE = 1e-6, 1 / 256
@@ -37,6 +38,7 @@ def partition(shapes: Shapes) -> Pieces:
     first, count, visits = 0, 1, _VISITS + _VISITS_A_PIECE * len(active)
     in_plane = [np.zeros(1, bool)]
     areas = np.append(0, np.abs(shapes.faces.area[dividers]))  # by merit
+    order = shapes.per_owner("order")
     peelings, parents_planes = np.zeros(1, np.intp), np.full(1, np.inf)
     for _ in range(_MOST_ROUNDS):
         layer, merits = active.layer - first, merit[active.owner]
@@ -44,6 +46,9 @@ def partition(shapes: Shapes) -> Pieces:
         np.maximum.at(best, layer, merits)
         planes = np.bincount(layer, merits > 0, count)
         ordinary = areas[best] * planes < _ABOVE_THE_MEAN * np.bincount(layer, areas[merits], count)
+        objects, one_of_them = order[active.owner], np.zeros(count, order.dtype)
+        one_of_them[layer] = objects
+        ordinary[layer[objects != one_of_them[layer]]] = False
         peelings = np.where(ordinary & (planes >= parents_planes - _PEELED), peelings + 1, 0)
         splits = (best > 0) & ((peelings < _PATIENCE) | (planes <= 2 * _MOST_ROUNDS))
         peelings, parents_planes = peelings[splits].repeat(3), planes[splits].repeat(3)

@@ -60,3 +60,12 @@ def test_edges_on_a_curved_surface_of_large_faces_are_unbroken(stage):
     facing = middles[middles @ stage.camera.position > 0.9]
     green = stage.draw()[..., 1]
     assert min(green[stage.pixel_of(point)] for point in facing) > 200
+
+
+def test_a_disc_meets_a_curved_surface_along_a_clean_line(stage):
+    stage.size = (240, 240)
+    stage.add(shapes.sphere(24), (1, 0, 0, 1), scale=100)
+    stage.discs([(0, 0, 60)], 110, (0, 1, 0, 1))
+    red, from_center = stage.draw()[..., 0], np.hypot(*(np.indices((240, 240)) - 119.5))
+    assert (red[from_center < 77.5] == 255).all()
+    assert not red[from_center > 81].any()
