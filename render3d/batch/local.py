@@ -13,6 +13,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from ctypes import c_int
 from functools import partial
+from itertools import chain
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from render3d.objects.world import Scene
     from render3d.output.writing import Convert
 
+_QUICK_SECONDS, _MOST_AT_ONCE = 0.1, 8
 _STOP_SECONDS = 3.0
 _LIGHT_TRIANGLES, _LIGHT_PIXELS = 100_000, 512 * 512  # such a frame is drawn well within that time
 
@@ -43,15 +45,17 @@ def run_locally(
             while waiting and len(busy) < cores:
                 worker = _Worker(threads, frame_progress is not None, list(busy))
                 busy[worker.pipe] = worker
-                worker.give(waiting.popleft())
+                worker.give([waiting.popleft()])
             ready = wait(busy)
             for worker in [worker for pipe, worker in busy.items() if pipe in ready]:
                 match message := worker.receive():
                     case Result():
-                        if waiting and worker.process.is_alive():
-                            worker.give(waiting.popleft())
-                        else:
+                        worker.tasks.popleft()
+                        if not (worker.process.is_alive() and (worker.tasks or waiting)):
+                            waiting.extendleft(reversed(worker.tasks))
                             busy.pop(worker.pipe).stop()
+                        elif not worker.tasks:
+                            worker.give(_next_tasks(waiting, cores, message.seconds))
                         yield message
                     case ("log", level, text):
                         log.log(level, "%s", text)
@@ -62,6 +66,12 @@ def run_locally(
             worker.process.terminate()
         for worker in busy.values():
             worker.stop()
+
+
+def _next_tasks(waiting: deque[Task], cores: int, last_seconds: float) -> list[Task]:
+    """Quick jobs go several at a time, which spares a worker the wait for each, until few are left."""
+    count = min(len(waiting) // (4 * cores), _MOST_AT_ONCE) if last_seconds < _QUICK_SECONDS else 1
+    return [waiting.popleft() for _ in range(max(count, 1))]
 
 
 class _Worker:
@@ -85,10 +95,10 @@ class _Worker:
             signal.signal(signal.SIGINT, handler)
         far_end.close()
 
-    def give(self, task: Task) -> None:
-        self._task = task
+    def give(self, tasks: Sequence[Task]) -> None:
+        self.tasks = deque(tasks)  # those that it has yet to report on
         with suppress(OSError):  # `receive` reports its death
-            self.pipe.send(task)
+            self.pipe.send(tasks)
 
     def receive(self) -> Any:
         try:
@@ -98,7 +108,7 @@ class _Worker:
             status = self.process.exitcode or 0
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
             return Result(
-                self._task.job, "failed", error=f"its process died ({cause}), perhaps out of memory"
+                self.tasks[0].job, "failed", error=f"its process died ({cause}), perhaps out of memory"
             )
 
     def stop(self) -> None:
@@ -132,8 +142,7 @@ def _serve(pipe: Connection, threads: c_int, report_frames: bool, inherited: Seq
     with suppress(EOFError, OSError, KeyboardInterrupt):
         signal.signal(signal.SIGTERM, _unwind)
         with listening(lambda record: send(("log", record.levelno, record.getMessage()))):
-            while True:
-                task = pipe.recv()
+            for task in chain.from_iterable(iter(pipe.recv, None)):
                 gc.collect()  # the last scene
                 gc.freeze()  # the next collection need not search the libraries' many lasting objects
                 send(run_job(task, partial(load_here, fulfil=fulfil)))

@@ -165,8 +165,10 @@ def test_a_second_run_continues_after_a_kill(run, number):
 
 @posix_only
 def test_a_dead_process_fails_only_its_job(run):
+    others = [f"{letter}{number}" for letter, count in (("a", 3), ("c", 30)) for number in range(count)]
+    for name in others:  # so many that they are handed out together with b
+        save(f"in/{name}.json", fading(1))
     save("in/b.json", fading(100_000))
-    save("in/c.json", fading(1))
     with started(*RENDER3D, *BATCH, "--format", "frames", "--jobs", "1") as process:
         wait_until(staged_frames)
         (worker,) = (
@@ -175,4 +177,4 @@ def test_a_dead_process_fails_only_its_job(run):
         worker.kill()
         assert "its process died" in process.communicate(timeout=60)[1]
     assert process.returncode == 1
-    assert statuses() == {"b": "failed", "c": "rendered"}
+    assert statuses() == dict.fromkeys(others, "rendered") | {"b": "failed"}
