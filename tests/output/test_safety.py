@@ -33,7 +33,9 @@ def encoders():
 
 def run_python(code):
     prelude = "import os, resource, signal, numpy as np\nfrom tests.output.clips import *\n"
-    return subprocess.run([sys.executable, "-c", prelude + code], cwd=ROOT, capture_output=True, text=True)
+    # Without -B, a limit on file sizes would leave cut-off bytecode behind, which breaks later imports.
+    command = [sys.executable, "-B", "-c", prelude + code]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("suffix", ANIMATED)
