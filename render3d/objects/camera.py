@@ -11,6 +11,7 @@ from render3d.geometry.transforms import (
     UP,
     compose,
     cross,
+    dot,
     length,
     normalized,
     placement,
@@ -18,7 +19,15 @@ from render3d.geometry.transforms import (
 )
 from render3d.objects.actor import Moment, Viewpoint
 from render3d.objects.context import Context
-from render3d.objects.framing import fit, orbit_axes, probes, telling_view, to_world
+from render3d.objects.framing import (
+    BOX_DIRECTIONS,
+    CLEARANCE,
+    fit,
+    orbit_axes,
+    probes,
+    telling_view,
+    to_world,
+)
 from render3d.objects.lens import Lens
 from render3d.objects.lights import studio_sun
 from render3d.objects.survey import Survey
@@ -28,6 +37,8 @@ from render3d.snapshot import Camera
 _AHEAD = np.array([0.0, 0.0, -1.0])
 _TURNTABLE_VIEWS = 40  # between two of them, a body that stands still bulges by only 0.3%
 _GLANCES = 5  # frames that choose the default view
+# The rotations that take Y to each of BOX_DIRECTIONS. With Z up, the front is at -Y, as in CAD.
+_POLES = ((0, 0, -90), (0, 0, 0), (90, 0, 0), (0, 0, 90), (0, 0, 180), (-90, 0, 0))
 
 
 class CameraRig:
@@ -46,6 +57,7 @@ class CameraRig:
         # What `prepare` finds, for the keys that the scene leaves out.
         self._view = (0.0, 0.0)
         self._pivot: Floats = np.zeros(3)
+        self._pole: Floats = IDENTITY[:, :3]  # takes Y to the axis that orbits and turntables circle
         self._offset: Floats = np.zeros(3)  # from the pivot to the eye, in the camera's axes
         self._fixed: Camera | None = None
 
@@ -53,14 +65,20 @@ class CameraRig:
         context, given = self._context, self._slots.keys()
         moves = context.varies(*self._slots.values())
         turns = moves or context.options.turntable is not None
-        if "look_at" not in given and (
-            context.options.turntable if self._placed else turns or "distance" in given
-        ):
+        if "up" in given:
+            up = survey.stage.moment(0).values[self._slots["up"]]
+            self._pole = placement(rotation=_POLES[np.argmax(dot(BOX_DIRECTIONS, up if up.any() else UP))])[
+                :, :3
+            ]
+        has_target = "look_at" in given or ("position" in given and "direction" not in given)
+        if not has_target and (context.options.turntable if self._placed else turns or "distance" in given):
             self._pivot = survey.middle
         if not self._placed:
             if "direction" not in given and not {"azimuth", "elevation"} <= given:
                 glances = survey.some_frames(_GLANCES)
-                self._view = telling_view(lambda directions: survey.reach(directions, glances))
+                self._view = telling_view(
+                    lambda ways: survey.reach(transform_directions(self._pole, ways), glances)
+                )
             if "distance" not in given:
                 self._fit(survey, moves)
         if not (turns or self._viewpoint or context.varies(*self._lens.slots.values())):
@@ -91,7 +109,8 @@ class CameraRig:
             return self._turned(look_axes(keys["direction"], keys.get("up")), time)
         azimuth, elevation = map(float, self._angles(keys))
         if "up" in keys:
-            return self._turned(look_axes(_orbit_axes(azimuth, elevation)[2], keys["up"]), time)
+            forward = transform_directions(self._pole, _orbit_axes(azimuth, elevation)[2])
+            return self._turned(look_axes(forward, keys["up"]), time)
         return _orbit_axes(azimuth + self._turn(time), elevation)
 
     def _angles(self, keys: dict[str, Floats]) -> list[Floats | float]:
@@ -99,15 +118,17 @@ class CameraRig:
         return [keys[name][..., 0] if name in keys else default for name, default in defaults]
 
     def _turn(self, time: float) -> float:
-        """Degrees about Y. The camera goes clockwise, so the objects seem to turn the positive way."""
+        """Degrees about the pole. The camera goes clockwise, so the objects seem to turn the positive way."""
         context = self._context
         if context.options.turntable is None or context.frame_count == 1:
             return 0.0
         return -360 * time / context.time_of(context.frame_count)
 
     def _turned(self, vectors: Floats, time: float) -> Floats:
-        turn = self._turn(time)
-        return transform_directions(placement(rotation=(0, turn, 0)), vectors) if turn else vectors
+        if turn := self._turn(time):
+            for matrix in (self._pole.T, placement(rotation=(0, turn, 0)), self._pole):
+                vectors = transform_directions(matrix, vectors)
+        return vectors
 
     def _fit(self, survey: Survey, moves: bool) -> None:
         context = self._context
@@ -125,7 +146,9 @@ class CameraRig:
             views = np.stack([views, compose(views, _onto_ground(views[..., :3], survey.box[0][1]))], axis=1)
         reach = survey.reach(probes(slopes), frames, views.reshape(len(views), -1, 3, 4))
         near = max(each.near or 0.0 for each in optics)
-        self._offset = fit(reach, slopes, near, slide="look_at" not in self._slots)
+        # An orthographic eye cuts off the ground behind it, and the shadows there.
+        clearance = 1.0 if optics[0].orthographic and context.root.ground else CLEARANCE
+        self._offset = fit(reach, slopes, near, "look_at" not in self._slots, clearance)
 
     def _views(self, frames: Sequence[int]) -> Floats:
         """For each frame, the transform from the world to the camera's axes, with the pivot at 0."""

@@ -16,6 +16,7 @@ from render3d.geometry.portable import sincos
 from render3d.geometry.transforms import length, transform_directions
 
 FILL = 0.9  # the share of the frame's width or height that a fit fills
+CLEARANCE = 0.05  # of a body's size, or a needle that points at the camera would touch it
 BOX_DIRECTIONS = np.concatenate([np.eye(3), -np.eye(3)])
 
 # Azimuth and elevation: the usual view, then those tried for a body that it would show edge-on.
@@ -67,18 +68,21 @@ def probes(slopes: tuple[float, float]) -> Floats:
     return np.array([*planes, (0, 0, 1), (0, 0, -1)], np.float64)
 
 
-def fit(reach: Floats, slopes: tuple[float, float], near: float = 0.0, slide: bool = True) -> Floats:
+def fit(
+    reach: Floats,
+    slopes: tuple[float, float],
+    near: float = 0.0,
+    slide: bool = True,
+    clearance: float = CLEARANCE,
+) -> Floats:
     """The camera's place in its own axes, from the point that `reach` was measured from.
 
     Unless it may `slide`, the camera keeps that point in the middle of the frame.
     """
     sides = reach[:-2].reshape(2, 2, len(_NARROWING))  # by axis, sign and narrowing
     size = float(length(np.array([*sides[:, :, -1].sum(axis=1), reach[-2] + reach[-1]]))) or 1.0
-    if not slopes[1]:
-        depth = -reach[-1] - size - near
-    else:
-        # A needle that points at the camera would otherwise touch it.
-        depth = -reach[-1] - max(0.05 * size, 1.01 * near)
+    depth = -reach[-1] - max(clearance * size, 1.01 * near)
+    if slopes[1]:
         for (positive, negative), slope in zip(sides[:, :, 0], slopes, strict=True):
             half = (positive + negative) / 2 if slide else max(positive, negative)
             depth = min(depth, -half / (slope * FILL))

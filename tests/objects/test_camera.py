@@ -83,3 +83,25 @@ def test_passing_through_look_at_is_an_error_that_names_the_frame():
 
 def test_a_camera_that_nothing_carries_is_an_error():
     assert problems_of(BOX, camera={"walk": "lab"}) == ['camera.walk: no maze is named "lab"']
+
+
+def quarter_turned(**keys):
+    far_box = BOX | {"position": [3, 0, 0]}
+    return snapshot_of(BOX, far_box, camera=keys, fps=4, options=Options(turntable=1), frame=1).camera
+
+
+def test_a_turntable_circles_the_point_that_the_camera_looks_at():
+    assert quarter_turned(position=[0, 2, 6]).position == approx([-6, 2, 0])
+
+
+def test_turntables_and_orbits_circle_the_axis_nearest_to_up():
+    assert quarter_turned(position=[0, -6, 2], up=[0, 0, 1]).position == approx([-6, 0, 2])
+    assert quarter_turned(position=[0, 2, 6], up=[0.3, 1, 0]).position == approx([-6, 2, 0])
+    orbit = {"azimuth": 90, "elevation": 30, "distance": 2}
+    assert camera_of(orbit=orbit, up=[0, 0, 1]).position == approx([3**0.5, 0, 1])
+    for up in (*np.eye(3), *-np.eye(3)):
+        assert camera_of(orbit=orbit, up=up.tolist()).position @ up == approx(1)
+
+
+def test_a_fitted_orthographic_eye_stands_close_so_that_fog_and_headlights_reach():
+    assert 0.5 < camera_of(ortho=4, orbit={"azimuth": 0, "elevation": 0}).position[2] < 0.7
