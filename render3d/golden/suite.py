@@ -88,7 +88,10 @@ def find_stale(folder: Path, in_use: Sequence[str]) -> list[Path]:
         if path.name.endswith(SUFFIX) and path not in used:
             with suppress(Render3dError):  # what cannot be read is not known to be ours
                 source = read_baseline(path).source
-                if source is not None and not _absolute(path.parent / source).exists():
+                # `source` no longer leads there once the folder has moved, but the name still may.
+                name = str(path.relative_to(folder)).removesuffix(SUFFIX)
+                by_name = any((above / name).exists() for above in _absolute(folder).parents)
+                if source is not None and not (by_name or _absolute(path.parent / source).exists()):
                     stale.append(path)
     return stale
 

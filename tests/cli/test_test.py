@@ -109,3 +109,11 @@ def test_results_never_overwrite_an_input():
     assert run("scenes --junit texture.png") == 2
     assert Path("texture.png").read_bytes() == b"\x89PNG"
     assert [run("scenes --update --report a.html --junit a.xml") for _ in range(2)] == [0, 0]
+
+
+def test_a_moved_folder_of_baselines_is_not_pruned():
+    run("scenes --update")
+    Path("tests").mkdir()
+    Path("golden").rename("tests/golden")
+    assert run("scenes/box.yaml --golden tests/golden --prune") == 0
+    assert run("scenes --golden tests/golden") == 0
