@@ -55,7 +55,7 @@ class Comparison:
             parts.append(f"PSNR {self.psnr:.1f} dB")
         if self.bounding_box:
             parts.append("box {},{},{},{}".format(*self.bounding_box))
-        return "; ".join(parts) or "identical"
+        return "; ".join(parts) or ("identical" if self.total_pixels else "no pixel was compared")
 
     def as_json(self) -> dict[str, Any]:
         optional = {

@@ -63,7 +63,7 @@ class Lamps:
         self._casters = [sun for sun in suns if sun.shadows]
         if context.root.ground is not None:
             self._casters = self._casters or suns[:1]
-            if not suns:
+            if not suns and context.root.lights is not None:
                 context.problem(
                     context.root, "ground", "only a sun casts shadows on it; add one to the lights"
                 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from render3d.errors import AssetError
+from render3d.errors import AssetError, log
 from render3d.geometry.arrays import Bools, Floats, Ints
 from render3d.geometry.color import to_srgb
 from render3d.geometry.primitives import Discs, Instances, Lines, Primitives
@@ -55,10 +55,13 @@ class Models(Solid):
         self._cast = cast
         self._coats: list[_Coat] = []
         node, options, key = cast.nodes[0], context.options, "file"
-        wanted = node.animation if options.animation is None else options.animation
         try:
             self._model = context.assets.model(node.file, options.strict)
-            key = "animation"
+            key, wanted = "animation", node.animation
+            if options.animation is not None and self._model.clips:
+                wanted = options.animation
+            elif options.animation is not None:
+                log.info("%s has no clips, so --animation leaves it still", node.file.name)
             self._clip = None if wanted is None else self._model.find_clip(wanted)
         except AssetError as error:
             context.problem(node, key, str(error))

@@ -1,6 +1,7 @@
 """`particles`: a swarm of discs. Arrays of one swarm end in the axes (copies, discs)."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Swarm:
 
     def __init__(self, cast: Cast[ParticlesNode], number: int) -> None:
         context, node, copies, key = cast.context, cast.nodes[number], cast.copies[number], cast.keys[number]
-        self._node, self._count = node, _count(node)
+        self._context, self._node, self._count = context, node, _count(node)
         self._period = context.duration if context.loop else None
         shape = (self._count, len(copies.i))
 
@@ -62,6 +63,10 @@ class Swarm:
         self._drift = Odometer(context, context.bind(node.drift, 2, copies))
         self._velocity = Odometer(context, context.bind(node.velocity, 3, copies).T)
 
+    @cached_property
+    def _has_still_points(self) -> bool:
+        return self._node.points is not None and not self._context.varies(self._points)
+
     def discs(self, moment: Moment, matrices: Floats, some: slice) -> tuple[Floats, Floats, Floats | float]:
         """Centres of shape (copies, discs, 3), radii and opacities."""
         size, spin = self._draws[:2, :, some]
@@ -75,7 +80,8 @@ class Swarm:
             angle *= swarm.whole_turn_factor(between(self._spin.at(self._period), spin))
         centers = transform_points(matrices[:, None], np.moveaxis(swarm.circled(points, angle), 0, 2))
         if self._radius is None:
-            bounds = extent.max(axis=0)[:, None] * DEFAULT_RADIUS
+            span = np.ptp(moment.values[self._points], axis=2).max(axis=0) if self._has_still_points else 0
+            bounds = np.where(span > 0, span, extent.max(axis=0))[:, None] * DEFAULT_RADIUS
         else:
             bounds = np.maximum(moment.values[self._radius], 0)
         return centers, between(bounds * axis_scales(matrices).max(axis=1)[:, None], size), opacity

@@ -21,6 +21,8 @@ from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.snapshot import Camera
 
 _WHOLE_IMAGE = SheetNode(fps=0.0)
+_SHORT = np.sqrt(2) - 1  # the octagon's sides touch a level circle of radius 1
+_OCTAGON = np.array([(x, 0, z) for a in (-1, 1) for b in (-_SHORT, _SHORT) for x, z in ((a, b), (b, a))])
 _SLACK = 1e-9  # a frame this close before a sheet's next picture has reached it
 
 
@@ -80,9 +82,13 @@ class Sprites(Actor):
         raised = 0.5 * height * self._upright
         rolled = moment.values[self._roll] != 0
         position[:, 1] += raised * ~rolled
-        radius = np.where(rolled, np.sqrt(width * width + height * height) / 2 + raised, size.max(axis=1) / 2)
+        radius = np.where(rolled, np.sqrt(width * width + height * height) / 2 + raised, height / 2)
         visible = self._cast.visible(moment)
         yield balls(position[visible], radius[visible])
+        # A wide one sweeps a ring as it turns. One larger ball would reach below it, and lower the ground.
+        wide = visible & ~rolled & (width > height)
+        ring = position[wide, None] + (width - height)[wide, None, None] / 2 * _OCTAGON
+        yield balls(ring.reshape(-1, 3), np.repeat(radius[wide], len(_OCTAGON)))
 
     def hints(self) -> Hints:
         return Hints(camera=HEAD_ON if is_alone(self._cast) else None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -125,7 +126,8 @@ class Texts(Actor):
         node = self._cast.nodes[self._cast.owner[row]]
         text = node.text
         if node.value is not None:
-            text = text.replace("{}", f"{values[self._value[row]]:z.{node.decimals}f}", 1)
+            with localcontext(rounding=ROUND_HALF_UP):  # a float would show both 1.5 and 2.5 as 2
+                text = text.replace("{}", f"{Decimal(values[self._value[row]]):z.{node.decimals}f}", 1)
         font: Font = self._fonts[self._font[row]]
         return font.layout(text, node.align, node.value is not None)
 

@@ -1,11 +1,14 @@
 """The effects as a scene gives them, read from its snapshots."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from render3d.errors import SceneError
 from render3d.objects.loading import load_scene
+from tests.objects.helpers import on_screen, snapshot_of
 
 FRONT = {"position": [0, 0, 300], "look_at": [0, 0, 0], "focal_length": 300}
 EFFECTS = ["particles", "starfield", "confetti", "maze"]
@@ -166,6 +169,7 @@ def test_a_value_is_shown_in_place_of_the_braces():
 
     counted = overlay(text="{} ${unit}", value={"expr": "t"}, decimals=2)
     assert np.array_equal(counted.pixels, overlay(text="1.{} s", value=50).pixels)
+    assert np.array_equal(overlay(text="{}", value=2.5).pixels, overlay(text="{}", value=3).pixels)
 
 
 @pytest.mark.parametrize(
@@ -185,3 +189,21 @@ def test_a_value_is_shown_in_place_of_the_braces():
 def test_faults_are_located(node, message):
     with pytest.raises(SceneError, match=message):
         drawn([{**node, "name": "m"}], camera={"walk": "m"} if node["type"] == "maze" else FRONT)
+
+
+@pytest.mark.parametrize("span", [0.1, 100])
+def test_the_default_radius_follows_the_span_of_given_points(span):
+    (discs,) = drawn([{"type": "particles", "points": [[0, 0, 0], [span, 0, 0], [0, span / 2, 0]]}])
+    assert ((discs.radius >= 0.006 * span) & (discs.radius <= 0.02 * span)).all()
+
+
+def test_a_wide_sprite_stands_on_the_ground_and_fits_the_frame(image):
+    sprite = {"type": "sprite", "image": image, "anchor": "bottom", "size": [6, 1]}
+    snapshot = snapshot_of(sprite, ground=True, camera={"orbit": {"azimuth": 20, "elevation": 10}})
+    ground, card = snapshot.primitives
+    assert ground.matrix[0, 1, 3] == pytest.approx(0, abs=1e-3)
+    assert 0.7 < np.abs(on_screen(replace(snapshot, primitives=[card]))).max() < 1
+
+
+def test_a_ground_asks_for_no_sun_among_the_lights_that_a_maze_brings():
+    assert drawn([{"type": "maze"}], ground=True)[0].materials[0].shadow_catcher

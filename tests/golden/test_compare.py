@@ -70,6 +70,7 @@ def test_tolerances_are_inclusive_and_combine():
     assert compare_images(flat(), actual, tolerance=1000)
     result = compare_images(flat(), actual, ignore=[(9, 7, 50, 50), (0, 0, 3, 3)])
     assert (result.bounding_box, result.max_difference, result.total_pixels) == ((3, 2, 1, 1), 4, 70)
+    assert str(compare_images(flat(), actual, ignore=[(0, 0, 99, 99)])) == "no pixel was compared"
 
 
 def test_another_size_never_matches():

@@ -123,3 +123,10 @@ def test_problems_with_models_are_located(glider, tmp_path):
     (tmp_path / "empty.obj").write_text("")
     clip, empty = problems_of(model(glider, animation=3), model(tmp_path / "empty.obj"))
     assert clip.startswith("objects[0].animation:") and empty.startswith("objects[1].file:")
+
+
+def test_the_animation_option_passes_over_a_model_with_no_clips(glider, tmp_path):
+    (tmp_path / "plinth.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    models = [{"type": "model", "file": str(file)} for file in (glider, tmp_path / "plinth.obj")]
+    scene = scene_of(*models, duration=2, options=Options(animation="slide"))
+    assert (origins(scene.snapshot(30)) - origins(scene.snapshot(0)))[:, 0] == approx([2, 0])

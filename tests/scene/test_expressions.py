@@ -73,6 +73,7 @@ def test_noise_is_smooth_and_spans_minus_one_to_one(rest):
         ("sine(t)", 'did you mean "sin"'),
         ("math.sin(t)", "with nothing before it"),
         ("sin(1, 2)", "takes 1 argument, not 2"),
+        ("hsl(120, 70, 50)", "write 0.7 for 70%"),
         ("t ^ 2", "for a power"),
         ("t > 1 ? 1 : 0", "A if CONDITION else B"),
         ("2 *", "cannot read"),

@@ -126,6 +126,8 @@ class _Compiler:
                 return _component(terms(vector)[0], index)
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
                 _check_call(name, len(arguments))
+                if name == "hsl" and any(map(_looks_like_percent, arguments[1:])):
+                    raise ValueError("in an expression, hsl() takes shares from 0 to 1: write 0.7 for 70%")
                 return self._call(name, terms(*arguments))
             case ast.Call(func=ast.Attribute(attr=name)) if name in _ARITY:
                 raise ValueError(f"write {name}(...) with nothing before it")
@@ -218,6 +220,10 @@ def _check_call(name: str, given: int) -> None:
         wanted = f"{fewest} to {most} arguments" if fewest < most else f"{most} argument{'s' * (most > 1)}"
         hint = "; write random(i) for a value that differs by copy" * (name == "random")
         raise ValueError(f"{name}() takes {wanted}, not {given}{hint}")
+
+
+def _looks_like_percent(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, int | float) and node.value > 1
 
 
 def _numbers(terms: list[_Term], holder: str) -> tuple[int, ...]:
