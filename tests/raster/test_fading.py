@@ -8,6 +8,7 @@ from tests.raster.drawing import (
     both_rasterizers,
     discs,
     draw,
+    line,
     rectangle,
     save_image,
     unlit,
@@ -63,3 +64,13 @@ def test_what_is_lost_in_fog_shows_the_gradient_behind(raster, levels, lens):
     frame = draw([{"type": "box", "size": 2}], (64, 200), camera=camera, **keys)
     down = ((np.arange(200) + 0.5) / 200)[:, None]
     assert_near(frame[:, 32, :3], (1 - down) * (0, 0, 128) + down * (255, 165, 0), levels)
+
+
+@both_rasterizers
+def test_lines_and_discs_take_the_fog(raster):
+    marks = [line([at(0, 8, -900), at(256, 8, -1000)], 4), discs([at(128, 24, -975)], 4)]
+    frame = draw(marks, (256, 32), fog=FOG | {"color": "blue"}, raster=raster)
+    assert_near(frame[24, 128, :3], (64, 64, 255), 2)
+    x = np.array([32, 128, 200])
+    distance = np.hypot(1000 + x / 2.56, x - 128)
+    assert_near(frame[8, x, 0], 255 * (1100 - distance) / 100, 16)

@@ -43,6 +43,9 @@ def plan_painting(shapes: Shapes) -> Plan:
     colors = np.empty((4, count), np.float32)  # sRGB and straight alpha
     marks = np.flatnonzero(owner >= shapes.first_disc)
     colors[:, marks] = _mark_colors(shapes).take(owner[marks] - shapes.first_disc, axis=1)
+    if shader.foggy:
+        clarity, haze = shader.fog(middle(pieces.corners[:3].take(marks, axis=2)), additive[marks])
+        colors[:3, marks] = colors[:3, marks] * clarity + haze
     index = np.flatnonzero(owner < shapes.first_disc)
     face = owner[index]
     tone = shader.tone(face, middle(pieces.corners[:3]).take(index, axis=1))

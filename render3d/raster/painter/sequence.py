@@ -54,6 +54,8 @@ def _too_coarse(pieces: Pieces, shapes: Shapes, shader: Shader, crowded: Bools, 
     size = extent(pieces.corners) / shapes.scale
     far, near = lowest(pieces.corners[NEARNESS]), highest(pieces.corners[NEARNESS])
     coarse: Bools = crowded[pieces.layer] & (size > _MOST_SORTED) & (near > far) & thorough
+    if shader.foggy and thorough:
+        coarse |= (pieces.owner >= shapes.first_stroke) & (size > _MOST_SORTED)
 
     index = np.flatnonzero((pieces.owner < shapes.first_disc) & (size > _LEAST))
     face, size = pieces.owner[index], size[index]

@@ -66,7 +66,7 @@ class Shader:
         """The faces whose colour may change from place to place."""
         point_lit = any(light.kind == POINT for light in self._lights)
         lit: Bools = ~self._unlit[self._shapes.faces.material]
-        return (lit & point_lit) | bool(self._lens.foggy)
+        return (lit & point_lit) | self.foggy
 
     def tone(self, face: Ints, points: Floats) -> Tone:
         """Of faces at points on the canvas (3, n)."""
@@ -78,16 +78,26 @@ class Shader:
             light += source.color[:, None] * lighting.matte_strength(source, (nx, ny, nz), (x, y, z))
         light[:, self._unlit[material]] = 1
 
-        clarity, haze = np.ones_like(x), np.zeros_like(light)
-        if self._lens.foggy:
-            white: Vector = (clarity, clarity, clarity)
-            haze = np.array(lighting.fogged(self._lens, lighting.scaled(white, 0), (x, y, z), False))
-            haze[:, self.additive[face]] = 0
-            clarity = lighting.fogged(self._lens, white, (x, y, z), True)[0]
+        clarity, haze = self.fog(points, self.additive[face])
         glow = self._glow.take(material, axis=1)
         return Tone(
             tint[:3] * light, glow, clarity, haze, tint[3], self._coverage[face], self._cutoff[material]
         )
+
+    @property
+    def foggy(self) -> bool:
+        return bool(self._lens.foggy)
+
+    def fog(self, points: Floats, additive: Bools) -> tuple[Floats, Floats]:
+        """At points on the canvas: the share left of a colour, and the colour (3, n) that is added."""
+        ones = np.ones(points.shape[1], np.float32)
+        if not self.foggy:
+            return ones, np.zeros((3, len(ones)), np.float32)
+        x, y, z = self._position(points).astype(np.float32)
+        white: Vector = (ones, ones, ones)
+        haze = np.array(lighting.fogged(self._lens, lighting.scaled(white, 0), (x, y, z), False))
+        haze[:, additive] = 0
+        return lighting.fogged(self._lens, white, (x, y, z), True)[0], haze
 
     def _position(self, points: Floats) -> Floats:
         scale = self._shapes.scale
