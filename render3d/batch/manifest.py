@@ -50,7 +50,8 @@ def _describe_job(result: Result) -> dict[str, Any]:
             "warnings": record.warnings,
         }
         for name, digest in record.inputs.items():
-            entry["inputs"].append({"path": (job.source.parent / name).as_posix(), "sha256": digest})
+            if digest:
+                entry["inputs"].append({"path": (job.source.parent / name).as_posix(), "sha256": digest})
         for kind in job.kinds(record.animated):
             for name, digest in record.outputs[kind].items():
                 entry["outputs"].append({"path": name, "format": kind, "sha256": digest})

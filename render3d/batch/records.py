@@ -19,7 +19,7 @@ RECORDS_FOLDER = ".render3d"
 @dataclass(frozen=True)
 class Record:
     recipe: str  # a digest of the version and the options
-    inputs: dict[str, str]  # the digest of each file read, by its path from the scene's folder
+    inputs: dict[str, str]  # the digest of each file read or sought, by its path from the scene's folder
     outputs: dict[str, dict[str, str]]  # by format: the digest of each file, by its path from out_dir
     size: list[int]
     fps: float

@@ -41,13 +41,13 @@ class Loaded(NamedTuple):
     clip: Clip
     animated: bool
     fulfil: Callable[[Order], None]  # writes what is missing
+    missing: tuple[Path, ...] = ()  # a file that appears at one of these may change the pixels
 
 
 def load_here(job: Job, fulfil: Callable[[Scene, Order], None]) -> Loaded:
     scene = load_scene(job.source, job.options)
-    return Loaded(
-        describe_clip(scene, frame_numbers(scene, job.frames)), scene.animated, partial(fulfil, scene)
-    )
+    clip = describe_clip(scene, frame_numbers(scene, job.frames))
+    return Loaded(clip, scene.animated, partial(fulfil, scene), scene.missing)
 
 
 def run_job(task: Task, load: Callable[[Job], Loaded]) -> Result:
@@ -68,9 +68,10 @@ def _run(task: Task, load: Callable[[Job], Loaded]) -> Result:
     job = task.job
     loading_began = time.time()
     with collected(this_thread_only=True) as notices:
-        clip, animated, fulfil = load(job)
+        clip, animated, fulfil, missing = load(job)
     numbers = clip.numbers
     inputs = {_input_name(job, path): _digest_as_loaded(path, loading_began) for path in clip.inputs}
+    inputs |= {_input_name(job, path): "" for path in missing}
     outputs = dict(task.record.outputs) if task.record and task.record.inputs == inputs else {}
     warnings = [text for level, text in notices if level >= logging.WARNING]
     record = Record(

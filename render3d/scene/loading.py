@@ -69,8 +69,10 @@ def load_document(
 def _stray_params(params: Params, declared: Mapping[str, Any], row: Mapping[str, object]) -> Iterator[Fault]:
     """Params from outside that would change nothing. A table may have columns meant for other uses."""
     unset = [name for name in declared if name not in row]
+    in_vain = declared and not row.keys() & {*declared, *params.used}  # every row would be the same picture
     for name in params.values:
-        if name not in declared and name not in params.used and (name not in row or closest(name, unset)):
+        is_stray = name not in declared and name not in params.used
+        if is_stray and (name not in row or in_vain or closest(name, unset)):
             hint = suggestion(name, declared, "nothing in the scene would change")
             yield ("params", name), f"the scene has no param {quoted(name)}; {hint}"
 

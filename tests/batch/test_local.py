@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from PIL import Image
 
 from tests.output.clips import names, read
 from tests.running import (
@@ -178,3 +179,41 @@ def test_a_dead_process_fails_only_its_job(run):
         assert "its process died" in process.communicate(timeout=60)[1]
     assert process.returncode == 1
     assert statuses() == dict.fromkeys(others, "rendered") | {"b": "failed"}
+
+
+def test_a_picture_that_took_an_outputs_place_and_is_read_is_kept(run):
+    save("in/wood.json", wall({"color": "red"}))
+    assert run(*BATCH)[0] == 0
+    save("out/wood.png", (0, 0, 255))
+    save("in/room.json", wall({"texture": "../out/wood.png"}))
+    assert run(*BATCH)[0] == 1
+    assert Image.open("out/wood.png").getpixel((0, 0)) == (0, 0, 255)
+
+
+def test_a_photo_beside_its_model_is_replaced_only_by_force(run):
+    save("in/part.json", wall({"color": "red"}))
+    save("in/part.png", (0, 0, 255))
+    assert run("batch", "in", "--out-dir", "in")[0] == 1
+    assert Image.open("in/part.png").getpixel((0, 0)) == (0, 0, 255)
+    assert run("batch", "in", "--out-dir", "in", "--force")[0] == 0
+    assert color_of("in/part.png") == (255, 0, 0)
+
+
+def test_a_texture_that_turns_up_in_its_named_place_is_noticed(run):
+    save("in/a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n")
+    save("in/a.mtl", "newmtl a\nmap_Kd maps/w.png\n")
+    save("in/w.png", (255, 0, 0))
+    for expected in (["a"], []):
+        run(*BATCH, "--size", "8x8")
+        assert rendered() == expected
+    assert all(each["sha256"] for each in manifest()["jobs"][0]["inputs"])
+    save("in/maps/w.png", (0, 0, 255))
+    run(*BATCH, "--size", "8x8")
+    assert rendered() == ["a"]
+
+
+def test_a_table_that_sets_no_param_is_refused(run):
+    save("in/card.json", wall({"color": "${tint}"}) | {"params": {"tint": "red"}})
+    save("rows.csv", "guest\nAda\n")
+    assert run(*BATCH, "--params", "rows.csv")[0] == 1
+    assert 'no param "guest"' in manifest()["jobs"][0]["error"]
