@@ -1,8 +1,5 @@
 """The pixels of plain PNG files, three times as fast as by Pillow."""
 
-from itertools import pairwise
-from math import isqrt
-
 import numpy as np
 
 from render3d.geometry.arrays import Pixels
@@ -34,17 +31,9 @@ def as_pixels(rgba: bytearray | memoryview, lines: Scanlines) -> Pixels:
 
 
 def _sum_rows(rows: Pixels) -> None:
-    # np.cumsum walks down one column at a time. Adding whole rows is ten times as fast: first to find
-    # every `step`-th row, and then to go down from all of those at once.
-    step = isqrt(len(rows))
-    sums = rows[::step].copy()
-    blocks = rows[1 : 1 + (len(sums) - 1) * step].reshape(-1, step, rows.shape[1])
-    blocks.sum(axis=1, dtype=np.uint8, out=sums[1:])
-    for above, row in pairwise(sums):
-        row += above
-    rows[::step] = sums
-    for offset in range(1, step):
-        below = rows[offset::step]
-        sums = sums[: len(below)]
-        sums += below
-        below[:] = sums
+    # np.cumsum walks down one column at a time. Adding whole rows is ten times as fast, and halving
+    # their number at each step takes few calls, each of which must win the GIL back.
+    if len(rows) > 1:
+        rows[1::2] += rows[:-1:2]
+        _sum_rows(rows[1::2])
+        rows[2::2] += rows[1:-1:2]
