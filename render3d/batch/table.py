@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import Counter
-from itertools import zip_longest
+from itertools import count, zip_longest
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,6 +16,7 @@ Row: TypeAlias = dict[str, Any]
 
 MAX_TABLE_BYTES = 64 * 2**20
 MAX_ROWS = 100_000
+_MOST_JSON_OBJECTS = 10 * MAX_ROWS  # ends the parsing of a huge table early
 _DELIMITERS = "\t;,"
 
 
@@ -25,15 +26,23 @@ def read_table(path: Path) -> list[Row]:
     rows = _json_rows(text, path) if path.suffix.lower() == ".json" else _csv_rows(text, path)
     if not rows:
         raise Render3dError(f"{path}: the table has no rows")
-    if len(rows) > MAX_ROWS:
-        raise Render3dError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
     return rows
 
 
+def _too_many_rows(path: Path) -> Render3dError:
+    return Render3dError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+
+
 def _json_rows(text: str, path: Path) -> list[Row]:
+    objects = count(1)
+
     def without_repeats(pairs: list[tuple[str, Any]]) -> Row:
-        _refuse_repeats([name for name, _ in pairs], str(path))
-        return dict(pairs)
+        if next(objects) > _MOST_JSON_OBJECTS:
+            raise _too_many_rows(path)
+        row = dict(pairs)
+        if len(row) < len(pairs):
+            _refuse_repeats([name for name, _ in pairs], str(path))
+        return row
 
     try:
         rows = json.loads(text, object_pairs_hook=without_repeats)
@@ -45,6 +54,8 @@ def _json_rows(text: str, path: Path) -> list[Row]:
         raise Render3dError(f"{path}: nested too deeply") from None
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise Render3dError(f'{path}: expected a list of objects, such as [{{"name": "Ada"}}]')
+    if len(rows) > MAX_ROWS:
+        raise _too_many_rows(path)
     # A number keeps its spelling, as in CSV: a price of 1.10 is not shown as 1.1.
     for row, spelled in zip(rows, json.loads(text, parse_float=str), strict=True):
         row |= {
@@ -78,7 +89,7 @@ def _csv_rows(text: str, path: Path) -> list[Row]:
                 header = cells
                 _refuse_repeats([name for name in header if name], place)
             if len(rows) > MAX_ROWS:
-                break
+                raise _too_many_rows(path)
     except csv.Error as error:
         raise Render3dError(f"{path}:{reader.line_num}: not CSV ({error}); check the quotes") from None
     return rows
@@ -98,6 +109,6 @@ def _row(header: list[str], cells: list[str], place: str) -> Row:
 
 
 def _refuse_repeats(names: list[str], place: str) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise Render3dError(f"{place}: {name!r} is given {count} times")
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise Render3dError(f"{place}: {name!r} is given {times} times")

@@ -80,6 +80,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (click.Abort, KeyboardInterrupt):
         say("interrupted")
         return SIGNAL_BASE + _interruption.signal_number
+    except RuntimeError as error:
+        if "start new thread" not in str(error):
+            raise
+        say("the system has no room for more threads; try fewer --jobs")
     return BAD_INPUT
 
 

@@ -16,6 +16,7 @@ from render3d.errors import OutputError
 from render3d.geometry.arrays import Pixels
 from render3d.output.writer import Draft, Writer
 
+_MOST_PIXELS = 260_000_000  # FFmpeg refuses 2**28, counting a border of its own
 _THREADS = 8  # the same everywhere, since x264 gives other pixels with another count
 _PIPE_BYTES = 1 << 20  # Linux's usual 64 KiB takes some sixty context switches a frame
 _TO_BT709 = (
@@ -32,6 +33,8 @@ class FfmpegWriter(Writer):
     ) -> None:
         clip = draft.clip
         self.numbers = clip.numbers
+        if size[0] * size[1] > _MOST_PIXELS:
+            raise OutputError(f"{draft.name}: a video's frame holds at most {_MOST_PIXELS:,} pixels")
         try:
             program = imageio_ffmpeg.get_ffmpeg_exe()
         except RuntimeError as error:

@@ -93,3 +93,18 @@ def test_shards_cover_the_work_once_in_any_order():
     shards = [shard_of(jobs, index, 3) for index in (1, 2, 3)]
     assert [[job.name for job in shard] for shard in shards] == [list("0369"), list("147"), list("258")]
     assert shard_of(jobs[::-1], 2, 3) == shards[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "a\n" + "1\n" * 100_001),
+        ("a.json", "[" + "{}," * 100_000 + "{}]"),
+        ("a.json", "[" + "{}," * 1_000_001 + "never read"),
+    ],
+    ids=["csv", "json", "json, before its end"],
+)
+def test_too_many_rows(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(Render3dError, match="limit of 100,000 rows"):
+        read_table(tmp_path / name)

@@ -172,3 +172,19 @@ def test_results_that_arrive_together_give_no_rate(monkeypatch, capsys):
         now = 60.001
         report(2, 5)
     assert not capsys.readouterr().err
+
+
+def test_a_video_too_large_for_ffmpeg(run):
+    save("still.json", wall({"color": "red"}))
+    status, _, error = run("render", "still.json", "--size", "16384x16384", "-o", "a.mp4")
+    assert status == 2 and "at most 260,000,000 pixels" in error
+
+
+def test_running_out_of_threads(run, monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    save("moving.json", fading())
+    monkeypatch.setattr("threading.Thread.start", refuse)
+    status, _, error = run("render", "moving.json", "-o", "a.apng")
+    assert status == 2 and "fewer --jobs" in error
