@@ -48,8 +48,12 @@ def shadow_passes(
         side = perpendicular(direction)
         at_eye = Camera(view.camera.position, np.stack([side, cross(side, direction), direction]), 1, True)
         spheres = _spheres([place(batch, at_eye) for batch in casters], has_ground)
-        for camera, size in _fitted(at_eye, spheres, view, most):
-            passes.append(_draw(casters, index, camera, size, view, scratch.child(("shadow", len(passes)))))
+        left, maps = casters, _fitted(at_eye, spheres, view, most)
+        for number, (camera, size) in enumerate(maps, start=1):
+            placed = [place(batch, camera) for batch in left]
+            passes.append(_draw(placed, index, camera, size, view, scratch.child(("shadow", len(passes)))))
+            if number < len(maps):
+                left = [_beyond(batch, (size - _BORDER_PIXELS) / 2 / camera.zoom) for batch in placed]
     return passes
 
 
@@ -58,10 +62,15 @@ def _casters(batch: Instances) -> Instances:
     return batch if casts.all() else replace(batch, color=batch.color * casts[batch.material, None])
 
 
+def _beyond(batch: Placed, reach: float) -> Instances:
+    """Those that a map does not hold whole. A coarser one would blur the others' shadows past its sides."""
+    beyond = (np.abs(batch.center[:2]) + batch.half_size[:2]).max(axis=0) > reach
+    return replace(batch.instances, color=batch.instances.color * beyond[:, None])
+
+
 def _draw(
-    casters: Sequence[Instances], sun: int, camera: Camera, size: int, view: View, scratch: Scratch
+    placed: Sequence[Placed], sun: int, camera: Camera, size: int, view: View, scratch: Scratch
 ) -> ShadowPass:
-    placed = [place(batch, camera) for batch in casters]
     sun_view = View.around(camera, (size, size), [batch.reach for batch in placed])
     triangles = assemble(lay_out([cull(batch, sun_view) for batch in placed], lit=False), sun_view, scratch)
     triangles.runs["double_sided"] = True
@@ -97,12 +106,16 @@ def _spheres(batches: Sequence[Placed], has_ground: bool) -> _Spheres:
 
 
 def _may_shade_itself(batch: Placed, row: int) -> bool:
-    """Anything may, but for a flat mesh and a box that is seen from outside."""
+    """Anything may, but for a flat mesh and an opaque box that is seen from outside."""
     meshes, part = batch.instances.meshes, batch.instances.part[row]
     low, high = (corner[part] for corner in meshes.bounds)
     if (low == high).any():
         return False
-    if meshes.face_starts[part + 1] - meshes.face_starts[part] != _BOX_FACES:
+    image = batch.instances.materials[batch.instances.material[row]].color_map
+    is_clear = (
+        batch.instances.color[row, 3] < 1 or meshes.see_through[part] or (image and not image.texture.opaque)
+    )
+    if is_clear or meshes.face_starts[part + 1] - meshes.face_starts[part] != _BOX_FACES:
         return True
     corners = meshes.positions[:, slice(*meshes.vertex_starts[part : part + 2])].T
     half_edges = (batch.matrix[:, :3, row] * (high - low) / 2).T

@@ -120,3 +120,17 @@ def test_a_wall_shades_the_floor_of_its_own_mesh():
 def test_no_sun_gets_into_a_closed_room():
     room = {"type": "box", "size": 16, "position": [0, 8, 0], "material": WHITE | {"double_sided": True}}
     assert not EYE.draw([room, PEBBLE], lights=[sun((0, -1, 0))])[..., :3].any()
+
+
+def test_a_coarse_map_leaves_no_smudge_around_a_fine_one():
+    wall = {"type": "plane", "size": 200, "position": [0, 0, -8], "material": WHITE}
+    green = EYE.draw([GROUND | {"size": 200}, wall, ROOF], lights=[sun((1, -2, -0.5))])[..., 1]
+    beyond = beyond_shadow((1, -2, -0.5))
+    floor = EYE.draw([ROOF, wall], background="transparent")[..., 3] == 0
+    assert_near(green[floor & (beyond > 0.25) & (beyond < 3)], encode(-0.7 * unit((1, -2, -0.5))[1]))
+
+
+def test_a_glass_box_shades_itself_whatever_else_is_there():
+    glass = {"type": "box", "size": [4, 2, 4], "material": WHITE | {"opacity": 0.5}}
+    alone, beside = (EYE.draw(each, lights=[sun((0, -1, 0))]) for each in ([glass], [glass, PEBBLE]))
+    assert_near(beside[EYE.pixel((-1, -1, 0))], alone[EYE.pixel((-1, -1, 0))], 3)
