@@ -4,13 +4,16 @@ The frame is drawn twice, with a black and with a white world beyond it. How far
 is how much of that world shows there, whichever rasterizer drew them.
 """
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from render3d.geometry.arrays import Pixels
 from render3d.geometry.material import Texture
+from render3d.geometry.primitives import Instances, Primitives
 from render3d.raster.depth.kernels.samples import packed_bytes, straightened, unpacked
 from render3d.raster.depth.paints import pack_background
 from render3d.snapshot import Fog, Snapshot
@@ -21,17 +24,29 @@ _BLACK, _WHITE = (Texture(np.array([[[level] * 3 + [255]]], np.uint8)) for level
 def draw_fading(
     snapshot: Snapshot, fog: Fog, draw: Callable[[Snapshot], Pixels], premultiplied: bool
 ) -> Pixels:
-    dark, light = (
-        draw(replace(snapshot, background=beyond, fog=replace(fog, color=np.full(3, level))))
-        for beyond, level in ((_BLACK, 0.0), (_WHITE, 1.0))
+    def words_of(primitives: Sequence[Primitives], beyond: Texture) -> NDArray[np.int32]:
+        haze = replace(fog, color=beyond.pixels[0, 0, :3] / 255)
+        frame = draw(replace(snapshot, primitives=primitives, background=beyond, fog=haze))
+        return frame.view(np.int32)[..., 0]
+
+    # Added light hides nothing, and a white world has no room for it.
+    hiding = list(map(_without_added_light, snapshot.primitives))
+    words = words_of(snapshot.primitives, _BLACK)
+    on_black = words if all(map(operator.is_, hiding, snapshot.primitives)) else words_of(hiding, _BLACK)
+    clear = np.maximum((words_of(hiding, _WHITE) & 255) - (on_black & 255), 0) / np.float32(255)
+
+    behind = unpacked(pack_background(snapshot.background)[:, : snapshot.background.pixels.shape[1]])
+    red, green, blue = (
+        np.minimum(own + back * clear, 255) for own, back in zip(unpacked(words)[:3], behind, strict=False)
     )
-    words = dark.view(np.int32)[..., 0]
-    behind = pack_background(snapshot.background)[:, : snapshot.background.pixels.shape[1]]
-    on_black, on_white, (*back, back_alpha) = map(unpacked, (words, light.view(np.int32)[..., 0], behind))
-    # The channels differ only under added light, which the white world has no room for.
-    clear = [np.maximum(on_white[channel] - on_black[channel], 0) / 255 for channel in range(3)]
-    red, green, blue = (on_black[channel] + back[channel] * clear[channel] for channel in range(3))
-    color = red, green, blue, 255 - (255 - back_alpha) * np.minimum.reduce(clear)
+    color = red, green, blue, 255 - (255 - behind[3]) * clear
     with np.errstate(all="ignore"):
-        words[:] = packed_bytes(color if premultiplied else straightened(color))
-    return dark
+        return packed_bytes(color if premultiplied else straightened(color))[..., None].view(np.uint8)
+
+
+def _without_added_light(batch: Primitives) -> Primitives:
+    if isinstance(batch, Instances):
+        adds = np.array([each.blend == "add" for each in batch.materials])[batch.material, None]
+    else:
+        adds = np.array(batch.additive)
+    return replace(batch, color=batch.color * ~adds) if adds.any() else batch

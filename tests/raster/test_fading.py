@@ -74,3 +74,10 @@ def test_lines_and_discs_take_the_fog(raster):
     x = np.array([32, 128, 200])
     distance = np.hypot(1000 + x / 2.56, x - 128)
     assert_near(frame[8, x, 0], 255 * (1100 - distance) / 100, 16)
+
+
+@both_rasterizers
+def test_added_light_is_still_added_to_the_image(raster, tmp_path):
+    background = {"image": save_image(tmp_path / "a.png", np.full((32, 32, 3), (200, 100, 0)))}
+    glow = rectangle(0, 0, 32, 32, unlit("#404040", blend="add"))
+    assert_near(draw([glow], fog=FOG, background=background, raster=raster)[8, 8], (255, 164, 64, 255))
