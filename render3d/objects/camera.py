@@ -109,9 +109,9 @@ class CameraRig:
             return self._turned(look_axes(keys["direction"], keys.get("up")), time)
         azimuth, elevation = map(float, self._angles(keys))
         if "up" in keys:
-            forward = transform_directions(self._pole, _orbit_axes(azimuth, elevation)[2])
-            return self._turned(look_axes(forward, keys["up"]), time)
-        return _orbit_axes(azimuth + self._turn(time), elevation)
+            _, own_up, forward = transform_directions(self._pole, _last_orbit_axes(azimuth, elevation))
+            return self._turned(look_axes(forward, keys["up"], own_up), time)
+        return _last_orbit_axes(azimuth + self._turn(time), elevation)
 
     def _angles(self, keys: dict[str, Floats]) -> list[Floats | float]:
         defaults = zip(("azimuth", "elevation"), self._view, strict=True)
@@ -174,10 +174,10 @@ def _onto_ground(axes: Floats, height: float) -> Floats:
     return flattening
 
 
-def look_axes(direction: Floats, up: Floats | None = None) -> Floats:
-    """Right, up and forward. Looking along `up` is as if the camera had tilted there from +Z."""
+def look_axes(direction: Floats, up: Floats | None = None, second_up: Floats = UP) -> Floats:
+    """Right, up and forward. Looking along both ups is as if the camera had tilted there from +Z."""
     forward = _unit(direction) if direction.any() else _AHEAD
-    for wanted in (UP if up is None else _unit(up), UP, _AHEAD * -forward[1]):
+    for wanted in (UP if up is None else _unit(up), second_up, _AHEAD * -forward[1]):
         right = cross(forward, wanted)
         if length(right) > 1e-9:
             break
@@ -190,4 +190,4 @@ def _unit(vector: Floats) -> Floats:
     return normalized(vector / (np.abs(vector).max() or 1))
 
 
-_orbit_axes = lru_cache(maxsize=1)(orbit_axes)
+_last_orbit_axes = lru_cache(maxsize=1)(orbit_axes)

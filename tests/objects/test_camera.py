@@ -105,3 +105,9 @@ def test_turntables_and_orbits_circle_the_axis_nearest_to_up():
 
 def test_a_fitted_orthographic_eye_stands_close_so_that_fog_and_headlights_reach():
     assert 0.5 < camera_of(ortho=4, orbit={"azimuth": 0, "elevation": 0}).position[2] < 0.7
+
+
+def test_azimuth_turns_the_view_from_above_whatever_is_up():
+    orbit = {"azimuth": 90, "elevation": 90}
+    assert camera_of(orbit=orbit, up=[0, 1, 0]).axes == approx(camera_of(orbit=orbit).axes)
+    assert camera_of(orbit=orbit, up=[0, 0, 1]).axes == approx(np.array([[0, 1, 0], [-1, 0, 0], [0, 0, -1]]))
