@@ -1,6 +1,5 @@
 """Work on all cores, in order and in bounded memory."""
 
-import functools
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -31,12 +30,3 @@ def map_ahead(
     finally:
         for future in pending:
             future.cancel()
-
-
-@functools.cache  # a second call would clear real pages
-def keep_freed_memory() -> None:
-    """Spare frames and numpy's temporaries the page faults of fresh memory, which can double a job's time.
-
-    glibc gives freed memory back to the system in amounts tied to the largest block yet freed, up to 32 MB.
-    """
-    bytes(31 << 20)

@@ -1,14 +1,12 @@
 """What runs on a cluster's workers, which see none of the client's files."""
 
-import ctypes
 import pickle
-import platform
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import chdir, suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ from render3d.api import describe_clip
 from render3d.batch.notices import collected
 from render3d.errors import Render3dError
 from render3d.frames import draw_frames
+from render3d.malloc import undo_eager_trimming
 from render3d.objects.loading import load_scene
 from render3d.objects.options import Options
 from render3d.objects.world import Scene
@@ -27,7 +26,6 @@ from render3d.output.writing import Convert, write_clip
 from render3d.version import __version__
 
 _KEPT_SCENES = 2
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _scenes: dict[str, Scene] = {}
 _loading = threading.Lock()
 
@@ -91,18 +89,6 @@ def write_files(clip: Clip, targets: Sequence[Target], scene: Scene) -> list[byt
         return [target.path.read_bytes() for target in here]
 
 
-@cache
-def _let_malloc_keep_memory() -> None:
-    """Dask has glibc give back all freed memory at once, so that every large array costs page faults.
-
-    These are the thresholds that glibc reaches by itself after `keep_freed_memory`.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 64 << 20)
-
-
 def _scene(parcel: Parcel, contents: Sequence[bytes]) -> Scene:
     with _loading:
         scene = _scenes.pop(parcel.key, None) or _load(parcel, contents)
@@ -116,7 +102,7 @@ def _load(parcel: Parcel, contents: Sequence[bytes]) -> Scene:
     """Lay the files out as the client has them, and load from its working folder, which models may read."""
     if parcel.version != __version__:  # a worker that joined after the client's check
         raise Render3dError(f"a worker has render3d {__version__}, not {parcel.version}")
-    _let_malloc_keep_memory()
+    undo_eager_trimming()
     with tempfile.TemporaryDirectory() as root:
         spare = ["_"] * max(Path(path).parts.count("..") for path in parcel.paths)  # keeps ".." inside root
         folder = Path(root, *spare, *parcel.working_folder)

@@ -15,7 +15,8 @@ from render3d.golden.png_pairs import compare_plain_pngs
 from render3d.golden.result import Comparison, combine
 from render3d.golden.tolerance import Rectangle, Tolerance
 from render3d.inputs import walk_files
-from render3d.workers import core_count, keep_freed_memory
+from render3d.malloc import keep_freed_memory
+from render3d.workers import core_count
 
 if TYPE_CHECKING:
     from render3d.golden.clips import Source

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from render3d.workers import keep_freed_memory
+from render3d.malloc import keep_freed_memory
 
 _ALIGNMENT = 64
 
