@@ -13,6 +13,7 @@ from render3d.api import describe_clip, frame_numbers
 from render3d.batch.digests import file_digest, input_digest, text_digest
 from render3d.batch.jobs import Job
 from render3d.batch.notices import collected
+from render3d.batch.protection import spare_neighbours
 from render3d.batch.records import Record, Result, recipe_of, save_record
 from render3d.batch.task import Task
 from render3d.errors import Render3dError
@@ -87,6 +88,8 @@ def _run(task: Task, load: Callable[[Job], Loaded]) -> Result:
     targets = {kind: target for kind, target in job.targets(animated).items() if kind not in outputs}
     if not targets:
         return Result(job, "skipped", record)
+    if not task.force:
+        spare_neighbours(job, targets, task.protected)
 
     def record_drafts(drafts: Sequence[Path]) -> None:
         # Saved before the outputs appear, so that no kill can leave a finished job without its record.
@@ -100,7 +103,7 @@ def _run(task: Task, load: Callable[[Job], Loaded]) -> Result:
         save_record(job, record)
 
     clip = replace(clip, inputs=(*clip.inputs, *task.protected))
-    resume_key = text_digest(record.recipe, inputs) if task.resume else ""
+    resume_key = "" if task.force else text_digest(record.recipe, inputs)
     fulfil(Order(job, clip, list(targets.values()), resume_key, record_drafts))
     return Result(job, "rendered", record)
 

@@ -11,5 +11,5 @@ from render3d.batch.records import Record
 class Task:
     job: Job
     record: Record | None = None  # the outputs that are still good
-    resume: bool = True  # may continue an interrupted sequence
+    force: bool = False  # starts an interrupted sequence again, and replaces whatever no scene reads
     protected: tuple[Path, ...] = ()  # other jobs' inputs, which this one must not overwrite

@@ -16,6 +16,7 @@ from render3d.errors import OutputError
 from render3d.golden.tolerance import Tolerance
 from render3d.inputs import find_inputs
 from render3d.objects.options import Options
+from render3d.output.signature import SIGNATURE
 
 if TYPE_CHECKING:
     from render3d.golden.outcome import Run
@@ -132,11 +133,9 @@ def _refuse_other_files(output: Path) -> None:
     """By content, so that it also spares baselines, and the files of a scene that fails to load."""
     if output.is_file():
         with output.open("rb") as file:
-            start = file.read(16).lower()
-        if start and not start.startswith((b"<!doctype html", b"<?xml")):
-            raise OutputError(
-                f"{output}: this file is not an earlier report; choose another name for the results"
-            )
+            start = file.read(80)
+        if start and not (start.startswith(b"<") and SIGNATURE in start):
+            raise OutputError(f"{output}: this file is not an earlier report; choose another name")
 
 
 def _frame_words(frames: int | slice | None) -> list[str]:

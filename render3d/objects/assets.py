@@ -11,7 +11,7 @@ from render3d.models.budget import TextureBudget
 from render3d.models.model import Model
 from render3d.models.reading import MODEL_SUFFIXES, claimed_texture_pixels, read_model
 
-MAX_TEXTURE_PIXELS = 300_000_000  # of all the images that a scene file names
+MAX_SCENE_IMAGE_PIXELS = 300_000_000  # of all the images that a scene file names
 
 
 class Assets:
@@ -71,9 +71,9 @@ class Assets:
         return total
 
     def _read_texture(self, path: Path) -> Texture | str:
-        could_pass_limit = len(self._expected) * MAX_IMAGE_PIXELS > MAX_TEXTURE_PIXELS
-        if could_pass_limit and self._claimed_pixels > MAX_TEXTURE_PIXELS:
-            return f"the scene's images pass the limit of {MAX_TEXTURE_PIXELS:,} pixels together"
+        could_pass_limit = len(self._expected) * MAX_IMAGE_PIXELS > MAX_SCENE_IMAGE_PIXELS
+        if could_pass_limit and self._claimed_pixels > MAX_SCENE_IMAGE_PIXELS:
+            return f"the scene's images pass the limit of {MAX_SCENE_IMAGE_PIXELS:,} pixels together"
         try:
             return Texture(read_image(path))
         except AssetError as error:

@@ -217,3 +217,20 @@ def test_a_table_that_sets_no_param_is_refused(run):
     save("rows.csv", "guest\nAda\n")
     assert run(*BATCH, "--params", "rows.csv")[0] == 1
     assert 'no param "guest"' in manifest()["jobs"][0]["error"]
+
+
+def test_only_what_a_job_would_write_is_in_its_way(run):
+    save("in/spin.json", fading())
+    save("in/spin.png", (0, 0, 255))
+    save("in/spin.gif", "mine")
+    here = ("batch", "in/spin.json", "--out-dir", "in")
+    assert [run(*here)[0], run(*here, "--fps", 4)[0], run(*here, "--format", "gif")[0]] == [0, 0, 1]
+    assert Path("in/spin.gif").read_text() == "mine"
+
+
+def test_a_texture_that_render3d_drew_is_kept_too(run):
+    save("in/logo.json", wall({"color": "red"}))
+    save("in/card.json", wall({"texture": "../out/logo.png"}))
+    run("render", "in/logo.json", "--set", "objects.0.material.color=blue", "-o", "out/logo.png")
+    assert run(*BATCH)[0] == 1
+    assert color_of("out/logo.png") == (0, 0, 255)

@@ -108,6 +108,8 @@ def test_results_never_overwrite_an_input():
     Path("texture.png").write_bytes(b"\x89PNG")
     assert run("scenes --junit texture.png") == 2
     assert Path("texture.png").read_bytes() == b"\x89PNG"
+    Path("pom.xml").write_text('<?xml version="1.0"?><project/>')
+    assert run("scenes --junit pom.xml") == 2
     assert [run("scenes --update --report a.html --junit a.xml") for _ in range(2)] == [0, 0]
 
 
