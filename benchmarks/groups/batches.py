@@ -51,7 +51,7 @@ def _thumbnails(bench: Bench) -> Iterator[Result]:
     peer, result.note = race(bench, lambda n: models[:n], SIZE, bench.count(_RACED, 4)).winner(len(models))
     _warm_up(bench)
     theirs = partial(peer.seconds, bench, models, SIZE) if peer else None
-    result.ours, result.theirs = bench.interleave(partial(_batch, bench), theirs, repeats=2)
+    result.ours, result.theirs = bench.interleave(partial(_batch, bench), theirs)
     if peer:
         result.against, result.check = f"{peer}, looping", same_outputs(bench, len(models))
     yield result
