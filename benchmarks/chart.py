@@ -7,7 +7,7 @@ from html import escape
 from benchmarks.results import Result
 from benchmarks.tables import number
 
-_WIDTH, _LEFT, _RIGHT, _TOP, _ROW = 900, 330, 720, 76, 26
+_WIDTH, _LEFT, _RIGHT, _TOP, _ROW = 960, 365, 725, 76, 26
 _MET, _MISSED, _INK, _FAINT, _GRID = "#2a6fdb", "#e0862b", "#1f2328", "#656d76", "#e3e6ea"
 
 
@@ -48,7 +48,7 @@ def chart(results: Sequence[Result]) -> str:
         parts.append(_box(start, y + 4, end - start, 15, _MET if value >= (row.target or 0) else _MISSED))
         if row.target:
             parts.append(_box(x_of(row.target) - 1, y + 1, 2, 21, _INK))
-        parts.append(_text(_RIGHT + 14, y + 16, f"vs {row.against.split(',')[0]}", _FAINT))
+        parts.append(_text(_RIGHT + 14, y + 16, f"vs {row.against}", _FAINT))
     return "\n".join([*parts, "</svg>\n"])
 
 
