@@ -16,7 +16,7 @@ from render3d.errors import OutputError
 from render3d.golden.tolerance import Tolerance
 from render3d.inputs import find_inputs
 from render3d.objects.options import Options
-from render3d.output.signature import SIGNATURE
+from render3d.output.signature import is_signed
 
 if TYPE_CHECKING:
     from render3d.golden.outcome import Run
@@ -131,11 +131,8 @@ def test(
 
 def _refuse_other_files(output: Path) -> None:
     """By content, so that it also spares baselines, and the files of a scene that fails to load."""
-    if output.is_file():
-        with output.open("rb") as file:
-            start = file.read(80)
-        if start and not (start.startswith(b"<") and SIGNATURE in start):
-            raise OutputError(f"{output}: this file is not an earlier report; choose another name")
+    if output.is_file() and output.stat().st_size and not is_signed(output, opening=b"<", within=80):
+        raise OutputError(f"{output}: this file is not an earlier report; choose another name")
 
 
 def _frame_words(frames: int | slice | None) -> list[str]:

@@ -72,6 +72,11 @@ class Material:
     shadow_catcher: bool = False  # shows nothing but the shadows that fall on it, in its own colour
 
     @property
+    def has_holes(self) -> bool:
+        """Its texture lets something show through."""
+        return self.alpha_mode != "opaque" and bool(self.color_map and not self.color_map.texture.opaque)
+
+    @property
     def textured(self) -> bool:
         finish = self.finish
         finish_map = finish and (finish.metallic_roughness_map or finish.normal_map or finish.occlusion_map)

@@ -5,10 +5,10 @@ broadcast views, and all their values are finite.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
 
-from render3d.geometry.arrays import Floats, Ints
+from render3d.geometry.arrays import Bools, Floats, Ints
 from render3d.geometry.material import Material
 from render3d.geometry.mesh import MeshSet
 
@@ -52,3 +52,9 @@ class Lines:
 
 
 Primitives: TypeAlias = Instances | Discs | Lines
+_Batch = TypeVar("_Batch", bound=Primitives)
+
+
+def cleared(batch: _Batch, which: Bools) -> _Batch:
+    """With those items made transparent; the batch itself if there are none."""
+    return replace(batch, color=batch.color * ~which[..., None]) if which.any() else batch

@@ -67,9 +67,8 @@ class CameraRig:
         turns = moves or context.options.turntable is not None
         if "up" in given:
             up = survey.stage.moment(0).values[self._slots["up"]]
-            self._pole = placement(rotation=_POLES[np.argmax(dot(BOX_DIRECTIONS, up if up.any() else UP))])[
-                :, :3
-            ]
+            nearest = np.argmax(dot(BOX_DIRECTIONS, up if up.any() else UP))
+            self._pole = placement(rotation=_POLES[nearest])[:, :3]
         has_target = "look_at" in given or ("position" in given and "direction" not in given)
         if not has_target and (context.options.turntable if self._placed else turns or "distance" in given):
             self._pivot = survey.middle

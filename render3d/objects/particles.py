@@ -64,8 +64,12 @@ class Swarm:
         self._velocity = Odometer(context, context.bind(node.velocity, 3, copies).T)
 
     @cached_property
-    def _has_still_points(self) -> bool:
-        return self._node.points is not None and not self._context.varies(self._points)
+    def _span(self) -> Floats:
+        """Of each copy's given points, or 0 if there are none or they move."""
+        if self._node.points is None or self._context.varies(self._points):
+            return np.zeros(1)
+        span: Floats = np.ptp(self._context.timeline.at(0)[self._points], axis=2).max(axis=0)
+        return span
 
     def discs(self, moment: Moment, matrices: Floats, some: slice) -> tuple[Floats, Floats, Floats | float]:
         """Centres of shape (copies, discs, 3), radii and opacities."""
@@ -80,8 +84,7 @@ class Swarm:
             angle *= swarm.whole_turn_factor(between(self._spin.at(self._period), spin))
         centers = transform_points(matrices[:, None], np.moveaxis(swarm.circled(points, angle), 0, 2))
         if self._radius is None:
-            span = np.ptp(moment.values[self._points], axis=2).max(axis=0) if self._has_still_points else 0
-            bounds = np.where(span > 0, span, extent.max(axis=0))[:, None] * DEFAULT_RADIUS
+            bounds = np.where(self._span > 0, self._span, extent.max(axis=0))[:, None] * DEFAULT_RADIUS
         else:
             bounds = np.maximum(moment.values[self._radius], 0)
         return centers, between(bounds * axis_scales(matrices).max(axis=1)[:, None], size), opacity

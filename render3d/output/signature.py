@@ -6,8 +6,9 @@ SIGNATURE = b"render3d"
 _SIGNED_BYTES = 64  # it lies within this many of the start
 
 
-def is_signed(path: Path) -> bool:
+def is_signed(path: Path, opening: bytes = b"", within: int = _SIGNED_BYTES) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return SIGNATURE in file.read(_SIGNED_BYTES)
+        start = file.read(within)
+    return start.startswith(opening) and SIGNATURE in start

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from render3d.geometry.arrays import Bools, Floats
-from render3d.geometry.primitives import Instances
+from render3d.geometry.primitives import Instances, cleared
 from render3d.geometry.transforms import cross, dot, length, perpendicular, transform_directions
 from render3d.pipeline.culling import Placed, combine_columns, cull, place
 from render3d.pipeline.drawlist import ShadowPass
@@ -58,14 +58,14 @@ def shadow_passes(
 
 
 def _casters(batch: Instances) -> Instances:
-    casts = np.array([not each.shadow_catcher and each.blend != "add" for each in batch.materials])
-    return batch if casts.all() else replace(batch, color=batch.color * casts[batch.material, None])
+    shadowless = np.array([each.shadow_catcher or each.blend == "add" for each in batch.materials])
+    return cleared(batch, shadowless[batch.material])
 
 
 def _beyond(batch: Placed, reach: float) -> Instances:
     """Those that a map does not hold whole. A coarser one would blur the others' shadows past its sides."""
     beyond = (np.abs(batch.center[:2]) + batch.half_size[:2]).max(axis=0) > reach
-    return replace(batch.instances, color=batch.instances.color * beyond[:, None])
+    return cleared(batch.instances, ~beyond)
 
 
 def _draw(

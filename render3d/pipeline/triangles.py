@@ -63,9 +63,8 @@ def _describe_runs(layout: Layout, first_material: int) -> NDArray[Any]:
 
 def _traits(material: Material) -> tuple[bool, bool, bool]:
     uses_alpha = material.alpha_mode != "opaque"
-    holes = material.color_map is not None and not material.color_map.texture.opaque
     cut_away = material.alpha_mode == "mask" and material.alpha_cutoff > 1
-    blends = material.blend == "add" or material.shadow_catcher or cut_away or (uses_alpha and holes)
+    blends = material.blend == "add" or material.shadow_catcher or cut_away or material.has_holes
     return material.double_sided, blends, uses_alpha
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from render3d.geometry.arrays import Pixels
 from render3d.geometry.material import Texture
-from render3d.geometry.primitives import Instances, Primitives
+from render3d.geometry.primitives import Instances, Primitives, cleared
 from render3d.raster.depth.kernels.samples import packed_bytes, straightened, unpacked
 from render3d.raster.depth.paints import pack_background
 from render3d.snapshot import Fog, Snapshot
@@ -46,7 +46,5 @@ def draw_fading(
 
 def _without_added_light(batch: Primitives) -> Primitives:
     if isinstance(batch, Instances):
-        adds = np.array([each.blend == "add" for each in batch.materials])[batch.material, None]
-    else:
-        adds = np.array(batch.additive)
-    return replace(batch, color=batch.color * ~adds) if adds.any() else batch
+        return cleared(batch, np.array([each.blend == "add" for each in batch.materials])[batch.material])
+    return cleared(batch, np.array(batch.additive))

@@ -31,12 +31,7 @@ class Textures:
         self._number = np.zeros(len(pieces), np.intp)
         self._number[textured] = np.arange(len(textured))
         own, materials = pieces.take(textured), shapes.draw_list.triangles.materials
-        holes = np.array(
-            [
-                bool(m.color_map and m.alpha_mode != "opaque" and not m.color_map.texture.opaque)
-                for m in materials
-            ]
-        )
+        holes = np.array([each.has_holes for each in materials])
         self.holes: Bools = holes[shapes.faces.material[own.owner]]  # of the textured pieces
         self._readings = [plan_reading(shapes, own, [each.color_map for each in materials], holes)]
         if any(glow_maps := [each.emissive_map for each in materials]):

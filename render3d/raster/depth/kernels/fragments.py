@@ -70,7 +70,8 @@ def _list_mixed_spans(job: Job, tile: Tile, count: int) -> int:
     listed = tile.fragments
     for index in range(tile.mixed_count):
         first = tile.mixed_spans[index]
-        store_at_samples(tile.packed, 4 * first, background_at(job, tile, first))
+        if tile.plain:  # any other tile has the background at all its samples by now
+            store_at_samples(tile.packed, 4 * first, background_at(job, tile, first))
         for cell in range(0, 4 * LANES, LANES):
             owners, pixel = load(tile.owner, 4 * first + cell), ((ints(LANE_NUMBERS) + cell) >> 2) + first
             masks = _samples_with_same_owner(owners)
