@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats
-from render3d.geometry.primitives import Discs, Instances
-from render3d.objects.confetti import Confetti
-from render3d.objects.world import Scene
+from render3d.numeric.arrays import Floats
+from render3d.primitives import Discs, Instances
 from render3d.snapshot import Snapshot
+from render3d.world.objects.confetti.emitter import Confetti
+from render3d.world.scene import Scene
 
 _NEAR, _FAR = 0.02, 4.0  # times the camera's distance from the origin
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
+from render3d.numeric.arrays import Floats, Ints
 
 
 def grid_faces(rows: int, columns: int, closed: bool) -> Ints:

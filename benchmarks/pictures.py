@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from benchmarks.results import Check
-from render3d.geometry.arrays import Bools, Pixels
+from render3d.numeric.arrays import Bools, Pixels
 
 # Two rasterizers round differently at edges and between mipmap levels, and nowhere else.
 MOST_MEAN_ERROR = 2.0  # levels, over what is drawn

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.processes import run
 from render3d.api import load_scene, render_frame, render_frames
 from render3d.models.reading import read_model
-from render3d.objects.world import Scene
+from render3d.world.scene import Scene
 
 
 def frame_milliseconds(scene: Scene, frames: range) -> float:

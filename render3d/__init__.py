@@ -24,15 +24,15 @@ __all__ = [
 
 if TYPE_CHECKING:
     from render3d.api import load_scene, render_frame, render_frames, render_to
-    from render3d.golden.compare import compare_images
-    from render3d.golden.result import Comparison
-    from render3d.objects.world import Scene
+    from render3d.compare.comparing import compare_images
+    from render3d.compare.result import Comparison
+    from render3d.world.scene import Scene
 else:
     # Imported on first use, so that importing the package does not import numpy.
     _HOMES = {
-        "Comparison": "golden.result",
-        "Scene": "objects.world",
-        "compare_images": "golden.compare",
+        "Comparison": "compare.result",
+        "Scene": "world.scene",
+        "compare_images": "compare.comparing",
         "load_scene": "api",
         "render_frame": "api",
         "render_frames": "api",

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from render3d.errors import Render3dError, log
-from render3d.frames import draw_frames
-from render3d.geometry.arrays import Pixels
-from render3d.objects import loading
-from render3d.objects.options import Options
-from render3d.objects.world import Scene
+from render3d.numeric.arrays import Pixels
 from render3d.output.targets import Target, parse_target
 from render3d.output.writer import Clip
 from render3d.output.writing import Progress, write_clip
+from render3d.render.frames import draw_frames
+from render3d.world import loading
+from render3d.world.options import Options
+from render3d.world.scene import Scene
 
 Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 Frames: TypeAlias = int | range | slice | None

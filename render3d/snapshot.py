@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from render3d.geometry.arrays import Floats, Pixels
-from render3d.geometry.material import Texture
-from render3d.geometry.primitives import Primitives
+from render3d.image.texture import Texture
+from render3d.numeric.arrays import Floats, Pixels
+from render3d.primitives import Primitives
 
 
 @dataclass(frozen=True, eq=False)

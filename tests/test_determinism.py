@@ -14,7 +14,7 @@ import render3d
 from render3d.golden.baseline import SUFFIX
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import scene_subject
-from render3d.objects.options import Options
+from render3d.world.options import Options
 from tests.test_gallery import SCENES, small_size
 
 TESTS = Path(__file__).parent
@@ -56,7 +56,7 @@ def glibc_uses_fma():
 
 def gallery_on_a_plain_cpu():
     """A misspelt setting is ignored, so see that each has taken effect."""
-    from render3d.raster.depth.jit.machine import cpu
+    from render3d.jit.machine import cpu
 
     assert cpu() == ("generic", "")
     assert numpy_extensions() == []

@@ -9,13 +9,13 @@ from PIL import Image
 
 import render3d
 from render3d.batch.table import read_table
-from render3d.frames import draw_frames
+from render3d.render.frames import draw_frames
 
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n"
 
 
 def test_too_many_images_are_refused_before_any_is_decoded(tmp_path, monkeypatch):
-    monkeypatch.setattr("render3d.objects.assets.read_image", lambda path: pytest.fail("decoded"))
+    monkeypatch.setattr("render3d.world.assets.read_image", lambda path: pytest.fail("decoded"))
     for number in range(5):
         (tmp_path / f"{number}.ppm").write_bytes(b"P6 8192 8192 255\n")
     sprites = [{"type": "sprite", "image": str(path)} for path in tmp_path.iterdir()]
@@ -25,7 +25,7 @@ def test_too_many_images_are_refused_before_any_is_decoded(tmp_path, monkeypatch
 
 @pytest.mark.parametrize(("what", "a_frame"), [("PIXELS", 8 * 8), ("TRIANGLES", 12)])
 def test_many_jobs_draw_few_huge_frames_at_once(monkeypatch, what, a_frame):
-    monkeypatch.setattr(f"render3d.frames.MAX_{what}_UNDER_WAY", 2 * a_frame)
+    monkeypatch.setattr(f"render3d.render.frames.MAX_{what}_UNDER_WAY", 2 * a_frame)
     scene = render3d.load_scene({"size": [8, 8], "duration": 1, "objects": [{"type": "box"}]})
     threads = set(draw_frames(scene, range(30), lambda number, frame: threading.get_ident(), jobs=16))
     assert len(threads) <= 2
@@ -69,7 +69,7 @@ def test_the_models_of_a_scene_share_one_limit_on_textures(tmp_path, monkeypatch
 
 
 def test_the_first_material_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr("render3d.objects.materials.MAX_COPIED_MATERIALS", 5)
+    monkeypatch.setattr("render3d.world.materials.table.MAX_COPIED_MATERIALS", 5)
     box = {"type": "box", "material": {"roughness": {"expr": "i / count"}}}
     render3d.load_scene({"objects": [{"type": "group", "count": 5, "children": [box]}]})
     with pytest.raises(render3d.Render3dError, match="over 5 copies"):
@@ -77,7 +77,7 @@ def test_the_first_material_past_the_limit_is_refused(monkeypatch):
 
 
 def test_mazes_are_counted_before_they_are_made(tmp_path, monkeypatch):
-    monkeypatch.setattr("render3d.effects.maze_map.generate", lambda *size: pytest.fail("generated"))
+    monkeypatch.setattr("render3d.world.objects.maze.grid.generate", lambda *size: pytest.fail("generated"))
     with pytest.raises(render3d.Render3dError, match="triangles"):
         render3d.load_scene({"objects": [{"type": "maze", "generate": [2047, 2047]} for _ in range(7)]})
     (tmp_path / "a.ppm").write_bytes(b"P6 8192 8192 255\n")

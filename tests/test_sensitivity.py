@@ -8,7 +8,7 @@ import pytest
 import render3d
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import scene_subject
-from render3d.objects.options import Options
+from render3d.world.options import Options
 
 GALLERY = Path(__file__).parents[1] / "scenes"
 SIZE, FPS, FRAMES = (192, 108), 3, 12

@@ -7,10 +7,11 @@ import numpy as np
 from draw_sprites import Canvas
 from PIL import Image, ImageDraw, ImageFilter
 
-from render3d.effects import lettering, maze_map
-from render3d.effects.font import default_font
-from render3d.geometry.arrays import Floats
-from render3d.geometry.portable import uniform
+from render3d.numeric.arrays import Floats
+from render3d.numeric.portable import uniform
+from render3d.typography import glyph_images as lettering
+from render3d.typography.font import default_font
+from render3d.world.objects.maze import grid as maze_map
 
 ASSETS = Path(__file__).parent.parent / "scenes" / "assets"
 

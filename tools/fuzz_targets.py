@@ -15,14 +15,15 @@ from PIL import Image
 import render3d
 from render3d.batch.jobs import Job, plan_jobs
 from render3d.batch.table import read_table
-from render3d.geometry.images import read_image
-from render3d.geometry.primitives import Instances
-from render3d.golden import baseline, png_pixels, scanlines
+from render3d.compare import png_pixels, scanlines
+from render3d.compare.unfilter import unfilter
+from render3d.golden import baseline
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject
-from render3d.golden.unfilter import unfilter
+from render3d.image.reading import read_image
 from render3d.inputs import Input
 from render3d.models.reading import read_model
+from render3d.primitives import Instances
 from tests.models import samples
 from tests.models.posing import posed
 

@@ -20,8 +20,8 @@ from benchmarks.processes import MESA, Server, serving
 from benchmarks.results import Check, Result
 from benchmarks.workloads import BACKGROUND, DRAWING
 from render3d.api import load_scene, render_frame
-from render3d.objects.world import Scene
 from render3d.workers import core_count
+from render3d.world.scene import Scene
 
 TARGET, MEAN_TARGET = 2.0, 3.0
 

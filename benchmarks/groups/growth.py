@@ -11,7 +11,7 @@ from benchmarks.probe import frame_milliseconds, probe
 from benchmarks.results import Result
 from benchmarks.workloads import Document
 from render3d.api import load_scene
-from render3d.objects.world import Scene
+from render3d.world.scene import Scene
 
 _FIGURES = {"draw": ("a frame", "ms"), "load": ("loading", "ms"), "memory": ("peak memory", "MB")}
 

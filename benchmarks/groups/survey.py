@@ -15,8 +15,8 @@ from benchmarks.results import Result
 from benchmarks.survey_cases import cases
 from render3d.api import load_scene, render_to
 from render3d.errors import log
-from render3d.objects.world import Scene
 from render3d.workers import core_count
+from render3d.world.scene import Scene
 
 RASTERS: tuple[Literal["depth", "pillow"], ...] = ("depth", "pillow")
 SIZES = {"thumb": (256, 144), "1080p": (1920, 1080), "4K": (3840, 2160)}

@@ -19,11 +19,11 @@ from render3d.batch.records import Result, recipe_of
 from render3d.batch.running import Loaded, Order, load_here, run_job
 from render3d.batch.task import Task
 from render3d.errors import log
-from render3d.frames import draw_frames
-from render3d.objects.world import Scene
 from render3d.output.staging import blaming
 from render3d.output.writing import Convert, Progress, staged
+from render3d.render.frames import draw_frames
 from render3d.version import __version__
+from render3d.world.scene import Scene
 
 Submit: TypeAlias = Callable[[Callable[[Scene], Any]], "Future[bytes]"]
 

@@ -9,8 +9,8 @@ from render3d.batch.names import fill_name
 from render3d.batch.table import Row
 from render3d.errors import Render3dError
 from render3d.inputs import Input
-from render3d.objects.options import Options
 from render3d.output.targets import Numbering, Target, sequence_in
+from render3d.world.options import Options
 
 SEQUENCE = "frames"  # the format that asks for numbered PNGs
 DEFAULT_ROW_NAME = "{scene}-{row}"

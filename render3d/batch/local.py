@@ -24,8 +24,8 @@ from render3d.batch.task import Task
 from render3d.errors import log
 
 if TYPE_CHECKING:
-    from render3d.objects.world import Scene
     from render3d.output.writing import Convert
+    from render3d.world.scene import Scene
 
 _QUICK_SECONDS, _MOST_AT_ONCE = 0.1, 8
 _STOP_SECONDS = 3.0
@@ -164,7 +164,7 @@ def _draw(
     scene: "Scene", threads: c_int, numbers: Sequence[int], convert: "Convert"
 ) -> Generator[Any, None, None]:
     """Start again on more threads whenever the job's share of the cores has doubled."""
-    from render3d.frames import draw_frames
+    from render3d.render.frames import draw_frames
 
     is_light = scene.triangles <= _LIGHT_TRIANGLES and math.prod(scene.size) <= _LIGHT_PIXELS
     done = 0

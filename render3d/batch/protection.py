@@ -24,7 +24,7 @@ def inputs_at_risk(jobs: Sequence[Job], every_job: Sequence[Job]) -> tuple[Path,
     if not strangers:
         return ()
 
-    from render3d.objects.loading import load_scene
+    from render3d.world.loading import load_scene
 
     read: set[Path] = set()
     for job in every_job:

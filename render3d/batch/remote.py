@@ -15,15 +15,15 @@ from isal import isal_zlib
 from render3d.api import describe_clip
 from render3d.batch.notices import collected
 from render3d.errors import Render3dError
-from render3d.frames import draw_frames
 from render3d.malloc import undo_eager_trimming
-from render3d.objects.loading import load_scene
-from render3d.objects.options import Options
-from render3d.objects.world import Scene
 from render3d.output.targets import Target
 from render3d.output.writer import Clip
 from render3d.output.writing import Convert, write_clip
+from render3d.render.frames import draw_frames
 from render3d.version import __version__
+from render3d.world.loading import load_scene
+from render3d.world.options import Options
+from render3d.world.scene import Scene
 
 _KEPT_SCENES = 2
 _scenes: dict[str, Scene] = {}

@@ -17,11 +17,11 @@ from render3d.batch.protection import spare_neighbours
 from render3d.batch.records import Record, Result, recipe_of, save_record
 from render3d.batch.task import Task
 from render3d.errors import Render3dError
-from render3d.objects.loading import load_scene
-from render3d.objects.world import Scene
 from render3d.output.targets import Target
 from render3d.output.writer import Clip
 from render3d.output.writing import Draw, Inspect, Progress, write_clip
+from render3d.world.loading import load_scene
+from render3d.world.scene import Scene
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from render3d.cli.console import counted, say, show_notices
 from render3d.cli.options import frame_options, jobs_option, scene_options
 from render3d.cli.progress import Progress
 from render3d.errors import Render3dError
-from render3d.objects.options import Options
 from render3d.output.targets import FORMATS, format_named
 from render3d.workers import core_count
+from render3d.world.options import Options
 
 if TYPE_CHECKING:
     from render3d.batch.records import Result

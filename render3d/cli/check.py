@@ -5,7 +5,7 @@ import click
 from render3d.cli.console import answer, counted, say
 from render3d.cli.options import scene_options
 from render3d.errors import Render3dError
-from render3d.objects.options import Options
+from render3d.world.options import Options
 
 EXAMPLES = """\b
 Examples:
@@ -19,7 +19,7 @@ Examples:
 @scene_options
 def check(sources: tuple[str, ...], options: Options) -> None:
     """Validate scenes and their files without drawing."""
-    from render3d.objects.loading import load_scene
+    from render3d.world.loading import load_scene
 
     failures = 0
     for source in sources:

@@ -7,7 +7,7 @@ import click
 from render3d.cli.console import answer
 from render3d.cli.options import jobs_option
 from render3d.cli.tolerances import tolerance_options
-from render3d.golden.tolerance import Tolerance
+from render3d.compare.tolerance import Tolerance
 
 EXAMPLES = """\b
 Examples:
@@ -36,7 +36,7 @@ def compare(
 
     The comparison is exact unless an option loosens it. A difference gives exit status 1.
     """
-    from render3d.golden.compare import compare_images
+    from render3d.compare.comparing import compare_images
 
     result = compare_images(
         expected,

@@ -51,7 +51,7 @@ def _model_facts(source: str) -> dict[str, Any]:
 
 
 def _scene_facts(source: str) -> dict[str, Any]:
-    from render3d.objects.loading import load_scene
+    from render3d.world.loading import load_scene
 
     scene = load_scene(source)
     return {

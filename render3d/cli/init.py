@@ -48,8 +48,8 @@ def _first_sentence(scene: Path) -> str:
 
 
 def _copy_here(scene: Path) -> None:
-    from render3d.objects.loading import load_scene
     from render3d.output.staging import write_whole
+    from render3d.world.loading import load_scene
 
     used = [path.resolve() for path in load_scene(scene).files]
     copies = {path.relative_to(GALLERY): path for path in used if path.is_relative_to(GALLERY)}

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 import click
 
-from render3d.objects.options import VIEWS, Options
 from render3d.scene.choices import RASTERS, SAMPLE_COUNTS, UP_AXES
+from render3d.world.options import VIEWS, Options
 
 Command: TypeAlias = Callable[..., Any]
 MAX_JOBS = 1024

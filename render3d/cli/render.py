@@ -9,11 +9,11 @@ import click
 from render3d.cli.console import counted, say
 from render3d.cli.options import frame_options, jobs_option, scene_options
 from render3d.cli.progress import Progress
-from render3d.objects.options import Options
 from render3d.output.targets import Target, parse_target
+from render3d.world.options import Options
 
 if TYPE_CHECKING:
-    from render3d.objects.world import Scene
+    from render3d.world.scene import Scene
 
 DEFAULT_FOLDER = Path("outputs")
 
@@ -53,7 +53,7 @@ def render(
     named_target = None if output is None else parse_target(output)
 
     from render3d.api import frame_numbers, write_scene
-    from render3d.objects.loading import load_scene
+    from render3d.world.loading import load_scene
 
     def write(scene: "Scene") -> None:
         started = time.monotonic()

@@ -12,11 +12,11 @@ import click
 from render3d.cli.console import answer, say
 from render3d.cli.options import frame_options, jobs_option, scene_options
 from render3d.cli.tolerances import tolerance_options, tolerance_words
+from render3d.compare.tolerance import Tolerance
 from render3d.errors import OutputError
-from render3d.golden.tolerance import Tolerance
 from render3d.inputs import find_inputs
-from render3d.objects.options import Options
 from render3d.output.signature import is_signed
+from render3d.world.options import Options
 
 if TYPE_CHECKING:
     from render3d.golden.outcome import Run

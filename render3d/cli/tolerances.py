@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from render3d.cli.options import Command
-from render3d.golden.tolerance import Rectangle, Tolerance
+from render3d.compare.tolerance import Rectangle, Tolerance
 
 
 def _rectangle(text: str) -> Rectangle:

@@ -9,7 +9,7 @@ from typing import NoReturn, TypeAlias
 
 from render3d.cli.console import say
 from render3d.errors import Render3dError
-from render3d.objects.world import Scene
+from render3d.world.scene import Scene
 
 POLL_SECONDS = 0.15
 MAX_NEIGHBOURS = 2000

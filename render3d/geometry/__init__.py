@@ -1,1 +1,1 @@
-"""Meshes, materials, textures and transforms: plain arrays and functions."""
+"""Meshes, normals, shapes and transforms: plain arrays and functions."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from render3d.geometry.arrays import Bools, Floats, Ints
+from render3d.numeric.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

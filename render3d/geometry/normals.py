@@ -11,9 +11,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
-from render3d.geometry.portable import sincos
 from render3d.geometry.welding import first_equal, row_keys, split_vertices
+from render3d.numeric.arrays import Floats, Ints
+from render3d.numeric.portable import sincos
 from render3d.workers import core_count
 
 T = TypeVar("T")

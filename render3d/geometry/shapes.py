@@ -7,10 +7,10 @@ upright, and on round shapes its middle faces +Z.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from render3d.geometry.arrays import Floats
 from render3d.geometry.mesh import Mesh
-from render3d.geometry.portable import sincos
 from render3d.geometry.transforms import cross, normalized
+from render3d.numeric.arrays import Floats
+from render3d.numeric.portable import sincos
 
 # The outline of a shape that fills a 1080p frame strays from its circle by about half a pixel.
 DEFAULT_SEGMENTS = 64

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from render3d.geometry.arrays import Floats
-from render3d.geometry.portable import sincos
+from render3d.numeric.arrays import Floats
+from render3d.numeric.portable import sincos
 
 IDENTITY = np.eye(3, 4)
 UP = np.array([0.0, 1.0, 0.0])

@@ -1,1 +1,1 @@
-"""Image comparison and golden baselines."""
+"""Golden baselines: recording, checking and reporting."""

@@ -12,11 +12,11 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from render3d.compare.files import read_file
+from render3d.compare.png_pixels import read_plain_png
 from render3d.errors import AssetError, Render3dError
-from render3d.geometry.arrays import Pixels
-from render3d.geometry.images import read_image
-from render3d.golden.files import read_file
-from render3d.golden.png_pixels import read_plain_png
+from render3d.image.reading import read_image
+from render3d.numeric.arrays import Pixels
 from render3d.version import __version__
 
 FORMAT = 1

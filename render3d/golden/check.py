@@ -8,8 +8,11 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from render3d.compare.diff import draw_diff
+from render3d.compare.measure import measure
+from render3d.compare.result import name_frames
+from render3d.compare.tolerance import EXACT, Tolerance
 from render3d.errors import Render3dError
-from render3d.geometry.arrays import Pixels
 from render3d.golden.baseline import (
     Baseline,
     DamagedBaseline,
@@ -21,13 +24,10 @@ from render3d.golden.baseline import (
     small_png,
     stored_picture,
 )
-from render3d.golden.diff import draw_diff
-from render3d.golden.measure import measure
 from render3d.golden.outcome import Example, FrameResult, Outcome, Status
 from render3d.golden.record import record
-from render3d.golden.result import name_frames
 from render3d.golden.subject import Subject
-from render3d.golden.tolerance import EXACT, Tolerance
+from render3d.numeric.arrays import Pixels
 from render3d.version import __version__
 
 EXAMPLES_IN_A_REPORT = 4

@@ -10,16 +10,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from render3d.compare.clips import as_samples
+from render3d.compare.tolerance import Rectangle, Tolerance
 from render3d.errors import Render3dError
 from render3d.golden.baseline import SUFFIX, Store
 from render3d.golden.check import EXAMPLES_IN_A_REPORT, Policy, check
-from render3d.golden.clips import as_samples
 from render3d.golden.outcome import Outcome, Run
 from render3d.golden.report import report_html
 from render3d.golden.subject import Subject, frames_subject, scene_subject
-from render3d.golden.tolerance import Rectangle, Tolerance
-from render3d.objects.options import Options
 from render3d.output.staging import write_whole
+from render3d.world.options import Options
 
 _LONGEST_NAME = 60
 

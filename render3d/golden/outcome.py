@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from render3d.golden.result import Comparison
+from render3d.compare.result import Comparison
 from render3d.version import __version__
 
 # In the order of a report: what needs attention first.

@@ -6,7 +6,6 @@ from contextlib import closing
 from pathlib import Path
 
 from render3d.errors import OutputError
-from render3d.geometry.arrays import Pixels
 from render3d.golden.baseline import (
     DEFAULT_STORE,
     Baseline,
@@ -17,6 +16,7 @@ from render3d.golden.baseline import (
     stored_picture,
 )
 from render3d.golden.subject import Subject
+from render3d.numeric.arrays import Pixels
 from render3d.output.staging import blaming, refuse_special_file, scratch_folder
 
 

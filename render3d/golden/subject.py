@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 
+from render3d.compare.measure import with_channels
 from render3d.errors import Render3dError
-from render3d.geometry.arrays import Pixels
-from render3d.geometry.images import Samples
-from render3d.golden.measure import with_channels
-from render3d.objects.options import Options
+from render3d.image.reading import Samples
+from render3d.numeric.arrays import Pixels
+from render3d.world.options import Options
 
 if TYPE_CHECKING:
-    from render3d.objects.world import Scene
+    from render3d.world.scene import Scene
 
 T = TypeVar("T")
 
@@ -42,7 +42,7 @@ class Subject:
 def scene_subject(
     scene: "Scene", options: Options, source: Path | None = None, jobs: int | None = None
 ) -> Subject:
-    from render3d.frames import draw_frames
+    from render3d.render.frames import draw_frames
 
     draw = partial(draw_frames, scene, jobs=jobs)
     fps = scene.fps if scene.frame_count > 1 else None

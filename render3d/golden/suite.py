@@ -13,7 +13,7 @@ from render3d.golden.check import Policy, check
 from render3d.golden.outcome import Outcome
 from render3d.golden.subject import scene_subject
 from render3d.inputs import walk_files
-from render3d.objects.options import Options
+from render3d.world.options import Options
 
 # Once a report's pictures weigh this much, each further scene shows one frame only.
 REPORT_BYTES = 30 << 20
@@ -62,7 +62,7 @@ def check_scenes(
 ) -> Iterator[Outcome]:
     """A bad scene is an outcome like any other, so that the rest still run."""
     from render3d.api import frame_numbers
-    from render3d.objects.loading import load_scene
+    from render3d.world.loading import load_scene
 
     room = REPORT_BYTES
     for name, source in sources.items():

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
-from render3d.geometry.color import to_linear
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.normals import corner_normals
 from render3d.geometry.welding import distinct, split_vertices, used_vertices, value_keys
+from render3d.image.color import to_linear
 from render3d.models.content import Placement, Shape, Surface
+from render3d.numeric.arrays import Floats, Ints
 
 
 class Attribute(NamedTuple):

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, joined_ranges
-from render3d.geometry.color import to_srgb
 from render3d.geometry.mesh import MeshSet
-from render3d.geometry.primitives import Discs, Instances, Lines, Primitives
 from render3d.geometry.transforms import IDENTITY, compose, transform_points
+from render3d.image.color import to_srgb
 from render3d.models.content import Placement
 from render3d.models.deforming import Skinning, morphed
 from render3d.models.limits import bounded
+from render3d.numeric.arrays import Floats, joined_ranges
+from render3d.primitives import Discs, Instances, Lines, Primitives
 
 LINE_WIDTH = 1.5  # pixels
 POINT_RADIUS = 1.5

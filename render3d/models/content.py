@@ -7,12 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
-from render3d.geometry.material import Material
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.transforms import normalized
 from render3d.models.clips import Clip
 from render3d.models.rig import Rig
+from render3d.numeric.arrays import Floats, Ints
+from render3d.shading.material import Material
 
 
 @dataclass(frozen=True, eq=False)

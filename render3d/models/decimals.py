@@ -5,7 +5,7 @@ The values are exactly those of a general parser, which takes several times as l
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
+from render3d.numeric.arrays import Floats, Ints
 
 _BYTES_IN_CACHE = 1 << 17
 _MOST_DIGITS = 8

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import IDENTITY, compose, cross, dot, normalized, transform_directions
 from render3d.models.content import MorphTarget, Placement
 from render3d.models.limits import bounded
+from render3d.numeric.arrays import Floats
 
 
 def morphed(meshes: MeshSet, morphs: Sequence[tuple[int, Sequence[MorphTarget]]], state: Floats) -> MeshSet:

@@ -11,8 +11,8 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from render3d.errors import AssetError, log
-from render3d.geometry.images import claimed_pixels, read_image
-from render3d.geometry.material import Texture
+from render3d.image.reading import claimed_pixels, read_image
+from render3d.image.texture import Texture
 from render3d.models.budget import TextureBudget
 from render3d.models.limits import MAX_FILE_BYTES, MAX_NAME_LENGTH, ModelFault, check_count
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
+from render3d.numeric.arrays import Floats, Ints
 
 MAX_FILE_BYTES = 2**31
 MAX_HEADER_BYTES = 2**20

@@ -6,9 +6,9 @@ with the run that each face came from.
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints, joined_ranges
 from render3d.geometry.transforms import cross, dot
 from render3d.models.limits import MAX_ELEMENTS, MAX_POLYGON_CORNERS, check_count
+from render3d.numeric.arrays import Floats, Ints, joined_ranges
 
 _OTHER_DIAGONAL = np.array([[1, 2, 3], [1, 3, 0]])
 

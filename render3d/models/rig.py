@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.transforms import IDENTITY, compose
 from render3d.models.limits import ModelFault, bounded
+from render3d.numeric.arrays import Floats, Ints
 
 REST_NODE: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
 NODE_FIELDS: dict[str, slice] = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.welding import distinct, value_keys
 from render3d.models.assembling import Attribute, assemble, linear_colors, smooth_normals
 from render3d.models.content import Content, default_surface
@@ -13,6 +12,7 @@ from render3d.models.files import ModelFiles
 from render3d.models.limits import MAX_ELEMENTS, ModelFault, check_count, check_numbers
 from render3d.models.polygons import triangulate
 from render3d.models.text import BadNumber, kept_pieces, parse_numbers, utf8_text, word_starts
+from render3d.numeric.arrays import Floats, Ints
 
 _HEADER_BYTES = 84
 _RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("color", "<u2")])

@@ -3,7 +3,7 @@
 import struct
 from fractions import Fraction
 
-from render3d.geometry.arrays import Pixels
+from render3d.numeric.arrays import Pixels
 from render3d.output.pixels import Box, bounding_box, unchanged, words
 from render3d.output.png import chunk, compressed_rows, header
 from render3d.output.writer import Draft, Writer

@@ -13,7 +13,7 @@ from contextlib import suppress
 import imageio_ffmpeg
 
 from render3d.errors import OutputError
-from render3d.geometry.arrays import Pixels
+from render3d.numeric.arrays import Pixels
 from render3d.output.writer import Draft, Writer
 
 _MOST_PIXELS = 260_000_000  # FFmpeg refuses 2**28, counting a border of its own

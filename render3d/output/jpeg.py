@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from render3d.geometry.arrays import Pixels
+from render3d.numeric.arrays import Pixels
 from render3d.output.signature import SIGNATURE
 from render3d.output.still import StillWriter
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Bools, Pixels
+from render3d.numeric.arrays import Bools, Pixels
 
 MATTE_NAME = "black"
 

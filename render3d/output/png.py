@@ -5,7 +5,7 @@ import struct
 import numpy as np
 from isal import isal_zlib
 
-from render3d.geometry.arrays import Pixels
+from render3d.numeric.arrays import Pixels
 from render3d.output.signature import SIGNATURE
 from render3d.output.still import StillWriter
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from render3d.errors import log
-from render3d.geometry.arrays import Pixels
+from render3d.numeric.arrays import Pixels
 from render3d.output.signature import is_signed
 from render3d.output.staging import blaming, locked, refuse_special_file, scratch_folder
 from render3d.output.targets import Numbering

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render3d.geometry.arrays import Pixels
+from render3d.numeric.arrays import Pixels
 from render3d.output.ffmpeg import FfmpegWriter
 from render3d.output.pixels import unchanged, words
 from render3d.output.writer import Draft

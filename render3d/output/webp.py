@@ -7,7 +7,7 @@ import struct
 
 from PIL import Image
 
-from render3d.geometry.arrays import Pixels
+from render3d.numeric.arrays import Pixels
 from render3d.output.timing import frame_delays
 from render3d.output.writer import Draft, Writer
 

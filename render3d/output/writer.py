@@ -8,7 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from render3d.geometry.arrays import Pixels
+from render3d.numeric.arrays import Pixels
 
 
 @dataclass(frozen=True)

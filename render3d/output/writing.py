@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from render3d.errors import OutputError, log
-from render3d.geometry.arrays import Pixels
+from render3d.numeric.arrays import Pixels
 from render3d.output.pixels import MATTE_NAME, over_matte
 from render3d.output.sequence import SequenceWriter, whole_sequence
 from render3d.output.staging import blaming, whole_file

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats
-from render3d.geometry.primitives import Discs, Instances, Lines
+from render3d.numeric.arrays import Floats
+from render3d.numeric.scratch import Scratch
 from render3d.pipeline.culling import cull, place
 from render3d.pipeline.drawlist import MOST_SHADOWS, DrawList
 from render3d.pipeline.edges import find_edges
 from render3d.pipeline.expansion import lay_out
 from render3d.pipeline.lighting import describe_lens, describe_lights
 from render3d.pipeline.marks import Segments, project_discs, project_segments
-from render3d.pipeline.scratch import Scratch
 from render3d.pipeline.shadows import shadow_passes
 from render3d.pipeline.triangles import assemble
 from render3d.pipeline.view import LARGEST_DISTANCE, View, to_view
+from render3d.primitives import Discs, Instances, Lines
 from render3d.snapshot import Camera, Snapshot
 
 

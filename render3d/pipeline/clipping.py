@@ -6,7 +6,7 @@ new vertex and stay watertight.
 
 import numpy as np
 
-from render3d.geometry.arrays import Bools, Floats, Ints
+from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.pipeline.view import plane_distance
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from render3d.geometry.arrays import Bools, Floats, Ints
-from render3d.geometry.primitives import Instances
+from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.pipeline.view import LARGEST_DISTANCE, View, view_axes
+from render3d.primitives import Instances
 from render3d.snapshot import Camera
 
 _MARGIN_PIXELS = 64  # the edges of an object just outside the frame may reach into it

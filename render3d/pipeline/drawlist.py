@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Floats, Ints
-from render3d.geometry.material import Material, Texture
-from render3d.pipeline.records import Record, inline
+from render3d.image.texture import Texture
+from render3d.jit.records import Record, inline
+from render3d.numeric.arrays import Floats, Ints
+from render3d.shading.material import Material
 
 # Rows of Triangles.attributes.
 NORMAL, UV, COLOR, ATTRIBUTE_ROWS = 0, 3, 7, 11

@@ -5,11 +5,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.normals import CREASE_ANGLE
-from render3d.geometry.portable import sincos
 from render3d.geometry.transforms import cross, dot, length, normalized
+from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.numeric.portable import sincos
 from render3d.pipeline.expansion import Layout
 from render3d.pipeline.marks import Segments
 from render3d.pipeline.view import View

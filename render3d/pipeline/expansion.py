@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.geometry.mesh import MeshSet
+from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.pipeline.culling import Visible, combine_columns
 from render3d.pipeline.drawlist import COLOR, NORMAL, UV
 

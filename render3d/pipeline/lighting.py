@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Floats
 from render3d.geometry.transforms import transform_directions
-from render3d.pipeline.records import Record, inline
+from render3d.jit.records import Record, inline
+from render3d.numeric.arrays import Floats
 from render3d.pipeline.view import View, to_view, view_axes
 from render3d.snapshot import Fog, Light
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Bools, Floats, Ints
-from render3d.geometry.primitives import Discs
+from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.pipeline.clipping import clip_segments
 from render3d.pipeline.drawlist import Disc, Stroke
 from render3d.pipeline.ordering import far_to_near
 from render3d.pipeline.view import GUARD_BAND_PIXELS, LARGEST_DISTANCE, View
+from render3d.primitives import Discs
 
 _LARGEST_RADIUS = 1e6  # pixels; float32 still places the rim of such a disc
 

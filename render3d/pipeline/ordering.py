@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
+from render3d.numeric.arrays import Floats, Ints
 
 
 def far_to_near(nearness: Floats, order: Ints) -> Ints:

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from render3d.geometry.arrays import Bools, Floats
-from render3d.geometry.primitives import Instances, cleared
 from render3d.geometry.transforms import cross, dot, length, perpendicular, transform_directions
+from render3d.numeric.arrays import Bools, Floats
+from render3d.numeric.scratch import Scratch
 from render3d.pipeline.culling import Placed, combine_columns, cull, place
 from render3d.pipeline.drawlist import ShadowPass
 from render3d.pipeline.expansion import lay_out
 from render3d.pipeline.lighting import describe_lens
-from render3d.pipeline.scratch import Scratch
 from render3d.pipeline.triangles import assemble
 from render3d.pipeline.view import View, to_view, view_axes
+from render3d.primitives import Instances, cleared
 from render3d.snapshot import Camera, Light
 
 # A map's pixel is 2 x 2 texels. The size does not grow with the output, so shadows keep their softness.

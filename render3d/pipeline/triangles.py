@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Ints, joined_ranges
-from render3d.geometry.material import Material
+from render3d.numeric.arrays import Ints, joined_ranges
+from render3d.numeric.scratch import Scratch
 from render3d.pipeline.clipping import clip_triangles, outside_codes
 from render3d.pipeline.drawlist import ATTRIBUTE_ROWS, Run, Triangles
 from render3d.pipeline.expansion import Layout, expand
-from render3d.pipeline.scratch import Scratch
 from render3d.pipeline.view import View
+from render3d.shading.material import Material
 
 _UNUSED = 1e30  # a coordinate far outside the guard band
 _SPARE_FACES = 256  # room for the pieces of clipped faces, which seldom needs to grow

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats
 from render3d.geometry.transforms import transform_directions
+from render3d.numeric.arrays import Floats
 from render3d.snapshot import Camera
 
 # Triangles are cut only where they leave this band around the frame. Its width in pixels is what keeps the

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from render3d.geometry.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.scene.document import Document
 from render3d.scene.expressions.batch import Batch, Use, finite
 from render3d.scene.expressions.program import Program

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
+from render3d.numeric.arrays import Floats, Ints
 from render3d.scene.schema.values import Ease
 
 # A frame this close before a key or the end of a cycle has reached it: 0.3 is less than 3 * 0.1.

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import render3d
-from render3d.raster.depth.jit.cache import cache_folder
+from render3d.jit.cache import cache_folder
 from tests.running import RENDER3D, TRIANGLE, save
 
 

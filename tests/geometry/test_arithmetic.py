@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from render3d.geometry import transforms
-from render3d.geometry.color import linear_rgba, to_linear, to_srgb
-from render3d.geometry.portable import sincos, steady, uniform
+from render3d.image.color import linear_rgba, to_linear, to_srgb
+from render3d.numeric.portable import sincos, steady, uniform
 from tests.raster.drawing import assert_near, decode, encode
 
 

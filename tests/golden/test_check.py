@@ -8,10 +8,10 @@ import pytest
 from PIL import Image
 
 from render3d import OutputError, Render3dError, __version__
+from render3d.compare.tolerance import Tolerance
 from render3d.golden import suite
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject
-from render3d.golden.tolerance import Tolerance
 
 PATH = Path("golden/clip.golden.json")
 

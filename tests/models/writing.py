@@ -8,7 +8,7 @@ import struct
 import numpy as np
 from PIL import Image
 
-from render3d.geometry.primitives import Instances
+from render3d.primitives import Instances
 
 TRIANGLE = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
 _COMPONENTS = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "u4": 5125, "f4": 5126}

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import render3d
+from render3d.numeric.scratch import Scratch
 from render3d.pipeline.build import build_draw_list
 from render3d.pipeline.clipping import clip_segments, clip_triangles
 from render3d.pipeline.ordering import far_to_near
-from render3d.pipeline.scratch import Scratch
 from tests.raster.drawing import Eye, assert_near, at, draw, mesh, scene, unlit
 
 AHEAD = {"position": [0, 0, 0], "direction": [0, 0, -1]}

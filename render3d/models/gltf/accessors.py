@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Floats, Ints
 from render3d.models.gltf.document import DRACO, Document
 from render3d.models.gltf.draco import claimed_elements
 from render3d.models.gltf.items import Item
 from render3d.models.limits import MAX_NUMBERS, check_count, check_numbers
+from render3d.numeric.arrays import Floats, Ints
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _INDEX_COMPONENTS = (5121, 5123, 5125)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Literal
 
-from render3d.geometry.material import Finish, Material, Texture, TextureMap, Wrap
-from render3d.geometry.portable import sincos
+from render3d.image.texture import Texture, TextureMap, Wrap
 from render3d.models.content import Surface
 from render3d.models.gltf.document import IMAGE_EXTENSIONS, Document, embedded_bytes
 from render3d.models.gltf.items import Item
 from render3d.models.limits import MAX_IMAGE_BYTES, check_count
+from render3d.numeric.portable import sincos
+from render3d.shading.material import Finish, Material
 
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _ALPHA_MODES: dict[str, Literal["opaque", "mask", "blend"]] = {

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.welding import used_vertices
 from render3d.models.content import MorphTarget, Shape, default_surface, unit_normals
@@ -14,6 +13,7 @@ from render3d.models.gltf.items import Item
 from render3d.models.gltf.materials import Materials, uv_sets_needed
 from render3d.models.limits import MAX_JOINT_SETS, check_count, check_indices
 from render3d.models.polygons import fans, polylines, strips
+from render3d.numeric.arrays import Floats, Ints
 
 POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = MODES = range(7)
 _CORNERS = {POINTS: 1, LINES: 2, TRIANGLES: 3}

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats
 from render3d.geometry.transforms import IDENTITY
 from render3d.models.content import ModelCamera, Skin
 from render3d.models.gltf.accessors import Accessors
@@ -12,6 +11,7 @@ from render3d.models.gltf.document import INSTANCING, Document
 from render3d.models.gltf.items import Item
 from render3d.models.limits import MAX_ANIMATION_NUMBERS, MAX_NODES, check_count
 from render3d.models.rig import NODE_FIELDS, REST_NODE, Rig, node_matrices
+from render3d.numeric.arrays import Floats
 
 _IDENTITY_4X4 = np.eye(4).ravel().tolist()
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from render3d.geometry.arrays import Bools
 from render3d.models.files import ModelFiles
 from render3d.models.limits import MAX_ELEMENTS, ModelFault, check_count
 from render3d.models.text import NEWLINE, SPACE, kept_pieces, without_comments, word_count
+from render3d.numeric.arrays import Bools
 
 _FEWEST_BYTES = 2  # of a triangle: one more corner of a polygon
 # How many more words a statement has than triangles, line segments or points.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render3d.geometry.material import Texture, TextureMap, Wrap
+from render3d.image.texture import Texture, TextureMap, Wrap
 from render3d.models.files import ModelFiles
 
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"

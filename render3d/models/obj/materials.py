@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from render3d.geometry.color import to_linear
-from render3d.geometry.material import Finish, Material, TextureMap
+from render3d.image.color import to_linear
+from render3d.image.texture import TextureMap
 from render3d.models.content import Surface
 from render3d.models.limits import MAX_MAGNITUDE, ModelFault
 from render3d.models.obj.maps import NUMBER, Maps, MapStatement
+from render3d.shading.material import Finish, Material
 
 # Of the last three, which mean the same here, a later one wins.
 _MAP_ROLES = {"map_kd": "color", "map_d": "alpha", "map_ke": "glow", "map_pr": "rough", "map_pm": "metal"}

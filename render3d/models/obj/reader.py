@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints
 from render3d.geometry.normals import CREASE_ANGLE, corner_normals
 from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, smooth_normals, tiles
 from render3d.models.content import Content, Placement, unit_normals
@@ -13,6 +12,7 @@ from render3d.models.obj.libraries import Libraries
 from render3d.models.obj.statements import Rows, Statements
 from render3d.models.polygons import polylines, triangulate
 from render3d.models.text import utf8_text
+from render3d.numeric.arrays import Floats, Ints
 
 _NO_GROUP, _FLAT = -1, 0
 

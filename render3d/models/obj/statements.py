@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Bools, Floats, Ints
 from render3d.models.limits import ModelFault
 from render3d.models.text import (
     NEWLINE,
@@ -19,6 +18,7 @@ from render3d.models.text import (
     word_starts,
     words_a_line,
 )
+from render3d.numeric.arrays import Bools, Floats, Ints
 
 # A comment that ends in a backslash, as a Windows folder does, is not continued.
 _CONTINUED = re.compile(rb"^[vflp](?:[^\n#]*\\[ \t]*\n)+[^\n]*", re.MULTILINE)

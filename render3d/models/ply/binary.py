@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Ints, joined_ranges
 from render3d.models.limits import ModelFault
 from render3d.models.ply.header import Element, Property
+from render3d.numeric.arrays import Ints, joined_ranges
 
 
 class BinaryRows:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats, Ints, joined_ranges
 from render3d.models.files import ModelFiles
 from render3d.models.limits import MAX_HEADER_BYTES, ModelFault
 from render3d.models.ply.binary import BinaryRows
@@ -19,6 +18,7 @@ from render3d.models.text import (
     word_starts,
     words_a_line,
 )
+from render3d.numeric.arrays import Floats, Ints, joined_ranges
 
 _HEADER_END = re.compile(rb"^[ \t]*end_header[ \t]*(?:\r?\n|\r|\Z)", re.MULTILINE | re.IGNORECASE)
 

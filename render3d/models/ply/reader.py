@@ -3,8 +3,7 @@
 import numpy as np
 
 from render3d.errors import log
-from render3d.geometry.arrays import Floats, Ints
-from render3d.geometry.material import Material, TextureMap, Wrap
+from render3d.image.texture import TextureMap, Wrap
 from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, smooth_normals, tiles
 from render3d.models.content import Content, Placement, Surface, default_surface, unit_normals
 from render3d.models.files import ModelFiles
@@ -12,6 +11,8 @@ from render3d.models.limits import ModelFault, check_indices, check_numbers
 from render3d.models.ply.elements import read_elements
 from render3d.models.ply.header import INDEX_NAMES, Element, PlyFile
 from render3d.models.polygons import strips, triangulate
+from render3d.numeric.arrays import Floats, Ints
+from render3d.shading.material import Material
 
 _COLOR_NAMES = ("red green blue alpha", "diffuse_red diffuse_green diffuse_blue diffuse_alpha", "r g b a")
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")

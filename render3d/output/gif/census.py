@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Bools, Ints
+from render3d.numeric.arrays import Bools, Ints
 from render3d.output.gif.runs import CLEAR, CountedFrame
 
 MAX_EXACT = 8192  # the widest colours are samples of their own

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Ints
+from render3d.numeric.arrays import Ints
 from render3d.output.gif.census import Samples
 from render3d.output.gif.runs import BAYER
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Bools, Ints, Pixels
+from render3d.numeric.arrays import Bools, Ints, Pixels
 from render3d.output.pixels import words
 
 Runs: TypeAlias = NDArray[np.uint32]

@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.arrays import Pixels
+from render3d.jit.lanes import LANES
+from render3d.jit.loader import Kernel, run
+from render3d.numeric.arrays import Pixels
+from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import DrawList, ShadowPass, Triangles
-from render3d.pipeline.scratch import Scratch
-from render3d.raster.depth.jit.loader import Kernel, run
-from render3d.raster.depth.kernels.binning import fill_bins, mark_faces
-from render3d.raster.depth.kernels.discs import mark_discs
-from render3d.raster.depth.kernels.shadow_maps import draw_shadow_tiles
-from render3d.raster.depth.kernels.strokes import mark_strokes
-from render3d.raster.depth.kernels.tiles import draw_tiles
-from render3d.raster.depth.lanes import LANES
+from render3d.raster.depth.composite.discs import mark_discs
+from render3d.raster.depth.composite.strokes import mark_strokes
 from render3d.raster.depth.paints import pack_background, pack_paints
 from render3d.raster.depth.patterns import BY_SAMPLE_COUNT, SQUARE, Offsets, pack_patterns
+from render3d.raster.depth.shadow_tiles import draw_shadow_tiles
 from render3d.raster.depth.stages import load_stages
 from render3d.raster.depth.state import (
     BINS_A_TILE,
@@ -30,6 +28,8 @@ from render3d.raster.depth.state import (
     ShadowMap,
     Tile,
 )
+from render3d.raster.depth.tiles import draw_tiles
+from render3d.raster.depth.visibility.binning import fill_bins, mark_faces
 
 _MOST_MARKS = 2**23  # with more, rows are drawn in two halves, to bound the memory
 

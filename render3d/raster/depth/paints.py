@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.geometry.material import Finish, Material, Texture, TextureMap
-from render3d.raster.depth.mipmaps import Mipmap, build_mipmap
+from render3d.image.mipmaps import Mipmap, build_mipmap
+from render3d.image.texture import Texture, TextureMap
 from render3d.raster.depth.state import (
     BLEND_ALPHA,
     CLAMP,
@@ -22,6 +22,7 @@ from render3d.raster.depth.state import (
     Map,
     Paint,
 )
+from render3d.shading.material import Finish, Material
 
 _WRAPS = {"repeat": REPEAT, "mirror": MIRROR, "clamp": CLAMP}
 _ALPHA_MODES = {"blend": BLEND_ALPHA, "mask": MASK_ALPHA, "opaque": IGNORE_ALPHA}

@@ -6,23 +6,23 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from render3d.jit.loader import Kernel, address_of, load_kernels
 from render3d.pipeline.drawlist import DrawList
-from render3d.raster.depth.jit.loader import Kernel, address_of, load_kernels
-from render3d.raster.depth.kernels.binning import fill_bins, mark_faces
-from render3d.raster.depth.kernels.blending import blend_layers
-from render3d.raster.depth.kernels.discs import cover_discs, mark_discs
-from render3d.raster.depth.kernels.edges import set_up_batch
-from render3d.raster.depth.kernels.layers import cover_translucent
-from render3d.raster.depth.kernels.opaque import cover_opaque
-from render3d.raster.depth.kernels.physical import light_physically
-from render3d.raster.depth.kernels.shading import shade_queue
-from render3d.raster.depth.kernels.shadow_maps import draw_shadow_tiles
-from render3d.raster.depth.kernels.strokes import cover_strokes, mark_strokes
-from render3d.raster.depth.kernels.sunlight import find_sunlight
-from render3d.raster.depth.kernels.surfaces import set_up_surfaces
-from render3d.raster.depth.kernels.texturing import sample_map
-from render3d.raster.depth.kernels.tiles import draw_tiles
+from render3d.raster.depth.composite.blending import blend_layers
+from render3d.raster.depth.composite.discs import cover_discs, mark_discs
+from render3d.raster.depth.composite.layers import cover_translucent
+from render3d.raster.depth.composite.strokes import cover_strokes, mark_strokes
+from render3d.raster.depth.shade.physical import light_physically
+from render3d.raster.depth.shade.shader import shade_queue
+from render3d.raster.depth.shade.shadows import find_sunlight
+from render3d.raster.depth.shade.surfaces import set_up_surfaces
+from render3d.raster.depth.shade.texturing import sample_map
+from render3d.raster.depth.shadow_tiles import draw_shadow_tiles
 from render3d.raster.depth.state import Stages
+from render3d.raster.depth.tiles import draw_tiles
+from render3d.raster.depth.visibility.binning import fill_bins, mark_faces
+from render3d.raster.depth.visibility.opaque import cover_opaque
+from render3d.raster.depth.visibility.setup import set_up_batch
 
 
 def load_stages(draw_list: DrawList, paints: Sequence[NDArray[Any]]) -> NDArray[Any]:

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from render3d.jit.lanes import LANES, Lanes
+from render3d.jit.records import Record, inline, pointer, single
 from render3d.pipeline.drawlist import MOST_SHADOWS, Disc, Run, Stroke
 from render3d.pipeline.lighting import Lens, ViewLight
-from render3d.pipeline.records import Record, inline, pointer, single
-from render3d.raster.depth.lanes import LANES, Lanes
 
 TILE_WIDTH_BITS, TILE_HEIGHT_BITS = 6, 5
 TILE_WIDTH, TILE_HEIGHT = 1 << TILE_WIDTH_BITS, 1 << TILE_HEIGHT_BITS

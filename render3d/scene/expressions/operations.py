@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from render3d.geometry.arrays import Floats
-from render3d.geometry.portable import sincos, steady
+from render3d.numeric.arrays import Floats
+from render3d.numeric.portable import sincos, steady
 
 _DEGREES = 180 / np.pi
 

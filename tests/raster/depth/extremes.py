@@ -12,13 +12,14 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import render3d
-from render3d.geometry.material import Edges, Finish, Material, Texture, TextureMap
 from render3d.geometry.mesh import Mesh, MeshSet
-from render3d.geometry.primitives import Discs, Instances, Lines
 from render3d.geometry.transforms import placement
+from render3d.image.texture import Texture, TextureMap
+from render3d.numeric.scratch import Scratch
 from render3d.pipeline.build import build_draw_list
-from render3d.pipeline.scratch import Scratch
+from render3d.primitives import Discs, Instances, Lines
 from render3d.raster.depth.draw import rasterize
+from render3d.shading.material import Edges, Finish, Material
 from render3d.snapshot import Camera, Fog, Light, Snapshot
 from tests.raster.drawing import save_image
 

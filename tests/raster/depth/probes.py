@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from render3d.pipeline.records import Record, pointer
-from render3d.raster.depth import lanes
-from render3d.raster.depth.lanes import Lanes, floats, ints, load, mask_bits, store
+from render3d.jit import lanes
+from render3d.jit.lanes import Lanes, floats, ints, load, mask_bits, store
+from render3d.jit.records import Record, pointer
 
 
 class Probe(Record):

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import render3d
-from render3d.geometry.material import Finish, Texture, TextureMap
+from render3d.image.texture import Texture, TextureMap
+from render3d.numeric.scratch import Scratch
 from render3d.pipeline.build import build_draw_list
-from render3d.pipeline.scratch import Scratch
 from render3d.raster.depth.draw import rasterize
+from render3d.shading.material import Finish
 from tests.raster.drawing import Eye, assert_near, decode, encode, mesh, scene, unit
 
 EYE = Eye((0.4, -0.8, 3))

@@ -1,0 +1,1 @@
+"""Compares images, animations and folders of them."""

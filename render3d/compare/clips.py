@@ -1,0 +1,104 @@
+"""Whatever is compared, as a run of frames: a still is a run of one."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Generator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render3d.compare import video
+from render3d.compare.files import VIDEO_SUFFIXES, read_file
+from render3d.compare.png_pixels import read_plain_png
+from render3d.errors import AssetError, Render3dError
+from render3d.image.reading import IMAGE_FORMATS, Samples, read_image_full_depth
+from render3d.limits import MAX_IMAGE_PIXELS
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Source: TypeAlias = "str | os.PathLike[str] | NDArray[Any] | Image"
+Frame: TypeAlias = tuple[Samples, Fraction]  # with its length in seconds
+
+
+@dataclass(frozen=True)
+class Clip:
+    frames: Generator[Frame, None, None]
+    plays: int | None = None  # 0 for ever; None where the format does not say
+
+
+def open_clip(source: Source) -> Clip:
+    if isinstance(source, str | os.PathLike):
+        return _open_file(Path(source))
+    return _still(as_samples(source))
+
+
+def as_samples(picture: NDArray[Any] | Image) -> Samples:
+    """An array, or the current frame of a Pillow image, as RGB or RGBA."""
+    array = picture if isinstance(picture, np.ndarray) else _from_pillow(picture)
+    if array.dtype.kind != "u" or array.itemsize > 2:
+        raise Render3dError(f"a picture's array must be uint8 or uint16, not {array.dtype}")
+    if array.ndim not in (2, 3) or not array.size or np.atleast_3d(array).shape[2] > 4:
+        raise Render3dError(
+            f"a picture's array must be (height, width) with up to 4 channels, not {array.shape}"
+        )
+    array = np.atleast_3d(array).astype(f"u{array.itemsize}", copy=False)
+    if array.shape[2] < 3:
+        array = array[..., [0, 0, 0, 1][: array.shape[2] + 2]]
+    return np.ascontiguousarray(array)
+
+
+def _from_pillow(image: Image) -> NDArray[Any]:
+    from PIL.Image import Image
+
+    if not isinstance(image, Image):
+        raise Render3dError(f"expected a path, an array or a Pillow image, not {type(image).__name__}")
+    # Converting deep grey to RGBA would clip it, and so hide differences.
+    return np.asarray(image if image.mode[0] in "IF" else image.convert("RGBA"))
+
+
+def _still(samples: Samples) -> Clip:
+    return Clip((samples, Fraction(0)) for _ in range(1))
+
+
+def _open_file(path: Path) -> Clip:
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        return Clip(video.read_video(path))
+    data = read_file(path)
+    if (plain := read_plain_png(data)) is not None:
+        return _still(plain)
+    from PIL import Image
+
+    first = read_image_full_depth(data, str(path))
+    try:
+        image = Image.open(io.BytesIO(data), formats=IMAGE_FORMATS)
+        animated = getattr(image, "is_animated", False) and image.format != "MPO"
+    except Exception as error:
+        raise AssetError(f"{path}: cannot read the animation: {error}") from error
+    if not animated:
+        return _still(first)
+    plays = image.info.get("loop")
+    if image.format == "GIF":  # it counts repeats, where the others count plays
+        plays = 1 if plays is None else plays and plays + 1
+    deep = image.format == "PNG" and first.dtype == np.uint16
+    return Clip(video.read_video(path) if deep else _read_animation(image, path), plays)
+
+
+def _read_animation(image: Image, path: Path) -> Generator[Frame, None, None]:
+    from PIL import ImageSequence
+
+    try:
+        for number, frame in enumerate(ImageSequence.Iterator(image)):
+            if frame.width * frame.height > MAX_IMAGE_PIXELS:
+                raise ValueError(f"a frame is past the limit of {MAX_IMAGE_PIXELS:,} pixels")
+            # An APNG may begin with a still for other viewers, which is no part of the animation.
+            if number or not image.info.get("default_image"):
+                yield as_samples(frame), Fraction(frame.info.get("duration", 0)).limit_denominator() / 1000
+    except Exception as error:  # Pillow's decoders raise many types for a damaged file.
+        raise AssetError(f"{path}: cannot read the animation: {error}") from error

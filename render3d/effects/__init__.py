@@ -1,1 +1,0 @@
-"""The mathematics of the signature effects, closed-form in time."""

@@ -1,0 +1,1 @@
+"""Images in memory: colour spaces, decoding, mipmaps and resampling."""

@@ -1,0 +1,1 @@
+"""Array types, scratch memory, and elementary functions that give the same bits on every CPU."""

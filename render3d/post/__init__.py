@@ -1,0 +1,1 @@
+"""Post passes: what is done to a frame after it is rasterized."""

@@ -1,0 +1,60 @@
+"""The three things that can be drawn, many at a time. Every object type reduces to them.
+
+`order` is the place in the scene's list: at equal depth the higher one is on top. Per-item arrays may be
+broadcast views, and all their values are finite.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
+
+from render3d.geometry.mesh import MeshSet
+from render3d.numeric.arrays import Bools, Floats, Ints
+from render3d.shading.material import Material
+
+
+@dataclass(frozen=True, eq=False)
+class Instances:
+    """Placed copies of the parts of one mesh set. A mirrored copy keeps its front."""
+
+    meshes: MeshSet
+    materials: Sequence[Material]
+    part: Ints  # (n,) into meshes
+    material: Ints  # (n,) into materials
+    matrix: Floats  # (n, 3, 4), to world space
+    color: Floats  # (n, 4), linear RGB and straight alpha
+    order: Ints  # (n,)
+
+
+@dataclass(frozen=True, eq=False)
+class Discs:
+    """Unlit circles that face the camera."""
+
+    center: Floats  # (n, 3)
+    radius: Floats  # (n,), in world units unless `in_pixels`
+    color: Floats  # (n, 4), sRGB and straight alpha
+    order: Ints  # (n,)
+    additive: bool = False
+    in_pixels: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Unlit segments with round ends."""
+
+    start: Floats  # (n, 3)
+    end: Floats  # (n, 3)
+    width: Floats  # (n,), pixels of the output
+    color: Floats  # (n, 4), sRGB and straight alpha
+    order: Ints  # (n,)
+    previous: Ints  # (n,), the segment that ends where this one starts, or -1; such a joint blends once
+    additive: bool = False
+
+
+Primitives: TypeAlias = Instances | Discs | Lines
+_Batch = TypeVar("_Batch", bound=Primitives)
+
+
+def cleared(batch: _Batch, which: Bools) -> _Batch:
+    """With those items made transparent; the batch itself if there are none."""
+    return replace(batch, color=batch.color * ~which[..., None]) if which.any() else batch

@@ -1,0 +1,128 @@
+"""Blends each cell's layers, near to far at each sample, over the opaque colours."""
+
+import operator
+
+import numpy as np
+
+from render3d.jit.lanes import (
+    ALL,
+    LANES,
+    Lanes,
+    floats,
+    ints,
+    load,
+    lowest_bit,
+    mask_bits,
+    prefetch,
+    shuffle,
+    store,
+)
+from render3d.raster.depth.composite.samples import Color, lanes_of_mask, per_pixel, unpacked
+from render3d.raster.depth.composite.sorting import sort_keys
+from render3d.raster.depth.state import CLEAR, DEPTH_TIE, TILE_PIXELS, Job, Layer, Tile
+
+_NEAREST_DEPTH = 0x7F800000  # the bits of infinity
+_HIGHEST_RANK = 2**62
+
+
+def blend_layers(job: Job, tile: Tile) -> None:
+    """Where there are layers, the pixels' finished colours go under the veil."""
+    for pixel in range(0, TILE_PIXELS, LANES):
+        if mask_bits(load(tile.top_layer, pixel >> 1) >= 0) & 15 == 0:
+            continue
+        for cell in range(4):
+            red, green, blue, alpha = unpacked(load(tile.packed, 4 * pixel + cell * LANES))
+            more_red, more_green, more_blue, clear = _blended(job, tile.top_layer[(pixel >> 1) + cell])
+            store(tile.extra, cell * LANES, np.minimum(red * clear + more_red * 255, 255))
+            store(tile.extra, (4 + cell) * LANES, np.minimum(green * clear + more_green * 255, 255))
+            store(tile.extra, (8 + cell) * LANES, np.minimum(blue * clear + more_blue * 255, 255))
+            store(tile.extra, (12 + cell) * LANES, 255 - (255 - alpha) * clear)
+        share = load(tile.veil, CLEAR + pixel) * 0.25
+        for channel in range(4):
+            at, sums = channel * TILE_PIXELS + pixel, per_pixel(tile.extra, 4 * LANES * channel, operator.add)
+            store(tile.veil, at, load(tile.veil, at) + sums * share)
+        store(tile.veil, CLEAR + pixel, floats(0))
+
+
+def _blended(job: Job, top: int) -> Color:
+    """The light that a cell's layers add at each sample, and the share of what is behind that shows."""
+    total, index = _nothing(), top
+    depth, rank = ints(_NEAREST_DEPTH), _HIGHEST_RANK
+    while index >= 0:
+        layer = job.layers[index]
+        prefetch(job.layers, min(index + 2, len(job.layers) - 1))  # a face's layers lie cell after cell
+        covered, own_depth = lanes_of_mask(layer.mask), load(layer.depth, 0)
+        if mask_bits(covered & (own_depth - depth > (DEPTH_TIE if layer.rank < rank else -DEPTH_TIE - 1))):
+            return _sorted_and_blended(job, top)
+        total = _with_layer_behind(total, layer, covered)
+        depth, rank, index = np.where(covered, own_depth, depth), min(rank, layer.rank), layer.below
+    return total
+
+
+def _nothing() -> Color:
+    return floats(0), floats(0), floats(0), floats(1)
+
+
+def _with_layer_behind(total: Color, layer: Layer, covered: Lanes) -> Color:
+    red, green, blue, clear = total
+    pairs, share = load(layer.color, 0), np.where(covered, clear, 0)
+    return (
+        red + share * shuffle(pairs, pairs, (0, 0, 0, 0, 4, 4, 4, 4)),
+        green + share * shuffle(pairs, pairs, (1, 1, 1, 1, 5, 5, 5, 5)),
+        blue + share * shuffle(pairs, pairs, (2, 2, 2, 2, 6, 6, 6, 6)),
+        # Flushed well before it is denormal, where arithmetic is slow.
+        np.where(clear > 1e-9, clear - share * shuffle(pairs, pairs, (3, 3, 3, 3, 7, 7, 7, 7)), 0),
+    )
+
+
+def _sorted_and_blended(job: Job, top: int) -> Color:
+    total = _nothing()
+    for place in range(_stack_layers(job, top) - 1, -1, -1):
+        # Where surfaces cross, the samples of a cell have different layers at one place.
+        at, left = (2 * place + 1) * LANES, ALL
+        while left:
+            index = job.stack[at + lowest_bit(left)]
+            layer, here = job.layers[index], load(job.stack, at) == index
+            total = _with_layer_behind(total, layer, here & lanes_of_mask(layer.mask))
+            left -= mask_bits(here)
+    return total
+
+
+def _stack_layers(job: Job, top: int) -> int:
+    """Sort a cell's layers far to near, each sample on its own, into `job.stack`: depths, then indices."""
+    keys, stack, count = job.sort_keys, job.stack, 0
+    while top >= 0:
+        keys[count] = (job.layers[top].depth[0] << 32) + top
+        top = job.layers[top].below
+        count += 1
+    # Sorting by one sample first leaves little for the insertion sort to do, however deep the stack.
+    sort_keys(keys, count)
+    for placed in range(count):
+        index = keys[placed] & 0xFFFFFFFF
+        depth, indices = load(job.layers[index].depth, 0), ints(index)
+        at = 2 * placed * LANES
+        while at > 0:
+            other_depth, others = load(stack, at - 2 * LANES), load(stack, at - LANES)
+            behind = _lies_behind(job, depth, indices, other_depth, others)
+            if not mask_bits(behind):
+                break
+            store(stack, at, np.where(behind, other_depth, depth))
+            store(stack, at + LANES, np.where(behind, others, indices))
+            depth, indices = np.where(behind, depth, other_depth), np.where(behind, indices, others)
+            at -= 2 * LANES
+        store(stack, at, depth)
+        store(stack, at + LANES, indices)
+    return count
+
+
+def _lies_behind(job: Job, depth: Lanes, indices: Lanes, other_depth: Lanes, others: Lanes) -> Lanes:
+    lead = depth - other_depth
+    behind = lead < -DEPTH_TIE
+    ties = mask_bits((lead >= -DEPTH_TIE) & (lead <= DEPTH_TIE))
+    while ties:
+        index, other = indices[lowest_bit(ties)], others[lowest_bit(ties)]
+        same_pair = (indices == index) & (others == other) & lanes_of_mask(ties)
+        if job.layers[index].rank < job.layers[other].rank:
+            behind |= same_pair
+        ties -= mask_bits(same_pair)
+    return behind

@@ -1,0 +1,117 @@
+"""Discs come far to near. Where one is in front of all else, it joins the veil, eight pixels at a time."""
+
+import math
+
+import numpy as np
+
+from render3d.jit.lanes import (
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    float_bits,
+    floats,
+    load,
+    mask_bits,
+    store,
+)
+from render3d.pipeline.lighting import saturate
+from render3d.raster.depth.composite.layers import rank_of, unhidden
+from render3d.raster.depth.composite.samples import Color, faded, per_pixel, store_at_samples
+from render3d.raster.depth.composite.screen_shapes import add_colored_layer, premultiplied, span
+from render3d.raster.depth.state import (
+    CLEAR,
+    DEPTH_TIE,
+    DISCS,
+    TILE_HEIGHT_BITS,
+    TILE_PIXELS,
+    TILE_WIDTH,
+    TILE_WIDTH_BITS,
+    Job,
+    Tile,
+)
+from render3d.raster.depth.visibility.binning import add_mark, bin_of, row_limits
+from render3d.raster.depth.visibility.coverage import bin_range
+
+_SMALLEST = 0.75  # pixels; a smaller disc is drawn this large and fainter, or it would twinkle
+
+
+def _rim(radius: float) -> float:
+    """Where coverage reaches 0. A ramp one pixel wide around radius r holds pi (r^2 + 1/12)."""
+    return math.sqrt(max(radius * radius - 1 / 12, _SMALLEST**2)) + 0.5
+
+
+def mark_discs(job: Job, _tile: Tile) -> None:
+    count, (first_y, end_y) = job.mark_count, row_limits(job)
+    for index in range(len(job.discs)):
+        disc = job.discs[index]
+        rim = _rim(disc.radius)
+        left, right = span(disc.x - rim, disc.x + rim, 0, job.width)
+        top, bottom = span(disc.y - rim, disc.y + rim, first_y, end_y)
+        if left < right and top < bottom:
+            for row in range(top >> TILE_HEIGHT_BITS, ((bottom - 1) >> TILE_HEIGHT_BITS) + 1):
+                for column in range(left >> TILE_WIDTH_BITS, ((right - 1) >> TILE_WIDTH_BITS) + 1):
+                    count = add_mark(job, count, bin_of(job, column, row, DISCS), index, 0)
+    job.mark_count = count
+
+
+def cover_discs(job: Job, tile: Tile) -> None:
+    if not tile.only_discs:
+        _measure_pixels(job, tile)
+    first, end = bin_range(job, tile, DISCS)
+    for entry in range(first, end):
+        disc = job.discs[job.items[entry]]
+        x, y, rim = disc.x - tile.left, disc.y - tile.top, _rim(disc.radius)
+        strength = min(disc.radius * disc.radius / ((rim - 0.5) * (rim - 0.5) + 1 / 12), 1.0)
+        color = premultiplied(
+            job, disc.color, disc.additive, floats(disc.x), floats(disc.y), floats(disc.nearness)
+        )
+        color, depth = faded(color, floats(strength)), float_bits(floats(disc.nearness))
+        left, right = span(x - rim, x + rim, 0, tile.width)
+        top, bottom = span(y - rim, y + rim, 0, tile.height)
+        for column in range(left & -LANES, right, LANES):
+            across = floats(LANE_NUMBERS) + (column + 0.5 - x)
+            for row in range(top, bottom):
+                pixel, down = row * TILE_WIDTH + column, floats(row + 0.5 - y)
+                coverage = saturate(rim - np.sqrt(across * across + down * down))
+                if tile.only_discs:
+                    _add_to_veil(tile, pixel, faded(color, coverage))
+                    continue
+                in_front = depth - DEPTH_TIE > load(tile.nearest, pixel)
+                _add_to_veil(tile, pixel, faded(color, np.where(in_front, coverage, 0)))
+                coverage = np.where(in_front, 0, coverage)
+                if mask_bits((coverage > 0) & (depth + DEPTH_TIE >= load(tile.farthest, pixel))):
+                    _add_layers(job, tile, pixel, coverage, depth, rank_of(disc.order, entry), color)
+
+
+def _measure_pixels(job: Job, tile: Tile) -> None:
+    """For each pixel, the depths behind which all is hidden, and in front of which nothing is drawn yet."""
+    for pixel in range(0, TILE_PIXELS, LANES):
+        for cell in range(4):
+            nearest, index = load(tile.depth, 4 * pixel + cell * LANES), tile.top_layer[(pixel >> 1) + cell]
+            while index >= 0:
+                nearest, index = (
+                    np.maximum(nearest, load(job.layers[index].depth, 0)),
+                    job.layers[index].below,
+                )
+            store(tile.masks, cell * LANES, nearest)
+        store(tile.nearest, pixel, per_pixel(tile.masks, 0, np.maximum))
+        store(tile.farthest, pixel, per_pixel(tile.depth, 4 * pixel, np.minimum))
+
+
+def _add_to_veil(tile: Tile, pixel: int, color: Color) -> None:
+    kept = 1 - color[3]
+    # A trace of each channel stays, or deep stacks would make it denormal, where arithmetic is slow.
+    for channel in range(4):
+        at = channel * TILE_PIXELS + pixel
+        store(tile.veil, at, load(tile.veil, at) * kept + (color[channel] * 255 + 1e-9))
+    store(tile.veil, CLEAR + pixel, load(tile.veil, CLEAR + pixel) * kept + 1e-12)
+
+
+def _add_layers(
+    job: Job, tile: Tile, pixel: int, coverage: Lanes, depth: Lanes, rank: int, color: Color
+) -> None:
+    store_at_samples(tile.square, 0, coverage)
+    for at in range(0, 4 * LANES, LANES):
+        cell, share = 4 * pixel + at, load(tile.square, at)
+        mask = unhidden(job, tile, cell, share > 0, depth, rank)
+        add_colored_layer(job, tile, cell, depth, mask, rank, faded(color, share))

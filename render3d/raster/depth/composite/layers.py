@@ -1,0 +1,102 @@
+"""Translucency: whatever is not opaque gathers in layers over each cell."""
+
+import numpy as np
+
+from render3d.jit.lanes import (
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    call,
+    float_bits,
+    floats,
+    ints,
+    load,
+    lowest_bit,
+    mask_bits,
+    permuted,
+    store,
+)
+from render3d.raster.depth.composite.sorting import sort_keys
+from render3d.raster.depth.shade.queues import flush_queues, queue_fragments
+from render3d.raster.depth.state import BATCH, DEPTH_TIE, QUEUE_LENGTH, TRANSLUCENT, Job, Tile
+from render3d.raster.depth.visibility.coverage import bin_range, cover_batch
+
+
+def rank_of(order: int, entry: int) -> int:
+    """Of two layers at equal depth, the one of higher rank is on top."""
+    return (order << 32) + entry
+
+
+def unhidden(job: Job, tile: Tile, cell: int, wanted: Lanes, depth: Lanes, rank: int) -> int:
+    """The bits of the wanted samples at which no opaque face is in front."""
+    lead = depth - load(tile.depth, cell)
+    bits = mask_bits(wanted & (lead >= -DEPTH_TIE))
+    ties = bits & mask_bits(lead <= DEPTH_TIE)
+    while ties:
+        owner = tile.owner[cell + lowest_bit(ties)]
+        if owner >= 0 and job.runs[job.item_runs[owner]].order > rank >> 32:
+            bits -= ties & -ties
+        ties &= ties - 1
+    return bits
+
+
+def add_layer(job: Job, tile: Tile, cell: int, depth: Lanes, mask: int, rank: int) -> int:
+    """Without room, the last layer is overwritten; the tile is then drawn again with more."""
+    index = min(tile.layer_count, len(job.layers) - 1)
+    tile.layer_count += 1
+    layer = job.layers[index]
+    store(layer.depth, 0, depth)
+    layer.mask, layer.rank, layer.below = mask, rank, tile.top_layer[cell >> 3]
+    tile.top_layer[cell >> 3] = index
+    return index
+
+
+def cover_translucent(job: Job, tile: Tile) -> None:
+    """Far faces go first, so that most cells' layers need no sorting."""
+    first, end = bin_range(job, tile, TRANSLUCENT)
+    keys, batch = job.sort_keys, tile.batch
+    for entry in range(first, end):
+        corner, nearness = 3 * job.items[entry], job.nearness
+        total = (
+            nearness[job.faces[corner]] + nearness[job.faces[corner + 1]] + nearness[job.faces[corner + 2]]
+        )
+        keys[entry - first] = (float_bits(floats(total))[0] << 32) + entry
+    sort_keys(keys, end - first)
+    for start in range(0, end - first, BATCH - LANES):
+        batch.count = tile.surfaces.count = min(BATCH - LANES, end - first - start)
+        for face in range(batch.count):
+            batch.entry[face] = tile.surfaces.entry[face] = keys[start + face] & 0xFFFFFFFF
+        call(job.stages.set_up_surfaces, job, tile)
+        tile.queued_layers = tile.layer_count
+        cover_batch(job, tile, _begin_face, _list_layer)
+        _queue_layers(job, tile)
+        flush_queues(job, tile)
+
+
+def _begin_face(job: Job, tile: Tile, face: int) -> tuple[int, int]:
+    if tile.layer_count - tile.queued_layers >= QUEUE_LENGTH:
+        _queue_layers(job, tile)
+    entry = tile.batch.entry[face]
+    return face, rank_of(job.runs[job.item_runs[entry]].order, entry)
+
+
+def _list_layer(job: Job, tile: Tile, face: tuple[int, int], cell: int, inside: Lanes, depth: Lanes) -> None:
+    surface, rank = face
+    mask = unhidden(job, tile, cell, inside, depth, rank)
+    if mask:
+        at = tile.layer_count - tile.queued_layers
+        add_layer(job, tile, cell, depth, mask, rank)
+        tile.fragments.owner[at], tile.fragments.place[at] = surface, cell << 6 | mask
+
+
+def _queue_layers(job: Job, tile: Tile) -> None:
+    """Both fragments of each listed layer, also if one of them is empty."""
+    listed, first, count = tile.fragments, tile.queued_layers, tile.layer_count - tile.queued_layers
+    pair, side = ints(LANE_NUMBERS) >> 1, ints(LANE_NUMBERS) & 1
+    store(listed.owner, count, ints(0))
+    for at in range(0, count, LANES // 2):
+        surface, place = permuted(load(listed.owner, at), pair), permuted(load(listed.place, at), pair)
+        pixel, mask = (place >> 8) + side, place >> 4 * side & 15
+        layer = np.minimum(pair + (first + at), len(job.layers) - 1)
+        queue_fragments(job, tile, 2 * (count - at), surface, pixel, mask, layer)
+    tile.queued_layers = tile.layer_count

@@ -1,0 +1,133 @@
+"""Averages each pixel's samples and writes the tile into the frame."""
+
+import operator
+
+import numpy as np
+
+from render3d.jit.lanes import LANES, Lanes, floats, load, store
+from render3d.raster.depth.composite.samples import (
+    Color,
+    combined,
+    faded,
+    packed_bytes,
+    store_at_samples,
+    straightened,
+    unpacked,
+)
+from render3d.raster.depth.state import CLEAR, TILE_PIXELS, TILE_WIDTH, TILE_WIDTH_BITS, Job, Tile
+
+_ALTERNATE_BYTES = 0x00FF00FF
+_HALVES = 0x00020002  # rounds two sums of four
+
+
+def background_at(job: Job, tile: Tile, pixel: int) -> Lanes:
+    return _background(job, tile.left + (pixel & (TILE_WIDTH - 1)), tile.top + (pixel >> TILE_WIDTH_BITS))
+
+
+def _background(job: Job, x: int, y: int) -> Lanes:
+    return load(job.background, y * job.background_step_y + x * job.background_step_x)
+
+
+def put_span(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
+    """Eight pixels whose samples are all alike."""
+    if tile.plain:
+        _write(job, tile, pixel, packed)
+    else:
+        store_at_samples(tile.packed, 4 * pixel, packed)
+
+
+def write_background(job: Job, tile: Tile) -> None:
+    """Over the tile's whole row of tiles. Memory takes long runs faster, and tiles then find it cached."""
+    for y in range(tile.top, tile.top + tile.height):
+        for x in range(0, job.width, LANES):
+            packed = _background(job, x, y)
+            if job.straighten:
+                packed = packed_bytes(straightened(unpacked(packed)))
+            _write_at(job, tile, x, y, packed)
+
+
+def resolve(job: Job, tile: Tile, veiled: bool) -> None:
+    if tile.plain:
+        for index in range(tile.mixed_count):
+            pixel = tile.mixed_spans[index]
+            red_blue, green_alpha = _sums(tile, 4 * pixel, 0) + _HALVES, _sums(tile, 4 * pixel, 8) + _HALVES
+            _write(
+                job,
+                tile,
+                pixel,
+                red_blue >> 2 & _ALTERNATE_BYTES | (green_alpha >> 2 & _ALTERNATE_BYTES) << 8,
+            )
+        return
+    for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
+        for pixel in range(row, row + tile.width, LANES):
+            _write(job, tile, pixel, packed_bytes(_finished(job, tile, pixel, veiled)))
+
+
+def _finished(job: Job, tile: Tile, pixel: int, veiled: bool) -> Color:
+    """With several patterns, the last one gives their mean."""
+    color = unpacked(background_at(job, tile, pixel)) if tile.only_discs else _mean(tile, pixel)
+    if veiled:
+        color = _under_veil(tile, pixel, color)
+    if len(job.patterns) > 1:
+        color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / len(job.patterns)))
+    return straightened(color) if job.straighten else color
+
+
+def _mean(tile: Tile, pixel: int) -> Color:
+    red_blue, green_alpha = _sums(tile, 4 * pixel, 0), _sums(tile, 4 * pixel, 8)
+    sums = (
+        floats(red_blue & 0xFFFF),
+        floats(green_alpha & 0xFFFF),
+        floats(red_blue >> 16),
+        floats(green_alpha >> 16),
+    )
+    return faded(sums, floats(0.25))
+
+
+def _sums(tile: Tile, at: int, shift: int) -> Lanes:
+    """Of two channels at once, over each pixel's samples."""
+    return combined(
+        load(tile.packed, at) >> shift & _ALTERNATE_BYTES,
+        load(tile.packed, at + LANES) >> shift & _ALTERNATE_BYTES,
+        load(tile.packed, at + 2 * LANES) >> shift & _ALTERNATE_BYTES,
+        load(tile.packed, at + 3 * LANES) >> shift & _ALTERNATE_BYTES,
+        operator.add,
+    )
+
+
+def _under_veil(tile: Tile, pixel: int, color: Color) -> Color:
+    red, green, blue, alpha = faded(color, load(tile.veil, CLEAR + pixel))
+    return (
+        np.minimum(red + load(tile.veil, pixel), 255),
+        np.minimum(green + load(tile.veil, TILE_PIXELS + pixel), 255),
+        np.minimum(blue + load(tile.veil, 2 * TILE_PIXELS + pixel), 255),
+        np.minimum(alpha + load(tile.veil, 3 * TILE_PIXELS + pixel), 255),
+    )
+
+
+def _with_earlier_patterns(tile: Tile, pixel: int, sums: Color) -> Color:
+    for channel in range(4):
+        at = channel * TILE_PIXELS + pixel
+        store(tile.totals, at, sums[channel] + (load(tile.totals, at) if tile.pattern else floats(0)))
+    return (
+        load(tile.totals, pixel),
+        load(tile.totals, TILE_PIXELS + pixel),
+        load(tile.totals, 2 * TILE_PIXELS + pixel),
+        load(tile.totals, 3 * TILE_PIXELS + pixel),
+    )
+
+
+def _write(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
+    _write_at(
+        job, tile, tile.left + (pixel & (TILE_WIDTH - 1)), tile.top + (pixel >> TILE_WIDTH_BITS), packed
+    )
+
+
+def _write_at(job: Job, tile: Tile, x: int, y: int, packed: Lanes) -> None:
+    at = y * job.width + x
+    if x + LANES <= job.width:
+        store(job.pixels, at, packed)
+    else:
+        store(tile.colors, 0, packed)
+        for lane in range(job.width - x):
+            job.pixels[at + lane] = tile.colors[lane]

@@ -1,0 +1,112 @@
+"""Strokes: segments with round ends, as layers."""
+
+import math
+
+import numpy as np
+
+from render3d.jit.lanes import Lanes, float_bits, floats, gather, load, mask_bits
+from render3d.pipeline.drawlist import Stroke
+from render3d.pipeline.lighting import saturate
+from render3d.raster.depth.composite.layers import rank_of, unhidden
+from render3d.raster.depth.composite.samples import faded
+from render3d.raster.depth.composite.screen_shapes import add_colored_layer, premultiplied, span
+from render3d.raster.depth.state import ROW_SAMPLES, SAMPLE_GRID, STROKES, TILE_HEIGHT, TILE_WIDTH, Job, Tile
+from render3d.raster.depth.visibility.binning import add_mark, bin_of, row_limits
+from render3d.raster.depth.visibility.coverage import bin_range
+
+_PIXEL_CENTERS = (0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5)
+_TILE_RADIUS = math.sqrt(TILE_WIDTH**2 + TILE_HEIGHT**2) / 2
+_LIFT = 0.75  # pixels toward the eye for each pixel from a stroke's middle, to clear curved surfaces
+
+
+def _rim(stroke: Stroke) -> float:
+    return max(stroke.radius, 0.5) + 0.5
+
+
+def _box(stroke: Stroke, left: int, top: int, right: int, bottom: int) -> tuple[int, int, int, int]:
+    start, end, rim = stroke.start, stroke.end, _rim(stroke)
+    left, right = span(min(start[0], end[0]) - rim, max(start[0], end[0]) + rim, left, right)
+    top, bottom = span(min(start[1], end[1]) - rim, max(start[1], end[1]) + rim, top, bottom)
+    return left, top, right, bottom
+
+
+def mark_strokes(job: Job, _tile: Tile) -> None:
+    count, (first_y, end_y) = job.mark_count, row_limits(job)
+    for index in range(len(job.strokes)):
+        stroke = job.strokes[index]
+        left, top, right, bottom = _box(stroke, 0, first_y, job.width, end_y)
+        if left < right and top < bottom:
+            for row in range(top // TILE_HEIGHT, (bottom - 1) // TILE_HEIGHT + 1):
+                for column in range(left // TILE_WIDTH, (right - 1) // TILE_WIDTH + 1):
+                    x, y = floats((column + 0.5) * TILE_WIDTH), floats((row + 0.5) * TILE_HEIGHT)
+                    if _nearest_point(stroke, x, y)[0][0] < _TILE_RADIUS + _rim(stroke):
+                        count = add_mark(job, count, bin_of(job, column, row, STROKES), index, 0)
+    job.mark_count = count
+
+
+def _nearest_point(stroke: Stroke, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The distance to a stroke's middle line, the way there in x and y, and the nearness there."""
+    start, end = stroke.start, stroke.end
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    along = saturate(((x - start[0]) * dx + (y - start[1]) * dy) * (1 / max(dx * dx + dy * dy, 1e-12)))
+    # Weighted so as to be exact at both ends: strokes that meet there must agree on the distance.
+    back = 1 - along
+    to_x, to_y = back * start[0] + along * end[0] - x, back * start[1] + along * end[1] - y
+    return np.sqrt(to_x * to_x + to_y * to_y), to_x, to_y, back * start[2] + along * end[2]
+
+
+def cover_strokes(job: Job, tile: Tile) -> None:
+    first, end = bin_range(job, tile, STROKES)
+    for entry in range(first, end):
+        stroke = job.strokes[job.items[entry]]
+        left, top, right, bottom = _box(
+            stroke, tile.left, tile.top, tile.left + tile.width, tile.top + tile.height
+        )
+        dx, dy = stroke.end[0] - stroke.start[0], stroke.end[1] - stroke.start[1]
+        for row in range(top, bottom):
+            start, stop = left, right
+            if abs(dy) > 1:
+                middle = stroke.start[0] + (row + 0.5 - stroke.start[1]) * dx / dy
+                reach = _rim(stroke) * math.sqrt(dx * dx + dy * dy) / abs(dy)
+                start, stop = span(middle - reach, middle + reach, left, right)
+            for column in range(start - start % 2, stop, 2):
+                _cover_cell(job, tile, stroke, rank_of(stroke.order, entry), column, row)
+
+
+def _cover_cell(job: Job, tile: Tile, stroke: Stroke, rank: int, column: int, row: int) -> None:
+    x, y = floats(_PIXEL_CENTERS) + column, floats(row + 0.5)
+    distance, to_x, to_y, nearness = _nearest_point(stroke, x, y)
+    coverage = saturate(_rim(stroke) - distance)
+    if job.hard_strokes:
+        # The nudge picks one side where the line runs exactly between two pixels.
+        coverage = np.where(coverage + (to_x + to_y * 2) * 1e-4 > 0.5, 1.0, 0.0)
+    wanted = coverage > 0
+    if stroke.previous >= 0:
+        wanted &= distance < _nearest_point(job.strokes[stroke.previous], x, y)[0]
+    if stroke.next >= 0:
+        wanted &= distance <= _nearest_point(job.strokes[stroke.next], x, y)[0]
+    if not mask_bits(wanted):
+        return
+    lift = (distance + 0.5) * (_LIFT * job.lens[0].pixel_size)
+    lifted = nearness + (lift * nearness if job.lens[0].perspective else lift)
+    cell = (row - tile.top) * ROW_SAMPLES + (column - tile.left) * 4
+    depth = float_bits(lifted)
+    mask = unhidden(job, tile, cell, wanted, depth, rank)
+    if mask != mask_bits(wanted):
+        mask |= mask_bits(wanted & _lies_on_surface(job, tile, cell, to_x, to_y, lifted))
+    color = premultiplied(job, stroke.color, stroke.additive, x, y, nearness)
+    add_colored_layer(
+        job, tile, cell, depth, mask, rank, faded(color, coverage * min(2 * stroke.radius, 1.0))
+    )
+
+
+def _lies_on_surface(job: Job, tile: Tile, cell: int, to_x: Lanes, to_y: Lanes, nearness: Lanes) -> Lanes:
+    """Whether each sample's face, carried on to the stroke's middle line, is not in front of it there.
+
+    A stroke on a slanted face thus keeps its whole width, and one behind the face stays hidden.
+    """
+    pattern, owners = job.patterns[tile.pattern], np.maximum(load(tile.owner, cell), 0)
+    to_x += floats(_PIXEL_CENTERS) - floats(load(pattern.grid_x, 0)) * (1 / SAMPLE_GRID)
+    to_y += 0.5 - floats(load(pattern.grid_y, 0)) * (1 / SAMPLE_GRID)
+    at_sample = nearness - to_x * gather(job.slopes_x, owners) - to_y * gather(job.slopes_y, owners)
+    return float_bits(np.maximum(at_sample, 0)) >= load(tile.depth, cell)

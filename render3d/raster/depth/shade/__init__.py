@@ -1,0 +1,1 @@
+"""Kernels that shade a tile's visible fragments, in queues by material."""

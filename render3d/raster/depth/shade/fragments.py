@@ -1,0 +1,114 @@
+"""Shades each opaque face once for each pixel in which it owns a sample.
+
+Which face owns a sample is as good as random, so the lists here are built without branching on it.
+"""
+
+import numpy as np
+
+from render3d.jit.lanes import (
+    ALL,
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    bit_count,
+    call,
+    gather,
+    ints,
+    load,
+    mask_bits,
+    permuted,
+    set_lanes,
+    shuffle,
+    store,
+)
+from render3d.raster.depth.composite.resolve import background_at
+from render3d.raster.depth.composite.samples import store_at_samples
+from render3d.raster.depth.shade.queues import flush_queues, queue_fragments, queue_span
+from render3d.raster.depth.state import BACK_FACES, FRONT_FACES, TILE_WIDTH, Job, Tile
+from render3d.raster.depth.visibility.coverage import bin_range
+
+_SAMPLE_BITS = (1, 2, 4, 8, 1, 2, 4, 8)
+
+
+def shade_opaque(job: Job, tile: Tile) -> None:
+    listed = tile.fragments
+    spans = _list_whole_spans(job, tile)
+    count = _list_mixed_spans(job, tile, spans)
+    if not count:
+        return
+    _set_up_visible_faces(job, tile, count)
+    for at in range(spans):
+        queue_span(job, tile, job.entry_surfaces[listed.owner[at]], listed.place[at])
+    store(listed.owner, count, ints(listed.owner[0]))
+    for at in range(spans, count, LANES):
+        surface, place = gather(job.entry_surfaces, load(listed.owner, at)), load(listed.place, at)
+        queue_fragments(job, tile, count - at, surface, place >> 4, place & 15, place >> 4 << 2)
+    flush_queues(job, tile)
+
+
+def _list_whole_spans(job: Job, tile: Tile) -> int:
+    """List the owner and first pixel of each span that has one owner, and set mixed ones aside."""
+    listed, whole, mixed = tile.fragments, 0, 0
+    for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
+        for pixel in range(row, row + tile.width, LANES):
+            owner = tile.owner[4 * pixel]
+            same = load(tile.owner, 4 * pixel) == owner
+            for cell in range(LANES, 4 * LANES, LANES):
+                same &= load(tile.owner, 4 * pixel + cell) == owner
+            uniform = mask_bits(same) == ALL
+            listed.owner[whole], listed.place[whole], tile.mixed_spans[mixed] = owner, pixel, pixel
+            whole += uniform & (owner >= 0)
+            mixed += not uniform
+            if not tile.plain:
+                store_at_samples(tile.packed, 4 * pixel, background_at(job, tile, pixel))
+    tile.mixed_count = mixed
+    return whole
+
+
+def _list_mixed_spans(job: Job, tile: Tile, count: int) -> int:
+    """Go on with each fragment's owner, and its pixel and mask. Its first sample speaks for it."""
+    listed = tile.fragments
+    for index in range(tile.mixed_count):
+        first = tile.mixed_spans[index]
+        if tile.plain:  # any other tile has the background at all its samples by now
+            store_at_samples(tile.packed, 4 * first, background_at(job, tile, first))
+        for cell in range(0, 4 * LANES, LANES):
+            owners, pixel = load(tile.owner, 4 * first + cell), ((ints(LANE_NUMBERS) + cell) >> 2) + first
+            masks = _samples_with_same_owner(owners)
+            speakers = mask_bits((owners >= 0) & ((masks & (ints(_SAMPLE_BITS) - 1)) == 0))
+            store(listed.owner, count, permuted(owners, set_lanes(speakers)))
+            store(listed.place, count, permuted(pixel << 4 | masks, set_lanes(speakers)))
+            count += bit_count(speakers)
+    return count
+
+
+def _samples_with_same_owner(owners: Lanes) -> Lanes:
+    masks = bits = ints(_SAMPLE_BITS)
+    others = owners
+    for _ in range(3):
+        others = shuffle(others, others, (1, 2, 3, 0, 5, 6, 7, 4))
+        bits = shuffle(bits, bits, (1, 2, 3, 0, 5, 6, 7, 4))
+        masks = masks | np.where(others == owners, bits, 0)
+    return masks
+
+
+def _set_up_visible_faces(job: Job, tile: Tile, count: int) -> None:
+    """Most faces in a tile's bins are hidden, and get no surface."""
+    surfaces, (first, _), (_, end) = (
+        tile.surfaces,
+        bin_range(job, tile, FRONT_FACES),
+        bin_range(job, tile, BACK_FACES),
+    )
+    for at in range(first, end, LANES):
+        store(job.entry_surfaces, at, ints(-1))
+    for at in range(count):
+        job.entry_surfaces[tile.fragments.owner[at]] = 0
+    total = 0
+    for at in range(first, end, LANES):
+        visible = mask_bits(load(job.entry_surfaces, at) == 0)
+        store(surfaces.entry, total, set_lanes(visible) + at)
+        total += bit_count(visible)
+    for surface in range(total):
+        job.entry_surfaces[surfaces.entry[surface]] = surface
+    surfaces.count = total
+    call(job.stages.set_up_surfaces, job, tile)

@@ -1,0 +1,165 @@
+"""Shades a queue of fragments, a stage at a time, and delivers their colours."""
+
+import numpy as np
+
+from render3d.image.color import to_linear, to_srgb
+from render3d.jit.lanes import (
+    LANES,
+    Lanes,
+    call,
+    floats,
+    ints,
+    load,
+    shuffle,
+    store,
+    store_where,
+)
+from render3d.pipeline.lighting import Vector, added, fogged, matte_strength, saturate, scaled, unit_vector
+from render3d.raster.depth.composite.resolve import put_span
+from render3d.raster.depth.composite.samples import lanes_of_mask, packed_bytes, paired
+from render3d.raster.depth.shade.interpolation import interpolate
+from render3d.raster.depth.shade.rows import (
+    ALPHA,
+    COLOR,
+    NEARNESS,
+    NORMAL,
+    fragment_position,
+    load_vector,
+    multiplied,
+    store_vector,
+    tinted,
+)
+from render3d.raster.depth.state import IGNORE_ALPHA, MAIN, MASK_ALPHA, STRIDE, Job, Paint, Queue, Tile
+
+
+def shade_queue(job: Job, tile: Tile, queue: Queue) -> None:
+    paint = job.paints[queue.material]
+    _fill_last_lanes(queue)
+    interpolate(tile, queue, MAIN, tile.main)
+    _undo_perspective(job, tile, queue, paint)
+    if paint.color_map.used:
+        call(job.stages.sample_map, tile, queue, paint.color_map)
+        _apply_texture(tile, queue)
+    if job.sun_count and paint.lit:
+        call(job.stages.find_sunlight, job, tile, queue)
+    if paint.shadow_catcher:
+        _keep_only_shadows(job, tile, queue)
+    elif paint.physical:
+        call(job.stages.light_physically, job, tile, queue)
+    elif paint.lit:
+        _light_matte(job, tile, queue)
+    if paint.glows:
+        _add_glow(job, tile, queue, paint)
+    _encode(job, tile, queue, paint)
+    if tile.layered:
+        _deliver_to_layers(job, tile, queue, paint)
+    else:
+        _deliver_to_samples(job, tile, queue)
+    queue.count = 0
+
+
+def _fill_last_lanes(queue: Queue) -> None:
+    end = queue.count
+    store(queue.surface, end, ints(queue.surface[end - 1]))
+    store(queue.x, end, floats(queue.x[end - 1]))
+    store(queue.y, end, floats(queue.y[end - 1]))
+
+
+def _undo_perspective(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
+    perspective, lit = job.lens[0].perspective, paint.lit
+    for at in range(0, queue.count, LANES):
+        depth = 1 / load(tile.main, NEARNESS + at) if perspective else floats(1)
+        store_vector(tile.main, COLOR + at, scaled(load_vector(tile.main, COLOR + at), depth))
+        store(tile.main, ALPHA + at, load(tile.main, ALPHA + at) * depth)
+        if lit:
+            store_vector(tile.main, NORMAL + at, unit_vector(load_vector(tile.main, NORMAL + at)))
+
+
+def _linear_texel(tile: Tile, at: int) -> Vector:
+    red, green, blue = load_vector(tile.texel, at)
+    return to_linear(red), to_linear(green), to_linear(blue)
+
+
+def _apply_texture(tile: Tile, queue: Queue) -> None:
+    for at in range(0, queue.count, LANES):
+        store_vector(
+            tile.main, COLOR + at, multiplied(load_vector(tile.main, COLOR + at), _linear_texel(tile, at))
+        )
+        store(tile.main, ALPHA + at, load(tile.main, ALPHA + at) * load(tile.texel, 3 * STRIDE + at))
+
+
+def _light_matte(job: Job, tile: Tile, queue: Queue) -> None:
+    for at in range(0, queue.count, LANES):
+        normal, position = load_vector(tile.main, NORMAL + at), fragment_position(job, tile, queue, at)
+        total = floats(0), floats(0), floats(0)
+        for index in range(len(job.lights)):
+            light = job.lights[index]
+            strength = matte_strength(light, normal, position)
+            if light.shadow >= 0:
+                strength *= load(tile.sunlit, light.shadow * STRIDE + at)
+            total = added(total, tinted(light.color, strength))
+        store_vector(tile.main, COLOR + at, multiplied(load_vector(tile.main, COLOR + at), total))
+
+
+def _keep_only_shadows(job: Job, tile: Tile, queue: Queue) -> None:
+    for at in range(0, queue.count, LANES):
+        shade = floats(0)
+        for index in range(job.sun_count):
+            shade += (1 - load(tile.sunlit, index * STRIDE + at)) / job.sun_count
+        store(tile.main, ALPHA + at, shade)
+
+
+def _add_glow(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
+    if paint.emissive_map.used:
+        call(job.stages.sample_map, tile, queue, paint.emissive_map)
+    for at in range(0, queue.count, LANES):
+        glow = tinted(paint.emissive, floats(1))
+        if paint.emissive_map.used:
+            glow = multiplied(glow, _linear_texel(tile, at))
+        store_vector(tile.main, COLOR + at, added(load_vector(tile.main, COLOR + at), glow))
+
+
+def _encode(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
+    """From linear light to sRGB, on which fog, blending and antialiasing work."""
+    for row in range(COLOR, ALPHA, STRIDE):
+        for at in range(row, row + queue.count, LANES):
+            store(tile.main, at, to_srgb(saturate(load(tile.main, at))))
+    if job.lens[0].foggy:
+        for at in range(0, queue.count, LANES):
+            color, position = load_vector(tile.main, COLOR + at), fragment_position(job, tile, queue, at)
+            store_vector(tile.main, COLOR + at, fogged(job.lens[0], color, position, paint.additive))
+
+
+def _deliver_to_samples(job: Job, tile: Tile, queue: Queue) -> None:
+    for at in range(0, queue.count, LANES):
+        red, green, blue = scaled(load_vector(tile.main, COLOR + at), 255)
+        colors = packed_bytes((red, green, blue, floats(255)))
+        if queue.whole:
+            put_span(job, tile, queue.target[at] >> 2, colors)
+            continue
+        store(tile.colors, 0, colors)
+        for lane in range(min(LANES, queue.count - at)):
+            target = queue.target[at + lane]
+            cell, mine = target & -LANES, lanes_of_mask(queue.mask[at + lane] << (target & 4))
+            store_where(tile.packed, cell, mine, ints(tile.colors[lane]))
+
+
+def _deliver_to_layers(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
+    for at in range(0, queue.count, LANES):
+        alpha = saturate(load(tile.main, ALPHA + at))
+        if paint.alpha_mode == MASK_ALPHA:
+            alpha = np.where(alpha >= paint.alpha_cutoff, 1.0, 0.0)
+        elif paint.alpha_mode == IGNORE_ALPHA:
+            alpha = floats(1)
+        red, green, blue = scaled(load_vector(tile.main, COLOR + at), alpha)
+        hiding = floats(0) if paint.additive else alpha
+        color = _pairs_apart(red), _pairs_apart(green), _pairs_apart(blue), _pairs_apart(hiding)
+        for pair in range(4):
+            store(tile.square, pair * LANES, paired(color, pair))
+        for first in range(at, min(at + LANES, queue.count), 2):
+            opacity = tile.surfaces.opacity[queue.surface[first]]
+            store(job.layers[queue.target[first]].color, 0, load(tile.square, 4 * (first - at)) * opacity)
+
+
+def _pairs_apart(values: Lanes) -> Lanes:
+    return shuffle(values, values, (0, 2, 4, 6, 1, 3, 5, 7))

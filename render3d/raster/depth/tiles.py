@@ -1,0 +1,77 @@
+"""Draws tile after tile: find what is visible, shade it, blend what is translucent, resolve."""
+
+from render3d.jit.lanes import LANES, call, floats, ints, store
+from render3d.raster.depth.composite.resolve import resolve, write_background
+from render3d.raster.depth.shade.fragments import shade_opaque
+from render3d.raster.depth.shade.queues import reset_queues
+from render3d.raster.depth.state import (
+    BINS_A_TILE,
+    CLEAR,
+    DISCS,
+    STROKES,
+    TILE_HEIGHT,
+    TILE_WIDTH,
+    TRANSLUCENT,
+    Job,
+    Tile,
+)
+from render3d.raster.depth.visibility.coverage import bin_range
+
+
+def draw_tiles(job: Job, tile: Tile) -> None:
+    while enter_next_tile(job, tile):
+        if tile.left == 0:
+            write_background(job, tile)
+        if job.bin_starts[tile.first_bin] < job.bin_starts[tile.first_bin + BINS_A_TILE]:
+            for pattern in range(len(job.patterns)):
+                tile.pattern = pattern
+                if not _draw_tile(job, tile):
+                    return
+        job.next_tile += 1
+
+
+def enter_next_tile(job: Job, tile: Tile) -> bool:
+    row, column = divmod(job.next_tile, job.columns)
+    tile.left, tile.top = column * TILE_WIDTH, (job.first_row + row) * TILE_HEIGHT
+    tile.width, tile.height = min(TILE_WIDTH, job.width - tile.left), min(TILE_HEIGHT, job.height - tile.top)
+    tile.first_bin, tile.pattern, tile.layered, tile.layer_count = job.next_tile * BINS_A_TILE, 0, False, 0
+    reset_queues(tile)
+    return job.first_row + row < job.end_row
+
+
+def has_any(job: Job, tile: Tile, kind: int) -> bool:
+    first, end = bin_range(job, tile, kind)
+    return end > first
+
+
+def begin_layers(tile: Tile) -> None:
+    tile.layered, tile.layer_count = True, 0
+    for at in range(0, len(tile.top_layer), LANES):
+        store(tile.top_layer, at, ints(-1))
+
+
+def _draw_tile(job: Job, tile: Tile) -> bool:
+    """False if it ran out of layers."""
+    veiled = job.bin_starts[tile.first_bin + TRANSLUCENT] < job.bin_starts[tile.first_bin + BINS_A_TILE]
+    tile.layered, tile.plain = False, not (veiled or job.straighten or len(job.patterns) > 1)
+    tile.only_discs = job.bin_starts[tile.first_bin] == job.bin_starts[tile.first_bin + DISCS]
+    if not tile.only_discs:
+        call(job.stages.cover_opaque, job, tile)
+        shade_opaque(job, tile)
+    if veiled:
+        begin_layers(tile)
+        for at in range(0, len(tile.veil), LANES):
+            store(tile.veil, at, floats(at >= CLEAR))
+        for kind, stage in (
+            (TRANSLUCENT, job.stages.cover_translucent),
+            (STROKES, job.stages.cover_strokes),
+            (DISCS, job.stages.cover_discs),
+        ):
+            if has_any(job, tile, kind):
+                call(stage, job, tile)
+            if tile.layer_count > len(job.layers):
+                return False
+        if tile.layer_count:
+            call(job.stages.blend_layers, job, tile)
+    resolve(job, tile, veiled)
+    return True

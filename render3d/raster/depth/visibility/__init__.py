@@ -1,0 +1,1 @@
+"""Kernels that bin primitives into tiles and fill each tile's visibility buffer."""

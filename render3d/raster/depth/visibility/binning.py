@@ -1,0 +1,138 @@
+"""Finds the tiles that each face may touch, and gathers each tile's share of everything."""
+
+from typing import Any
+
+import numpy as np
+
+from render3d.jit.lanes import (
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    doubles,
+    ints,
+    load,
+    lowest_bit,
+    mask_bits,
+    store,
+)
+from render3d.raster.depth.state import (
+    BACK_FACES,
+    BATCH,
+    BINS_A_TILE,
+    FRONT_FACES,
+    SUBPIXELS,
+    TILE_HEIGHT,
+    TILE_HEIGHT_BITS,
+    TILE_WIDTH,
+    TILE_WIDTH_BITS,
+    TRANSLUCENT,
+    Job,
+    Tile,
+    Waiting,
+)
+from render3d.raster.depth.visibility.setup import (
+    Corners,
+    at_corners,
+    corners_of,
+    doubled_area,
+    pixel_range,
+    snapped_corners,
+)
+
+_CULLED = -1
+
+
+def row_limits(job: Job) -> tuple[int, int]:
+    return job.first_row * TILE_HEIGHT, min(job.end_row * TILE_HEIGHT, job.height)
+
+
+def bin_of(job: Job, column: Any, row: Any, kind: Any) -> Any:
+    """For one tile, or for lanes of them."""
+    return ((row - job.first_row) * job.columns + column) * BINS_A_TILE + kind
+
+
+def add_mark(job: Job, count: int, bin_index: int, item: int, run: int) -> int:
+    if count < len(job.marks):
+        mark = job.marks[count]
+        mark.bin, mark.item, mark.run = bin_index, item, run
+    return count + 1
+
+
+def mark_faces(job: Job, tile: Tile) -> None:
+    """Faces of many short runs share a batch, so that its lanes are full. The tile lends its memory."""
+    waiting, count = tile.waiting, 0
+    for index in range(len(job.runs)):
+        run = job.runs[index]
+        front, back = (TRANSLUCENT, TRANSLUCENT) if run.translucent else (FRONT_FACES, BACK_FACES)
+        for first in range(0, run.count, LANES):
+            store(waiting.face, count, ints(LANE_NUMBERS) + (run.first + first))
+            store(waiting.run, count, ints(index))
+            store(waiting.front_kind, count, ints(front))
+            store(waiting.back_kind, count, ints(back if run.double_sided else _CULLED))
+            count += min(LANES, run.count - first)
+            if count >= BATCH - LANES:
+                _mark_waiting(job, waiting, count)
+                count = 0
+    _mark_waiting(job, waiting, count)
+
+
+def _mark_waiting(job: Job, waiting: Waiting, end: int) -> None:
+    """Drops culled back faces, and faces too small to hold a sample."""
+    count, margin, (first_y, end_y) = job.mark_count, job.sample_margin, row_limits(job)
+    for at in range(0, end, LANES):
+        present = ints(LANE_NUMBERS) < end - at
+        corners = corners_of(job, np.where(present, load(waiting.face, at), waiting.face[0]))
+        xs, ys = snapped_corners(at_corners(job.x, corners)), snapped_corners(at_corners(job.y, corners))
+        area = doubled_area(xs, ys)
+        kinds = np.where(area < 0, load(waiting.front_kind, at), load(waiting.back_kind, at))
+        left, right = pixel_range(xs, margin, 0, job.width)
+        top, bottom = pixel_range(ys, margin, first_y, end_y)
+        kept = mask_bits(present & (left < right) & (top < bottom) & (area != 0) & (kinds != _CULLED))
+        left, right = left >> TILE_WIDTH_BITS, (right - 1) >> TILE_WIDTH_BITS
+        top, bottom = top >> TILE_HEIGHT_BITS, (bottom - 1) >> TILE_HEIGHT_BITS
+        in_one_tile = mask_bits((left == right) & (top == bottom))
+        store(waiting.bin, 0, bin_of(job, left, top, kinds))
+        while kept:
+            lane = lowest_bit(kept)
+            face, run = waiting.face[at + lane], waiting.run[at + lane]
+            if in_one_tile >> lane & 1:
+                count = add_mark(job, count, waiting.bin[lane], face, run)
+            else:
+                edges = _edges(xs, ys, area, lane)
+                for row in range(top[lane], bottom[lane] + 1):
+                    for column in range(left[lane], right[lane] + 1):
+                        if _touches_tile(edges, column, row):
+                            count = add_mark(job, count, bin_of(job, column, row, kinds[lane]), face, run)
+            kept &= kept - 1
+    job.mark_count = count
+
+
+def _edges(xs: Corners, ys: Corners, area: Lanes, lane: int) -> tuple[Lanes, Lanes, Lanes]:
+    """One face's edge functions a x + b y + c, an edge a lane."""
+    x0, x1, x2, y0, y1, y2 = xs[0][lane], xs[1][lane], xs[2][lane], ys[0][lane], ys[1][lane], ys[2][lane]
+    x, y = doubles((x0, x1, x2, 0, 0, 0, 0, 0)), doubles((y0, y1, y2, 0, 0, 0, 0, 0))
+    sign = 1.0 if area[lane] > 0 else -1.0
+    a = (y - doubles((y1, y2, y0, 0, 0, 0, 0, 0))) * sign
+    b = (doubles((x1, x2, x0, 0, 0, 0, 0, 0)) - x) * sign
+    return a, b, 0 - a * x - b * y
+
+
+def _touches_tile(edges: tuple[Lanes, Lanes, Lanes], column: int, row: int) -> bool:
+    a, b, c = edges
+    best = (a * column + np.maximum(a, 0)) * TILE_WIDTH + (b * row + np.maximum(b, 0)) * TILE_HEIGHT
+    return mask_bits(best * SUBPIXELS + c < 0) == 0
+
+
+def fill_bins(job: Job) -> None:
+    """A counting sort, which keeps each bin in the order of its marks."""
+    starts, marks, count = job.bin_starts, job.marks, job.mark_count
+    for index in range(len(starts)):
+        starts[index] = 0
+    for index in range(count):
+        starts[marks[index].bin] += 1
+    for index in range(1, len(starts)):
+        starts[index] += starts[index - 1]
+    for index in range(count - 1, -1, -1):
+        mark = marks[index]
+        entry = starts[mark.bin] - 1
+        starts[mark.bin], job.items[entry], job.item_runs[entry] = entry, mark.item, mark.run

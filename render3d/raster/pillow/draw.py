@@ -1,0 +1,64 @@
+"""The rasterizer's entry points."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from render3d.numeric.arrays import Pixels
+from render3d.pipeline.drawlist import DrawList
+from render3d.primitives import Instances
+from render3d.raster.pillow.painting import Painting
+from render3d.raster.pillow.patches import as_inks
+from render3d.raster.pillow.plan import plan_painting
+from render3d.raster.pillow.reductions import reductions_of
+from render3d.raster.pillow.shapes import gather
+from render3d.snapshot import Snapshot
+
+_STRIP_SAMPLES = 2**20
+
+
+# Slopes of level sides and the like are infinite, in lanes that are never chosen.
+@np.errstate(all="ignore")
+def rasterize(draw_list: DrawList, samples: int, premultiplied: bool = False) -> Pixels:
+    """A fresh frame. If it is `premultiplied`, added light may exceed alpha."""
+    width, height = draw_list.size
+    # Discs have soft rims of their own.
+    scale = math.isqrt(samples) if len(draw_list.triangles.runs) or len(draw_list.strokes) else 1
+    painting = Painting(plan_painting(gather(draw_list, scale)))
+    background = reductions_of(draw_list.background, with_alpha=True).inks(0, 0)
+    frame = np.empty((height, width, 4), np.uint8)
+    rows = max(_STRIP_SAMPLES // (width * scale * scale), 1)
+    for top in range(0, height, rows):
+        strip = frame[top : top + rows]
+        as_inks(strip)[:] = background if len(background) == 1 else background[top : top + rows]
+        painting.paint(as_inks(strip), top)
+        if not (premultiplied or draw_list.background.opaque):
+            strip[:] = _straight(strip)
+    return frame
+
+
+def left_out(snapshot: Snapshot) -> set[str]:
+    """The features that the snapshot asks for and this rasterizer does not draw."""
+    features = {"shadows"} if any(light.shadows for light in snapshot.lights) else set()
+    for batch in snapshot.primitives:
+        for material in batch.materials if isinstance(batch, Instances) else ():
+            if (finish := material.finish) is None or material.shading == "unlit":
+                continue
+            asked = {
+                "metallic and roughness": finish.metallic > 0 or finish.roughness < 1,
+                "metallic-roughness maps": finish.metallic_roughness_map is not None,
+                "normal maps": finish.normal_map is not None,
+                "occlusion maps": finish.occlusion_map is not None,
+            }
+            features |= {name for name, wanted in asked.items() if wanted}
+    return features
+
+
+def _straight(pixels: Pixels) -> Pixels:
+    """Added light becomes as opaque as it must be to show."""
+    covering = pixels.copy()
+    for channel in range(3):
+        np.maximum(covering[..., 3], pixels[..., channel], out=covering[..., 3])
+    size = pixels.shape[1], pixels.shape[0]
+    return np.asarray(Image.frombytes("RGBa", size, covering).convert("RGBA"))

@@ -1,0 +1,124 @@
+"""One colour for each face, or part of a face, by the formulas that both rasterizers share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from render3d.image.color import to_srgb
+from render3d.numeric.arrays import Bools, Floats, Ints
+from render3d.pipeline import lighting
+from render3d.pipeline.drawlist import COLOR, NORMAL
+from render3d.pipeline.lighting import POINT, Lens, Vector, ViewLight
+from render3d.raster.pillow.pieces import NEARNESS, X, Y, middle
+from render3d.raster.pillow.shapes import Shapes
+
+
+class Tone(NamedTuple):
+    """What turns a texture's colour into the colour shown. Each array has the piece as its last axis."""
+
+    gain: Floats  # (3, n): the surface's colour times its light
+    glow: Floats  # (3, n)
+    clarity: Floats  # what the fog lets through
+    haze: Floats  # (3, n): what the fog adds
+    opacity: Floats
+    coverage: Floats  # the vertices' alpha
+    cutoff: Floats  # the alpha below which nothing shows and from which all does; NaN to blend
+
+    def take(self, index: Ints) -> "Tone":
+        return Tone(*(values.take(index, axis=-1) for values in self))
+
+    def color(self) -> Floats:
+        """sRGB (3, n), where the texture is white."""
+        return to_srgb(lighting.saturate(self.gain + self.glow)) * self.clarity + self.haze
+
+    def alpha(self) -> Floats:
+        return opacity(self.coverage, self.cutoff, self.opacity)
+
+
+def opacity(coverage: Floats, cutoff: Floats, own: Floats) -> Floats:
+    return own * np.where(np.isnan(cutoff), coverage, coverage >= cutoff)
+
+
+class Shader:
+    def __init__(self, shapes: Shapes) -> None:
+        draw_list, faces = shapes.draw_list, shapes.faces
+        self._shapes, self._lens = shapes, Lens.read(draw_list.lens)
+        self._lights = [ViewLight.read(draw_list.lights[n:]) for n in range(len(draw_list.lights))]
+        materials, runs = draw_list.triangles.materials, draw_list.triangles.runs
+        self._unlit = np.array([each.shading == "unlit" for each in materials], bool)
+        self._glow = np.array([each.emissive for each in materials], np.float32).reshape(-1, 3).T
+        cutoffs = [
+            {"blend": np.nan, "opaque": 0}.get(each.alpha_mode, each.alpha_cutoff) for each in materials
+        ]
+        self._cutoff = np.array(cutoffs, np.float32)
+        self.additive: Bools = np.array([each.blend == "add" for each in materials], bool)[faces.material]
+
+        self._tint = runs["color"].T.take(faces.run, axis=1)
+        self._coverage = np.ones(len(faces), np.float32)
+        if (colored := (runs["has_colors"] > 0)[faces.run]).any():
+            colors = np.where(colored, self._averaged(COLOR, 4), 1)
+            self._tint[:3] *= colors[:3]
+            self._coverage = colors[3]
+        smooth = np.array([each.shading == "smooth" for each in materials], bool)
+        self._normals = self._face_normals((smooth[runs["material"]] & (runs["has_normals"] > 0))[faces.run])
+
+    def uneven(self) -> Bools:
+        """The faces whose colour may change from place to place."""
+        point_lit = any(light.kind == POINT for light in self._lights)
+        lit: Bools = ~self._unlit[self._shapes.faces.material]
+        return (lit & point_lit) | self.foggy
+
+    def tone(self, face: Ints, points: Floats) -> Tone:
+        """Of faces at points on the canvas (3, n)."""
+        material, tint = self._shapes.faces.material[face], self._tint.take(face, axis=1)
+        x, y, z = self._position(points).astype(np.float32)
+        nx, ny, nz = self._normals.take(face, axis=1)
+        light = np.zeros((3, len(face)), np.float32)
+        for source in self._lights:
+            light += source.color[:, None] * lighting.matte_strength(source, (nx, ny, nz), (x, y, z))
+        light[:, self._unlit[material]] = 1
+
+        clarity, haze = self.fog(points, self.additive[face])
+        glow = self._glow.take(material, axis=1)
+        return Tone(
+            tint[:3] * light, glow, clarity, haze, tint[3], self._coverage[face], self._cutoff[material]
+        )
+
+    @property
+    def foggy(self) -> bool:
+        return bool(self._lens.foggy)
+
+    def fog(self, points: Floats, additive: Bools) -> tuple[Floats, Floats]:
+        """At points on the canvas: the share left of a colour, and the colour (3, n) that is added."""
+        ones = np.ones(points.shape[1], np.float32)
+        if not self.foggy:
+            return ones, np.zeros((3, len(ones)), np.float32)
+        x, y, z = self._position(points).astype(np.float32)
+        white: Vector = (ones, ones, ones)
+        haze = np.array(lighting.fogged(self._lens, lighting.scaled(white, 0), (x, y, z), False))
+        haze[:, additive] = 0
+        return lighting.fogged(self._lens, white, (x, y, z), True)[0], haze
+
+    def _position(self, points: Floats) -> Floats:
+        scale = self._shapes.scale
+        return np.array(
+            lighting.position_at(self._lens, points[X] / scale, points[Y] / scale, points[NEARNESS])
+        )
+
+    def _averaged(self, row: int, count: int) -> Floats:
+        attributes = self._shapes.draw_list.triangles.attributes[row : row + count]
+        return middle(attributes.take(self._shapes.faces.vertices, axis=1))
+
+    def _face_normals(self, smooth: Bools) -> Floats:
+        """Unit normals (3, n) on the side that the eye sees: the vertices' mean, or else the plane's."""
+        faces = self._shapes.faces
+        normals = np.zeros((3, len(faces)), np.float32)
+        if smooth.any():
+            np.copyto(normals, self._averaged(NORMAL, 3), where=smooth)
+        flat = np.flatnonzero(~normals.any(axis=0))
+        place = self._position(faces.corners[:3].take(flat, axis=2))
+        (ax, ay, az), (bx, by, bz) = place[:, 1] - place[:, 0], place[:, 2] - place[:, 0]
+        across = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+        normals[:, flat] = across / np.maximum(np.abs(across).max(axis=0), 1e-300)
+        x, y, z = normals * np.where(faces.area < 0, np.float32(1), np.float32(-1))
+        return np.array(lighting.unit_vector((x, y, z)))

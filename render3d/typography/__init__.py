@@ -1,0 +1,1 @@
+"""Fonts, shaping, layout and glyph outlines."""

@@ -1,0 +1,98 @@
+"""Text as pixels: an overlay for the screen, or a textured card a glyph for the world.
+
+Both are put together from glyphs that are drawn once, so text may change every frame at little cost.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render3d.image.texture import Texture
+from render3d.numeric.arrays import Floats, Ints, Pixels
+from render3d.snapshot import Overlay
+from render3d.typography.font import Font
+from render3d.typography.outlines import Stamp, fill
+
+PHASES = 4  # places within a pixel at which a glyph may start, each way
+LARGEST_EM = 4096  # pixels, of an overlay
+LARGEST_KEPT_EM = 400
+
+# Pixels to the em of a glyph's textures. Close steps keep sampling near the sharpest mipmap.
+RESOLUTIONS = np.array([size for octave in range(8) for size in (8 << octave, 11 << octave)])
+
+
+def resolution_for(pixels_per_em: Floats) -> Ints:
+    """The index of the coarsest resolution that is not magnified on the screen."""
+    return np.minimum(np.searchsorted(RESOLUTIONS, pixels_per_em), len(RESOLUTIONS) - 1)
+
+
+@lru_cache(2048)
+def glyph_card(font: Font, glyph: int, resolution: int) -> tuple[Texture, tuple[float, float, float, float]]:
+    """A white texture of a glyph, and its centre and size in ems from the glyph's origin, with Y down."""
+    em = int(RESOLUTIONS[resolution])
+    # The margin leaves room for the blur of the coarser mipmaps that a slanted view reads.
+    stamp = fill(font.outline(glyph) * em, margin=2 + em // 32)
+    height, width = stamp.coverage.shape
+    box = ((stamp.left + width / 2) / em, (stamp.top + height / 2) / em, width / em, height / em)
+    return Texture(_painted(stamp.coverage, (1, 1, 1, 1))), box
+
+
+def overlay(
+    font: Font, glyphs: Ints, origins: Floats, em: float, color: tuple[float, ...], frame: tuple[int, int]
+) -> Overlay | None:
+    """The part of a text that falls in the frame, for `origins` and `em` in pixels and an sRGB colour."""
+    draw = _kept_stamp if em <= LARGEST_KEPT_EM else _stamp
+    placed = []
+    for glyph, (x, y) in zip(glyphs.tolist(), origins.tolist(), strict=True):
+        reach = _reach(font, glyph) * em + 1
+        if -reach < x < frame[0] + reach and -reach < y < frame[1] + reach:
+            (left, across), (top, down) = (divmod(math.floor(at * PHASES + 0.5), PHASES) for at in (x, y))
+            stamp = draw(font, glyph, em, across, down)
+            placed.append(_cropped(Stamp(stamp.coverage, stamp.left + left, stamp.top + top), frame))
+    placed = [stamp for stamp in placed if stamp.coverage.size]
+    if not placed:
+        return None
+    whole = _merged(placed)
+    return Overlay(_painted(whole.coverage, color), whole.left, whole.top)
+
+
+@lru_cache(4096)
+def _reach(font: Font, glyph: int) -> float:
+    return float(np.abs(font.outline(glyph)).max())
+
+
+def _stamp(font: Font, glyph: int, em: float, across: int, down: int) -> Stamp:
+    return fill(font.outline(glyph) * em + (across / PHASES, down / PHASES))
+
+
+_kept_stamp = lru_cache(1024)(_stamp)
+
+
+def _cropped(stamp: Stamp, frame: tuple[int, int]) -> Stamp:
+    left, top = max(stamp.left, 0), max(stamp.top, 0)
+    inside = stamp.coverage[top - stamp.top :, left - stamp.left :]
+    return Stamp(inside[: max(frame[1] - top, 0), : max(frame[0] - left, 0)], left, top)
+
+
+def _merged(stamps: list[Stamp]) -> Stamp:
+    left, top = min(stamp.left for stamp in stamps), min(stamp.top for stamp in stamps)
+    right = max(stamp.left + stamp.coverage.shape[1] for stamp in stamps)
+    bottom = max(stamp.top + stamp.coverage.shape[0] for stamp in stamps)
+    coverage = np.zeros((bottom - top, right - left), np.uint8)
+    for stamp in stamps:
+        height, width = stamp.coverage.shape
+        area = coverage[stamp.top - top :, stamp.left - left :][:height, :width]
+        area += np.minimum(stamp.coverage, 255 - area)
+    return Stamp(coverage, left, top)
+
+
+def _painted(coverage: NDArray[np.uint8], color: tuple[float, ...]) -> Pixels:
+    """Uncovered pixels have the colour too, so that filtering leaves no dark fringe."""
+    shades = np.empty((256, 4))
+    shades[:] = color
+    shades[:, 3] *= np.arange(256) / 255
+    palette = np.rint(shades * 255).astype(np.uint8).view(np.uint32)[:, 0]
+    pixels: Pixels = palette.take(coverage)[..., None].view(np.uint8)
+    return pixels

@@ -1,0 +1,1 @@
+"""Builds a Scene from validated nodes, and evaluates it into a Snapshot at any time."""

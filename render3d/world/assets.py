@@ -1,0 +1,80 @@
+"""The files of one scene, each read once."""
+
+from functools import cached_property, partial
+from pathlib import Path
+
+from render3d.errors import AssetError
+from render3d.image.reading import claimed_pixels, read_image
+from render3d.image.texture import Texture
+from render3d.limits import MAX_IMAGE_PIXELS
+from render3d.models.budget import TextureBudget
+from render3d.models.model import Model
+from render3d.models.reading import MODEL_SUFFIXES, claimed_texture_pixels, read_model
+
+MAX_SCENE_IMAGE_PIXELS = 300_000_000  # of all the images that a scene file names
+
+
+class Assets:
+    def __init__(self) -> None:
+        self._files: dict[Path, None] = {}
+        self._textures: dict[Path, Texture | str] = {}  # or why it could not be read
+        self._expected: tuple[Path, ...] = ()
+        self._models: dict[Path, Model] = {}
+        self._budget = TextureBudget()
+        self.missing: list[Path] = []  # what models name and can do without
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """Every file read or tried so far."""
+        return tuple(self._files)
+
+    def record(self, *paths: Path) -> None:
+        """Note files that the picture depends on. Call it before reading them, since that may fail."""
+        self._files.update(dict.fromkeys(paths))
+
+    def expect(self, paths: tuple[Path, ...]) -> None:
+        """Hear of every file that the scene names, before the first is read."""
+        self._expected = paths
+        if len(models := [path for path in paths if path.suffix.lower() in MODEL_SUFFIXES]) > 1:
+            self._budget = TextureBudget(partial(claimed_texture_pixels, models))
+
+    def texture(self, path: Path) -> Texture:
+        if path not in self._textures:
+            self.record(path)
+            self._textures[path] = self._read_texture(path)
+        if isinstance(found := self._textures[path], str):
+            raise AssetError(found)
+        return found
+
+    def model(self, path: Path, strict: bool) -> Model:
+        if path not in self._models:
+            self.record(path)
+            try:
+                model = self._models[path] = read_model(path, strict, self._budget)
+            except AssetError as error:
+                self.record(*error.files)
+                raise
+            self.record(*model.files)
+            self.missing += model.missing
+        return self._models[path]
+
+    @cached_property
+    def _claimed_pixels(self) -> int:
+        """By the headers, so that too many images are refused before any is decoded."""
+        total = 0
+        for path in self._expected:
+            if path.suffix.lower() not in MODEL_SUFFIXES:
+                try:
+                    total += claimed_pixels(path)
+                except AssetError:  # its own key will say so
+                    total += MAX_IMAGE_PIXELS
+        return total
+
+    def _read_texture(self, path: Path) -> Texture | str:
+        could_pass_limit = len(self._expected) * MAX_IMAGE_PIXELS > MAX_SCENE_IMAGE_PIXELS
+        if could_pass_limit and self._claimed_pixels > MAX_SCENE_IMAGE_PIXELS:
+            return f"the scene's images pass the limit of {MAX_SCENE_IMAGE_PIXELS:,} pixels together"
+        try:
+            return Texture(read_image(path))
+        except AssetError as error:
+            return str(error)

@@ -1,0 +1,1 @@
+"""The camera: its rig, its lens and automatic framing."""

@@ -1,0 +1,47 @@
+"""A camera's lens and its near and far limits."""
+
+from typing import NamedTuple
+
+from render3d.numeric.arrays import Floats
+from render3d.numeric.portable import sincos
+from render3d.scene.schema.camera import CameraNode
+from render3d.world.context import Context
+from render3d.world.emitter import Pose
+
+LENS_KEYS = ("fov", "focal_length", "ortho")
+DEFAULT_FOV = 45.0
+# An expression may leave a key's range.
+_FOV_RANGE = (1e-6, 179.9)
+_SMALLEST_LENGTH = 1e-30
+
+
+class Optics(NamedTuple):
+    """The last four fields of a snapshot's Camera."""
+
+    zoom: float
+    orthographic: bool
+    near: float | None
+    far: float | None
+
+
+class Lens:
+    def __init__(self, node: CameraNode, context: Context) -> None:
+        self._height, self._pixel_scale = context.size[1], context.pixel_scale
+        given = {name: getattr(node, name) for name in (*LENS_KEYS, "near", "far")}
+        self.slots = {name: context.bind(value, 1) for name, value in given.items() if value is not None}
+
+    def at(self, values: Floats, pose: Pose | None = None) -> Optics:
+        keys = {name: max(values[slots].item(), _SMALLEST_LENGTH) for name, slots in self.slots.items()}
+        if pose is not None:
+            own_lens = keys.keys() & LENS_KEYS
+            for name in ("near", "far") if own_lens else ("near", "far", "fov", "ortho"):
+                if value := getattr(pose, name):
+                    keys.setdefault(name, max(value, _SMALLEST_LENGTH))
+        if "ortho" in keys:
+            zoom = self._height / keys["ortho"]
+        elif "focal_length" in keys:
+            zoom = keys["focal_length"] * self._pixel_scale
+        else:
+            sine, cosine = sincos(min(max(keys.get("fov", DEFAULT_FOV), _FOV_RANGE[0]), _FOV_RANGE[1]) / 2)
+            zoom = self._height / 2 * float(cosine / sine)
+        return Optics(zoom, "ortho" in keys, keys.get("near"), keys.get("far"))

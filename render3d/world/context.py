@@ -1,0 +1,118 @@
+"""What an object type may ask for while its actor is built."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from render3d.errors import AssetError
+from render3d.image.texture import Texture
+from render3d.numeric.arrays import Ints
+from render3d.numeric.portable import uniform
+from render3d.scene.document import Document
+from render3d.scene.schema.kinds import KeyPath, Node
+from render3d.scene.schema.values import Value
+from render3d.scene.timeline import SINGLE, Copies, Timeline
+from render3d.world.assets import Assets
+from render3d.world.options import Options
+
+MAX_TRIANGLES = 100_000_000  # in a scene, once groups are copied
+MAX_OWN_VERTICES = 10_000_000  # of the meshes, tori and lines whose copies cannot share them
+_SHORTEST_SECONDS = 1e-30  # so that speeds stay finite
+
+
+class Context:
+    def __init__(self, document: Document, options: Options, assets: Assets) -> None:
+        self.document = document
+        self.root = root = document.root
+        self.options = options
+        self.assets = assets
+
+        self.size = options.size or root.size  # of the output
+        # Pixels of the output for each pixel that the scene speaks of. The view's height is what stays.
+        self.pixel_scale = self.size[1] / root.size[1]
+        self.fps: Fraction = options.fps or root.fps
+        duration = options.turntable or root.duration
+        self.duration = duration and max(duration, _SHORTEST_SECONDS)  # None in a still
+        self.still = self.duration is None
+        self.loop = root.loop
+        self.frame_count = max(1, round((self.duration or 0) * self.fps))
+        self.types: frozenset[str] = frozenset()  # of all the scene's objects but groups
+
+        self.timeline = self.new_timeline()
+        self.bound: list[Ints] = []  # what each call of `bind_each` gave
+        self.triangles = self._vertices = 0
+
+    def new_timeline(self) -> Timeline:
+        """Values that are bound to one of their own are cheap to follow, however much else moves."""
+        return Timeline(self.duration, self.root.seed, self.loop)
+
+    def time_of(self, frame: int) -> float:
+        if self.frame_count == 1:
+            return 0.0
+        return frame * self.fps.denominator / self.fps.numerator
+
+    def sample_frames(self, most: int, timeline: Timeline) -> list[int]:
+        """Every frame or, if there are more than `most`, about that many.
+
+        Those next to keyframes are added, and those where a value is at its lowest or highest.
+        """
+        count = self.frame_count
+        if count <= most:
+            return list(range(count))
+        # Uneven steps cannot fall in time with a repeating motion.
+        spread = (np.arange(most) + uniform(("frames",), most)) * (count / most)
+        keys = timeline.key_times() * float(self.fps)
+        keys = keys[:: len(keys) // most + 1]
+        peaks = timeline.peaks(np.arange(count) / float(self.fps))
+        peaks = peaks[:: len(peaks) // most + 1]
+        frames = np.concatenate([[0, count - 1], spread, keys, np.ceil(keys), peaks])
+        return sorted(set(np.clip(frames, 0, count - 1).astype(np.intp).tolist()))
+
+    def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:
+        """Slots of shape (copies, width) into `Moment.values`. Bind here, not on the timeline itself."""
+        return self.bind_each([value], width, [copies])
+
+    def bind_each(self, values: Sequence[Value], width: int, copies: Sequence[Copies] | None = None) -> Ints:
+        """`bind` for many values, each with its own copies, stacked as (rows, width)."""
+        self.bound.append(self.timeline.bind_each(values, width, copies))
+        if self.timeline.past_limit:
+            self.timeline.check(self.document, ())
+            self.document.raise_problems()
+        return self.bound[-1]
+
+    def varies(self, *slots: Ints) -> bool:
+        """Whether any of these slots changes from frame to frame. Ask only once everything is bound."""
+        return self.frame_count > 1 and any(self.timeline.varies(each).any() for each in slots)
+
+    def problem(self, node: Node, key: str | KeyPath, message: str) -> None:
+        """Note a fault in a key of any node, and carry on: all are raised together, before any drawing."""
+        self.document.problem(node, key, message)
+
+    def texture(self, node: Node, key: str | KeyPath, path: Path) -> Texture | None:
+        """The image that a key names, read once a scene. If it is unreadable, notes a problem."""
+        try:
+            return self.assets.texture(path)
+        except AssetError as error:
+            self.problem(node, key, str(error))
+            return None
+
+    def add_triangles(self, nodes: Sequence[Node], triangles: Ints | Sequence[int]) -> None:
+        """Count each node's triangles, copies included, before making them. Raises if there are too many."""
+        self.triangles += int(np.sum(triangles))
+        if self.triangles > MAX_TRIANGLES:
+            made = f"brings the scene to {self.triangles:,} triangles once groups are copied"
+            self.refuse(nodes[int(np.argmax(triangles))], f"{made}; the limit is {MAX_TRIANGLES:,}")
+
+    def add_vertices(self, node: Node, vertices: int) -> None:
+        """Count vertices that are held for each copy, before making them. Raises if there are too many."""
+        self._vertices += vertices
+        if self._vertices > MAX_OWN_VERTICES:
+            made = f"brings the scene to {self._vertices:,} vertices that copies cannot share"
+            self.refuse(node, f"{made}; the limit is {MAX_OWN_VERTICES:,}")
+
+    def refuse(self, node: Node, message: str) -> None:
+        """Raise at once, with the problems so far, where carrying on would take too much time or memory."""
+        self.problem(node, (), message)
+        self.document.raise_problems()

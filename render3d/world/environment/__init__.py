@@ -1,0 +1,1 @@
+"""What surrounds the objects: background, ground, lights and fog."""

@@ -1,0 +1,176 @@
+"""The tree of objects, flattened to a row for each copy and placed one level at a time."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise, starmap
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from render3d.geometry.transforms import compose, placement
+from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.scene.schema.objects import GroupNode, ObjectNode
+from render3d.scene.timeline import SINGLE, Copies
+from render3d.world.context import Context
+from render3d.world.materials.style import Style, restyled
+from render3d.world.node_set import Cast
+
+# Of a world matrix's entries. Times the largest size and squared, it is still finite.
+MAX_PLACEMENT = 1e60
+_ROWS_AT_ONCE = 1 << 14  # of the first placing, so that its arrays stay in the CPU's cache
+
+
+class _Pass(NamedTuple):
+    """Rows to place, with parents before their children."""
+
+    rows: Ints
+    slots: Ints  # (10, rows): position, rotation, scale and visibility
+    levels: list[slice]  # of `rows`
+
+    def local(self, values: Floats, chosen: Ints | slice = slice(None)) -> Floats:
+        """The chosen rows' own transforms, as (3, 4, n)."""
+        numbers = values[self.slots[:9, chosen]]
+        return placement(numbers[0:3].T, numbers[3:6].T, numbers[6:9].T).transpose(1, 2, 0)
+
+
+class Hierarchy:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        # One item a node, in the scene's order. An object for each would burden the garbage collector.
+        self.nodes: list[ObjectNode] = []
+        self._copies: list[Copies] = []
+        self._styles: list[Style] = []
+        self._orders_per_copy: list[int] = []
+        # Four numbers a node: its parent or -1, its depth, its copies in each copy of its parent, and the
+        # order of its first copy, counted from its parent's.
+        self._links: list[int] = []
+        self._walk(context.root.objects, -1, 0, SINGLE, {})
+
+        self._counts = np.array([len(copies.i) for copies in self._copies], np.intp)
+        self._starts = np.cumsum(self._counts) - self._counts
+        self._owner = np.repeat(np.arange(len(self.nodes)), self._counts)
+        table = np.array(self._links, np.int32)
+        parent, self._depth, repeats, first_order = table.reshape(-1, 4).T.repeat(self._counts, axis=1)
+        parent_copy, own_copy = np.divmod(np.arange(len(self._owner)) - self._starts[self._owner], repeats)
+        self._parent = self._starts[parent] + parent_copy  # a row; meaningless at depth 0
+
+        widths = {"position": 3, "rotation": 3, "scale": 3, "visible": 1}
+        self._slots = [
+            context.bind_each(list(map(attrgetter(name), self.nodes)), width, self._copies)
+            for name, width in widths.items()
+        ]
+        self._top, *self._nested_levels = self._levels(np.arange(len(self)))
+        self._order = first_order + own_copy * np.array(self._orders_per_copy, np.intp)[self._owner]
+        for rows in self._nested_levels:
+            self._order[rows] += self._order[self._parent[rows]]
+
+    def __len__(self) -> int:
+        return len(self._owner)
+
+    def cast(self, numbers: Sequence[int]) -> Cast[ObjectNode]:
+        """The cast of some of `nodes`."""
+        counts = self._counts[numbers]
+        rows = joined_ranges(self._starts[numbers], counts)
+        nodes, copies = [self.nodes[n] for n in numbers], [self._copies[n] for n in numbers]
+        styles = [self._styles[n] for n in numbers]
+        return Cast(self._context, nodes, copies, styles, counts, self._order[rows], rows)
+
+    @cached_property
+    def moving(self) -> Bools:
+        """For each row, whether its place or visibility changes. Ask only once everything is bound."""
+        varies = np.hstack(list(map(self._context.timeline.varies, self._slots)))
+        moving: Bools = np.logical_or.reduce(varies, axis=1) & (self._context.frame_count > 1)
+        for rows in self._nested_levels:
+            moving[rows] |= moving[self._parent[rows]]
+        return moving
+
+    def at(self, values: Floats) -> tuple[Floats, Bools]:
+        """Every row's world matrix and visibility."""
+        entries, visible = self._at_start
+        if self._anything_moves:
+            changing, local, turning = self._changing
+            entries, visible, local = entries.copy(), visible.copy(), local.copy()
+            local[:, 3] = values[changing.slots[:3]]
+            if len(turning):
+                local[:, :, turning] = changing.local(values, turning)
+            self._place(changing, local, values, entries, visible)
+        return entries.transpose(2, 0, 1), visible
+
+    @cached_property
+    def _anything_moves(self) -> bool:
+        return bool(self.moving.any())
+
+    @cached_property
+    def _changing(self) -> tuple[_Pass, Floats, Ints]:
+        """The moving rows, their own transforms at the start, and those whose rotation or scale changes."""
+        timeline, changing = self._context.timeline, self._pass(np.flatnonzero(self.moving))
+        turning = np.flatnonzero(timeline.varies(changing.slots[3:9]).any(axis=0))
+        return changing, changing.local(timeline.at(0)), turning
+
+    @cached_property
+    def _at_start(self) -> tuple[Floats, Bools]:
+        entries, visible = np.zeros((3, 4, len(self))), np.zeros(len(self), bool)
+        values = self._context.timeline.at(0)
+        lost: set[int] = set()
+        for level in (self._top, *self._nested_levels):
+            for start in range(0, len(level), _ROWS_AT_ONCE):
+                some = self._pass(level[start : start + _ROWS_AT_ONCE])
+                rows = self._place(some, some.local(values), values, entries, visible)
+                lost.update(self._owner[rows].tolist())
+        for number in sorted(lost):
+            message = f"its groups multiply its scale or position past the limit of {MAX_PLACEMENT:g}"
+            self._context.problem(self.nodes[number], (), message)
+        return entries, visible
+
+    def _place(
+        self, some: _Pass, local: Floats, values: Floats, entries: Floats, visible: Bools
+    ) -> list[int]:
+        """Update the rows of a pass. Those that pass the limit are hidden, and returned."""
+        own, switched_on = local.transpose(2, 0, 1), values[some.slots[9]] > 0
+        lost: list[int] = []
+        for level in some.levels:
+            rows, world, shown = some.rows[level], own[level], switched_on[level]
+            if self._depth[rows[0]]:
+                parents = self._parent[rows]
+                world = compose(entries.take(parents, axis=2).transpose(2, 0, 1), world)
+                shown &= visible[parents]
+                if max(world.max(), -world.min()) > MAX_PLACEMENT:
+                    beyond = np.abs(world).max(axis=(1, 2)) > MAX_PLACEMENT
+                    world[beyond], shown[beyond] = 0, False
+                    lost += rows[beyond].tolist()
+            where = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] + 1 == len(rows) else rows
+            entries[:, :, where], visible[where] = world.transpose(1, 2, 0), shown
+        return lost
+
+    def _pass(self, rows: Ints) -> _Pass:
+        levels = self._levels(rows)
+        rows, ends = np.concatenate(levels), np.cumsum([0, *map(len, levels)]).tolist()
+        slots = np.vstack([each.take(rows, axis=0).T for each in self._slots])
+        return _Pass(rows, np.ascontiguousarray(slots), list(starmap(slice, pairwise(ends))))
+
+    def _levels(self, rows: Ints) -> list[Ints]:
+        """The rows of each depth, from the top."""
+        rows = rows[np.argsort(self._depth[rows], kind="stable")]
+        return np.split(rows, np.flatnonzero(np.diff(self._depth[rows])) + 1)
+
+    def _walk(self, nodes: Sequence[ObjectNode], parent: int, depth: int, outer: Copies, style: Style) -> int:
+        """Add siblings and all below them. Returns how many places in the order they take."""
+        taken = 0
+        for node in nodes:
+            copies, repeats = outer, 1
+            if isinstance(node, GroupNode) and node.count is not None:
+                repeats = node.count
+                copies = Copies(np.tile(np.arange(repeats), len(outer.i)), repeats)
+            if repeats:
+                number, own_style = len(self.nodes), restyled(style, node.material, copies)
+                self.nodes.append(node)
+                self._copies.append(copies)
+                self._styles.append(own_style)
+                self._links += parent, depth, repeats, taken
+                self._orders_per_copy.append(1)
+                if isinstance(node, GroupNode):
+                    below = self._walk(node.children, number, depth + 1, copies, own_style)
+                    self._orders_per_copy[number] = below
+                taken += repeats * self._orders_per_copy[number]
+        return taken

@@ -1,0 +1,118 @@
+"""From a scene file, a model file or a dict to a Scene. A bare model needs neither pydantic nor yaml."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from render3d.errors import Render3dError, log
+from render3d.garbage import without_collection
+from render3d.models.reading import MODEL_SUFFIXES
+from render3d.scene.choices import RASTERS, SAMPLE_COUNTS, UP_AXES
+from render3d.scene.colors import parse_color
+from render3d.scene.document import Document
+from render3d.scene.hints import listed, quoted
+from render3d.scene.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MIN_FPS
+from render3d.scene.schema.objects import ModelNode
+from render3d.scene.schema.root import GroundNode, SceneNode
+from render3d.scene.suffixes import SCENE_SUFFIXES
+from render3d.world.assets import Assets
+from render3d.world.context import Context
+from render3d.world.options import VIEWS, Options
+from render3d.world.scene import Scene
+
+_NO_OPTIONS = Options()
+
+
+@without_collection()
+def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Options = _NO_OPTIONS) -> Scene:
+    """Read and check a scene or a model. A Render3dError from here lists the `files` read or sought."""
+    assets = Assets()
+    path = None if isinstance(source, Mapping) else Path(source)
+    try:
+        _check_options(options)
+        if path is not None:
+            assets.record(path)
+        if path is not None and path.suffix.lower() in MODEL_SUFFIXES:
+            document = _around_model(path, options, assets)
+        elif path is None or path.suffix.lower() in (*SCENE_SUFFIXES, ""):
+            document = _read_document(source, options)
+        else:
+            kinds = f"a scene ({listed(SCENE_SUFFIXES)}) or a model ({listed(MODEL_SUFFIXES)})"
+            raise Render3dError(f"{path}: cannot read this kind of file; expected {kinds}")
+        assets.expect(document.named_files)
+        document.root = _with_options(document.root, options)
+        context = Context(document, options, assets)
+        if context.frame_count > MAX_FRAMES:
+            length = f"{context.duration:g} s at {float(context.fps):g} fps"
+            raise Render3dError(f"{length} makes {context.frame_count:,} frames; the limit is {MAX_FRAMES:,}")
+        scene = Scene("scene" if path is None else path.stem, context)
+        for name in ("animation", "up"):
+            # No error, since a batch gives the same options to its scenes and its models.
+            if getattr(options, name) is not None and "model" not in context.types:
+                log.info("%s has no model, so --%s changes nothing", path or "the scene", name)
+        return scene
+    except Render3dError as error:
+        error.files = tuple(dict.fromkeys((*assets.files, *assets.missing, *error.files)))
+        raise
+    except MemoryError:
+        pass  # leaving this block frees all that the traceback holds
+    failure = Render3dError(f"{path or 'the scene'}: there is not enough memory to load it")
+    failure.files = assets.files
+    raise failure
+
+
+def _read_document(source: str | os.PathLike[str] | Mapping[str, Any], options: Options) -> Document:
+    from render3d.scene.loading import load_document
+
+    return load_document(source, options.overrides, options.params, options.root)
+
+
+def _around_model(path: Path, options: Options, assets: Assets) -> Document:
+    """The scene that shows one model, for as long as its chosen clip lasts."""
+    model = assets.model(path, options.strict)
+    if options.overrides:
+        node = {"type": "model", "file": str(path).replace("${", "$${")}  # no param is meant
+        document = _read_document({"objects": [node]}, replace(options, params=()))
+    else:
+        document = Document(SceneNode(objects=(ModelNode(file=path),)))
+    written = (each.animation for each in document.root.objects if isinstance(each, ModelNode))
+    wanted = next(written, None) if options.animation is None else options.animation
+    if wanted is None:
+        if model.clips and options.turntable is None:
+            log.info("%s is in its rest pose; --animation plays a clip, and `info` lists them", path.name)
+    elif document.root.duration is None:
+        document.root = replace(document.root, duration=model.clips[model.find_clip(wanted)].duration or None)
+    return document
+
+
+def _with_options(root: SceneNode, options: Options) -> SceneNode:
+    """Size, rate and duration stay as written: the Context needs both those and the options'."""
+    changes: dict[str, Any] = {"samples": options.samples, "raster": options.raster}
+    if options.ground:
+        changes["ground"] = root.ground or GroundNode()
+    if options.background is not None:
+        try:
+            changes["background"] = parse_color(options.background)
+        except ValueError as error:
+            raise Render3dError(f"--background: {error}") from None
+    return replace(root, **{name: value for name, value in changes.items() if value is not None})
+
+
+def _check_options(options: Options) -> None:
+    choices: dict[str, Collection[object]] = {
+        "samples": SAMPLE_COUNTS,
+        "raster": RASTERS,
+        "view": VIEWS,
+        "up": UP_AXES,
+    }
+    for name, known in choices.items():
+        if (value := getattr(options, name)) is not None and value not in known:
+            raise Render3dError(f"--{name}: expected {listed(map(str, known))}, not {quoted(str(value))}")
+    if options.size is not None and not all(1 <= side <= MAX_IMAGE_SIDE for side in options.size):
+        raise Render3dError(f"--size: each side must be from 1 to {MAX_IMAGE_SIDE:,} pixels")
+    if options.fps is not None and not MIN_FPS <= options.fps <= MAX_FPS:
+        raise Render3dError(f"--fps: expected from {MIN_FPS} to {MAX_FPS:,} frames a second")
+    if options.turntable is not None and not 0 < options.turntable <= MAX_FRAMES:
+        raise Render3dError(f"--turntable: expected more than 0 and at most {MAX_FRAMES:,} seconds")

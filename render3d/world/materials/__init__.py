@@ -1,0 +1,1 @@
+"""From material keys to Materials and per-instance colours."""

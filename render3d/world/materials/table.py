@@ -1,0 +1,206 @@
+"""The materials and colours of many surfaces, for any moment.
+
+    palette = Palette.of(cast)                  # while building
+    palette.instances(moment, meshes, part, cast.matrices(moment), cast.order, cast.visible(moment))
+
+Colour and opacity travel with each instance, so surfaces that differ only in those share a material.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from render3d.geometry.mesh import MeshSet
+from render3d.image.color import linear_rgba
+from render3d.image.texture import Texture
+from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.primitives import Instances
+from render3d.scene.schema.values import Color
+from render3d.scene.timeline import Copies
+from render3d.shading.material import Material
+from render3d.world.context import Context
+from render3d.world.emitter import Moment
+from render3d.world.materials.factory import NUMERIC_KEYS, PLAIN_KEYS, Mixer, Recipe
+from render3d.world.materials.style import Setting, Style
+from render3d.world.node_set import Cast
+
+DEFAULT_COLOR = Color(0.7, 0.79, 0.9)
+WHITE = Color(1.0, 1.0, 1.0)
+MAX_COPIED_MATERIALS = 20_000  # that expressions give to copies, and that differ in more than colour
+
+_MATTE = Material()
+_OF_INSTANCES = frozenset({"color", "opacity"})
+_CHOICES = (*PLAIN_KEYS, "filter", "wrap")
+
+
+class Surface(NamedTuple):
+    """Something to paint. It has a row for each of its copies."""
+
+    style: Style
+    copies: Copies
+    # What shows where the style is silent. The colour is white if the style has a texture.
+    color: Color = DEFAULT_COLOR
+    base: Material = _MATTE
+    tiles: bool = False  # its UVs leave the range from 0 to 1, so a texture repeats by default
+
+
+class _Family(NamedTuple):
+    """The rows that share a recipe."""
+
+    recipe: Recipe
+    rows: Ints
+    slots: Ints  # (rows, numbers)
+
+
+class Palette:
+    def __init__(self, context: Context, surfaces: Sequence[Surface]) -> None:
+        self._context = context
+        self._mixer = Mixer(context.pixel_scale)
+        colors = [
+            WHITE._replace(alpha=each.color.alpha) if "texture" in each.style else each.color
+            for each in surfaces
+        ]
+        opaque = [color if color.alpha == 1 else color._replace(alpha=1.0) for color in colors]
+        self._color = self._bind(surfaces, "color", opaque, 4)
+        self._opacity = self._bind(surfaces, "opacity", [color.alpha for color in colors], 1)[:, 0]
+        self._families = self._sort_into_families(surfaces)
+
+    @staticmethod
+    def of(cast: Cast[Any], color: Color = DEFAULT_COLOR, base: Material = _MATTE) -> "Palette":
+        """A palette with the rows of the cast."""
+        pairs = zip(cast.styles, cast.copies, strict=True)
+        return Palette(cast.context, [Surface(style, copies, color, base) for style, copies in pairs])
+
+    def srgb(self, values: Floats) -> Floats:
+        """(rows, 4): sRGB and straight alpha, as discs and lines take them."""
+        colors = np.clip(values[self._color.T], 0, 1)
+        colors[3] *= np.clip(values[self._opacity], 0, 1)
+        return colors.T
+
+    def linear(self, values: Floats) -> Floats:
+        """(rows, 4): linear RGB and straight alpha, as instances take them. Do not write to it."""
+        return linear_rgba(self.srgb(values)) if self._fixed_colors is None else self._fixed_colors
+
+    def materials(self, values: Floats) -> tuple[Sequence[Material], Ints]:
+        """The distinct materials, and which of them each row has."""
+        fixed, index, changing = self._fixed_materials
+        return self._mix(changing, values, list(fixed), index.copy()) if changing else (fixed, index)
+
+    def instances(
+        self, moment: Moment, meshes: MeshSet, part: Ints, matrix: Floats, order: Ints, visible: Bools
+    ) -> Instances:
+        """Paint the rows that are visible. Each array has an entry for every row."""
+        materials, material = self.materials(moment.values)
+        color = self.linear(moment.values)
+        shown = slice(None) if visible.all() else np.flatnonzero(visible)
+        return Instances(
+            meshes, materials, part[shown], material[shown], matrix[shown], color[shown], order[shown]
+        )
+
+    @cached_property
+    def _fixed_colors(self) -> Floats | None:
+        if self._context.varies(self._color, self._opacity):
+            return None
+        return linear_rgba(self.srgb(self._context.timeline.at(0)))
+
+    @cached_property
+    def _fixed_materials(self) -> tuple[list[Material], Ints, list[_Family]]:
+        """The materials that never change, their rows, and the families that remain."""
+        fixed: list[_Family] = []
+        changing: list[_Family] = []
+        for recipe, rows, slots in self._families:
+            varies = self._context.timeline.varies(slots).any(axis=1) & (self._context.frame_count > 1)
+            for families, chosen in ((fixed, ~varies), (changing, varies)):
+                if chosen.any():
+                    families.append(_Family(recipe, rows[chosen], slots[chosen]))
+        index = np.zeros(len(self._color), np.intp)
+        return *self._mix(fixed, self._context.timeline.at(0), [], index), changing
+
+    def _mix(
+        self, families: list[_Family], values: Floats, materials: list[Material], index: Ints
+    ) -> tuple[list[Material], Ints]:
+        for recipe, rows, slots in families:
+            distinct, which = _distinct_rows(values[slots])
+            index[rows] = len(materials) + which
+            materials += [self._mixer.material(recipe, numbers) for numbers in distinct.tolist()]
+        return materials, index
+
+    def _bind(self, surfaces: Sequence[Surface], name: str, defaults: Sequence[Any], width: int) -> Ints:
+        values, copies = [], []
+        for surface, default in zip(surfaces, defaults, strict=True):
+            setting = _setting(surface.style, name)
+            values.append(default if setting is None else setting.value)
+            copies.append(surface.copies if setting is None else setting.copies_for(surface.copies))
+        return self._context.bind_each(values, width, copies)
+
+    def _sort_into_families(self, surfaces: Sequence[Surface]) -> list[_Family]:
+        members: dict[Recipe, list[int]] = {}
+        known: dict[object, list[int]] = {}  # spares hashing a whole recipe for each of many like surfaces
+        for number, surface in enumerate(surfaces):
+            plain = _OF_INSTANCES.issuperset(surface.style)
+            likeness = (None if plain else id(surface.style), id(surface.base), surface.tiles)
+            if likeness not in known:
+                known[likeness] = members.setdefault(self._recipe(surface), [])
+            known[likeness].append(number)
+
+        counts = np.array([len(surface.copies.i) for surface in surfaces], np.intp)
+        starts = np.cumsum(counts) - counts
+        families, from_copies = [], 0
+        for recipe, numbers in members.items():
+            some, rows = [surfaces[n] for n in numbers], joined_ranges(starts[numbers], counts[numbers])
+            columns = [
+                self._bind(some, name, [0.0] * len(some), NUMERIC_KEYS[name]) for name in recipe.numeric
+            ]
+            families.append(_Family(recipe, rows, np.hstack([np.zeros((len(rows), 0), np.intp), *columns])))
+            if columns and len(rows) > len(some):
+                # Copies that have the same slots always have the same material.
+                sums = np.sort(families[-1].slots.sum(axis=1))
+                from_copies += int(np.count_nonzero(np.diff(sums))) + 1 - len(some)
+                if from_copies >= MAX_COPIED_MATERIALS:
+                    setting = _setting(some[0].style, recipe.numeric[0])
+                    message = f"differs in over {MAX_COPIED_MATERIALS:,} copies; only color and opacity may"
+                    self._context.refuse(setting.node if setting else self._context.root, message)
+        return families
+
+    def _recipe(self, surface: Surface) -> Recipe:
+        style, texture = surface.style, None
+        if "texture" in style:
+            texture = self._context.texture(style["texture"].node, "texture", style["texture"].value)
+        if "region" in style and (texture or "texture" not in style):
+            self._check_region(style["region"], texture or getattr(surface.base.color_map, "texture", None))
+        choices = [(name, style[name].value) for name in _CHOICES if name in style]
+        if "edges" in style:
+            choices.append(("edge_mode", style["edges"].value.mode))
+        numeric = tuple(name for name in NUMERIC_KEYS if _setting(style, name))
+        return Recipe(surface.base, surface.tiles, texture, tuple(choices), numeric)
+
+    def _check_region(self, region: Setting, texture: Texture | None) -> None:
+        if texture is None:
+            self._context.problem(region.node, "region", "needs a texture to take the region from")
+        elif isinstance(region.value, tuple) and all(isinstance(each, float | int) for each in region.value):
+            left, top, width, height = map(round, region.value)
+            rows, columns = texture.pixels.shape[:2]
+            if left + width > columns or top + height > rows:
+                message = (
+                    f"reaches ({left + width}, {top + height}), but the texture is {columns}x{rows} pixels"
+                )
+                self._context.problem(region.node, "region", message)
+            elif not width or not height:
+                self._context.problem(region.node, "region", "is under a pixel in size; give it in pixels")
+
+
+def _setting(style: Style, name: str) -> Setting | None:
+    """As `style.get`, where "edge_color" and "edge_width" reach into `edges`."""
+    if "edges" in style and name.startswith("edge_"):
+        edges = style["edges"]
+        return edges._replace(value=getattr(edges.value, name.removeprefix("edge_")))
+    return style.get(name)
+
+
+def _distinct_rows(table: Floats) -> tuple[Floats, Ints]:
+    if (table == table[0]).all():
+        return table[:1], np.zeros(len(table), np.intp)
+    distinct, which = np.unique(table, axis=0, return_inverse=True)
+    return distinct, which.reshape(-1)

@@ -1,0 +1,96 @@
+"""The objects of one type, with their copies."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from render3d.numeric.arrays import Bools, Floats, Ints
+from render3d.scene.schema.kinds import Node, keys_of
+from render3d.scene.schema.material import MaterialNode
+from render3d.scene.schema.objects import ObjectNode
+from render3d.scene.schema.values import Expr, Value
+from render3d.scene.timeline import Copies
+from render3d.world.context import Context
+from render3d.world.emitter import Moment
+from render3d.world.materials.style import Style
+
+N = TypeVar("N", bound=ObjectNode, covariant=True)
+
+# Editing these leaves an object's random values alone.
+_COSMETIC_KEYS = frozenset({"count", "color", "colors"})
+
+
+@dataclass(frozen=True, eq=False)
+class Cast(Generic[N]):
+    """Nodes in the scene's order, each with at least one copy.
+
+    Arrays have a row for each copy: all those of the first node, then those of the second, and so on.
+    """
+
+    context: Context
+    nodes: Sequence[N]
+    copies: Sequence[Copies]  # one a node
+    styles: Sequence[Style]  # one a node
+    counts: Ints  # (nodes,): how many copies each has
+    order: Ints  # (rows,): the `order` of its primitives
+    places: Ints  # (rows,): into the arrays of a Moment
+
+    @cached_property
+    def owner(self) -> Ints:
+        """(rows,): the node that each row is a copy of."""
+        return np.repeat(np.arange(len(self.nodes)), self.counts)
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """The rows of each node."""
+        ends = np.cumsum(self.counts).tolist()
+        return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+    @cached_property
+    def keys(self) -> list[tuple[int | str, ...]]:
+        """For each node, the start of a key for `portable.uniform`, which other objects do not affect.
+
+        A named object keeps its key through any edit. Others are told apart by what was written for them.
+        """
+        seen: Counter[tuple[str, str]] = Counter()
+        keys: list[tuple[int | str, ...]] = []
+        for node in self.nodes:
+            identity = (node.type, node.name or _describe(node))
+            keys.append((self.context.root.seed, *identity, seen[identity]))
+            seen[identity] += 1
+        return keys
+
+    def bind(self, read: Callable[[N], Value], width: int) -> Ints:
+        """Slots of shape (rows, width) for one key of every node: `cast.bind(lambda node: node.size, 2)`."""
+        return self.context.bind_each([read(node) for node in self.nodes], width, self.copies)
+
+    def matrices(self, moment: Moment) -> Floats:
+        """(rows, 3, 4), to world space: a fresh array."""
+        return moment.matrices.transpose(1, 2, 0).take(self.places, axis=2).transpose(2, 0, 1)
+
+    def visible(self, moment: Moment) -> Bools:
+        """(rows,)"""
+        return moment.visible[self.places]
+
+
+def _describe(value: object) -> str:
+    """Text that tells values apart, and is the same on every machine."""
+    if isinstance(value, Expr):
+        return f"expr{value.constants}"
+    if isinstance(value, Node):
+        defaults = {name: key.default for name, key in keys_of(value.__class__).items()}
+        return ",".join(
+            f"{name}={_describe(item)}"
+            for name, item in sorted(vars(value).items())
+            if name not in _COSMETIC_KEYS
+            and not isinstance(item, MaterialNode)
+            and item != defaults.get(name)
+        )
+    if isinstance(value, tuple):
+        return f"[{','.join(map(_describe, value))}]"
+    return value.name if isinstance(value, Path) else repr(value)

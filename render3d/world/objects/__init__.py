@@ -1,0 +1,1 @@
+"""The object types that `type:` names, each with its own mathematics."""

@@ -1,0 +1,1 @@
+"""`confetti`: bursts of paper, in closed form."""

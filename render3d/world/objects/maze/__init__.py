@@ -1,0 +1,1 @@
+"""`maze`: a grid of walls, and a camera that walks through it."""

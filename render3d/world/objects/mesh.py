@@ -1,0 +1,184 @@
+"""`mesh`: surfaces given vertex by vertex. Many are handled as one, with a part for each."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from render3d.geometry.mesh import MeshSet
+from render3d.geometry.normals import corner_normals
+from render3d.geometry.transforms import normalized
+from render3d.geometry.welding import split_vertices, used_vertices
+from render3d.image.color import linear_rgba
+from render3d.models.limits import ModelFault
+from render3d.models.polygons import triangulate
+from render3d.numeric.arrays import Floats, Ints, joined_ranges
+from render3d.primitives import Instances
+from render3d.scene.schema.objects import MeshNode
+from render3d.scene.schema.values import Expr, Keys, Tween, Value
+from render3d.scene.timeline import SINGLE
+from render3d.snapshot import Camera
+from render3d.world.context import Context
+from render3d.world.emitter import Actor, Moment, Solid
+from render3d.world.materials.table import DEFAULT_COLOR, WHITE, Palette, Surface
+from render3d.world.node_set import Cast
+from render3d.world.objects.vertices import bind_vertices
+
+_WIDTHS = {"vertices": 3, "normals": 3, "uvs": 2, "colors": 4}
+
+
+class Meshes(Solid):
+    def __init__(self, cast: Cast[MeshNode], context: Context) -> None:
+        self._cast, nodes = cast, cast.nodes
+        triangles = np.array([sum(map(len, node.faces)) - 2 * len(node.faces) for node in nodes])
+        context.add_triangles(nodes, triangles * cast.counts)
+        # Copies share a part, unless an expression tells them apart.
+        copies = [
+            some if len(some.i) > 1 and _differs_by_copy(node) else SINGLE
+            for node, some in zip(nodes, cast.copies, strict=True)
+        ]
+        self._parts = np.array([len(some.i) for some in copies])  # of each node
+        first_part = np.cumsum(self._parts) - self._parts
+        copy = joined_ranges(np.zeros_like(cast.counts), cast.counts)
+        self._part = first_part[cast.owner] + copy % self._parts[cast.owner]
+        self._sizes = np.repeat([len(node.vertices) for node in nodes], self._parts)
+        context.add_vertices(nodes[int(np.argmax(self._parts))], int(self._sizes.sum()))
+        self._slots = {
+            name: bind_vertices(context, [getattr(node, name) for node in nodes], width, copies)
+            for name, width in _WIDTHS.items()
+            if getattr(nodes[0], name) is not None
+        }
+        self._palette = Palette(context, list(self._surfaces()))
+        self._fixed: MeshSet | None = None
+
+    def prepare(self) -> None:
+        context = self._cast.context
+        values = context.timeline.at(0)
+        try:
+            faces = self._triangulate(values[self._slots["vertices"]].T)
+        except ModelFault as fault:
+            context.problem(
+                max(self._cast.nodes, key=lambda node: max(map(len, node.faces))), "faces", str(fault)
+            )
+            return
+        # A vertex that no face uses would mislead the framing.
+        self._faces, used = used_vertices(faces, int(self._sizes.sum()))
+        self._slots = {name: slots[:, used] for name, slots in self._slots.items()}
+        self._part_of_vertex = np.repeat(np.arange(len(self._sizes)), self._sizes)[used]
+        self._part_of_face = self._part_of_vertex[self._faces[:, 0]]
+        if not context.varies(*self._slots.values()):
+            self._fixed = self._meshes(values)
+
+    def draw(self, moment: Moment, camera: Camera) -> Iterator[Instances]:
+        yield self._placed(moment, self._fixed or self._meshes(moment.values))
+
+    def extent(self, moment: Moment) -> Iterator[Instances]:
+        yield self._placed(moment, self._fixed or self._bare(moment.values))
+
+    def _placed(self, moment: Moment, meshes: MeshSet) -> Instances:
+        cast = self._cast
+        matrix, visible = cast.matrices(moment), cast.visible(moment)
+        return self._palette.instances(moment, meshes, self._part, matrix, cast.order, visible)
+
+    def _bare(self, values: Floats) -> MeshSet:
+        """Vertices alone: working out normals would take most of the time of a fit."""
+        starts = np.searchsorted(self._part_of_vertex, np.arange(len(self._sizes) + 1))
+        return MeshSet(values[self._slots["vertices"]], self._faces[:0], starts, 0 * starts)
+
+    def _surfaces(self) -> Iterator[Surface]:
+        cast = self._cast
+        for node, style, copies in zip(cast.nodes, cast.styles, cast.copies, strict=True):
+            if "texture" in style and node.uvs is None:
+                cast.context.problem(node, (), 'has a texture but no "uvs"; give a [u, v] for each vertex')
+            tiles = "texture" in style and not all(map(_within_image, node.uvs or ()))
+            yield Surface(style, copies, DEFAULT_COLOR if node.colors is None else WHITE, tiles=tiles)
+
+    def _triangulate(self, positions: Floats) -> Ints:
+        """Every part's triangles, numbering the vertices of all parts together."""
+        nodes = self._cast.nodes
+        faces = [face for node in nodes for face in node.faces]
+        sides = np.array([len(face) for face in faces])
+        corners = np.fromiter(chain.from_iterable(faces), np.intp)
+        counts = np.array([len(node.faces) for node in nodes])
+        part_counts = np.repeat(counts, self._parts)
+        face = joined_ranges(np.repeat(np.cumsum(counts) - counts, self._parts), part_counts)
+        first_vertex = np.repeat(np.cumsum(self._sizes) - self._sizes, part_counts)
+        corners = corners[joined_ranges((np.cumsum(sides) - sides)[face], sides[face])]
+        corners += np.repeat(first_vertex, sides[face])
+        sides = sides[face]
+        triangles, polygon = triangulate(positions, corners, sides)
+        # A polygon with no area may give no triangle. A point stands in, so that no part is left empty.
+        lost = np.flatnonzero(np.bincount(polygon, minlength=len(sides)) == 0)
+        points = np.repeat((np.cumsum(sides) - sides)[lost, None], 3, axis=1)
+        in_order = np.argsort(np.concatenate([polygon, lost]), kind="stable")
+        ordered: Ints = corners[np.concatenate([triangles, points])[in_order]]
+        return ordered
+
+    def _meshes(self, values: Floats) -> MeshSet:
+        arrays = {name: values[slots] for name, slots in self._slots.items()}
+        faces, part = self._faces, self._part_of_vertex
+        if "normals" in arrays:
+            normals = normalized(arrays["normals"].T)
+        else:
+            faces, sources, normals = self._smooth(arrays["vertices"])
+            arrays, part = (
+                {name: array.take(sources, axis=1) for name, array in arrays.items()},
+                part[sources],
+            )
+        starts = np.searchsorted(part, np.arange(len(self._sizes) + 1))
+        colors = linear_rgba(np.clip(arrays["colors"].T, 0, 1)).T if "colors" in arrays else None
+        return MeshSet(
+            np.ascontiguousarray(arrays["vertices"]),
+            (faces - starts[self._part_of_face, None]).astype(np.int32),
+            starts,
+            np.searchsorted(self._part_of_face, np.arange(len(self._sizes) + 1)),
+            *(
+                None if a is None else np.ascontiguousarray(a, np.float32)
+                for a in (normals.T, arrays.get("uvs"), colors)
+            ),
+        )
+
+    def _smooth(self, positions: Floats) -> tuple[Ints, Ints, Floats]:
+        """Split vertices along creases. Gives the faces, and each new vertex's source and normal."""
+        part = self._part_of_vertex
+        starts = np.searchsorted(part, np.arange(len(self._sizes)))
+        # Each part is brought to one size, since what counts as the same place depends on the size.
+        shifted = positions - np.minimum.reduceat(positions, starts, axis=1)[:, part]
+        size = np.maximum.reduceat(shifted, starts, axis=1).max(axis=0)
+        shifted /= np.where(size > 0, size, 1)[part]
+        normals, wanted = corner_normals(shifted.T, self._faces, groups=self._part_of_face)
+        corners, sources, chosen = split_vertices(self._faces.ravel(), wanted.ravel(), len(part))
+        by_part = np.argsort(part[sources], kind="stable")
+        return np.argsort(by_part)[corners].reshape(-1, 3), sources[by_part], normals[chosen[by_part]]
+
+
+def troupe(node: MeshNode) -> Hashable:
+    return any(_animations(node)), *(getattr(node, name) is None for name in _WIDTHS)
+
+
+def build(cast: Cast[MeshNode], context: Context) -> Actor:
+    return Meshes(cast, context)
+
+
+def _animations(node: MeshNode) -> Iterator[Tween | Keys | Expr]:
+    vectors: Sequence[Value] = [vector for name in _WIDTHS for vector in getattr(node, name) or ()]
+    for vector in vectors:
+        for value in vector if isinstance(vector, tuple) else (vector,):
+            if isinstance(value, (Tween, Keys, Expr)):
+                yield value
+
+
+def _differs_by_copy(node: MeshNode) -> bool:
+    programs = {value.program for value in _animations(node) if isinstance(value, Expr)}
+    return any(any(program.depends_on("i", "count")) for program in programs)
+
+
+def _within_image(value: Value) -> bool:
+    """Whether a UV is sure to stay between 0 and 1."""
+    if isinstance(value, tuple):
+        return all(map(_within_image, value))
+    if isinstance(value, Tween):
+        return _within_image((value.start, value.end))  # type: ignore[arg-type]
+    if isinstance(value, Keys):
+        return all(_within_image(key) for _, key in value.keys)
+    return not isinstance(value, Expr) and 0 <= value <= 1

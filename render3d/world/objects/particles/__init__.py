@@ -1,0 +1,1 @@
+"""`particles`: a swarm of discs."""

@@ -1,0 +1,171 @@
+"""`particles`: a swarm of discs. Arrays of one swarm end in the axes (copies, discs)."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from render3d.geometry.transforms import transform_points
+from render3d.numeric.arrays import Floats
+from render3d.numeric.portable import uniform
+from render3d.primitives import Discs
+from render3d.scene.schema.camera import CameraNode, OrbitNode
+from render3d.scene.schema.effects import ParticlesNode
+from render3d.snapshot import Camera
+from render3d.world.context import Context
+from render3d.world.emitter import Actor, Hints, Moment, balls
+from render3d.world.materials.table import WHITE, Palette
+from render3d.world.node_set import Cast
+from render3d.world.objects.billboards import depth_of
+from render3d.world.objects.particles import swarm
+from render3d.world.objects.pieces import (
+    TINY,
+    Odometer,
+    axis_scales,
+    between,
+    bind_colors,
+    check_total,
+    from_hex,
+    in_turn,
+    is_alone,
+)
+
+DEFAULT_COUNT = 300
+DEFAULT_RADIUS = (0.006, 0.02)  # of the extent
+DEFAULT_COLORS = from_hex(0x4CC9F0, 0x4D7CFE, 0x9D6BFF, 0xFF5DA2, 0xFF9F5A, 0xFFE27A)
+FRAMED = 4000  # discs of a scattered swarm that stand for all of it when the camera is fitted
+
+
+class Swarm:
+    """One node, with all its copies."""
+
+    def __init__(self, cast: Cast[ParticlesNode], number: int) -> None:
+        context, node, copies, key = cast.context, cast.nodes[number], cast.copies[number], cast.keys[number]
+        self._context, self._node, self._count = context, node, _count(node)
+        self._period = context.duration if context.loop else None
+        shape = (self._count, len(copies.i))
+
+        def scattered(name: str, volume: swarm.Volume) -> Floats:
+            points = swarm.scatter((*key, name), shape[0] * shape[1], volume)
+            return np.ascontiguousarray(points.reshape(3, *shape).swapaxes(1, 2))
+
+        if node.points is None:
+            self._places = scattered("place", node.volume)
+        else:
+            self._points = context.bind_each(node.points, 3, [copies] * self._count).reshape(*shape, 3).T
+        self._headings = None if node.drift == 0 else 2 * scattered("drift", "shell")
+        self._draws = np.ascontiguousarray(uniform((*key, "shares"), *shape, 4).T)
+        self._extent = context.bind(node.extent, 3, copies).T
+        self._radius = None if node.radius is None else context.bind(node.radius, 2, copies)
+        self._fade = None if node.fade is None else context.bind(node.fade, 1, copies)
+        self._colors = bind_colors(context, node.colors, DEFAULT_COLORS, cast.styles[number], copies)
+        self._spin = Odometer(context, context.bind(node.spin, 2, copies))
+        self._drift = Odometer(context, context.bind(node.drift, 2, copies))
+        self._velocity = Odometer(context, context.bind(node.velocity, 3, copies).T)
+
+    @cached_property
+    def _span(self) -> Floats:
+        """Of each copy's given points, or 0 if there are none or they move."""
+        if self._node.points is None or self._context.varies(self._points):
+            return np.zeros(1)
+        span: Floats = np.ptp(self._context.timeline.at(0)[self._points], axis=2).max(axis=0)
+        return span
+
+    def discs(self, moment: Moment, matrices: Floats, some: slice) -> tuple[Floats, Floats, Floats | float]:
+        """Centres of shape (copies, discs, 3), radii and opacities."""
+        size, spin = self._draws[:2, :, some]
+        extent = np.abs(moment.values[self._extent])
+        if self._node.points is None:
+            points, opacity = self._moved(self._places[..., some] * extent[..., None], moment.time, some)
+        else:
+            points, opacity = self._moved(moment.values[self._points], moment.time, some)
+        angle = between(self._spin.at(moment.time), spin)
+        if self._period:
+            angle *= swarm.whole_turn_factor(between(self._spin.at(self._period), spin))
+        centers = transform_points(matrices[:, None], np.moveaxis(swarm.circled(points, angle), 0, 2))
+        if self._radius is None:
+            bounds = np.where(self._span > 0, self._span, extent.max(axis=0))[:, None] * DEFAULT_RADIUS
+        else:
+            bounds = np.maximum(moment.values[self._radius], 0)
+        return centers, between(bounds * axis_scales(matrices).max(axis=1)[:, None], size), opacity
+
+    def colors(self, moment: Moment, tints: Floats) -> Floats:
+        return in_turn(np.clip(moment.values[self._colors], 0, 1) * tints, self._count)
+
+    def fade(self, moment: Moment, matrices: Floats, centers: Floats, camera: Camera) -> Floats | float:
+        if self._node.fade == 0:
+            return 1.0
+        if self._fade is None:
+            width = (np.abs(moment.values[self._extent].T) * axis_scales(matrices)).max(axis=1)
+            nearer = width / 4 if self._node.points is None else 0
+            distance = np.maximum(depth_of(matrices[..., 3], camera) - nearer, width / 2)[:, None]
+        else:
+            distance = moment.values[self._fade]
+        opacity = swarm.distance_fade(depth_of(centers, camera), np.maximum(distance, TINY))
+        return np.where(distance > 0, opacity, 1.0)
+
+    def _moved(self, points: Floats, time: float, some: slice) -> tuple[Floats, Floats | float]:
+        """In a loop, scattered discs that move each live for one loop, and start it at times of their own."""
+        if self._headings is None and self._node.velocity == (0, 0, 0):
+            return points, 1.0
+        speed, phase = self._draws[2:, :, some]
+        period = self._period if self._node.points is None else None
+        travel = self._velocity.at(period or time)[..., None]
+        if self._headings is not None:
+            travel = travel + self._headings[..., some] * between(self._drift.at(period or time), speed)
+        if not period:
+            return points + travel, 1.0
+        age, opacity = swarm.recycled(phase, time / period)
+        return points + travel * age, opacity
+
+
+class Particles(Actor):
+    def __init__(self, cast: Cast[ParticlesNode]) -> None:
+        check_total(cast, [_count(node) for node in cast.nodes], "particles")
+        self._cast = cast
+        self._swarms = [Swarm(cast, number) for number in range(len(cast.nodes))]
+        self._palette = Palette.of(cast, WHITE)
+
+    def draw(self, moment: Moment, camera: Camera) -> Iterator[Discs]:
+        cast = self._cast
+        matrices, visible, tints = (
+            cast.matrices(moment),
+            cast.visible(moment),
+            self._palette.srgb(moment.values),
+        )
+        for each, rows, style in zip(self._swarms, cast.spans, cast.styles, strict=True):
+            if not visible[rows].any():
+                continue
+            centers, radii, opacity = each.discs(moment, matrices[rows], slice(None))
+            colors = each.colors(moment, tints[rows])
+            colors[3] *= opacity * each.fade(moment, matrices[rows], centers, camera)
+            shown = slice(None) if visible[rows].all() else visible[rows]
+            yield Discs(
+                np.moveaxis(centers, 2, 0)[:, shown].reshape(3, -1).T,
+                radii[shown].ravel(),
+                colors[:, shown].reshape(4, -1).T,
+                np.repeat(cast.order[rows][shown], radii.shape[1]),
+                additive="blend" in style and style["blend"].value == "add",
+            )
+
+    def extent(self, moment: Moment) -> Iterator[Discs]:
+        cast = self._cast
+        matrices, visible = cast.matrices(moment), cast.visible(moment)
+        for each, rows, node in zip(self._swarms, cast.spans, cast.nodes, strict=True):
+            centers, radii, _ = each.discs(moment, matrices[rows], slice(None if node.points else FRAMED))
+            yield balls(centers[visible[rows]].reshape(-1, 3), radii[visible[rows]].ravel())
+
+    def hints(self) -> Hints:
+        if not is_alone(self._cast):
+            return Hints()
+        return Hints(camera=CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=15.0)))
+
+
+def build(cast: Cast[ParticlesNode], context: Context) -> Actor:
+    return Particles(cast)
+
+
+def _count(node: ParticlesNode) -> int:
+    if node.points is not None:
+        return len(node.points)
+    return DEFAULT_COUNT if node.count is None else node.count

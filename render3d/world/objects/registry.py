@@ -1,0 +1,50 @@
+"""Which module builds each object type. A module is imported only if a scene uses it."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from render3d.scene.schema.objects import ObjectNode
+from render3d.world.context import Context
+from render3d.world.emitter import Actor
+from render3d.world.node_set import Cast
+
+# Types that share a module come to it in one cast.
+MODULES = {
+    "box": "shapes",
+    "plane": "shapes",
+    "sphere": "shapes",
+    "cylinder": "shapes",
+    "cone": "shapes",
+    "torus": "torus",
+    "mesh": "mesh",
+    "lines": "lines",
+    "model": "model",
+    "text": "text",
+    "sprite": "sprite",
+    "particles": "particles.emitter",
+    "starfield": "starfield.emitter",
+    "maze": "maze.emitter",
+    "confetti": "confetti.emitter",
+}
+
+
+def troupes(nodes: Sequence[ObjectNode]) -> list[list[int]]:
+    """The numbers of the nodes that each actor plays, in the order in which they first appear."""
+    found: dict[object, list[int]] = {}
+    modules = {kind: _module(kind) for kind in {node.type for node in nodes} - {"group"}}
+    splitters = {kind: getattr(module, "troupe", lambda _: None) for kind, module in modules.items()}
+    for number, node in enumerate(nodes):
+        if node.type in modules:
+            found.setdefault((modules[node.type], splitters[node.type](node)), []).append(number)
+    return list(found.values())
+
+
+def build_actor(cast: Cast[Any], context: Context) -> Actor:
+    actor: Actor = _module(cast.nodes[0].type).build(cast, context)
+    return actor
+
+
+def _module(kind: str) -> ModuleType:
+    return import_module(f"render3d.world.objects.{MODULES[kind]}")

@@ -1,0 +1,72 @@
+"""`box`, `plane`, `sphere`, `cylinder` and `cone`: unit meshes, which each object scales to its size."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from render3d.geometry import shapes
+from render3d.geometry.mesh import Mesh, MeshSet
+from render3d.numeric.arrays import Ints
+from render3d.primitives import Instances
+from render3d.scene.schema.objects import BoxNode, ConeNode, CylinderNode, PlaneNode, SphereNode
+from render3d.scene.schema.values import Value
+from render3d.world.context import Context
+from render3d.world.emitter import Actor, Moment, Solid
+from render3d.world.materials.table import Palette
+from render3d.world.node_set import Cast
+
+ShapeNode: TypeAlias = BoxNode | PlaneNode | SphereNode | CylinderNode | ConeNode
+
+
+class Shapes(Solid):
+    def __init__(self, cast: Cast[ShapeNode], context: Context) -> None:
+        self._cast = cast
+        forms = [(node.type, getattr(node, "segments", 0)) for node in cast.nodes]
+        context.add_triangles(cast.nodes, cast.counts * np.array([_triangles(*form) for form in forms]))
+        parts = {form: number for number, form in enumerate(dict.fromkeys(forms))}
+        self._meshes = MeshSet.pack([_unit_mesh(*form) for form in parts])
+        self._part = np.repeat([parts[form] for form in forms], cast.counts)
+        self._size = self._bind_sizes(context)
+        self._palette = Palette.of(cast)
+
+    def extent(self, moment: Moment) -> Iterator[Instances]:
+        cast = self._cast
+        matrix = cast.matrices(moment)
+        np.moveaxis(matrix, 0, 2)[:, :3] *= np.maximum(moment.values[self._size], 0)
+        yield self._palette.instances(
+            moment, self._meshes, self._part, matrix, cast.order, cast.visible(moment)
+        )
+
+    def _bind_sizes(self, context: Context) -> Ints:
+        """Slots of shape (3, rows). A plane's size has two numbers, so planes are bound apart."""
+        cast = self._cast
+        slots = np.full((3, len(cast.order)), context.bind(1.0, 1).item())
+        flat = np.array([isinstance(node, PlaneNode) for node in cast.nodes])
+        for width, chosen in ((2, flat), (3, ~flat)):
+            numbers = np.flatnonzero(chosen).tolist()
+            sizes, copies = [_size(cast.nodes[n]) for n in numbers], [cast.copies[n] for n in numbers]
+            slots[:width, chosen[cast.owner]] = context.bind_each(sizes, width, copies).T
+        return slots
+
+
+def build(cast: Cast[ShapeNode], context: Context) -> Actor:
+    return Shapes(cast, context)
+
+
+def _size(node: ShapeNode) -> Value:
+    if isinstance(node, BoxNode | PlaneNode):
+        return node.size
+    return node.radius if isinstance(node, SphereNode) else (node.radius, node.height, node.radius)
+
+
+def _unit_mesh(kind: str, segments: int) -> Mesh:
+    if kind in ("box", "plane"):
+        return shapes.box() if kind == "box" else shapes.plane()
+    return {"sphere": shapes.sphere, "cylinder": shapes.cylinder, "cone": shapes.cone}[kind](segments)
+
+
+def _triangles(kind: str, segments: int) -> int:
+    """Nearly how many the mesh has, without making it."""
+    counts = {"box": 12, "plane": 2, "sphere": segments**2, "cylinder": 4 * segments, "cone": 8 * segments}
+    return counts[kind]

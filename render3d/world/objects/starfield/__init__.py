@@ -1,0 +1,1 @@
+"""`starfield`: stars that repeat around the camera."""

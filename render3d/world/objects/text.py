@@ -1,0 +1,204 @@
+"""`text`: a card a glyph in the world, all placed in one round of calls, or an overlay on the screen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import ROUND_HALF_UP, Decimal, localcontext
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from render3d.errors import AssetError
+from render3d.image.texture import TextureMap
+from render3d.numeric.arrays import Floats, Ints
+from render3d.primitives import Instances
+from render3d.scene.schema.text import TextNode
+from render3d.scene.schema.values import Color, Number
+from render3d.shading.material import Material
+from render3d.snapshot import Camera, Overlay
+from render3d.typography import glyph_images as lettering
+from render3d.typography.font import Font, Layout, default_font, read_font
+from render3d.world.context import Context
+from render3d.world.emitter import Actor, Hints, Moment
+from render3d.world.materials.table import WHITE, Palette, Surface
+from render3d.world.node_set import Cast
+from render3d.world.objects.billboards import CARD, depth_of
+from render3d.world.objects.pieces import (
+    HEAD_ON,
+    TINY,
+    axis_scales,
+    check_total,
+    flat_style,
+    from_hex,
+    is_alone,
+)
+
+OVERLAY_SIZE = 1 / 15  # of the frame's height
+DARK_INK = from_hex(0x14161A)[0]
+MAX_CHARACTERS = 1_000_000
+MAX_OVERLAYS = 10_000
+_FRAMING_RESOLUTION = 6  # fine enough that a glyph's card hugs it
+
+
+class _Glyphs(NamedTuple):
+    """Those of many rows of the cast."""
+
+    row: Ints
+    layout: Layout
+
+
+class Texts(Actor):
+    reads_time = False
+
+    def __init__(self, cast: Cast[TextNode], context: Context) -> None:
+        nodes = cast.nodes
+        check_total(cast, [len(node.text) for node in nodes], "characters of text", MAX_CHARACTERS)
+        check_total(cast, [int(node.overlay is not None) for node in nodes], "overlays", MAX_OVERLAYS)
+        self._cast, self._context = cast, context
+        fonts = _read_fonts(nodes, context)
+        self._fonts = list(dict.fromkeys(fonts))
+        self._font = np.repeat([self._fonts.index(font) for font in fonts], cast.counts)
+
+        on_screen = context.root.size[1] * OVERLAY_SIZE
+        self._size = cast.bind(lambda node: _size(node, on_screen), 1)[:, 0]
+        self._line_height = cast.bind(lambda node: node.line_height, 1)[:, 0]
+        self._anchor = cast.bind(lambda node: node.overlay or 0.0, 2)
+        self._value = cast.bind(lambda node: node.value or 0.0, 1)[:, 0]
+        ink, base = _ink(context.root.background), Material("unlit")
+        each_node = zip(nodes, cast.styles, cast.copies, strict=True)
+        self._palette = Palette(
+            context,
+            [Surface(flat_style(node, style), copies, ink, base) for node, style, copies in each_node],
+        )
+
+        in_world = np.repeat([node.overlay is None for node in nodes], cast.counts)
+        counting = np.repeat([node.value is not None for node in nodes], cast.counts)
+        self._overlays, self._counters = np.flatnonzero(~in_world), np.flatnonzero(in_world & counting)
+        self._fixed = self._lay_out(np.flatnonzero(in_world & ~counting), np.zeros(0))
+        self.reads_camera = bool(in_world.any())
+
+    def draw(self, moment: Moment, camera: Camera) -> Iterator[Instances | Overlay]:
+        if self.reads_camera:
+            yield from self._in_world(moment, camera)
+        values, frame = moment.values, self._context.size
+        colors = self._palette.srgb(values)
+        for row in self._overlays[self._cast.visible(moment)[self._overlays]].tolist():
+            em = min(values[self._size[row]] * self._context.pixel_scale, lettering.LARGEST_EM)
+            if em > 0 and colors[row, 3] > 0:
+                anchor, color = tuple(values[self._anchor[row]] * frame), tuple(colors[row])
+                font, layout = self._fonts[self._font[row]], self._layout(row, values)
+                if found := _overlay(font, layout, values[self._line_height[row]], em, anchor, color, frame):
+                    yield found
+
+    def extent(self, moment: Moment) -> Iterator[Instances]:
+        return self._in_world(moment, None)
+
+    def hints(self) -> Hints:
+        return Hints(camera=HEAD_ON if self.reads_camera and is_alone(self._cast) else None)
+
+    def _in_world(self, moment: Moment, camera: Camera | None) -> Iterator[Instances]:
+        cast, values = self._cast, moment.values
+        matrices, visible = cast.matrices(moment), cast.visible(moment)
+        matrices[..., :3] *= np.maximum(values[self._size], 0)[:, None, None]
+        bases, base = self._palette.materials(values)
+        for row, layout in (self._fixed, self._lay_out(self._counters, values)):
+            shown = np.flatnonzero(visible[row])
+            if not len(shown):
+                continue
+            glyph, origin = layout.glyphs[shown], layout.origins(values[self._line_height[row]])[shown]
+            row = row[shown]
+            matrix = matrices[row]
+            matrix[..., 3] += matrix[..., 0] * origin[:, :1] - matrix[..., 1] * origin[:, 1:]
+
+            limits = (len(bases), len(self._fonts), int(glyph.max()) + 1, len(lettering.RESOLUTIONS))
+            looks = np.ravel_multi_index(
+                (base[row], self._font[row], glyph, _resolutions(matrix, camera)), limits
+            )
+            looks, which = np.unique(looks, return_inverse=True)
+            cards = [
+                _card(bases[material], self._fonts[font], *rest)
+                for material, font, *rest in np.column_stack(np.unravel_index(looks, limits)).tolist()
+            ]
+            box = np.array([box for _, box in cards])[which]
+            matrix[..., 3] += matrix[..., 0] * box[:, :1] - matrix[..., 1] * box[:, 1:2]
+            matrix[..., :2] *= box[:, None, 2:]
+            materials, color = [material for material, _ in cards], self._palette.linear(values)[row]
+            yield Instances(CARD, materials, np.zeros_like(row), which, matrix, color, cast.order[row])
+
+    def _lay_out(self, rows: Ints, values: Floats) -> _Glyphs:
+        layouts = [self._layout(row, values) for row in rows.tolist()]
+        row = np.repeat(rows, np.array([len(layout.glyphs) for layout in layouts], np.intp))
+        return _Glyphs(row, Layout.joined(layouts))
+
+    def _layout(self, row: int, values: Floats) -> Layout:
+        node = self._cast.nodes[self._cast.owner[row]]
+        text = node.text
+        if node.value is not None:
+            with localcontext(rounding=ROUND_HALF_UP):  # a float would show both 1.5 and 2.5 as 2
+                text = text.replace("{}", f"{Decimal(values[self._value[row]]):z.{node.decimals}f}", 1)
+        font: Font = self._fonts[self._font[row]]
+        return font.layout(text, node.align, node.value is not None)
+
+
+def build(cast: Cast[TextNode], context: Context) -> Actor:
+    return Texts(cast, context)
+
+
+def _read_fonts(nodes: Sequence[TextNode], context: Context) -> list[Font]:
+    """One a node, checked against all that the node may say."""
+    known: dict[Path | None, Font] = {None: default_font()}
+    for node in nodes:
+        key = "font"
+        try:
+            if node.font is not None and node.font not in known:
+                context.assets.record(node.font)
+                known[node.font] = read_font(node.font)
+            key, digits = "text", "0123456789" + "." * bool(node.decimals) + "-"
+            known[node.font].check(node.text if node.value is None else node.text.replace("{}", digits, 1))
+        except AssetError as error:
+            context.problem(node, key, str(error))
+    return [known.get(node.font, known[None]) for node in nodes]
+
+
+def _size(node: TextNode, on_screen: float) -> Number:
+    if node.size is not None:
+        return node.size
+    return 1.0 if node.overlay is None else on_screen
+
+
+def _ink(background: object) -> Color:
+    """White, unless that would be lost on a pale background."""
+    colors = [background] if isinstance(background, Color) else getattr(background, "gradient", None) or []
+    pale = [color.alpha * (0.3 * color.red + 0.6 * color.green + 0.1 * color.blue) > 0.65 for color in colors]
+    return DARK_INK if pale and all(pale) else WHITE
+
+
+def _resolutions(matrix: Floats, camera: Camera | None) -> Ints:
+    """For transforms from a glyph's ems to the world."""
+    if camera is None:
+        return np.full(len(matrix), _FRAMING_RESOLUTION)
+    em = axis_scales(matrix)[:, :2].max(axis=1)
+    if camera.orthographic:
+        return lettering.resolution_for(em * camera.zoom)
+    depth = depth_of(matrix[..., 3], camera)
+    return lettering.resolution_for(np.where(depth < -2 * em, 0, em * camera.zoom / np.maximum(depth, TINY)))
+
+
+@lru_cache(2048)
+def _card(base: Material, font: Font, glyph: int, resolution: int) -> tuple[Material, tuple[float, ...]]:
+    texture, box = lettering.glyph_card(font, glyph, resolution)
+    return replace(base, color_map=TextureMap(texture), edges=None), box
+
+
+@lru_cache(16)
+def _overlay(
+    font: Font,
+    layout: Layout,
+    line_height: float,
+    em: float,
+    anchor: tuple[float, ...],
+    color: tuple[float, ...],
+    frame: tuple[int, int],
+) -> Overlay | None:
+    return lettering.overlay(font, layout.glyphs, layout.origins(line_height) * em + anchor, em, color, frame)

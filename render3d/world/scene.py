@@ -1,0 +1,68 @@
+"""A scene that is ready to draw."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from render3d.snapshot import Overlay, Snapshot
+from render3d.world.camera.animated_bounds import Survey
+from render3d.world.camera.choice import choose_camera
+from render3d.world.context import Context
+from render3d.world.environment.backdrop import DEFAULT_BACKGROUND, background_texture, ground_under
+from render3d.world.environment.lights import Haze, Lamps, Studio
+from render3d.world.scene_graph import Stage
+
+
+class Scene:
+    """Comes from `load_scene`. Everything has been read and checked, so no frame can fail."""
+
+    def __init__(self, name: str, context: Context) -> None:
+        root = context.root
+        self.name = name
+        self.size: tuple[int, int] = context.size
+        self.fps: Fraction = context.fps
+        self.frame_count: int = context.frame_count  # 1 for a still
+        self.animated: bool = not context.still
+        self.samples: int = root.samples
+        self.raster: Literal["depth", "pillow"] = root.raster
+        self.loop: bool = root.loop
+        self.trails: float | None = root.trails  # half-life in seconds
+
+        self.stage = stage = Stage(context)
+        hints = stage.hints()
+        self._camera = choose_camera(stage, hints)
+        lights = hints.lights if root.lights is None else root.lights
+        self._lights = Studio(shadows=root.ground is not None) if lights is None else Lamps(lights, context)
+        self._background = background_texture(
+            root.background or hints.background or DEFAULT_BACKGROUND, context
+        )
+        self._fog = root.fog and Haze(root.fog, self._background, context)
+        context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
+        context.document.raise_problems()
+
+        stage.prepare()
+        context.document.raise_problems()
+        survey = Survey(stage)
+        self._camera.prepare(survey)
+        self._ground = [ground_under(root.ground, *survey.box)] if root.ground else []
+        self.triangles: int = context.triangles  # at most, in one frame
+        self.transparent: bool = not self._background.opaque  # some frame may have alpha below 255
+        self.files: tuple[Path, ...] = context.assets.files  # all that were read, the scene's own first
+        self.missing: tuple[Path, ...] = tuple(context.assets.missing)  # sought by models, in vain
+
+    def snapshot(self, frame: int) -> Snapshot:
+        """All that is needed to draw a frame. Pure, and safe to call from many threads."""
+        moment = self.stage.moment(frame)
+        camera = self._camera.at(moment)
+        drawn = list(self.stage.draw(moment, camera))
+        return Snapshot(
+            self.size,
+            camera,
+            self._background,
+            [*self._ground, *(item for item in drawn if not isinstance(item, Overlay))],
+            self._lights.at(moment.values, camera),
+            self._fog.at(moment.values) if self._fog else None,
+            [item for item in drawn if isinstance(item, Overlay)],
+        )

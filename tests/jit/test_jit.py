@@ -1,0 +1,110 @@
+"""The compiler and its cache. Each test has a cache of its own, and so a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import render3d
+
+DOUBLE = """
+import logging, sys
+import numpy as np
+from render3d.jit.loader import run
+from tests.raster.depth.probes import Probe, double
+logging.basicConfig(level="INFO")
+values = np.arange(8, dtype=np.int32)
+run(double, Probe.row({"whole": values}))
+assert values.tolist() == [0, 2, 4, 6, 8, 10, 12, 14]
+assert "numba" not in sys.modules
+"""
+PRIMITIVES = """
+import numpy as np
+from render3d.jit.loader import run
+from tests.raster.depth.probes import Probe, every_primitive
+from types import SimpleNamespace
+for seed in range(50):
+    random = np.random.default_rng(seed)
+    given = {"reals": random.normal(0, 50, 64).astype("f4"), "whole": random.integers(-999, 999, 64, "i4")}
+    given["reals"][10], given["whole"][11] = given["reals"][1], given["whole"][2]
+    compiled, plain = (
+        {"real_results": np.zeros(256, "f4"), "whole_results": np.zeros(256, "i4")} for _ in range(2)
+    )
+    run(every_primitive, Probe.row(given | compiled))
+    every_primitive(SimpleNamespace(**given, **plain))
+    np.testing.assert_equal(compiled, plain)
+"""
+OVERRUN = """
+import numpy as np, pytest
+from render3d.jit.loader import run
+from tests.raster.depth.probes import Probe, double
+values = np.arange(8, dtype=np.int32)
+with pytest.raises(IndexError):
+    run(double, Probe.row({"whole": values[:7]}))
+"""
+
+
+def start(program, **environment):
+    return subprocess.Popen(
+        [sys.executable, "-c", program],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def messages(process):
+    _, text = process.communicate()
+    assert process.returncode == 0, text
+    return text
+
+
+def test_each_primitive_compiles_to_its_numpy_meaning(tmp_path):
+    messages(start(PRIMITIVES, RENDER3D_CACHE_DIR=tmp_path))
+
+
+def test_bounds_checks_catch_an_overrun(tmp_path):
+    messages(start(OVERRUN, RENDER3D_CACHE_DIR=tmp_path, NUMBA_BOUNDSCHECK=1))
+
+
+def test_the_cache_survives_two_first_runs_at_once_and_damage(tmp_path):
+    racers = [start(DOUBLE, RENDER3D_CACHE_DIR=tmp_path) for _ in range(2)]
+    assert max(messages(each).count("compiling") for each in racers) == 1
+    (kept,) = tmp_path.glob("kernels/*/*.bin")
+    assert messages(start(DOUBLE, RENDER3D_CACHE_DIR=tmp_path)) == ""
+
+    whole = kept.read_bytes()
+    kept.write_bytes(whole[: len(whole) // 2])
+    assert "compiling" in messages(start(DOUBLE, RENDER3D_CACHE_DIR=tmp_path))
+    assert messages(start(DOUBLE, RENDER3D_CACHE_DIR=tmp_path)) == ""
+
+
+def test_a_cache_that_cannot_be_written_costs_only_a_warning(tmp_path):
+    (tmp_path / "file").touch()
+    assert "set RENDER3D_CACHE_DIR" in messages(start(DOUBLE, RENDER3D_CACHE_DIR=tmp_path / "file" / "cache"))
+
+
+@pytest.mark.parametrize(("raster", "unwanted"), [("depth", {"numba"}), ("pillow", {"numba", "llvmlite"})])
+def test_a_warm_run_imports_no_compiler(raster, unwanted):
+    scene = {"size": [8, 8], "duration": 1, "trails": 0.1, "raster": raster, "objects": [{"type": "box"}]}
+    render3d.render_frame(scene)
+    program = (
+        f"import sys, render3d; render3d.render_frame({scene}); assert not {unwanted} & set(sys.modules)"
+    )
+    assert messages(start(program)) == ""
+
+
+def test_a_simple_scene_loads_no_kernel_for_features_that_it_lacks():
+    program = """
+import json, sys, render3d
+from render3d.jit import loader
+render3d.render_frame({"size": [8, 8], "objects": [{"type": "box"}]})
+json.dump([kernel.__module__.rpartition(".")[2] for kernel in loader._addresses], sys.stderr)
+"""
+    modules = set(json.loads(messages(start(program))))
+    assert "tiles" in modules
+    assert not modules & {"texturing", "physical", "sunlight", "shadow_maps", "layers", "discs", "strokes"}

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from render3d.errors import AssetError
+from render3d.typography import glyph_images as lettering
+from render3d.typography.font import DEFAULT_FONT, Font, default_font
+from render3d.typography.outlines import fill
+
+
+def rectangle(left, top, right, bottom):
+    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)], float)
+    return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
+
+
+def test_fill_gives_the_covered_area():
+    stamp = fill(rectangle(3.2, -1.5, 5.6, -0.25))
+    assert (stamp.left, stamp.top) == (3, -2)
+    assert stamp.coverage == pytest.approx(255 * np.outer([0.5, 0.75], [0.8, 1, 0.6]), abs=0.51)
+
+
+def test_overlaps_fill_and_reversed_contours_cut_holes():
+    edges = [rectangle(0, 0, 4, 1), rectangle(0, 0, 1, 1), rectangle(2, 0, 3, 1)[:, ::-1]]
+    assert fill(np.concatenate(edges)).coverage[0, :4].tolist() == [255, 255, 0, 255]
+
+
+@pytest.mark.parametrize("character", "gЖΩ&")
+def test_a_glyph_matches_freetype(character):
+    font = default_font()
+    (glyph,) = font.layout(character, "left").glyphs
+    stamp = fill(font.outline(glyph) * 64)
+    height, width = stamp.coverage.shape
+    large = Image.new("L", (width * 16, height * 16))
+    origin = (-16 * stamp.left, -16 * stamp.top)
+    ImageDraw.Draw(large).text(origin, character, 255, ImageFont.truetype(DEFAULT_FONT, 1024), anchor="ls")
+    assert np.abs(np.asarray(large.reduce(16)).astype(int) - stamp.coverage).mean() < 2
+
+
+def test_pairs_are_kerned_and_accents_combine():
+    font = default_font()
+    kerned, plain = (font.layout(text, "left").x[1] for text in ("AV", "AH"))
+    assert kerned < plain - 0.04
+    assert font.layout("e\u0301", "left").glyphs.tolist() == font.layout("é", "left").glyphs.tolist()
+
+
+def test_lines_align_about_the_anchor():
+    left, center, right = (
+        default_font().layout("HH\nH", side).origins(1.5) for side in ("left", "center", "right")
+    )
+    advance = left[1, 0]
+    assert left[:, 0] == pytest.approx([0, advance, 0])
+    assert center[:, 0] == pytest.approx([-advance, 0, -advance / 2])
+    assert right[:, 0] == pytest.approx([-2 * advance, -advance, -advance])
+    assert left[2, 1] - left[0, 1] == pytest.approx(1.5)
+
+
+def test_an_overlay_is_centred_cropped_and_of_one_colour():
+    font = default_font()
+    text = font.layout("H", "center")
+    whole, cut, unseen = (
+        lettering.overlay(font, text.glyphs, text.origins(1) * 50 + anchor, 50, (1, 0.2, 0, 0.6), (200, 100))
+        for anchor in ((100, 50), (0, 0), (-500, 0))
+    )
+    height, width = whole.pixels.shape[:2]
+    assert (whole.left + width / 2, whole.top + height / 2) == pytest.approx((100, 50), abs=0.6)
+    assert (whole.pixels[..., :3] == (255, 51, 0)).all()
+    assert whole.pixels[..., 3].max() == 153
+    assert np.array_equal(cut.pixels, whole.pixels[50 - whole.top :, 100 - whole.left :])
+    assert unseen is None
+
+
+def test_a_missing_character_is_named():
+    default_font().check("Zürich, Αθήνα,\n\tЖЩЯ — 5 €\u200d")
+    with pytest.raises(AssetError, match=r"'漢' \(U\+6F22"):
+        default_font().check("a 漢")
+
+
+def test_a_file_that_is_no_font():
+    with pytest.raises(AssetError, match="not a TrueType or OpenType font"):
+        Font(b"hello", "notes.ttf")

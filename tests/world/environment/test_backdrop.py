@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from render3d.image.resampling import cover
+from render3d.world.options import Options
+from tests.world.helpers import scene_of, snapshot_of
+
+
+def test_colours_and_transparency():
+    assert snapshot_of(background="#102030").background.pixels.tolist() == [[[16, 32, 48, 255]]]
+    assert not scene_of().transparent
+    assert scene_of(background="red", options=Options(background="transparent")).transparent
+
+
+def test_a_gradient_is_sampled_at_the_middle_of_each_row():
+    pixels = snapshot_of(background={"gradient": ["black", "#c8c8c8"]}, size=[9, 4]).background.pixels
+    assert pixels[:, 0, 0].tolist() == [25, 75, 125, 175]
+
+
+def test_a_gradient_to_transparent_keeps_its_colour():
+    pixels = snapshot_of(background={"gradient": ["red", "transparent"]}, size=[9, 2]).background.pixels
+    assert pixels[:, 0].tolist() == [[255, 0, 0, 191], [255, 0, 0, 64]]
+
+
+def test_an_image_is_cropped_evenly_to_cover_the_frame(tmp_path):
+    image = np.random.default_rng(0).integers(0, 256, (4, 10, 3), np.uint8)
+    Image.fromarray(image).save(tmp_path / "sky.png")
+    pixels = snapshot_of(background={"image": str(tmp_path / "sky.png")}, size=[6, 4]).background.pixels
+    assert np.array_equal(pixels[..., :3], image[:, 2:8])
+
+
+@pytest.mark.parametrize("size", [(20, 15), (100, 75), (64, 48)])
+def test_scaling_agrees_with_pillow_away_from_the_sides(size):
+    image = Image.fromarray(np.random.default_rng(1).integers(0, 256, (60, 80, 3), np.uint8)).convert("RGBA")
+    expected = np.asarray(image.resize(size, Image.Resampling.BILINEAR)).astype(int)
+    assert np.abs(cover(np.asarray(image), size) - expected)[1:-1, 1:-1].max() <= 1

@@ -1,0 +1,60 @@
+import numpy as np
+from pytest import approx
+
+from render3d.world.options import Options
+from tests.world.helpers import linear, problems_of, scene_of, snapshot_of, vertices_of
+
+BOX = {"type": "box"}
+
+
+def test_listed_lights_are_linear_and_in_world_space():
+    lights = [
+        {"type": "ambient", "color": "#808080", "intensity": {"from": 0, "to": 4}},
+        {"type": "sun", "direction": [0, -3, 4], "shadows": True},
+        {"type": "point", "position": [1, 2, 3], "range": 9},
+        {"type": "headlight"},
+    ]
+    snapshot = snapshot_of(BOX, lights=lights, camera={"position": [0, 0, 5]}, duration=1, frame=15)
+    ambient, sun, point, headlight = snapshot.lights
+    assert ambient.color == approx([2 * linear(128 / 255)] * 3, abs=4e-4)
+    assert sun.vector == approx([0, -0.6, 0.8]) and sun.shadows
+    assert (point.vector.tolist(), point.range) == ([1, 2, 3], 9)
+    assert (headlight.kind, headlight.vector.tolist(), headlight.range) == ("point", [0, 0, 5], None)
+
+
+def test_an_empty_list_is_darkness():
+    assert not snapshot_of(BOX, lights=[]).lights
+
+
+def test_the_studio_goes_with_the_camera_and_barely_clips_white():
+    scene = scene_of(BOX, options=Options(turntable=1))
+    first, later = (
+        [s.camera.axes @ sun.vector for sun in s.lights[1:]] for s in map(scene.snapshot, (0, 11))
+    )
+    assert np.array(first) == approx(np.array(later))
+    normals = np.random.default_rng(0).normal(size=(2000, 3))
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    environment, *suns = scene.snapshot(0).lights
+    light = environment.color + sum(np.maximum(-normals @ sun.vector, 0)[:, None] * sun.color for sun in suns)
+    assert 0.9 < light.max() < 1.15
+
+
+def test_the_ground_lies_under_the_lowest_moment_and_gets_a_shadow():
+    snapshot = snapshot_of(
+        {**BOX, "position": [0, {"keys": [[0, 2], [0.5, -1]]}, 0]}, ground=True, duration=1
+    )
+    ground = snapshot.primitives[0]
+    assert ground.materials[0].shadow_catcher
+    assert vertices_of(ground, 0)[:, 1] == approx([-1.5] * 4, abs=1e-3)
+    (caster,) = (light for light in snapshot.lights if light.shadows)
+    assert caster.vector[1] < -0.7
+
+
+def test_a_ground_needs_a_sun():
+    assert snapshot_of(BOX, ground=True, lights=[{"type": "sun"}]).lights[0].shadows
+    assert problems_of(BOX, ground=True, lights=[{"type": "ambient"}])[0].startswith("ground: only a sun")
+
+
+def test_fog_takes_the_colour_of_the_background():
+    fog = snapshot_of(BOX, background="#ff3300", fog={"start": 2, "end": 5}).fog
+    assert (fog.color.tolist(), fog.start, fog.end) == ([1, 0.2, 0], 2, 5)
