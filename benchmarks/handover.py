@@ -94,12 +94,12 @@ def _mesh(scene: Scene, drawn: Instances) -> dict[str, Any]:
 
 def _confetti(scene: Scene, drawn: Instances) -> dict[str, Any]:
     # A snapshot holds only where the pieces are. The peer must work that out too, from how they were shot.
-    (actor,) = scene.stage.actors
-    assert isinstance(actor, Confetti) and actor.bursts
-    flight = actor.bursts.flight
+    (emitter,) = scene.graph.emitters
+    assert isinstance(emitter, Confetti) and emitter.bursts
+    flight = emitter.bursts.flight
     return {
         "kind": "confetti",
-        "age": -actor.bursts.time[0],
+        "age": -emitter.bursts.time[0],
         "velocity": flight.velocity.T,
         "flight": np.column_stack([flight.gravity, flight.ballistic_time, flight.fall, flight.flutter]),
         "orientation": np.radians(flight.orientation.T),

@@ -1,4 +1,4 @@
-"""What an object type may ask for while its actor is built."""
+"""What an object type may ask for while its emitter is built."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -71,7 +71,7 @@ class Context:
         return sorted(set(np.clip(frames, 0, count - 1).astype(np.intp).tolist()))
 
     def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:
-        """Slots of shape (copies, width) into `Moment.values`. Bind here, not on the timeline itself."""
+        """Slots of shape (copies, width) into `SceneState.values`. Bind here, not on the timeline itself."""
         return self.bind_each([value], width, [copies])
 
     def bind_each(self, values: Sequence[Value], width: int, copies: Sequence[Copies] | None = None) -> Ints:

@@ -2,13 +2,13 @@
 
 The module that registry.py names for a type has one function,
 
-    def build(cast: Cast, context: Context) -> Actor
+    def build(node_set: NodeSet, context: Context) -> Emitter
 
 which is called once a scene, with every node of that type. It binds values, reads files and notes problems.
-If there were none, the actor is then asked for primitives, for any moment, in any order and from many
+If there were none, the emitter is then asked for primitives, for any state, in any order and from many
 threads at once. By then it must not fail, and every number that it gives must be finite.
 
-The module may also have `def troupe(node) -> Hashable`. Then `build` is called once for each value that it
+The module may also have `def batch_key(node) -> Hashable`. Then `build` is called once for each value that it
 gives, with the nodes that gave it.
 """
 
@@ -29,12 +29,12 @@ from render3d.snapshot import Camera, Overlay
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class SceneState:
     """The scene's numbers at one time. The arrays are shared: do not write to them."""
 
     time: float  # seconds; 0 in a still
     values: Floats  # indexed by the slots that binding gave
-    # Of every copy of every object. Cast.matrices and Cast.visible pick out those of one type.
+    # Of every copy of every object. NodeSet.matrices and NodeSet.visible pick out those of one type.
     matrices: Floats  # (copies, 3, 4), to world space
     visible: Bools  # (copies,)
 
@@ -51,7 +51,7 @@ class Pose(NamedTuple):
     far: float | None = None
 
 
-Viewpoint: TypeAlias = Callable[[Moment], Pose]
+Viewpoint: TypeAlias = Callable[[SceneState], Pose]
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,12 @@ class Hints:
     background: Color | BackgroundNode | None = None
 
 
-class Actor(ABC):
+class Emitter(ABC):
     """All the objects of one type in a scene."""
 
-    # An actor that clears both flags is drawn only once, unless its objects move or a value that it bound
+    # An emitter that clears both flags is drawn only once, unless its objects move or a value that it bound
     # changes.
-    reads_time = True  # uses Moment.time
+    reads_time = True  # uses SceneState.time
     reads_camera = True
 
     def prepare(self) -> None:  # noqa: B027
@@ -80,33 +80,33 @@ class Actor(ABC):
         """
 
     @abstractmethod
-    def draw(self, moment: Moment, camera: Camera) -> Iterable[Primitives | Overlay]:
-        """What is visible at this moment. Empty batches are dropped."""
+    def draw(self, state: SceneState, camera: Camera) -> Iterable[Primitives | Overlay]:
+        """What is visible at this state. Empty batches are dropped."""
 
     @abstractmethod
-    def extent(self, moment: Moment) -> Iterable[Primitives]:
+    def extent(self, state: SceneState) -> Iterable[Primitives]:
         """What an automatic camera must keep in view. It is asked for many moments, so keep it cheap.
 
         Only places count: a few `balls` may stand in for many pieces.
         """
 
     def hints(self) -> Hints:
-        """`pieces.is_alone` tells whether this actor is alone. The first to suggest a thing wins."""
+        """`pieces.is_alone` tells whether this emitter is alone. The first to suggest a thing wins."""
         return Hints()
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:
-        """The camera that `camera.walk` or `camera.model` asks for, if this actor has it."""
+        """The camera that `camera.walk` or `camera.model` asks for, if this emitter has it."""
         return None
 
 
-class Solid(Actor):
-    """An actor that looks the same to every camera, and changes only through its bound values."""
+class Solid(Emitter):
+    """An emitter that looks the same to every camera, and changes only through its bound values."""
 
     reads_time = False
     reads_camera = False
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterable[Primitives | Overlay]:
-        return self.extent(moment)
+    def draw(self, state: SceneState, camera: Camera) -> Iterable[Primitives | Overlay]:
+        return self.extent(state)
 
 
 def balls(centers: Floats, radii: Floats | float = 0.0) -> Discs:

@@ -14,7 +14,7 @@ from render3d.scene.schema.objects import GroupNode, ObjectNode
 from render3d.scene.timeline import SINGLE, Copies
 from render3d.world.context import Context
 from render3d.world.materials.style import Style, restyled
-from render3d.world.node_set import Cast
+from render3d.world.node_set import NodeSet
 
 # Of a world matrix's entries. Times the largest size and squared, it is still finite.
 MAX_PLACEMENT = 1e60
@@ -68,13 +68,13 @@ class Hierarchy:
     def __len__(self) -> int:
         return len(self._owner)
 
-    def cast(self, numbers: Sequence[int]) -> Cast[ObjectNode]:
-        """The cast of some of `nodes`."""
+    def node_set(self, numbers: Sequence[int]) -> NodeSet[ObjectNode]:
+        """The node_set of some of `nodes`."""
         counts = self._counts[numbers]
         rows = joined_ranges(self._starts[numbers], counts)
         nodes, copies = [self.nodes[n] for n in numbers], [self._copies[n] for n in numbers]
         styles = [self._styles[n] for n in numbers]
-        return Cast(self._context, nodes, copies, styles, counts, self._order[rows], rows)
+        return NodeSet(self._context, nodes, copies, styles, counts, self._order[rows], rows)
 
     @cached_property
     def moving(self) -> Bools:

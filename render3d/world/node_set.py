@@ -16,7 +16,7 @@ from render3d.scene.schema.objects import ObjectNode
 from render3d.scene.schema.values import Expr, Value
 from render3d.scene.timeline import Copies
 from render3d.world.context import Context
-from render3d.world.emitter import Moment
+from render3d.world.emitter import SceneState
 from render3d.world.materials.style import Style
 
 N = TypeVar("N", bound=ObjectNode, covariant=True)
@@ -26,7 +26,7 @@ _COSMETIC_KEYS = frozenset({"count", "color", "colors"})
 
 
 @dataclass(frozen=True, eq=False)
-class Cast(Generic[N]):
+class NodeSet(Generic[N]):
     """Nodes in the scene's order, each with at least one copy.
 
     Arrays have a row for each copy: all those of the first node, then those of the second, and so on.
@@ -38,7 +38,7 @@ class Cast(Generic[N]):
     styles: Sequence[Style]  # one a node
     counts: Ints  # (nodes,): how many copies each has
     order: Ints  # (rows,): the `order` of its primitives
-    places: Ints  # (rows,): into the arrays of a Moment
+    places: Ints  # (rows,): into the arrays of a SceneState
 
     @cached_property
     def owner(self) -> Ints:
@@ -66,16 +66,16 @@ class Cast(Generic[N]):
         return keys
 
     def bind(self, read: Callable[[N], Value], width: int) -> Ints:
-        """Slots of shape (rows, width) for one key of every node: `cast.bind(lambda node: node.size, 2)`."""
+        """Slots of shape (rows, width) for one key of every node."""
         return self.context.bind_each([read(node) for node in self.nodes], width, self.copies)
 
-    def matrices(self, moment: Moment) -> Floats:
+    def matrices(self, state: SceneState) -> Floats:
         """(rows, 3, 4), to world space: a fresh array."""
-        return moment.matrices.transpose(1, 2, 0).take(self.places, axis=2).transpose(2, 0, 1)
+        return state.matrices.transpose(1, 2, 0).take(self.places, axis=2).transpose(2, 0, 1)
 
-    def visible(self, moment: Moment) -> Bools:
+    def visible(self, state: SceneState) -> Bools:
         """(rows,)"""
-        return moment.visible[self.places]
+        return state.visible[self.places]
 
 
 def _describe(value: object) -> str:

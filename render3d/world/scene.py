@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 from render3d.snapshot import Overlay, Snapshot
-from render3d.world.camera.animated_bounds import Survey
+from render3d.world.camera.animated_bounds import AnimatedBounds
 from render3d.world.camera.choice import choose_camera
 from render3d.world.context import Context
 from render3d.world.environment.backdrop import DEFAULT_BACKGROUND, background_texture, ground_under
-from render3d.world.environment.lights import Haze, Lamps, Studio
-from render3d.world.scene_graph import Stage
+from render3d.world.environment.lights import FogRig, LightRig, Studio
+from render3d.world.scene_graph import SceneGraph
 
 
 class Scene:
@@ -30,23 +30,25 @@ class Scene:
         self.loop: bool = root.loop
         self.trails: float | None = root.trails  # half-life in seconds
 
-        self.stage = stage = Stage(context)
-        hints = stage.hints()
-        self._camera = choose_camera(stage, hints)
+        self.graph = graph = SceneGraph(context)
+        hints = graph.hints()
+        self._camera = choose_camera(graph, hints)
         lights = hints.lights if root.lights is None else root.lights
-        self._lights = Studio(shadows=root.ground is not None) if lights is None else Lamps(lights, context)
+        self._lights = (
+            Studio(shadows=root.ground is not None) if lights is None else LightRig(lights, context)
+        )
         self._background = background_texture(
             root.background or hints.background or DEFAULT_BACKGROUND, context
         )
-        self._fog = root.fog and Haze(root.fog, self._background, context)
+        self._fog = root.fog and FogRig(root.fog, self._background, context)
         context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
         context.document.raise_problems()
 
-        stage.prepare()
+        graph.prepare()
         context.document.raise_problems()
-        survey = Survey(stage)
-        self._camera.prepare(survey)
-        self._ground = [ground_under(root.ground, *survey.box)] if root.ground else []
+        bounds = AnimatedBounds(graph)
+        self._camera.prepare(bounds)
+        self._ground = [ground_under(root.ground, *bounds.box)] if root.ground else []
         self.triangles: int = context.triangles  # at most, in one frame
         self.transparent: bool = not self._background.opaque  # some frame may have alpha below 255
         self.files: tuple[Path, ...] = context.assets.files  # all that were read, the scene's own first
@@ -54,15 +56,15 @@ class Scene:
 
     def snapshot(self, frame: int) -> Snapshot:
         """All that is needed to draw a frame. Pure, and safe to call from many threads."""
-        moment = self.stage.moment(frame)
-        camera = self._camera.at(moment)
-        drawn = list(self.stage.draw(moment, camera))
+        state = self.graph.state(frame)
+        camera = self._camera.at(state)
+        drawn = list(self.graph.draw(state, camera))
         return Snapshot(
             self.size,
             camera,
             self._background,
             [*self._ground, *(item for item in drawn if not isinstance(item, Overlay))],
-            self._lights.at(moment.values, camera),
-            self._fog.at(moment.values) if self._fog else None,
+            self._lights.at(state.values, camera),
+            self._fog.at(state.values) if self._fog else None,
             [item for item in drawn if isinstance(item, Overlay)],
         )

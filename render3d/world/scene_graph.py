@@ -9,37 +9,39 @@ from render3d.numeric.arrays import Ints
 from render3d.primitives import Primitives
 from render3d.snapshot import Camera, Overlay
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Hints, Moment
+from render3d.world.emitter import Emitter, Hints, SceneState
 from render3d.world.hierarchy import Hierarchy
-from render3d.world.objects.registry import build_actor, troupes
+from render3d.world.objects.registry import build_emitter, node_batches
 
 T = TypeVar("T", bound=Primitives | Overlay)
 
 
 @dataclass
 class _Role:
-    actor: Actor
+    emitter: Emitter
     places: Ints
-    slots: list[Ints]  # all that the actor bound
+    slots: list[Ints]  # all that the emitter bound
     changes: bool = True
     drawn: list[Primitives | Overlay] | None = None  # kept, if it is the same in every frame
 
 
-class Stage:
+class SceneGraph:
     def __init__(self, context: Context) -> None:
         self.context = context
         self._hierarchy = Hierarchy(context)
         context.types = frozenset(node.type for node in self._hierarchy.nodes) - {"group"}
         self._roles = []
-        for numbers in troupes(self._hierarchy.nodes):
-            cast, first = self._hierarchy.cast(numbers), len(context.bound)
-            self._roles.append(_Role(build_actor(cast, context), cast.places, context.bound[first:]))
-        self.actors = [role.actor for role in self._roles]
+        for numbers in node_batches(self._hierarchy.nodes):
+            node_set, first = self._hierarchy.node_set(numbers), len(context.bound)
+            self._roles.append(
+                _Role(build_emitter(node_set, context), node_set.places, context.bound[first:])
+            )
+        self.emitters = [role.emitter for role in self._roles]
         self.copies = len(self._hierarchy)
 
     def hints(self) -> Hints:
-        """For each thing that actors may suggest, the first suggestion."""
-        offers = [vars(actor.hints()) for actor in self.actors]
+        """For each thing that emitters may suggest, the first suggestion."""
+        offers = [vars(emitter.hints()) for emitter in self.emitters]
         names = [field.name for field in fields(Hints)]
         return Hints(
             **{name: each[name] for each in reversed(offers) for name in names if each[name] is not None}
@@ -49,27 +51,27 @@ class Stage:
         """Work out what never changes. Call it once everything is bound and no problem has been found."""
         context = self.context
         for role in self._roles:
-            role.actor.prepare()
-            timed = role.actor.reads_time and context.frame_count > 1
+            role.emitter.prepare()
+            timed = role.emitter.reads_time and context.frame_count > 1
             moves = bool(self._hierarchy.moving[role.places].any())
             role.changes = timed or moves or context.varies(*role.slots)
         self.changes = any(role.changes for role in self._roles)
-        self._start = self._moment(0)
+        self._start = self._state(0)
 
-    def moment(self, frame: int) -> Moment:
-        return self._moment(frame) if frame else self._start
+    def state(self, frame: int) -> SceneState:
+        return self._state(frame) if frame else self._start
 
-    def _moment(self, frame: int) -> Moment:
+    def _state(self, frame: int) -> SceneState:
         time = self.context.time_of(frame)
         values = self.context.timeline.at(time)
-        return Moment(time, values, *self._hierarchy.at(values))
+        return SceneState(time, values, *self._hierarchy.at(values))
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterator[Primitives | Overlay]:
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives | Overlay]:
         for role in self._roles:
             drawn = role.drawn
             if drawn is None:
-                drawn = _not_empty(role.actor.draw(moment, camera))
-                if not role.changes and not role.actor.reads_camera:
+                drawn = _not_empty(role.emitter.draw(state, camera))
+                if not role.changes and not role.emitter.reads_camera:
                     role.drawn = drawn
             yield from drawn
 
@@ -77,12 +79,12 @@ class Stage:
     def fixed_extent(self) -> list[Primitives]:
         return self._extent(self._start, changing=False)
 
-    def changing_extent(self, moment: Moment) -> list[Primitives]:
-        return self._extent(moment, changing=True)
+    def changing_extent(self, state: SceneState) -> list[Primitives]:
+        return self._extent(state, changing=True)
 
-    def _extent(self, moment: Moment, changing: bool) -> list[Primitives]:
-        actors = [role.actor for role in self._roles if role.changes == changing]
-        return _not_empty(batch for actor in actors for batch in actor.extent(moment))
+    def _extent(self, state: SceneState, changing: bool) -> list[Primitives]:
+        emitters = [role.emitter for role in self._roles if role.changes == changing]
+        return _not_empty(batch for emitter in emitters for batch in emitter.extent(state))
 
 
 def _not_empty(items: Iterable[T]) -> list[T]:

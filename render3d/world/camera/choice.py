@@ -13,15 +13,15 @@ from render3d.world.camera.rig import CameraRig
 from render3d.world.context import Context
 from render3d.world.emitter import Hints, Viewpoint
 from render3d.world.options import VIEWS
-from render3d.world.scene_graph import Stage
+from render3d.world.scene_graph import SceneGraph
 
 _PLACING_KEYS = ("position", "look_at", "direction", "orbit", "walk", "model")
 _STUDIO_FOV = 30.0  # with no camera at all: a longer lens, which distorts a product less
 _MOST_CHECKED_FRAMES = 10_000
 
 
-def choose_camera(stage: Stage, hints: Hints) -> CameraRig:
-    context = stage.context
+def choose_camera(graph: SceneGraph, hints: Hints) -> CameraRig:
+    context = graph.context
     written = context.root.camera
     node, viewpoint = written or CameraNode(), None
     if written is not None:
@@ -42,7 +42,7 @@ def choose_camera(stage: Stage, hints: Hints) -> CameraRig:
     # A suggested lens suits the suggested place; a camera that the scene places has the usual one.
     if not _keys(node, *LENS_KEYS) and not (written and _keys(written, *_PLACING_KEYS)):
         node = replace(node, **_keys(suggested, *LENS_KEYS))
-    return CameraRig(node, viewpoint or _carried_camera(node, stage), context)
+    return CameraRig(node, viewpoint or _carried_camera(node, graph), context)
 
 
 def _keys(node: CameraNode, *names: str) -> dict[str, Any]:
@@ -50,14 +50,14 @@ def _keys(node: CameraNode, *names: str) -> dict[str, Any]:
     return {name: getattr(node, name) for name in names if getattr(node, name) is not None}
 
 
-def _carried_camera(node: CameraNode, stage: Stage) -> Viewpoint | None:
+def _carried_camera(node: CameraNode, graph: SceneGraph) -> Viewpoint | None:
     for key, wanted in _keys(node, "walk", "model").items():
-        for actor in stage.actors:
-            if viewpoint := actor.viewpoint(node):
+        for emitter in graph.emitters:
+            if viewpoint := emitter.viewpoint(node):
                 return viewpoint
         name = quoted(wanted) if isinstance(wanted, str) else wanted
         message = f"no maze is named {name}" if key == "walk" else f"no model has a camera {name}"
-        stage.context.problem(stage.context.root.camera or node, key, message)
+        graph.context.problem(graph.context.root.camera or node, key, message)
     return None
 
 

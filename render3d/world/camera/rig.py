@@ -1,4 +1,4 @@
-"""The camera at any moment: where the scene puts it, or where it must be to see everything."""
+"""The camera at any state: where the scene puts it, or where it must be to see everything."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -19,7 +19,7 @@ from render3d.geometry.transforms import (
 from render3d.numeric.arrays import Floats
 from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.snapshot import Camera
-from render3d.world.camera.animated_bounds import Survey
+from render3d.world.camera.animated_bounds import AnimatedBounds
 from render3d.world.camera.framing import (
     BOX_DIRECTIONS,
     CLEARANCE,
@@ -31,7 +31,7 @@ from render3d.world.camera.framing import (
 )
 from render3d.world.camera.lens import Lens
 from render3d.world.context import Context
-from render3d.world.emitter import Moment, Viewpoint
+from render3d.world.emitter import SceneState, Viewpoint
 from render3d.world.environment.lights import studio_sun
 
 _AHEAD = np.array([0.0, 0.0, -1.0])
@@ -61,33 +61,33 @@ class CameraRig:
         self._offset: Floats = np.zeros(3)  # from the pivot to the eye, in the camera's axes
         self._fixed: Camera | None = None
 
-    def prepare(self, survey: Survey) -> None:
+    def prepare(self, bounds: AnimatedBounds) -> None:
         context, given = self._context, self._slots.keys()
         moves = context.varies(*self._slots.values())
         turns = moves or context.options.turntable is not None
         if "up" in given:
-            up = survey.stage.moment(0).values[self._slots["up"]]
+            up = bounds.graph.state(0).values[self._slots["up"]]
             nearest = np.argmax(dot(BOX_DIRECTIONS, up if up.any() else UP))
             self._pole = placement(rotation=_POLES[nearest])[:, :3]
         has_target = "look_at" in given or ("position" in given and "direction" not in given)
         if not has_target and (context.options.turntable if self._placed else turns or "distance" in given):
-            self._pivot = survey.middle
+            self._pivot = bounds.middle
         if not self._placed:
             if "direction" not in given and not {"azimuth", "elevation"} <= given:
-                glances = survey.some_frames(_GLANCES)
+                glances = bounds.some_frames(_GLANCES)
                 self._view = telling_view(
-                    lambda ways: survey.reach(transform_directions(self._pole, ways), glances)
+                    lambda ways: bounds.reach(transform_directions(self._pole, ways), glances)
                 )
             if "distance" not in given:
-                self._fit(survey, moves)
+                self._fit(bounds, moves)
         if not (turns or self._viewpoint or context.varies(*self._lens.slots.values())):
-            self._fixed = self.at(survey.stage.moment(0))
+            self._fixed = self.at(bounds.graph.state(0))
 
-    def at(self, moment: Moment) -> Camera:
+    def at(self, state: SceneState) -> Camera:
         if self._fixed is not None:
             return self._fixed
-        keys, time = {name: moment.values[slots] for name, slots in self._slots.items()}, moment.time
-        pose = self._viewpoint(moment) if self._viewpoint else None
+        keys, time = {name: state.values[slots] for name, slots in self._slots.items()}, state.time
+        pose = self._viewpoint(state) if self._viewpoint else None
         pivot = keys.get("look_at", self._pivot)
         if self._placed:
             if pose is None:
@@ -101,7 +101,7 @@ class CameraRig:
             axes = self._orbit_axes(keys, time)
             offset = _AHEAD * keys["distance"] if "distance" in keys else self._offset
             position = pivot + to_world(axes, offset)
-        return Camera(position, axes, *self._lens.at(moment.values, pose))
+        return Camera(position, axes, *self._lens.at(state.values, pose))
 
     def _orbit_axes(self, keys: dict[str, Floats], time: float) -> Floats:
         if "direction" in keys:
@@ -129,21 +129,21 @@ class CameraRig:
                 vectors = transform_directions(matrix, vectors)
         return vectors
 
-    def _fit(self, survey: Survey, moves: bool) -> None:
+    def _fit(self, bounds: AnimatedBounds, moves: bool) -> None:
         context = self._context
         # The narrowest view that the lens ever has must hold everything.
-        zooming = survey.frames if context.varies(*self._lens.slots.values()) else [0]
+        zooming = bounds.frames if context.varies(*self._lens.slots.values()) else [0]
         optics = [self._lens.at(context.timeline.at(context.time_of(frame))) for frame in zooming]
         zoom = np.inf if optics[0].orthographic else max(each.zoom for each in optics)
         slopes = (context.size[0] / 2 / zoom, context.size[1] / 2 / zoom)
-        frames: Sequence[int] = survey.frames
-        if not (moves or survey.stage.changes):
+        frames: Sequence[int] = bounds.frames
+        if not (moves or bounds.graph.changes):
             count = _TURNTABLE_VIEWS if context.options.turntable else 1
             frames = range(0, context.frame_count, -(-context.frame_count // count))
         views = self._views(frames if moves or context.options.turntable else [0])
         if context.root.ground is not None and context.root.lights is None:
-            views = np.stack([views, compose(views, _onto_ground(views[..., :3], survey.box[0][1]))], axis=1)
-        reach = survey.reach(probes(slopes), frames, views.reshape(len(views), -1, 3, 4))
+            views = np.stack([views, compose(views, _onto_ground(views[..., :3], bounds.box[0][1]))], axis=1)
+        reach = bounds.reach(probes(slopes), frames, views.reshape(len(views), -1, 3, 4))
         near = max(each.near or 0.0 for each in optics)
         # An orthographic eye cuts off the ground behind it, and the shadows there.
         clearance = 1.0 if optics[0].orthographic and context.root.ground else CLEARANCE

@@ -49,7 +49,7 @@ class _Tree:
     vertices: Floats  # (3, n)
 
 
-class Ruler:
+class SupportFunction:
     """Measures reach, and keeps what it learns of a mesh set for as long as that lives."""
 
     def __init__(self) -> None:

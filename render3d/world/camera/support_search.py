@@ -8,15 +8,15 @@ from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import compose, dot, transform_directions
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Instances, Primitives
-from render3d.world.camera.support import Ruler
+from render3d.world.camera.support import SupportFunction
 
 # What one search takes on. An instance weighs more the larger its mesh is.
 _MOST_VIEWS, _MOST_WEIGHT, _VERTICES_A_UNIT = 64, 16_000, 64
 
 
-class Sweep:
-    def __init__(self, ruler: Ruler, directions: Floats) -> None:
-        self._ruler, self._directions = ruler, directions
+class SupportSearch:
+    def __init__(self, support: SupportFunction, directions: Floats) -> None:
+        self._support, self._directions = support, directions
         self._best = np.full(len(directions), -np.inf)
         self._waiting: dict[MeshSet, list[tuple[Ints, Floats]]] = {}
         self._views, self._weight = 0, 0.0
@@ -28,7 +28,7 @@ class Sweep:
                 self._add_instances(batch, views)
             else:  # a view may shear a ball, so the directions are carried back to it instead
                 ways = transform_directions(np.swapaxes(views[:, None, :, :3], 2, 3), self._directions)
-                reach = self._ruler.reach([batch], ways.reshape(-1, 3)).reshape(len(views), -1)
+                reach = self._support.reach([batch], ways.reshape(-1, 3)).reshape(len(views), -1)
                 reach += dot(views[:, None, :, 3], self._directions)
                 np.maximum(self._best, reach.max(axis=0), out=self._best)
 
@@ -36,7 +36,7 @@ class Sweep:
         for meshes, placed in self._waiting.items():
             parts, matrices = zip(*placed, strict=True)
             part, matrix = np.concatenate(parts), np.concatenate(matrices)
-            self._ruler.extend(self._best, meshes, part, matrix, self._directions, self._views)
+            self._support.extend(self._best, meshes, part, matrix, self._directions, self._views)
         self._waiting, self._views, self._weight = {}, 0, 0.0
         return self._best
 

@@ -1,4 +1,4 @@
-"""A scene's lights and fog at any moment, and the studio set that a scene with no lights gets."""
+"""A scene's lights and fog at any state, and the studio set that a scene with no lights gets."""
 
 from collections.abc import Sequence
 
@@ -46,7 +46,7 @@ class Studio:
         ]
 
 
-class Lamps:
+class LightRig:
     """The lights that a scene lists."""
 
     def __init__(self, nodes: Sequence[LightNode], context: Context) -> None:
@@ -86,7 +86,7 @@ class Lamps:
         return lights
 
 
-class Haze:
+class FogRig:
     def __init__(self, node: FogNode, background: Texture, context: Context) -> None:
         self._color = None if node.color is None else context.bind(node.color, 4)[0, :3]
         self._span = context.bind((node.start, node.end), 2)[0]

@@ -25,7 +25,7 @@ NUMERIC_KEYS = {
 PLAIN_KEYS = ("shading", "mapping", "double_sided", "blend")
 
 
-class Recipe(NamedTuple):
+class MaterialSpec(NamedTuple):
     """All that a material takes from a style, except for its numbers."""
 
     base: Material
@@ -35,21 +35,21 @@ class Recipe(NamedTuple):
     numeric: tuple[str, ...]  # those of NUMERIC_KEYS that are set
 
 
-class Mixer:
+class MaterialFactory:
     """Makes materials, and keeps the crops of atlases that they use."""
 
     def __init__(self, pixel_scale: float) -> None:
         self._pixel_scale = pixel_scale
         self._crop = lru_cache(maxsize=1024)(_crop)
 
-    def material(self, recipe: Recipe, numbers: Sequence[float]) -> Material:
-        """`numbers` holds those of each key of `recipe.numeric` in turn."""
+    def material(self, spec: MaterialSpec, numbers: Sequence[float]) -> Material:
+        """`numbers` holds those of each key of `spec.numeric` in turn."""
         rest = iter(numbers)
-        given = {name: [next(rest) for _ in range(NUMERIC_KEYS[name])] for name in recipe.numeric}
-        choices, base = dict(recipe.choices), recipe.base
+        given = {name: [next(rest) for _ in range(NUMERIC_KEYS[name])] for name in spec.numeric}
+        choices, base = dict(spec.choices), spec.base
         changes = {name: choices[name] for name in PLAIN_KEYS if name in choices}
-        changes["color_map"] = self._color_map(recipe, choices, given)
-        if recipe.texture is not None:
+        changes["color_map"] = self._color_map(spec, choices, given)
+        if spec.texture is not None:
             changes["alpha_mode"] = "blend"
         if finish := {name: _fraction(given[name][0]) for name in ("metallic", "roughness") if name in given}:
             changes["finish"] = replace(base.finish or Finish(), **finish)  # type: ignore[arg-type]
@@ -64,9 +64,9 @@ class Mixer:
         return replace(base, **changes)
 
     def _color_map(
-        self, recipe: Recipe, choices: dict[str, Any], given: dict[str, list[float]]
+        self, spec: MaterialSpec, choices: dict[str, Any], given: dict[str, list[float]]
     ) -> TextureMap | None:
-        found = recipe.base.color_map if recipe.texture is None else TextureMap(recipe.texture)
+        found = spec.base.color_map if spec.texture is None else TextureMap(spec.texture)
         if found is None:
             return None
         texture = found.texture
@@ -75,7 +75,7 @@ class Mixer:
         across, down = given.get("uv_scale", (1.0, 1.0))
         a, b, c, d, e, f = found.transform
         u, v = (
-            choices.get("wrap", "repeat" if recipe.tiles or not 0 <= scale <= 1 else wrap)
+            choices.get("wrap", "repeat" if spec.tiles or not 0 <= scale <= 1 else wrap)
             for scale, wrap in zip((across, down), found.wrap, strict=True)
         )
         transform = (a * across, b * down, c, d * across, e * down, f)

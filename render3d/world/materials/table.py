@@ -1,7 +1,4 @@
-"""The materials and colours of many surfaces, for any moment.
-
-    palette = Palette.of(cast)                  # while building
-    palette.instances(moment, meshes, part, cast.matrices(moment), cast.order, cast.visible(moment))
+"""The materials and colours of many surfaces, for any state.
 
 Colour and opacity travel with each instance, so surfaces that differ only in those share a material.
 """
@@ -21,10 +18,10 @@ from render3d.scene.schema.values import Color
 from render3d.scene.timeline import Copies
 from render3d.shading.material import Material
 from render3d.world.context import Context
-from render3d.world.emitter import Moment
-from render3d.world.materials.factory import NUMERIC_KEYS, PLAIN_KEYS, Mixer, Recipe
+from render3d.world.emitter import SceneState
+from render3d.world.materials.factory import NUMERIC_KEYS, PLAIN_KEYS, MaterialFactory, MaterialSpec
 from render3d.world.materials.style import Setting, Style
-from render3d.world.node_set import Cast
+from render3d.world.node_set import NodeSet
 
 DEFAULT_COLOR = Color(0.7, 0.79, 0.9)
 WHITE = Color(1.0, 1.0, 1.0)
@@ -47,17 +44,17 @@ class Surface(NamedTuple):
 
 
 class _Family(NamedTuple):
-    """The rows that share a recipe."""
+    """The rows that share a spec."""
 
-    recipe: Recipe
+    spec: MaterialSpec
     rows: Ints
     slots: Ints  # (rows, numbers)
 
 
-class Palette:
+class MaterialTable:
     def __init__(self, context: Context, surfaces: Sequence[Surface]) -> None:
         self._context = context
-        self._mixer = Mixer(context.pixel_scale)
+        self._factory = MaterialFactory(context.pixel_scale)
         colors = [
             WHITE._replace(alpha=each.color.alpha) if "texture" in each.style else each.color
             for each in surfaces
@@ -68,10 +65,12 @@ class Palette:
         self._families = self._sort_into_families(surfaces)
 
     @staticmethod
-    def of(cast: Cast[Any], color: Color = DEFAULT_COLOR, base: Material = _MATTE) -> "Palette":
-        """A palette with the rows of the cast."""
-        pairs = zip(cast.styles, cast.copies, strict=True)
-        return Palette(cast.context, [Surface(style, copies, color, base) for style, copies in pairs])
+    def of(node_set: NodeSet[Any], color: Color = DEFAULT_COLOR, base: Material = _MATTE) -> "MaterialTable":
+        """A material_table with the rows of the node_set."""
+        pairs = zip(node_set.styles, node_set.copies, strict=True)
+        return MaterialTable(
+            node_set.context, [Surface(style, copies, color, base) for style, copies in pairs]
+        )
 
     def srgb(self, values: Floats) -> Floats:
         """(rows, 4): sRGB and straight alpha, as discs and lines take them."""
@@ -89,11 +88,11 @@ class Palette:
         return self._mix(changing, values, list(fixed), index.copy()) if changing else (fixed, index)
 
     def instances(
-        self, moment: Moment, meshes: MeshSet, part: Ints, matrix: Floats, order: Ints, visible: Bools
+        self, state: SceneState, meshes: MeshSet, part: Ints, matrix: Floats, order: Ints, visible: Bools
     ) -> Instances:
         """Paint the rows that are visible. Each array has an entry for every row."""
-        materials, material = self.materials(moment.values)
-        color = self.linear(moment.values)
+        materials, material = self.materials(state.values)
+        color = self.linear(state.values)
         shown = slice(None) if visible.all() else np.flatnonzero(visible)
         return Instances(
             meshes, materials, part[shown], material[shown], matrix[shown], color[shown], order[shown]
@@ -110,21 +109,21 @@ class Palette:
         """The materials that never change, their rows, and the families that remain."""
         fixed: list[_Family] = []
         changing: list[_Family] = []
-        for recipe, rows, slots in self._families:
+        for spec, rows, slots in self._families:
             varies = self._context.timeline.varies(slots).any(axis=1) & (self._context.frame_count > 1)
             for families, chosen in ((fixed, ~varies), (changing, varies)):
                 if chosen.any():
-                    families.append(_Family(recipe, rows[chosen], slots[chosen]))
+                    families.append(_Family(spec, rows[chosen], slots[chosen]))
         index = np.zeros(len(self._color), np.intp)
         return *self._mix(fixed, self._context.timeline.at(0), [], index), changing
 
     def _mix(
         self, families: list[_Family], values: Floats, materials: list[Material], index: Ints
     ) -> tuple[list[Material], Ints]:
-        for recipe, rows, slots in families:
+        for spec, rows, slots in families:
             distinct, which = _distinct_rows(values[slots])
             index[rows] = len(materials) + which
-            materials += [self._mixer.material(recipe, numbers) for numbers in distinct.tolist()]
+            materials += [self._factory.material(spec, numbers) for numbers in distinct.tolist()]
         return materials, index
 
     def _bind(self, surfaces: Sequence[Surface], name: str, defaults: Sequence[Any], width: int) -> Ints:
@@ -136,35 +135,33 @@ class Palette:
         return self._context.bind_each(values, width, copies)
 
     def _sort_into_families(self, surfaces: Sequence[Surface]) -> list[_Family]:
-        members: dict[Recipe, list[int]] = {}
-        known: dict[object, list[int]] = {}  # spares hashing a whole recipe for each of many like surfaces
+        members: dict[MaterialSpec, list[int]] = {}
+        known: dict[object, list[int]] = {}  # spares hashing a whole spec for each of many like surfaces
         for number, surface in enumerate(surfaces):
             plain = _OF_INSTANCES.issuperset(surface.style)
             likeness = (None if plain else id(surface.style), id(surface.base), surface.tiles)
             if likeness not in known:
-                known[likeness] = members.setdefault(self._recipe(surface), [])
+                known[likeness] = members.setdefault(self._spec(surface), [])
             known[likeness].append(number)
 
         counts = np.array([len(surface.copies.i) for surface in surfaces], np.intp)
         starts = np.cumsum(counts) - counts
         families, from_copies = [], 0
-        for recipe, numbers in members.items():
+        for spec, numbers in members.items():
             some, rows = [surfaces[n] for n in numbers], joined_ranges(starts[numbers], counts[numbers])
-            columns = [
-                self._bind(some, name, [0.0] * len(some), NUMERIC_KEYS[name]) for name in recipe.numeric
-            ]
-            families.append(_Family(recipe, rows, np.hstack([np.zeros((len(rows), 0), np.intp), *columns])))
+            columns = [self._bind(some, name, [0.0] * len(some), NUMERIC_KEYS[name]) for name in spec.numeric]
+            families.append(_Family(spec, rows, np.hstack([np.zeros((len(rows), 0), np.intp), *columns])))
             if columns and len(rows) > len(some):
                 # Copies that have the same slots always have the same material.
                 sums = np.sort(families[-1].slots.sum(axis=1))
                 from_copies += int(np.count_nonzero(np.diff(sums))) + 1 - len(some)
                 if from_copies >= MAX_COPIED_MATERIALS:
-                    setting = _setting(some[0].style, recipe.numeric[0])
+                    setting = _setting(some[0].style, spec.numeric[0])
                     message = f"differs in over {MAX_COPIED_MATERIALS:,} copies; only color and opacity may"
                     self._context.refuse(setting.node if setting else self._context.root, message)
         return families
 
-    def _recipe(self, surface: Surface) -> Recipe:
+    def _spec(self, surface: Surface) -> MaterialSpec:
         style, texture = surface.style, None
         if "texture" in style:
             texture = self._context.texture(style["texture"].node, "texture", style["texture"].value)
@@ -174,7 +171,7 @@ class Palette:
         if "edges" in style:
             choices.append(("edge_mode", style["edges"].value.mode))
         numeric = tuple(name for name in NUMERIC_KEYS if _setting(style, name))
-        return Recipe(surface.base, surface.tiles, texture, tuple(choices), numeric)
+        return MaterialSpec(surface.base, surface.tiles, texture, tuple(choices), numeric)
 
     def _check_region(self, region: Setting, texture: Texture | None) -> None:
         if texture is None:

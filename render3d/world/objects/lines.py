@@ -10,21 +10,21 @@ from render3d.primitives import Lines
 from render3d.scene.limits import MAX_LINE_WIDTH
 from render3d.scene.schema.objects import LinesNode
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Moment, Solid
-from render3d.world.materials.table import Palette
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, SceneState, Solid
+from render3d.world.materials.table import MaterialTable
+from render3d.world.node_set import NodeSet
 from render3d.world.objects.vertices import bind_vertices
 
 
 class Paths(Solid):
-    def __init__(self, cast: Cast[LinesNode], context: Context) -> None:
-        self._cast = cast
-        nodes, owner = cast.nodes, cast.owner
+    def __init__(self, node_set: NodeSet[LinesNode], context: Context) -> None:
+        self._node_set = node_set
+        nodes, owner = node_set.nodes, node_set.owner
         lengths = np.array([len(node.points) for node in nodes])[owner]
         context.add_vertices(nodes[owner[np.argmax(lengths)]], int(lengths.sum()))
-        self._points = bind_vertices(context, [node.points for node in nodes], 3, cast.copies)
-        self._width = cast.bind(lambda node: node.width, 1)[:, 0]
-        self._palette = Palette.of(cast)
+        self._points = bind_vertices(context, [node.points for node in nodes], 3, node_set.copies)
+        self._width = node_set.bind(lambda node: node.width, 1)[:, 0]
+        self._material_table = MaterialTable.of(node_set)
         self._row_of_point = np.repeat(np.arange(len(owner)), lengths)
 
         closed = np.array([node.closed and len(node.points) > 2 for node in nodes])[owner]
@@ -38,14 +38,19 @@ class Paths(Solid):
         self._previous = np.arange(len(self._row)) - 1
         self._previous[first] = np.where(closed, last, -1)
 
-    def extent(self, moment: Moment) -> Iterator[Lines]:
-        cast, values = self._cast, moment.values
-        matrices = moment.matrices[cast.places[self._row_of_point] if len(cast.places) > 1 else cast.places]
+    def extent(self, state: SceneState) -> Iterator[Lines]:
+        node_set, values = self._node_set, state.values
+        matrices = state.matrices[
+            node_set.places[self._row_of_point] if len(node_set.places) > 1 else node_set.places
+        ]
         points = transform_points(matrices, values[self._points].T)
-        width = np.minimum(values[self._width], MAX_LINE_WIDTH) * cast.context.pixel_scale
-        color, (materials, material) = self._palette.srgb(values), self._palette.materials(values)
+        width = np.minimum(values[self._width], MAX_LINE_WIDTH) * node_set.context.pixel_scale
+        color, (materials, material) = (
+            self._material_table.srgb(values),
+            self._material_table.materials(values),
+        )
         adds = np.array([each.blend == "add" for each in materials])[material]
-        shown = cast.visible(moment) & (width > 0)
+        shown = node_set.visible(state) & (width > 0)
         for additive in (False, True):
             kept = np.flatnonzero((shown & (adds == additive))[self._row])
             if len(kept):
@@ -53,8 +58,8 @@ class Paths(Solid):
                 # Paths are kept whole, so a segment and the one before it move up by the same number.
                 previous = np.where(previous < 0, -1, previous - kept + np.arange(len(kept)))
                 start, end = points[self._start[kept]], points[self._end[kept]]
-                yield Lines(start, end, width[row], color[row], cast.order[row], previous, additive)
+                yield Lines(start, end, width[row], color[row], node_set.order[row], previous, additive)
 
 
-def build(cast: Cast[LinesNode], context: Context) -> Actor:
-    return Paths(cast, context)
+def build(node_set: NodeSet[LinesNode], context: Context) -> Emitter:
+    return Paths(node_set, context)

@@ -19,28 +19,28 @@ from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.scene.timeline import SINGLE
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Moment, Solid
-from render3d.world.materials.table import DEFAULT_COLOR, WHITE, Palette, Surface
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, SceneState, Solid
+from render3d.world.materials.table import DEFAULT_COLOR, WHITE, MaterialTable, Surface
+from render3d.world.node_set import NodeSet
 from render3d.world.objects.vertices import bind_vertices
 
 _WIDTHS = {"vertices": 3, "normals": 3, "uvs": 2, "colors": 4}
 
 
 class Meshes(Solid):
-    def __init__(self, cast: Cast[MeshNode], context: Context) -> None:
-        self._cast, nodes = cast, cast.nodes
+    def __init__(self, node_set: NodeSet[MeshNode], context: Context) -> None:
+        self._node_set, nodes = node_set, node_set.nodes
         triangles = np.array([sum(map(len, node.faces)) - 2 * len(node.faces) for node in nodes])
-        context.add_triangles(nodes, triangles * cast.counts)
+        context.add_triangles(nodes, triangles * node_set.counts)
         # Copies share a part, unless an expression tells them apart.
         copies = [
             some if len(some.i) > 1 and _differs_by_copy(node) else SINGLE
-            for node, some in zip(nodes, cast.copies, strict=True)
+            for node, some in zip(nodes, node_set.copies, strict=True)
         ]
         self._parts = np.array([len(some.i) for some in copies])  # of each node
         first_part = np.cumsum(self._parts) - self._parts
-        copy = joined_ranges(np.zeros_like(cast.counts), cast.counts)
-        self._part = first_part[cast.owner] + copy % self._parts[cast.owner]
+        copy = joined_ranges(np.zeros_like(node_set.counts), node_set.counts)
+        self._part = first_part[node_set.owner] + copy % self._parts[node_set.owner]
         self._sizes = np.repeat([len(node.vertices) for node in nodes], self._parts)
         context.add_vertices(nodes[int(np.argmax(self._parts))], int(self._sizes.sum()))
         self._slots = {
@@ -48,17 +48,17 @@ class Meshes(Solid):
             for name, width in _WIDTHS.items()
             if getattr(nodes[0], name) is not None
         }
-        self._palette = Palette(context, list(self._surfaces()))
+        self._material_table = MaterialTable(context, list(self._surfaces()))
         self._fixed: MeshSet | None = None
 
     def prepare(self) -> None:
-        context = self._cast.context
+        context = self._node_set.context
         values = context.timeline.at(0)
         try:
             faces = self._triangulate(values[self._slots["vertices"]].T)
         except ModelFault as fault:
             context.problem(
-                max(self._cast.nodes, key=lambda node: max(map(len, node.faces))), "faces", str(fault)
+                max(self._node_set.nodes, key=lambda node: max(map(len, node.faces))), "faces", str(fault)
             )
             return
         # A vertex that no face uses would mislead the framing.
@@ -69,16 +69,16 @@ class Meshes(Solid):
         if not context.varies(*self._slots.values()):
             self._fixed = self._meshes(values)
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterator[Instances]:
-        yield self._placed(moment, self._fixed or self._meshes(moment.values))
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
+        yield self._placed(state, self._fixed or self._meshes(state.values))
 
-    def extent(self, moment: Moment) -> Iterator[Instances]:
-        yield self._placed(moment, self._fixed or self._bare(moment.values))
+    def extent(self, state: SceneState) -> Iterator[Instances]:
+        yield self._placed(state, self._fixed or self._bare(state.values))
 
-    def _placed(self, moment: Moment, meshes: MeshSet) -> Instances:
-        cast = self._cast
-        matrix, visible = cast.matrices(moment), cast.visible(moment)
-        return self._palette.instances(moment, meshes, self._part, matrix, cast.order, visible)
+    def _placed(self, state: SceneState, meshes: MeshSet) -> Instances:
+        node_set = self._node_set
+        matrix, visible = node_set.matrices(state), node_set.visible(state)
+        return self._material_table.instances(state, meshes, self._part, matrix, node_set.order, visible)
 
     def _bare(self, values: Floats) -> MeshSet:
         """Vertices alone: working out normals would take most of the time of a fit."""
@@ -86,16 +86,18 @@ class Meshes(Solid):
         return MeshSet(values[self._slots["vertices"]], self._faces[:0], starts, 0 * starts)
 
     def _surfaces(self) -> Iterator[Surface]:
-        cast = self._cast
-        for node, style, copies in zip(cast.nodes, cast.styles, cast.copies, strict=True):
+        node_set = self._node_set
+        for node, style, copies in zip(node_set.nodes, node_set.styles, node_set.copies, strict=True):
             if "texture" in style and node.uvs is None:
-                cast.context.problem(node, (), 'has a texture but no "uvs"; give a [u, v] for each vertex')
+                node_set.context.problem(
+                    node, (), 'has a texture but no "uvs"; give a [u, v] for each vertex'
+                )
             tiles = "texture" in style and not all(map(_within_image, node.uvs or ()))
             yield Surface(style, copies, DEFAULT_COLOR if node.colors is None else WHITE, tiles=tiles)
 
     def _triangulate(self, positions: Floats) -> Ints:
         """Every part's triangles, numbering the vertices of all parts together."""
-        nodes = self._cast.nodes
+        nodes = self._node_set.nodes
         faces = [face for node in nodes for face in node.faces]
         sides = np.array([len(face) for face in faces])
         corners = np.fromiter(chain.from_iterable(faces), np.intp)
@@ -152,12 +154,12 @@ class Meshes(Solid):
         return np.argsort(by_part)[corners].reshape(-1, 3), sources[by_part], normals[chosen[by_part]]
 
 
-def troupe(node: MeshNode) -> Hashable:
+def batch_key(node: MeshNode) -> Hashable:
     return any(_animations(node)), *(getattr(node, name) is None for name in _WIDTHS)
 
 
-def build(cast: Cast[MeshNode], context: Context) -> Actor:
-    return Meshes(cast, context)
+def build(node_set: NodeSet[MeshNode], context: Context) -> Emitter:
+    return Meshes(node_set, context)
 
 
 def _animations(node: MeshNode) -> Iterator[Tween | Keys | Expr]:

@@ -17,9 +17,9 @@ from render3d.scene.schema.objects import ModelNode
 from render3d.scene.schema.values import Color
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Moment, Pose, Solid, Viewpoint
-from render3d.world.materials.table import Palette, Surface
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, Pose, SceneState, Solid, Viewpoint
+from render3d.world.materials.table import MaterialTable, Surface
+from render3d.world.node_set import NodeSet
 
 MAX_MODEL_PARTS = 5_000_000  # of one file, times its copies
 _THINNEST = 2 / 3  # in a small picture, lines and points shrink no further than this
@@ -29,32 +29,32 @@ _UPRIGHT = {"y": placement(), "z": placement(rotation=(-90, 0, 0))}
 class _Coat:
     """The paint of one batch of a model's parts, for every copy of the model."""
 
-    def __init__(self, cast: Cast[ModelNode], batch: Instances) -> None:
+    def __init__(self, node_set: NodeSet[ModelNode], batch: Instances) -> None:
         looks, look = np.column_stack([batch.material, batch.color]), np.zeros(1, np.intp)
         if len(looks) > 1:
             looks, look = np.unique(looks, axis=0, return_inverse=True)
         colors = np.column_stack([to_srgb(np.clip(looks[:, 1:4], 0, 1)), looks[:, 4]]).tolist()
         bases = [batch.materials[int(number)] for number in looks[:, 0]]
         uvs = batch.meshes.uvs
-        retextured = any("texture" in style for style in cast.styles)
+        retextured = any("texture" in style for style in node_set.styles)
         tiles = retextured and uvs is not None and bool(uvs.min() < 0 or uvs.max() > 1)
         surfaces = [
             Surface(style, copies, Color(*color), base, tiles and "texture" in style)
             for color, base in zip(colors, bases, strict=True)
-            for style, copies in zip(cast.styles, cast.copies, strict=True)
+            for style, copies in zip(node_set.styles, node_set.copies, strict=True)
         ]
-        self.palette = Palette(cast.context, surfaces)
-        # (copies, parts): the palette's row for each part of each copy.
-        self.rows: Ints = np.arange(len(cast.order))[:, None] + look.reshape(-1) * len(cast.order)
+        self.material_table = MaterialTable(node_set.context, surfaces)
+        # (copies, parts): the material_table's row for each part of each copy.
+        self.rows: Ints = np.arange(len(node_set.order))[:, None] + look.reshape(-1) * len(node_set.order)
 
 
 class Models(Solid):
     """The objects that show one file in one pose."""
 
-    def __init__(self, cast: Cast[ModelNode], context: Context) -> None:
-        self._cast = cast
+    def __init__(self, node_set: NodeSet[ModelNode], context: Context) -> None:
+        self._node_set = node_set
         self._coats: list[_Coat] = []
-        node, options, key = cast.nodes[0], context.options, "file"
+        node, options, key = node_set.nodes[0], context.options, "file"
         try:
             self._model = context.assets.model(node.file, options.strict)
             key, wanted = "animation", node.animation
@@ -70,19 +70,19 @@ class Models(Solid):
         self._upright = _UPRIGHT[options.up or node.up or self._model.up]
         batches = self._model.instances()
         self._check(self._model, context)
-        self._coats = [_Coat(cast, batch) for batch in batches]
+        self._coats = [_Coat(node_set, batch) for batch in batches]
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterator[Primitives]:
-        return (self._at_output_size(as_primitives(batch)) for batch in self.extent(moment))
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives]:
+        return (self._at_output_size(as_primitives(batch)) for batch in self.extent(state))
 
-    def extent(self, moment: Moment) -> Iterator[Instances]:
+    def extent(self, state: SceneState) -> Iterator[Instances]:
         """Lines and points stay meshes here, which a fit can search without measuring every vertex."""
-        visible = self._cast.visible(moment)
+        visible = self._node_set.visible(state)
         if visible.any():
-            world = compose(self._cast.matrices(moment)[visible], self._upright)
-            batches = self._model.instances(self._clip, self._clip_time(moment))
+            world = compose(self._node_set.matrices(state)[visible], self._upright)
+            batches = self._model.instances(self._clip, self._clip_time(state))
             for batch, coat in zip(batches, self._coats, strict=True):
-                yield self._copied(batch, coat, world, visible, moment)
+                yield self._copied(batch, coat, world, visible, state)
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:
         if camera.model is None or not self._coats:
@@ -93,9 +93,9 @@ class Models(Solid):
             return None
         lens = self._model.cameras[number]
 
-        def pose(moment: Moment) -> Pose:
-            world = compose(moment.matrices[self._cast.places[0]], self._upright)
-            matrix = compose(world, self._model.camera_matrix(number, self._clip, self._clip_time(moment)))
+        def pose(state: SceneState) -> Pose:
+            world = compose(state.matrices[self._node_set.places[0]], self._upright)
+            matrix = compose(world, self._model.camera_matrix(number, self._clip, self._clip_time(state)))
             scale = float(length(world[:, :3].T).max())
             ortho, near, far = (size and size * scale for size in (lens.ortho, lens.near, lens.far))
             return Pose(matrix[:, 3], -matrix[:, 2], matrix[:, 1], lens.fov, ortho, near, far)
@@ -103,39 +103,39 @@ class Models(Solid):
         return pose
 
     def _check(self, model: Model, context: Context) -> None:
-        cast, batches = self._cast, model.instances()
+        node_set, batches = self._node_set, model.instances()
         faces = sum(int(np.diff(batch.meshes.face_starts)[batch.part].sum()) for batch in batches)
-        context.add_triangles(cast.nodes, cast.counts * faces)
-        if (parts := len(cast.order) * sum(len(batch.part) for batch in batches)) > MAX_MODEL_PARTS:
+        context.add_triangles(node_set.nodes, node_set.counts * faces)
+        if (parts := len(node_set.order) * sum(len(batch.part) for batch in batches)) > MAX_MODEL_PARTS:
             context.refuse(
-                cast.nodes[0], f"its copies have {parts:,} parts; the limit is {MAX_MODEL_PARTS:,}"
+                node_set.nodes[0], f"its copies have {parts:,} parts; the limit is {MAX_MODEL_PARTS:,}"
             )
         if all(batch.meshes.uvs is None for batch in batches):
-            for setting in (style["texture"] for style in cast.styles if "texture" in style):
+            for setting in (style["texture"] for style in node_set.styles if "texture" in style):
                 message = f"{model.files[0].name} has no texture coordinates to put it on"
                 context.problem(setting.node, "texture", message)
 
-    def _clip_time(self, moment: Moment) -> float:
+    def _clip_time(self, state: SceneState) -> float:
         period = 0.0 if self._clip is None else self._model.clips[self._clip].duration
-        return moment.time % period if period > 0 else 0.0
+        return state.time % period if period > 0 else 0.0
 
     def _copied(
-        self, batch: Instances, coat: _Coat, world: Floats, visible: Bools, moment: Moment
+        self, batch: Instances, coat: _Coat, world: Floats, visible: Bools, state: SceneState
     ) -> Instances:
         rows = coat.rows[visible].reshape(-1)
-        materials, material = coat.palette.materials(moment.values)
+        materials, material = coat.material_table.materials(state.values)
         return Instances(
             batch.meshes,
             materials,
             np.tile(batch.part, len(world)),
             material[rows],
             compose(world[:, None], batch.matrix).reshape(-1, 3, 4),
-            coat.palette.linear(moment.values)[rows],
-            np.repeat(self._cast.order[visible], len(batch.part)),
+            coat.material_table.linear(state.values)[rows],
+            np.repeat(self._node_set.order[visible], len(batch.part)),
         )
 
     def _at_output_size(self, primitives: Primitives) -> Primitives:
-        scale = max(self._cast.context.pixel_scale, _THINNEST)
+        scale = max(self._node_set.context.pixel_scale, _THINNEST)
         if isinstance(primitives, Lines):
             return replace(primitives, width=primitives.width * scale)
         if isinstance(primitives, Discs):
@@ -143,9 +143,9 @@ class Models(Solid):
         return primitives
 
 
-def troupe(node: ModelNode) -> Hashable:
+def batch_key(node: ModelNode) -> Hashable:
     return node.file, node.up, node.animation
 
 
-def build(cast: Cast[ModelNode], context: Context) -> Actor:
-    return Models(cast, context)
+def build(node_set: NodeSet[ModelNode], context: Context) -> Emitter:
+    return Models(node_set, context)

@@ -16,7 +16,7 @@ from render3d.scene.schema.values import Color, Paint
 from render3d.scene.timeline import Copies
 from render3d.world.context import Context
 from render3d.world.materials.style import Style
-from render3d.world.node_set import Cast
+from render3d.world.node_set import NodeSet
 
 TINY = 1e-12  # an animated length is kept above this, so that it can be divided by
 HEAD_ON = CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=0.0))
@@ -25,7 +25,7 @@ HEAD_ON = CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=0.0))
 _STEPS_A_SECOND, _MOST_STEPS = 120, 4096
 
 
-class Odometer:
+class IntegratedRate:
     """The sum over time of bound rates, such as a spin, so that changing a rate never makes a jump."""
 
     def __init__(self, context: Context, slots: Ints) -> None:
@@ -73,26 +73,26 @@ def between(bounds: Floats, share: Floats) -> Floats:
     return bounds[:, :1] + (bounds[:, 1:] - bounds[:, :1]) * share
 
 
-def check_total(cast: Cast[Any], each: Sequence[int], what: str, limit: int = MAX_PIECES) -> None:
+def check_total(node_set: NodeSet[Any], each: Sequence[int], what: str, limit: int = MAX_PIECES) -> None:
     """Raise before anything is made if the nodes, with `each` things a copy, have too many."""
-    totals = [count * copies for count, copies in zip(each, cast.counts.tolist(), strict=True)]
+    totals = [count * copies for count, copies in zip(each, node_set.counts.tolist(), strict=True)]
     if sum(totals) > limit:
         message = f"brings the scene to {sum(totals):,} {what}, copies included; the limit is {limit:,}"
-        cast.context.refuse(cast.nodes[totals.index(max(totals))], message)
+        node_set.context.refuse(node_set.nodes[totals.index(max(totals))], message)
 
 
-def is_alone(cast: Cast[Any]) -> bool:
+def is_alone(node_set: NodeSet[Any]) -> bool:
     """Whether the world holds objects of this type only. Text on the screen is not in the world."""
 
     def only(objects: Iterable[ObjectNode]) -> bool:
         return all(
             only(each.children)
             if isinstance(each, GroupNode)
-            else each.type == cast.nodes[0].type or getattr(each, "overlay", None) is not None
+            else each.type == node_set.nodes[0].type or getattr(each, "overlay", None) is not None
             for each in objects
         )
 
-    return only(cast.context.root.objects)
+    return only(node_set.context.root.objects)
 
 
 def flat_style(node: ObjectNode, style: Style) -> Style:

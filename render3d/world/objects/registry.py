@@ -7,10 +7,10 @@ from typing import Any
 
 from render3d.scene.schema.objects import ObjectNode
 from render3d.world.context import Context
-from render3d.world.emitter import Actor
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter
+from render3d.world.node_set import NodeSet
 
-# Types that share a module come to it in one cast.
+# Types that share a module come to it in one node_set.
 MODULES = {
     "box": "shapes",
     "plane": "shapes",
@@ -30,20 +30,20 @@ MODULES = {
 }
 
 
-def troupes(nodes: Sequence[ObjectNode]) -> list[list[int]]:
-    """The numbers of the nodes that each actor plays, in the order in which they first appear."""
+def node_batches(nodes: Sequence[ObjectNode]) -> list[list[int]]:
+    """The numbers of the nodes that each emitter plays, in the order in which they first appear."""
     found: dict[object, list[int]] = {}
     modules = {kind: _module(kind) for kind in {node.type for node in nodes} - {"group"}}
-    splitters = {kind: getattr(module, "troupe", lambda _: None) for kind, module in modules.items()}
+    splitters = {kind: getattr(module, "batch_key", lambda _: None) for kind, module in modules.items()}
     for number, node in enumerate(nodes):
         if node.type in modules:
             found.setdefault((modules[node.type], splitters[node.type](node)), []).append(number)
     return list(found.values())
 
 
-def build_actor(cast: Cast[Any], context: Context) -> Actor:
-    actor: Actor = _module(cast.nodes[0].type).build(cast, context)
-    return actor
+def build_emitter(node_set: NodeSet[Any], context: Context) -> Emitter:
+    emitter: Emitter = _module(node_set.nodes[0].type).build(node_set, context)
+    return emitter
 
 
 def _module(kind: str) -> ModuleType:

@@ -12,46 +12,48 @@ from render3d.primitives import Instances
 from render3d.scene.schema.objects import BoxNode, ConeNode, CylinderNode, PlaneNode, SphereNode
 from render3d.scene.schema.values import Value
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Moment, Solid
-from render3d.world.materials.table import Palette
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, SceneState, Solid
+from render3d.world.materials.table import MaterialTable
+from render3d.world.node_set import NodeSet
 
 ShapeNode: TypeAlias = BoxNode | PlaneNode | SphereNode | CylinderNode | ConeNode
 
 
 class Shapes(Solid):
-    def __init__(self, cast: Cast[ShapeNode], context: Context) -> None:
-        self._cast = cast
-        forms = [(node.type, getattr(node, "segments", 0)) for node in cast.nodes]
-        context.add_triangles(cast.nodes, cast.counts * np.array([_triangles(*form) for form in forms]))
+    def __init__(self, node_set: NodeSet[ShapeNode], context: Context) -> None:
+        self._node_set = node_set
+        forms = [(node.type, getattr(node, "segments", 0)) for node in node_set.nodes]
+        context.add_triangles(
+            node_set.nodes, node_set.counts * np.array([_triangles(*form) for form in forms])
+        )
         parts = {form: number for number, form in enumerate(dict.fromkeys(forms))}
         self._meshes = MeshSet.pack([_unit_mesh(*form) for form in parts])
-        self._part = np.repeat([parts[form] for form in forms], cast.counts)
+        self._part = np.repeat([parts[form] for form in forms], node_set.counts)
         self._size = self._bind_sizes(context)
-        self._palette = Palette.of(cast)
+        self._material_table = MaterialTable.of(node_set)
 
-    def extent(self, moment: Moment) -> Iterator[Instances]:
-        cast = self._cast
-        matrix = cast.matrices(moment)
-        np.moveaxis(matrix, 0, 2)[:, :3] *= np.maximum(moment.values[self._size], 0)
-        yield self._palette.instances(
-            moment, self._meshes, self._part, matrix, cast.order, cast.visible(moment)
+    def extent(self, state: SceneState) -> Iterator[Instances]:
+        node_set = self._node_set
+        matrix = node_set.matrices(state)
+        np.moveaxis(matrix, 0, 2)[:, :3] *= np.maximum(state.values[self._size], 0)
+        yield self._material_table.instances(
+            state, self._meshes, self._part, matrix, node_set.order, node_set.visible(state)
         )
 
     def _bind_sizes(self, context: Context) -> Ints:
         """Slots of shape (3, rows). A plane's size has two numbers, so planes are bound apart."""
-        cast = self._cast
-        slots = np.full((3, len(cast.order)), context.bind(1.0, 1).item())
-        flat = np.array([isinstance(node, PlaneNode) for node in cast.nodes])
+        node_set = self._node_set
+        slots = np.full((3, len(node_set.order)), context.bind(1.0, 1).item())
+        flat = np.array([isinstance(node, PlaneNode) for node in node_set.nodes])
         for width, chosen in ((2, flat), (3, ~flat)):
             numbers = np.flatnonzero(chosen).tolist()
-            sizes, copies = [_size(cast.nodes[n]) for n in numbers], [cast.copies[n] for n in numbers]
-            slots[:width, chosen[cast.owner]] = context.bind_each(sizes, width, copies).T
+            sizes, copies = [_size(node_set.nodes[n]) for n in numbers], [node_set.copies[n] for n in numbers]
+            slots[:width, chosen[node_set.owner]] = context.bind_each(sizes, width, copies).T
         return slots
 
 
-def build(cast: Cast[ShapeNode], context: Context) -> Actor:
-    return Shapes(cast, context)
+def build(node_set: NodeSet[ShapeNode], context: Context) -> Emitter:
+    return Shapes(node_set, context)
 
 
 def _size(node: ShapeNode) -> Value:

@@ -14,12 +14,12 @@ from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Hints, Moment, balls
-from render3d.world.materials.table import WHITE, Palette, Surface
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, Hints, SceneState, balls
+from render3d.world.materials.table import WHITE, MaterialTable, Surface
+from render3d.world.node_set import NodeSet
 from render3d.world.objects.billboards import CARD, depth_of, facing, near_fade, sheet_picture
 from render3d.world.objects.particles.swarm import whole_turn_factor
-from render3d.world.objects.pieces import HEAD_ON, Odometer, axis_scales, flat_style, is_alone
+from render3d.world.objects.pieces import HEAD_ON, IntegratedRate, axis_scales, flat_style, is_alone
 
 _WHOLE_IMAGE = SheetNode(fps=0.0)
 _SHORT = np.sqrt(2) - 1  # the octagon's sides touch a level circle of radius 1
@@ -27,46 +27,50 @@ _OCTAGON = np.array([(x, 0, z) for a in (-1, 1) for b in (-_SHORT, _SHORT) for x
 _SLACK = 1e-9  # a frame this close before a sheet's next picture has reached it
 
 
-class Sprites(Actor):
-    def __init__(self, cast: Cast[SpriteNode], context: Context) -> None:
-        self._cast = cast
+class Sprites(Emitter):
+    def __init__(self, node_set: NodeSet[SpriteNode], context: Context) -> None:
+        self._node_set = node_set
         bases: dict[Texture | None, Material] = {None: Material()}
         surfaces = []
-        for node, style, copies in zip(cast.nodes, cast.styles, cast.copies, strict=True):
+        for node, style, copies in zip(node_set.nodes, node_set.styles, node_set.copies, strict=True):
             texture = context.texture(node, "image", node.image)
             if texture is not None:
                 _check_sheet(context, node, texture)
                 if texture not in bases:
                     bases[texture] = Material("unlit", TextureMap(texture))
             surfaces.append(Surface(flat_style(node, style), copies, WHITE, bases[texture]))
-        self._palette = Palette(context, surfaces)
+        self._material_table = MaterialTable(context, surfaces)
 
-        self._size = cast.bind(lambda node: node.size, 2)
-        self._keeps_shape = np.repeat([_is_one_number(node.size) for node in cast.nodes], cast.counts)
-        self._upright = np.repeat([node.anchor == "bottom" for node in cast.nodes], cast.counts)
-        self._near_fade = cast.bind(lambda node: node.near_fade, 1)[:, 0]
+        self._size = node_set.bind(lambda node: node.size, 2)
+        self._keeps_shape = np.repeat([_is_one_number(node.size) for node in node_set.nodes], node_set.counts)
+        self._upright = np.repeat([node.anchor == "bottom" for node in node_set.nodes], node_set.counts)
+        self._near_fade = node_set.bind(lambda node: node.near_fade, 1)[:, 0]
         # A billboard ignores how the groups around it turn, so its own turn and mirroring are read here.
-        self._roll = cast.bind(lambda node: node.rotation, 3)[:, 2]
-        self._mirror = cast.bind(lambda node: node.scale, 3)[:, :2]
+        self._roll = node_set.bind(lambda node: node.rotation, 3)[:, 2]
+        self._mirror = node_set.bind(lambda node: node.scale, 3)[:, :2]
 
-        sheets = [node.sheet or _WHOLE_IMAGE for node in cast.nodes]
+        sheets = [node.sheet or _WHOLE_IMAGE for node in node_set.nodes]
         grids = [(sheet.columns, sheet.rows) for sheet in sheets]
         self._grids = list(dict.fromkeys(grids))
-        self._grid = np.repeat([self._grids.index(grid) for grid in grids], cast.counts)
-        self._pictures = np.repeat([each.frames or each.columns * each.rows for each in sheets], cast.counts)
-        self._played = Odometer(context, cast.bind(lambda node: (node.sheet or _WHOLE_IMAGE).fps, 1)[:, 0])
-        self._first = cast.bind(lambda node: (node.sheet or _WHOLE_IMAGE).first, 1)[:, 0]
+        self._grid = np.repeat([self._grids.index(grid) for grid in grids], node_set.counts)
+        self._pictures = np.repeat(
+            [each.frames or each.columns * each.rows for each in sheets], node_set.counts
+        )
+        self._played = IntegratedRate(
+            context, node_set.bind(lambda node: (node.sheet or _WHOLE_IMAGE).fps, 1)[:, 0]
+        )
+        self._first = node_set.bind(lambda node: (node.sheet or _WHOLE_IMAGE).first, 1)[:, 0]
         self.reads_time = bool(self._pictures.max() > 1)
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterator[Instances]:
-        cast, values = self._cast, moment.values
-        materials, which, position, size = self._cards(moment)
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
+        node_set, values = self._node_set, state.values
+        materials, which, position, size = self._cards(state)
         size *= np.where(values[self._mirror] < 0, -1, 1)
         matrix = facing(camera, position, size, self._upright, values[self._roll])
         matrix[..., 3] += matrix[..., 1] * (0.5 * self._upright)[:, None]
-        color = self._palette.linear(values).copy()
+        color = self._material_table.linear(values).copy()
         color[:, 3] *= near_fade(depth_of(position, camera), np.maximum(values[self._near_fade], 0))
-        shown = np.flatnonzero(cast.visible(moment) & (color[:, 3] > 0))
+        shown = np.flatnonzero(node_set.visible(state) & (color[:, 3] > 0))
         yield Instances(
             CARD,
             materials,
@@ -74,17 +78,17 @@ class Sprites(Actor):
             which[shown],
             matrix[shown],
             color[shown],
-            cast.order[shown],
+            node_set.order[shown],
         )
 
-    def extent(self, moment: Moment) -> Iterator[Discs]:
-        _, _, position, size = self._cards(moment)
+    def extent(self, state: SceneState) -> Iterator[Discs]:
+        _, _, position, size = self._cards(state)
         width, height = size.T
         raised = 0.5 * height * self._upright
-        rolled = moment.values[self._roll] != 0
+        rolled = state.values[self._roll] != 0
         position[:, 1] += raised * ~rolled
         radius = np.where(rolled, np.sqrt(width * width + height * height) / 2 + raised, height / 2)
-        visible = self._cast.visible(moment)
+        visible = self._node_set.visible(state)
         yield balls(position[visible], radius[visible])
         # A wide one sweeps a ring as it turns. One larger ball would reach below it, and lower the ground.
         wide = visible & ~rolled & (width > height)
@@ -92,21 +96,21 @@ class Sprites(Actor):
         yield balls(ring.reshape(-1, 3), np.repeat(radius[wide], len(_OCTAGON)))
 
     def hints(self) -> Hints:
-        return Hints(camera=HEAD_ON if is_alone(self._cast) else None)
+        return Hints(camera=HEAD_ON if is_alone(self._node_set) else None)
 
-    def _cards(self, moment: Moment) -> tuple[list[Material], Ints, Floats, Floats]:
+    def _cards(self, state: SceneState) -> tuple[list[Material], Ints, Floats, Floats]:
         """The materials, and for each row which of them it has, its position and its size."""
-        whole, which = self._palette.materials(moment.values)
+        whole, which = self._material_table.materials(state.values)
         limits = (len(whole), len(self._grids), int(self._pictures.max()))
-        looks = np.ravel_multi_index((which, self._grid, self._picture_numbers(moment)), limits)
+        looks = np.ravel_multi_index((which, self._grid, self._picture_numbers(state)), limits)
         looks, which = np.unique(looks, return_inverse=True)
         cards = [
             _showing(whole[material], *self._grids[grid], picture)
             for material, grid, picture in np.column_stack(np.unravel_index(looks, limits)).tolist()
         ]
-        size = np.maximum(moment.values[self._size], 0)
+        size = np.maximum(state.values[self._size], 0)
         size[:, 0] *= np.where(self._keeps_shape, np.array([aspect for _, aspect in cards])[which], 1)
-        matrices = self._cast.matrices(moment)
+        matrices = self._node_set.matrices(state)
         return (
             [material for material, _ in cards],
             which,
@@ -114,18 +118,18 @@ class Sprites(Actor):
             size * axis_scales(matrices)[:, :2],
         )
 
-    def _picture_numbers(self, moment: Moment) -> Ints:
-        context, played = self._cast.context, self._played.at(moment.time)
+    def _picture_numbers(self, state: SceneState) -> Ints:
+        context, played = self._node_set.context, self._played.at(state.time)
         if context.loop and context.duration:
             played *= whole_turn_factor(self._played.at(context.duration) * 360 / self._pictures)
-        numbers: Ints = (np.floor(played + moment.values[self._first] + _SLACK) % self._pictures).astype(
+        numbers: Ints = (np.floor(played + state.values[self._first] + _SLACK) % self._pictures).astype(
             np.intp
         )
         return numbers
 
 
-def build(cast: Cast[SpriteNode], context: Context) -> Actor:
-    return Sprites(cast, context)
+def build(node_set: NodeSet[SpriteNode], context: Context) -> Emitter:
+    return Sprites(node_set, context)
 
 
 @lru_cache(4096)

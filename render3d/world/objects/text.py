@@ -20,9 +20,9 @@ from render3d.snapshot import Camera, Overlay
 from render3d.typography import glyph_images as lettering
 from render3d.typography.font import Font, Layout, default_font, read_font
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Hints, Moment
-from render3d.world.materials.table import WHITE, Palette, Surface
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, Hints, SceneState
+from render3d.world.materials.table import WHITE, MaterialTable, Surface
+from render3d.world.node_set import NodeSet
 from render3d.world.objects.billboards import CARD, depth_of
 from render3d.world.objects.pieces import (
     HEAD_ON,
@@ -42,48 +42,48 @@ _FRAMING_RESOLUTION = 6  # fine enough that a glyph's card hugs it
 
 
 class _Glyphs(NamedTuple):
-    """Those of many rows of the cast."""
+    """Those of many rows of the node_set."""
 
     row: Ints
     layout: Layout
 
 
-class Texts(Actor):
+class Texts(Emitter):
     reads_time = False
 
-    def __init__(self, cast: Cast[TextNode], context: Context) -> None:
-        nodes = cast.nodes
-        check_total(cast, [len(node.text) for node in nodes], "characters of text", MAX_CHARACTERS)
-        check_total(cast, [int(node.overlay is not None) for node in nodes], "overlays", MAX_OVERLAYS)
-        self._cast, self._context = cast, context
+    def __init__(self, node_set: NodeSet[TextNode], context: Context) -> None:
+        nodes = node_set.nodes
+        check_total(node_set, [len(node.text) for node in nodes], "characters of text", MAX_CHARACTERS)
+        check_total(node_set, [int(node.overlay is not None) for node in nodes], "overlays", MAX_OVERLAYS)
+        self._node_set, self._context = node_set, context
         fonts = _read_fonts(nodes, context)
         self._fonts = list(dict.fromkeys(fonts))
-        self._font = np.repeat([self._fonts.index(font) for font in fonts], cast.counts)
+        self._font = np.repeat([self._fonts.index(font) for font in fonts], node_set.counts)
 
         on_screen = context.root.size[1] * OVERLAY_SIZE
-        self._size = cast.bind(lambda node: _size(node, on_screen), 1)[:, 0]
-        self._line_height = cast.bind(lambda node: node.line_height, 1)[:, 0]
-        self._anchor = cast.bind(lambda node: node.overlay or 0.0, 2)
-        self._value = cast.bind(lambda node: node.value or 0.0, 1)[:, 0]
+        self._size = node_set.bind(lambda node: _size(node, on_screen), 1)[:, 0]
+        self._line_height = node_set.bind(lambda node: node.line_height, 1)[:, 0]
+        self._anchor = node_set.bind(lambda node: node.overlay or 0.0, 2)
+        self._value = node_set.bind(lambda node: node.value or 0.0, 1)[:, 0]
         ink, base = _ink(context.root.background), Material("unlit")
-        each_node = zip(nodes, cast.styles, cast.copies, strict=True)
-        self._palette = Palette(
+        each_node = zip(nodes, node_set.styles, node_set.copies, strict=True)
+        self._material_table = MaterialTable(
             context,
             [Surface(flat_style(node, style), copies, ink, base) for node, style, copies in each_node],
         )
 
-        in_world = np.repeat([node.overlay is None for node in nodes], cast.counts)
-        counting = np.repeat([node.value is not None for node in nodes], cast.counts)
+        in_world = np.repeat([node.overlay is None for node in nodes], node_set.counts)
+        counting = np.repeat([node.value is not None for node in nodes], node_set.counts)
         self._overlays, self._counters = np.flatnonzero(~in_world), np.flatnonzero(in_world & counting)
         self._fixed = self._lay_out(np.flatnonzero(in_world & ~counting), np.zeros(0))
         self.reads_camera = bool(in_world.any())
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterator[Instances | Overlay]:
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances | Overlay]:
         if self.reads_camera:
-            yield from self._in_world(moment, camera)
-        values, frame = moment.values, self._context.size
-        colors = self._palette.srgb(values)
-        for row in self._overlays[self._cast.visible(moment)[self._overlays]].tolist():
+            yield from self._in_world(state, camera)
+        values, frame = state.values, self._context.size
+        colors = self._material_table.srgb(values)
+        for row in self._overlays[self._node_set.visible(state)[self._overlays]].tolist():
             em = min(values[self._size[row]] * self._context.pixel_scale, lettering.LARGEST_EM)
             if em > 0 and colors[row, 3] > 0:
                 anchor, color = tuple(values[self._anchor[row]] * frame), tuple(colors[row])
@@ -91,17 +91,17 @@ class Texts(Actor):
                 if found := _overlay(font, layout, values[self._line_height[row]], em, anchor, color, frame):
                     yield found
 
-    def extent(self, moment: Moment) -> Iterator[Instances]:
-        return self._in_world(moment, None)
+    def extent(self, state: SceneState) -> Iterator[Instances]:
+        return self._in_world(state, None)
 
     def hints(self) -> Hints:
-        return Hints(camera=HEAD_ON if self.reads_camera and is_alone(self._cast) else None)
+        return Hints(camera=HEAD_ON if self.reads_camera and is_alone(self._node_set) else None)
 
-    def _in_world(self, moment: Moment, camera: Camera | None) -> Iterator[Instances]:
-        cast, values = self._cast, moment.values
-        matrices, visible = cast.matrices(moment), cast.visible(moment)
+    def _in_world(self, state: SceneState, camera: Camera | None) -> Iterator[Instances]:
+        node_set, values = self._node_set, state.values
+        matrices, visible = node_set.matrices(state), node_set.visible(state)
         matrices[..., :3] *= np.maximum(values[self._size], 0)[:, None, None]
-        bases, base = self._palette.materials(values)
+        bases, base = self._material_table.materials(values)
         for row, layout in (self._fixed, self._lay_out(self._counters, values)):
             shown = np.flatnonzero(visible[row])
             if not len(shown):
@@ -123,8 +123,8 @@ class Texts(Actor):
             box = np.array([box for _, box in cards])[which]
             matrix[..., 3] += matrix[..., 0] * box[:, :1] - matrix[..., 1] * box[:, 1:2]
             matrix[..., :2] *= box[:, None, 2:]
-            materials, color = [material for material, _ in cards], self._palette.linear(values)[row]
-            yield Instances(CARD, materials, np.zeros_like(row), which, matrix, color, cast.order[row])
+            materials, color = [material for material, _ in cards], self._material_table.linear(values)[row]
+            yield Instances(CARD, materials, np.zeros_like(row), which, matrix, color, node_set.order[row])
 
     def _lay_out(self, rows: Ints, values: Floats) -> _Glyphs:
         layouts = [self._layout(row, values) for row in rows.tolist()]
@@ -132,7 +132,7 @@ class Texts(Actor):
         return _Glyphs(row, Layout.joined(layouts))
 
     def _layout(self, row: int, values: Floats) -> Layout:
-        node = self._cast.nodes[self._cast.owner[row]]
+        node = self._node_set.nodes[self._node_set.owner[row]]
         text = node.text
         if node.value is not None:
             with localcontext(rounding=ROUND_HALF_UP):  # a float would show both 1.5 and 2.5 as 2
@@ -141,8 +141,8 @@ class Texts(Actor):
         return font.layout(text, node.align, node.value is not None)
 
 
-def build(cast: Cast[TextNode], context: Context) -> Actor:
-    return Texts(cast, context)
+def build(node_set: NodeSet[TextNode], context: Context) -> Emitter:
+    return Texts(node_set, context)
 
 
 def _read_fonts(nodes: Sequence[TextNode], context: Context) -> list[Font]:

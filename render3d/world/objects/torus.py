@@ -10,38 +10,40 @@ from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Instances
 from render3d.scene.schema.objects import TorusNode
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Moment, Solid
-from render3d.world.materials.table import Palette
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, SceneState, Solid
+from render3d.world.materials.table import MaterialTable
+from render3d.world.node_set import NodeSet
 
 _THICKNESS_STEPS = 2**20  # tori that differ by less share a mesh
 
 
 class Tori(Solid):
-    def __init__(self, cast: Cast[TorusNode], context: Context) -> None:
-        self._cast = cast
-        segments = cast.nodes[0].segments
-        context.add_triangles(cast.nodes, cast.counts * segments**2)
+    def __init__(self, node_set: NodeSet[TorusNode], context: Context) -> None:
+        self._node_set = node_set
+        segments = node_set.nodes[0].segments
+        context.add_triangles(node_set.nodes, node_set.counts * segments**2)
         self._ring = MeshSet.pack([shapes.torus(0, segments)])
-        self._sizes = cast.bind(lambda node: (node.radius, node.tube), 2).T
-        self._palette = Palette.of(cast)
+        self._sizes = node_set.bind(lambda node: (node.radius, node.tube), 2).T
+        self._material_table = MaterialTable.of(node_set)
         self._fixed: tuple[MeshSet, Ints] | None = None
 
     def prepare(self) -> None:
-        context = self._cast.context
+        context = self._node_set.context
         values, varies = context.timeline.at(0), context.varies(self._sizes)
-        # Tori whose sizes have the same slots are alike at every moment.
+        # Tori whose sizes have the same slots are alike at every state.
         kinds = np.unique(self._sizes, axis=1) if varies else np.unique(self._thickness(values))
-        context.add_vertices(self._cast.nodes[0], kinds.shape[-1] * self._ring.positions.shape[1])
+        context.add_vertices(self._node_set.nodes[0], kinds.shape[-1] * self._ring.positions.shape[1])
         if not varies:
             self._fixed = self._meshes(values)
 
-    def extent(self, moment: Moment) -> Iterator[Instances]:
-        cast = self._cast
-        meshes, part = self._fixed or self._meshes(moment.values)
-        matrix = cast.matrices(moment)
-        np.moveaxis(matrix, 0, 2)[:, :3] *= np.maximum(moment.values[self._sizes], 0).sum(axis=0)
-        yield self._palette.instances(moment, meshes, part, matrix, cast.order, cast.visible(moment))
+    def extent(self, state: SceneState) -> Iterator[Instances]:
+        node_set = self._node_set
+        meshes, part = self._fixed or self._meshes(state.values)
+        matrix = node_set.matrices(state)
+        np.moveaxis(matrix, 0, 2)[:, :3] *= np.maximum(state.values[self._sizes], 0).sum(axis=0)
+        yield self._material_table.instances(
+            state, meshes, part, matrix, node_set.order, node_set.visible(state)
+        )
 
     def _thickness(self, values: Floats) -> Floats:
         """The tube's share of the outer radius."""
@@ -66,9 +68,9 @@ class Tori(Solid):
         return meshes, part
 
 
-def troupe(node: TorusNode) -> Hashable:
+def batch_key(node: TorusNode) -> Hashable:
     return node.segments, isinstance(node.radius, float) and isinstance(node.tube, float)
 
 
-def build(cast: Cast[TorusNode], context: Context) -> Actor:
-    return Tori(cast, context)
+def build(node_set: NodeSet[TorusNode], context: Context) -> Emitter:
+    return Tori(node_set, context)

@@ -11,7 +11,7 @@ from render3d.geometry.transforms import dot
 from render3d.numeric.arrays import Floats, Ints
 from render3d.numeric.portable import uniform
 from render3d.scene.schema.effects import ConfettiNode
-from render3d.world.node_set import Cast
+from render3d.world.node_set import NodeSet
 from render3d.world.objects.confetti.flight import Flight, Launch
 from render3d.world.objects.pieces import TINY
 
@@ -30,7 +30,7 @@ class Bursts:
     flight: Flight
     draws: Floats  # (2, pieces), from 0 to 1
     # One entry a burst.
-    row: Ints  # of the cast
+    row: Ints  # of the node_set
     time: Floats
     count: Ints
     height: Floats
@@ -45,28 +45,28 @@ class Bursts:
 
 
 class Launcher:
-    """Binds the keys that shape a flight. Each burst reads them at the moment when it is shot."""
+    """Binds the keys that shape a flight. Each burst reads them at the state when it is shot."""
 
-    def __init__(self, cast: Cast[ConfettiNode]) -> None:
-        self._cast = cast
+    def __init__(self, node_set: NodeSet[ConfettiNode]) -> None:
+        self._node_set = node_set
         self._slots = {
-            name: cast.context.bind_each(
-                [getattr(node, name) or 0.0 for node in cast.nodes], width, cast.copies
+            name: node_set.context.bind_each(
+                [getattr(node, name) or 0.0 for node in node_set.nodes], width, node_set.copies
             )
             for name, width in _WIDTHS.items()
         }
 
     def shoot(self) -> Bursts | None:
         """Call once everything is bound. None if there is no piece at all."""
-        cast, entries, flights, draws = self._cast, [], [], []
-        for node, rows, key in zip(cast.nodes, cast.spans, cast.keys, strict=True):
+        node_set, entries, flights, draws = self._node_set, [], [], []
+        for node, rows, key in zip(node_set.nodes, node_set.spans, node_set.keys, strict=True):
             times = (node.bursts or (0.0,)) if node.count else ()
             for number, time in enumerate(times):
-                values = cast.context.timeline.at(max(time, 0.0))
+                values = node_set.context.timeline.at(max(time, 0.0))
                 for copy, row in enumerate(range(rows.start, rows.stop)):
                     launch, shot = self._launch(node, row, values), time
                     ages = [launch.rise * age for age in FRAMED_AGES]
-                    if cast.context.still:
+                    if node_set.context.still:
                         shot -= 0 if min(times) < 0 else min(times) + STILL_AGE * launch.rise
                         ages = [-shot if shot < 0 else STILL_AGE * launch.rise]
                     flights.append(flight := Flight.of((*key, number, copy), node.count, launch))

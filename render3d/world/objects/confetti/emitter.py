@@ -21,9 +21,9 @@ from render3d.scene.schema.effects import ConfettiNode
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Hints, Moment, balls
-from render3d.world.materials.table import WHITE, Palette, Surface
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, Hints, SceneState, balls
+from render3d.world.materials.table import WHITE, MaterialTable, Surface
+from render3d.world.node_set import NodeSet
 from render3d.world.objects.confetti.bursts import Bursts, Launcher
 from render3d.world.objects.confetti.flight import pick, piece_mesh
 from render3d.world.objects.pieces import (
@@ -45,22 +45,22 @@ MAX_LAPS = 64  # earlier rounds of a loop whose pieces may still be falling
 _PAPER = Material("flat")
 
 
-class Confetti(Actor):
-    def __init__(self, cast: Cast[ConfettiNode], context: Context) -> None:
-        shots = [len(node.bursts or (0,)) for node in cast.nodes]
-        check_total(cast, shots, "bursts", MAX_SHOTS)
-        pieces = [count * node.count for count, node in zip(shots, cast.nodes, strict=True)]
-        check_total(cast, pieces, "pieces of confetti", MAX_CONFETTI)
-        self._cast, self._launcher = cast, Launcher(cast)
-        self._size = cast.bind(lambda node: node.size or 0.0, 2).T
-        self._sized = np.repeat([node.size is not None for node in cast.nodes], cast.counts)
-        self._floor = cast.bind(lambda node: node.floor or 0.0, 1)[:, 0]
-        self._floored = np.repeat([node.floor is not None for node in cast.nodes], cast.counts)
+class Confetti(Emitter):
+    def __init__(self, node_set: NodeSet[ConfettiNode], context: Context) -> None:
+        shots = [len(node.bursts or (0,)) for node in node_set.nodes]
+        check_total(node_set, shots, "bursts", MAX_SHOTS)
+        pieces = [count * node.count for count, node in zip(shots, node_set.nodes, strict=True)]
+        check_total(node_set, pieces, "pieces of confetti", MAX_CONFETTI)
+        self._node_set, self._launcher = node_set, Launcher(node_set)
+        self._size = node_set.bind(lambda node: node.size or 0.0, 2).T
+        self._sized = np.repeat([node.size is not None for node in node_set.nodes], node_set.counts)
+        self._floor = node_set.bind(lambda node: node.floor or 0.0, 1)[:, 0]
+        self._floored = np.repeat([node.floor is not None for node in node_set.nodes], node_set.counts)
 
         parts: dict[tuple[str, float], int] = {}
         self._parts: list[list[int]] = []  # of each node's shapes
         plain, pictured, colors = [], [], []
-        for node, style, copies in zip(cast.nodes, cast.styles, cast.copies, strict=True):
+        for node, style, copies in zip(node_set.nodes, node_set.styles, node_set.copies, strict=True):
             image = context.texture(node, "image", node.image) if node.image else None
             aspect = image.pixels.shape[1] / image.pixels.shape[0] if image else 1.0
             self._parts.append([parts.setdefault((shape, aspect), len(parts)) for shape in _shapes(node)])
@@ -72,10 +72,10 @@ class Confetti(Actor):
             colors.append(bind_colors(context, node.colors, default, style, copies).swapaxes(0, 1))
         self._meshes = MeshSet.pack([piece_mesh(*part) for part in parts])
         self._is_image = np.array([shape == "image" for shape, _ in parts])
-        self._palette = Palette(context, plain + pictured)
+        self._material_table = MaterialTable(context, plain + pictured)
         # All rows' colours in one table.
         self._colors = np.concatenate([each.reshape(-1, 4) for each in colors])
-        self._color_counts = np.repeat([each.shape[1] for each in colors], cast.counts)
+        self._color_counts = np.repeat([each.shape[1] for each in colors], node_set.counts)
 
     def prepare(self) -> None:
         self.bursts = bursts = self._launcher.shoot()
@@ -86,17 +86,17 @@ class Confetti(Actor):
         first_color = np.cumsum(self._color_counts) - self._color_counts
         self._color = first_color[row] + number % self._color_counts[row]
         choices = np.array([len(parts) for parts in self._parts])
-        owner = self._cast.owner[row]
+        owner = self._node_set.owner[row]
         chosen = (np.cumsum(choices) - choices)[owner] + (bursts.draws[0] * choices[owner]).astype(np.intp)
         self._part = np.concatenate(self._parts)[chosen]
-        self._surface = row + len(self._cast.order) * self._is_image[self._part]
+        self._surface = row + len(self._node_set.order) * self._is_image[self._part]
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterator[Instances]:
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
         if (bursts := self.bursts) is None:
             return
-        matrices = self._cast.matrices(moment)
-        floors = self._floors(bursts, moment, matrices, camera)
-        flying, ages = self._in_the_air(bursts, moment, matrices, floors)
+        matrices = self._node_set.matrices(state)
+        floors = self._floors(bursts, state, matrices, camera)
+        flying, ages = self._in_the_air(bursts, state, matrices, floors)
         if not len(flying):
             return
 
@@ -107,7 +107,7 @@ class Confetti(Actor):
         pieces = slice(first[0], first[0] + count[0]) if len(flying) == 1 else joined_ranges(first, count)
         flight, age = bursts.flight.take(pieces), each_piece(ages)
         by_height = np.array(DEFAULT_SIZE)[:, None] * bursts.height[flying]
-        low, high = each_piece(np.where(self._sized[rows], moment.values[self._size[:, rows]], by_height))
+        low, high = each_piece(np.where(self._sized[rows], state.values[self._size[:, rows]], by_height))
         size = np.maximum(low + (high - low) * pick(bursts.draws[1], pieces), 0)
         matrix = flight.placed(age, size)
         if (matrices[rows, :, :3] == IDENTITY[:, :3]).all():
@@ -120,54 +120,54 @@ class Confetti(Actor):
             kept = np.flatnonzero(above)
             pieces = kept + pieces.start if isinstance(pieces, slice) else pieces[kept]
             matrix = np.moveaxis(pick(np.moveaxis(matrix, 0, 2), kept), 2, 0)
-        yield self._painted(moment, pieces, matrix)
+        yield self._painted(state, pieces, matrix)
 
-    def extent(self, moment: Moment) -> Iterator[Discs]:
+    def extent(self, state: SceneState) -> Iterator[Discs]:
         if (bursts := self.bursts) is not None:
-            shown = self._cast.visible(moment)[bursts.row]
-            matrices = self._cast.matrices(moment)[bursts.row[shown]]
+            shown = self._node_set.visible(state)[bursts.row]
+            matrices = self._node_set.matrices(state)[bursts.row[shown]]
             size = np.maximum(
-                moment.values[self._size].max(axis=0)[bursts.row], DEFAULT_SIZE[1] * bursts.height
+                state.values[self._size].max(axis=0)[bursts.row], DEFAULT_SIZE[1] * bursts.height
             )
             radii = np.repeat(size[shown] * axis_scales(matrices).max(axis=1), bursts.outline.shape[1])
             yield balls(transform_points(matrices[:, None], bursts.outline[shown]).reshape(-1, 3), radii)
 
     def hints(self) -> Hints:
-        return Hints(camera=HEAD_ON if is_alone(self._cast) else None)
+        return Hints(camera=HEAD_ON if is_alone(self._node_set) else None)
 
-    def _floors(self, bursts: Bursts, moment: Moment, matrices: Floats, camera: Camera) -> Floats:
+    def _floors(self, bursts: Bursts, state: SceneState, matrices: Floats, camera: Camera) -> Floats:
         """The world Y below which each burst's pieces are removed."""
         own = matrices[bursts.row]
         distance = length(own[..., 3] - camera.position)
-        view_height = self._cast.context.size[1] / camera.zoom * (1 if camera.orthographic else distance)
+        view_height = self._node_set.context.size[1] / camera.zoom * (1 if camera.orthographic else distance)
         unseen = np.minimum(own[:, 1, 3], camera.position[1]) - distance - view_height
         upward = transform_directions(own, bursts.direction)[:, 1] > TINY
         default = np.where(upward, own[:, 1, 3], unseen)
-        return np.where(self._floored[bursts.row], moment.values[self._floor[bursts.row]], default)
+        return np.where(self._floored[bursts.row], state.values[self._floor[bursts.row]], default)
 
     def _in_the_air(
-        self, bursts: Bursts, moment: Moment, matrices: Floats, floors: Floats
+        self, bursts: Bursts, state: SceneState, matrices: Floats, floors: Floats
     ) -> tuple[Ints, Floats]:
         """Bursts and their ages. In a loop, a burst is listed once for each round that has pieces left."""
-        context, own = self._cast.context, matrices[bursts.row]
+        context, own = self._node_set.context, matrices[bursts.row]
         settled, top, sinking = bursts.descent.T
         # Only a level object's pieces are sure to stay below the floor once they are there.
         level = (own[:, 1, 0] == 0) & (own[:, 1, 2] == 0) & (own[:, 1, 1] > TINY) & (sinking > TINY)
         drop = np.maximum(top - (floors - own[:, 1, 3]) / np.where(level, own[:, 1, 1], 1), 0)
         lifetime = np.where(level, settled + drop / np.maximum(sinking, TINY), np.inf)
-        ages = (moment.time - bursts.time)[None]
+        ages = (state.time - bursts.time)[None]
         if context.loop and context.duration:
             laps = np.arange(min(max(MAX_CONFETTI // len(self._row), 1), MAX_LAPS))[:, None]
             ages = ages % context.duration + laps * context.duration
-        lap, flying = np.nonzero((ages >= 0) & (ages <= lifetime) & self._cast.visible(moment)[bursts.row])
+        lap, flying = np.nonzero((ages >= 0) & (ages <= lifetime) & self._node_set.visible(state)[bursts.row])
         return flying, ages[lap, flying]
 
-    def _painted(self, moment: Moment, pieces: Ints | slice, matrix: Floats) -> Instances:
+    def _painted(self, state: SceneState, pieces: Ints | slice, matrix: Floats) -> Instances:
         tints = np.repeat(
-            self._palette.linear(moment.values)[: len(self._color_counts)], self._color_counts, axis=0
+            self._material_table.linear(state.values)[: len(self._color_counts)], self._color_counts, axis=0
         )
-        colors = linear_rgba(np.clip(moment.values[self._colors], 0, 1)) * tints
-        materials, which = self._palette.materials(moment.values)
+        colors = linear_rgba(np.clip(state.values[self._colors], 0, 1)) * tints
+        materials, which = self._material_table.materials(state.values)
         return Instances(
             self._meshes,
             materials,
@@ -175,12 +175,12 @@ class Confetti(Actor):
             which.take(self._surface[pieces]),
             matrix,
             colors.take(self._color[pieces], axis=0),
-            self._cast.order.take(self._row[pieces]),
+            self._node_set.order.take(self._row[pieces]),
         )
 
 
-def build(cast: Cast[ConfettiNode], context: Context) -> Actor:
-    return Confetti(cast, context)
+def build(node_set: NodeSet[ConfettiNode], context: Context) -> Emitter:
+    return Confetti(node_set, context)
 
 
 def _shapes(node: ConfettiNode) -> tuple[str, ...]:

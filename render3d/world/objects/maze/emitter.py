@@ -19,10 +19,10 @@ from render3d.scene.schema.values import Tween
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Hints, Moment, Pose, Viewpoint, balls
+from render3d.world.emitter import Emitter, Hints, Pose, SceneState, Viewpoint, balls
 from render3d.world.materials.style import restyled
-from render3d.world.materials.table import DEFAULT_COLOR, WHITE, Palette, Surface
-from render3d.world.node_set import Cast
+from render3d.world.materials.table import DEFAULT_COLOR, WHITE, MaterialTable, Surface
+from render3d.world.node_set import NodeSet
 from render3d.world.objects.maze import textures as masonry
 from render3d.world.objects.maze.blocks import BLOCK, MazeBlocks
 from render3d.world.objects.maze.grid import Cell, MazeMap
@@ -46,65 +46,67 @@ class _Layout(NamedTuple):
     sight: Sight
 
 
-class Mazes(Actor):
+class Mazes(Emitter):
     reads_time = False
 
-    def __init__(self, cast: Cast[MazeNode], context: Context) -> None:
-        self._cast, self._context = cast, context
+    def __init__(self, node_set: NodeSet[MazeNode], context: Context) -> None:
+        self._node_set, self._context = node_set, context
         self._layouts: dict[int, _Layout] = {}
         # Generating takes a while, so those mazes are all counted first.
-        cells = [cells_to_generate(node) for node in cast.nodes]
-        context.add_triangles(cast.nodes, 4 * np.array(cells) * cast.counts)
-        for number, node in enumerate(cast.nodes):
+        cells = [cells_to_generate(node) for node in node_set.nodes]
+        context.add_triangles(node_set.nodes, 4 * np.array(cells) * node_set.counts)
+        for number, node in enumerate(node_set.nodes):
             if plan := read_plan(node, context):
                 context.add_triangles(
-                    [node], [4 * (plan.walls.size - cells[number]) * int(cast.counts[number])]
+                    [node], [4 * (plan.walls.size - cells[number]) * int(node_set.counts[number])]
                 )
                 blocks = MazeBlocks(plan.walls, plan.pixels, node.ceiling is not None)
                 self._layouts[number] = _Layout(plan, blocks, Sight(plan.walls))
-        self._size = cast.bind(lambda node: (node.cell, node.height or node.cell, node.cell), 3)
-        self._palette = Palette(context, [each for kind in range(3) for each in _surfaces(cast, kind)])
+        self._size = node_set.bind(lambda node: (node.cell, node.height or node.cell, node.cell), 3)
+        self._material_table = MaterialTable(
+            context, [each for kind in range(3) for each in _surfaces(node_set, kind)]
+        )
         self._casts_shadows = any(getattr(light, "shadows", False) for light in context.root.lights or ())
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterator[Instances]:
-        cast, matrices = self._cast, self._matrices(moment)
-        materials, which = self._palette.materials(moment.values)
-        colors = self._palette.linear(moment.values)
-        for row in np.flatnonzero(cast.visible(moment)).tolist():
-            layout = self._layouts[cast.owner[row]]
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
+        node_set, matrices = self._node_set, self._matrices(state)
+        materials, which = self._material_table.materials(state.values)
+        colors = self._material_table.linear(state.values)
+        for row in np.flatnonzero(node_set.visible(state)).tolist():
+            layout = self._layouts[node_set.owner[row]]
             opaque = colors[row, 3] == 1 and _is_opaque(materials[which[row]])
             for district, parts in layout.blocks.within(
                 *self._in_view(layout, matrices[row], camera, opaque)
             ):
                 painted = district.surface[parts] * len(matrices) + row
                 matrix = np.broadcast_to(matrices[row], (len(parts), 3, 4))
-                order = np.full(len(parts), cast.order[row])
+                order = np.full(len(parts), node_set.order[row])
                 yield Instances(
                     district.meshes, materials, parts, which[painted], matrix, colors[painted], order
                 )
 
-    def extent(self, moment: Moment) -> Iterator[Discs]:
-        matrices = self._matrices(moment)
-        for row in np.flatnonzero(self._cast.visible(moment)).tolist():
-            rows, columns = self._layouts[self._cast.owner[row]].plan.walls.shape
+    def extent(self, state: SceneState) -> Iterator[Discs]:
+        matrices = self._matrices(state)
+        for row in np.flatnonzero(self._node_set.visible(state)).tolist():
+            rows, columns = self._layouts[self._node_set.owner[row]].plan.walls.shape
             corners = np.array(list(product((0.0, columns), (0.0, 1.0), (0.0, rows))))
             yield balls(transform_points(matrices[row], corners))
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:
-        for number, node in enumerate(self._cast.nodes):
+        for number, node in enumerate(self._node_set.nodes):
             if camera.walk is None or node.name != camera.walk:
                 continue
             if walk := self._walk(number):
                 return partial(self._pose, number, walk, 0.0, 1 / (self._context.duration or 1))
             if number in self._layouts:
                 self._context.problem(camera, "walk", _why_no_walk(self._layouts[number].plan, camera.walk))
-            return lambda moment: Pose(np.zeros(3), np.ones(3))  # never used: a problem has been noted
+            return lambda state: Pose(np.zeros(3), np.ones(3))  # never used: a problem has been noted
         return None
 
     def hints(self) -> Hints:
         context, camera = self._context, self._context.root.camera or CameraNode()
         indoors = Hints(CameraNode(fov=WALKING_FOV), None, self._headlight(), DUSK)
-        if not is_alone(self._cast):
+        if not is_alone(self._node_set):
             return Hints()
         if camera.walk is not None:
             return indoors
@@ -122,15 +124,15 @@ class Mazes(Actor):
 
     def _headlight(self) -> tuple[AmbientNode, HeadlightNode]:
         """It falls off only where the size of a cell is plain to see."""
-        node = self._cast.nodes[0]
+        node = self._node_set.nodes[0]
         plain = isinstance(node.cell, float) and node.scale == 1 and node in self._context.root.objects
         reach = HEADLIGHT_RANGE * node.cell if plain and isinstance(node.cell, float) else None
         return AmbientNode(intensity=0.15), HeadlightNode(intensity=1.1, range=reach)
 
-    def _matrices(self, moment: Moment) -> Floats:
+    def _matrices(self, state: SceneState) -> Floats:
         """From cells to the world."""
-        matrices = self._cast.matrices(moment)
-        matrices[..., :3] *= np.maximum(moment.values[self._size], TINY)[:, None]
+        matrices = self._node_set.matrices(state)
+        matrices[..., :3] *= np.maximum(state.values[self._size], TINY)[:, None]
         return matrices
 
     def _in_view(self, layout: _Layout, matrix: Floats, camera: Camera, opaque: bool) -> tuple[Cell, Cell]:
@@ -167,21 +169,21 @@ class Mazes(Actor):
         path = shortest_path(plan.walls, plan.start, plan.end)
         return None if path is None else Walk(path)
 
-    def _pose(self, number: int, walk: Walk, start: float, pace: float, moment: Moment) -> Pose:
-        matrix = self._matrices(moment)[self._cast.spans[number].start]
-        (x, z), (across, along) = walk.pose(start + pace * moment.time)
+    def _pose(self, number: int, walk: Walk, start: float, pace: float, state: SceneState) -> Pose:
+        matrix = self._matrices(state)[self._node_set.spans[number].start]
+        (x, z), (across, along) = walk.pose(start + pace * state.time)
         position = transform_points(matrix, np.array([x, EYE_HEIGHT, z]))
         return Pose(position, transform_directions(matrix, np.array([across, 0.0, along])), matrix[:, 1])
 
 
-def build(cast: Cast[MazeNode], context: Context) -> Actor:
-    return Mazes(cast, context)
+def build(node_set: NodeSet[MazeNode], context: Context) -> Emitter:
+    return Mazes(node_set, context)
 
 
-def _surfaces(cast: Cast[MazeNode], kind: int) -> Sequence[Surface]:
+def _surfaces(node_set: NodeSet[MazeNode], kind: int) -> Sequence[Surface]:
     """The walls, the floors or the ceilings. Masonry stands in where nothing says how they look."""
     surfaces = []
-    for node, outer, copies in zip(cast.nodes, cast.styles, cast.copies, strict=True):
+    for node, outer, copies in zip(node_set.nodes, node_set.styles, node_set.copies, strict=True):
         own = (node.walls, node.floor, node.ceiling)[kind]
         style, tinted = restyled(outer, own, copies), node.pixel_colors and kind == 0
         if tinted or "color" in style or "texture" in style:

@@ -13,14 +13,14 @@ from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.scene.schema.effects import ParticlesNode
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Hints, Moment, balls
-from render3d.world.materials.table import WHITE, Palette
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, Hints, SceneState, balls
+from render3d.world.materials.table import WHITE, MaterialTable
+from render3d.world.node_set import NodeSet
 from render3d.world.objects.billboards import depth_of
 from render3d.world.objects.particles import swarm
 from render3d.world.objects.pieces import (
     TINY,
-    Odometer,
+    IntegratedRate,
     axis_scales,
     between,
     bind_colors,
@@ -39,8 +39,13 @@ FRAMED = 4000  # discs of a scattered swarm that stand for all of it when the ca
 class Swarm:
     """One node, with all its copies."""
 
-    def __init__(self, cast: Cast[ParticlesNode], number: int) -> None:
-        context, node, copies, key = cast.context, cast.nodes[number], cast.copies[number], cast.keys[number]
+    def __init__(self, node_set: NodeSet[ParticlesNode], number: int) -> None:
+        context, node, copies, key = (
+            node_set.context,
+            node_set.nodes[number],
+            node_set.copies[number],
+            node_set.keys[number],
+        )
         self._context, self._node, self._count = context, node, _count(node)
         self._period = context.duration if context.loop else None
         shape = (self._count, len(copies.i))
@@ -58,10 +63,10 @@ class Swarm:
         self._extent = context.bind(node.extent, 3, copies).T
         self._radius = None if node.radius is None else context.bind(node.radius, 2, copies)
         self._fade = None if node.fade is None else context.bind(node.fade, 1, copies)
-        self._colors = bind_colors(context, node.colors, DEFAULT_COLORS, cast.styles[number], copies)
-        self._spin = Odometer(context, context.bind(node.spin, 2, copies))
-        self._drift = Odometer(context, context.bind(node.drift, 2, copies))
-        self._velocity = Odometer(context, context.bind(node.velocity, 3, copies).T)
+        self._colors = bind_colors(context, node.colors, DEFAULT_COLORS, node_set.styles[number], copies)
+        self._spin = IntegratedRate(context, context.bind(node.spin, 2, copies))
+        self._drift = IntegratedRate(context, context.bind(node.drift, 2, copies))
+        self._velocity = IntegratedRate(context, context.bind(node.velocity, 3, copies).T)
 
     @cached_property
     def _span(self) -> Floats:
@@ -71,36 +76,38 @@ class Swarm:
         span: Floats = np.ptp(self._context.timeline.at(0)[self._points], axis=2).max(axis=0)
         return span
 
-    def discs(self, moment: Moment, matrices: Floats, some: slice) -> tuple[Floats, Floats, Floats | float]:
+    def discs(
+        self, state: SceneState, matrices: Floats, some: slice
+    ) -> tuple[Floats, Floats, Floats | float]:
         """Centres of shape (copies, discs, 3), radii and opacities."""
         size, spin = self._draws[:2, :, some]
-        extent = np.abs(moment.values[self._extent])
+        extent = np.abs(state.values[self._extent])
         if self._node.points is None:
-            points, opacity = self._moved(self._places[..., some] * extent[..., None], moment.time, some)
+            points, opacity = self._moved(self._places[..., some] * extent[..., None], state.time, some)
         else:
-            points, opacity = self._moved(moment.values[self._points], moment.time, some)
-        angle = between(self._spin.at(moment.time), spin)
+            points, opacity = self._moved(state.values[self._points], state.time, some)
+        angle = between(self._spin.at(state.time), spin)
         if self._period:
             angle *= swarm.whole_turn_factor(between(self._spin.at(self._period), spin))
         centers = transform_points(matrices[:, None], np.moveaxis(swarm.circled(points, angle), 0, 2))
         if self._radius is None:
             bounds = np.where(self._span > 0, self._span, extent.max(axis=0))[:, None] * DEFAULT_RADIUS
         else:
-            bounds = np.maximum(moment.values[self._radius], 0)
+            bounds = np.maximum(state.values[self._radius], 0)
         return centers, between(bounds * axis_scales(matrices).max(axis=1)[:, None], size), opacity
 
-    def colors(self, moment: Moment, tints: Floats) -> Floats:
-        return in_turn(np.clip(moment.values[self._colors], 0, 1) * tints, self._count)
+    def colors(self, state: SceneState, tints: Floats) -> Floats:
+        return in_turn(np.clip(state.values[self._colors], 0, 1) * tints, self._count)
 
-    def fade(self, moment: Moment, matrices: Floats, centers: Floats, camera: Camera) -> Floats | float:
+    def fade(self, state: SceneState, matrices: Floats, centers: Floats, camera: Camera) -> Floats | float:
         if self._node.fade == 0:
             return 1.0
         if self._fade is None:
-            width = (np.abs(moment.values[self._extent].T) * axis_scales(matrices)).max(axis=1)
+            width = (np.abs(state.values[self._extent].T) * axis_scales(matrices)).max(axis=1)
             nearer = width / 4 if self._node.points is None else 0
             distance = np.maximum(depth_of(matrices[..., 3], camera) - nearer, width / 2)[:, None]
         else:
-            distance = moment.values[self._fade]
+            distance = state.values[self._fade]
         opacity = swarm.distance_fade(depth_of(centers, camera), np.maximum(distance, TINY))
         return np.where(distance > 0, opacity, 1.0)
 
@@ -119,50 +126,50 @@ class Swarm:
         return points + travel * age, opacity
 
 
-class Particles(Actor):
-    def __init__(self, cast: Cast[ParticlesNode]) -> None:
-        check_total(cast, [_count(node) for node in cast.nodes], "particles")
-        self._cast = cast
-        self._swarms = [Swarm(cast, number) for number in range(len(cast.nodes))]
-        self._palette = Palette.of(cast, WHITE)
+class Particles(Emitter):
+    def __init__(self, node_set: NodeSet[ParticlesNode]) -> None:
+        check_total(node_set, [_count(node) for node in node_set.nodes], "particles")
+        self._node_set = node_set
+        self._swarms = [Swarm(node_set, number) for number in range(len(node_set.nodes))]
+        self._material_table = MaterialTable.of(node_set, WHITE)
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterator[Discs]:
-        cast = self._cast
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Discs]:
+        node_set = self._node_set
         matrices, visible, tints = (
-            cast.matrices(moment),
-            cast.visible(moment),
-            self._palette.srgb(moment.values),
+            node_set.matrices(state),
+            node_set.visible(state),
+            self._material_table.srgb(state.values),
         )
-        for each, rows, style in zip(self._swarms, cast.spans, cast.styles, strict=True):
+        for each, rows, style in zip(self._swarms, node_set.spans, node_set.styles, strict=True):
             if not visible[rows].any():
                 continue
-            centers, radii, opacity = each.discs(moment, matrices[rows], slice(None))
-            colors = each.colors(moment, tints[rows])
-            colors[3] *= opacity * each.fade(moment, matrices[rows], centers, camera)
+            centers, radii, opacity = each.discs(state, matrices[rows], slice(None))
+            colors = each.colors(state, tints[rows])
+            colors[3] *= opacity * each.fade(state, matrices[rows], centers, camera)
             shown = slice(None) if visible[rows].all() else visible[rows]
             yield Discs(
                 np.moveaxis(centers, 2, 0)[:, shown].reshape(3, -1).T,
                 radii[shown].ravel(),
                 colors[:, shown].reshape(4, -1).T,
-                np.repeat(cast.order[rows][shown], radii.shape[1]),
+                np.repeat(node_set.order[rows][shown], radii.shape[1]),
                 additive="blend" in style and style["blend"].value == "add",
             )
 
-    def extent(self, moment: Moment) -> Iterator[Discs]:
-        cast = self._cast
-        matrices, visible = cast.matrices(moment), cast.visible(moment)
-        for each, rows, node in zip(self._swarms, cast.spans, cast.nodes, strict=True):
-            centers, radii, _ = each.discs(moment, matrices[rows], slice(None if node.points else FRAMED))
+    def extent(self, state: SceneState) -> Iterator[Discs]:
+        node_set = self._node_set
+        matrices, visible = node_set.matrices(state), node_set.visible(state)
+        for each, rows, node in zip(self._swarms, node_set.spans, node_set.nodes, strict=True):
+            centers, radii, _ = each.discs(state, matrices[rows], slice(None if node.points else FRAMED))
             yield balls(centers[visible[rows]].reshape(-1, 3), radii[visible[rows]].ravel())
 
     def hints(self) -> Hints:
-        if not is_alone(self._cast):
+        if not is_alone(self._node_set):
             return Hints()
         return Hints(camera=CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=15.0)))
 
 
-def build(cast: Cast[ParticlesNode], context: Context) -> Actor:
-    return Particles(cast)
+def build(node_set: NodeSet[ParticlesNode], context: Context) -> Emitter:
+    return Particles(node_set)
 
 
 def _count(node: ParticlesNode) -> int:

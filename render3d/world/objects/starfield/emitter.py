@@ -15,9 +15,9 @@ from render3d.scene.schema.effects import StarfieldNode
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Actor, Hints, Moment, Pose
-from render3d.world.materials.table import WHITE, Palette, Surface
-from render3d.world.node_set import Cast
+from render3d.world.emitter import Emitter, Hints, Pose, SceneState
+from render3d.world.materials.table import WHITE, MaterialTable, Surface
+from render3d.world.node_set import NodeSet
 from render3d.world.objects.billboards import CARD, depth_of, facing, near_fade
 from render3d.world.objects.particles.swarm import scatter
 from render3d.world.objects.pieces import (
@@ -45,17 +45,22 @@ MAX_FIELDS = 1000
 class Field:
     """One node. Its slots have a row for each copy."""
 
-    def __init__(self, cast: Cast[StarfieldNode], number: int) -> None:
-        context, node, copies, key = cast.context, cast.nodes[number], cast.copies[number], cast.keys[number]
+    def __init__(self, node_set: NodeSet[StarfieldNode], number: int) -> None:
+        context, node, copies, key = (
+            node_set.context,
+            node_set.nodes[number],
+            node_set.copies[number],
+            node_set.keys[number],
+        )
         self._stars = scatter(key, node.count, "box")
         self._sizes = uniform((*key, "size"), node.count)
         self.extent = context.bind(node.extent, 3, copies)
         self._radius = None if node.radius is None else context.bind(node.radius, 2, copies)
         self._near_fade = None if node.near_fade is None else context.bind(node.near_fade, 1, copies)
-        self._colors = bind_colors(context, node.colors, DEFAULT_COLORS, cast.styles[number], copies)
+        self._colors = bind_colors(context, node.colors, DEFAULT_COLORS, node_set.styles[number], copies)
         texture = context.texture(node, "image", node.image) if node.image else None
         base = Material("unlit", TextureMap(texture) if texture else None)
-        self.surface = Surface(flat_style(node, cast.styles[number]), copies, WHITE, base)
+        self.surface = Surface(flat_style(node, node_set.styles[number]), copies, WHITE, base)
 
     def ahead(
         self, values: Floats, copy: int, matrix: Floats, camera: Camera
@@ -80,30 +85,30 @@ class Field:
         return centers[seen], low + (high - low) * self._sizes[seen], colors
 
 
-class Starfields(Actor):
+class Starfields(Emitter):
     reads_time = False
 
-    def __init__(self, cast: Cast[StarfieldNode], context: Context) -> None:
-        check_total(cast, [1] * len(cast.nodes), "starfields", MAX_FIELDS)
-        check_total(cast, [node.count for node in cast.nodes], "stars")
-        self._cast = cast
-        self._fields = [Field(cast, number) for number in range(len(cast.nodes))]
-        self._palette = Palette(context, [field.surface for field in self._fields])
+    def __init__(self, node_set: NodeSet[StarfieldNode], context: Context) -> None:
+        check_total(node_set, [1] * len(node_set.nodes), "starfields", MAX_FIELDS)
+        check_total(node_set, [node.count for node in node_set.nodes], "stars")
+        self._node_set = node_set
+        self._fields = [Field(node_set, number) for number in range(len(node_set.nodes))]
+        self._material_table = MaterialTable(context, [field.surface for field in self._fields])
 
-    def draw(self, moment: Moment, camera: Camera) -> Iterator[Primitives]:
-        cast = self._cast
-        matrices, tints = cast.matrices(moment), self._palette.srgb(moment.values)
-        materials, which = self._palette.materials(moment.values)
-        for row in np.flatnonzero(cast.visible(moment)).tolist():
-            owner = cast.owner[row]
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives]:
+        node_set = self._node_set
+        matrices, tints = node_set.matrices(state), self._material_table.srgb(state.values)
+        materials, which = self._material_table.materials(state.values)
+        for row in np.flatnonzero(node_set.visible(state)).tolist():
+            owner = node_set.owner[row]
             stars = self._fields[owner].ahead(
-                moment.values, row - cast.spans[owner].start, matrices[row], camera
+                state.values, row - node_set.spans[owner].start, matrices[row], camera
             )
             if stars is None:
                 continue
             centers, radii, colors = stars
             colors *= tints[row]
-            material, order = materials[which[row]], np.full(len(radii), cast.order[row])
+            material, order = materials[which[row]], np.full(len(radii), node_set.order[row])
             if material.color_map is None:
                 yield Discs(centers, radii, colors, order, additive=material.blend == "add")
             else:
@@ -113,26 +118,26 @@ class Starfields(Actor):
                 zeros = np.zeros_like(order)
                 yield Instances(CARD, [material], zeros, zeros, matrix, linear_rgba(colors), order)
 
-    def extent(self, moment: Moment) -> tuple[()]:
+    def extent(self, state: SceneState) -> tuple[()]:
         return ()
 
     def hints(self) -> Hints:
-        if not is_alone(self._cast):
+        if not is_alone(self._node_set):
             return Hints()
         return Hints(camera=CameraNode(fov=60.0), viewpoint=self._flight, background=SPACE)
 
-    def _flight(self, moment: Moment) -> Pose:
+    def _flight(self, state: SceneState) -> Pose:
         """Along the first field's -Z; in a loop, across whole boxes."""
-        context = self._cast.context
+        context = self._node_set.context
         speed = SPEED
         if context.loop and context.duration:
             speed = max(round(SPEED * context.duration), 1) / context.duration
         forward = np.array([0.0, 0.0, -1.0])
         box = transform_directions(
-            self._cast.matrices(moment)[0], moment.values[self._fields[0].extent[0]] * forward
+            self._node_set.matrices(state)[0], state.values[self._fields[0].extent[0]] * forward
         )
-        return Pose(box * (speed * moment.time), forward)
+        return Pose(box * (speed * state.time), forward)
 
 
-def build(cast: Cast[StarfieldNode], context: Context) -> Actor:
-    return Starfields(cast, context)
+def build(node_set: NodeSet[StarfieldNode], context: Context) -> Emitter:
+    return Starfields(node_set, context)
