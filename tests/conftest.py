@@ -1,5 +1,7 @@
 import pytest
 
+from tests.browser import chromium, open_page  # noqa: F401 (fixtures)
+
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
