@@ -12,7 +12,7 @@ from pathlib import Path
 
 from render3d.errors import Render3dError
 from render3d.models.reading import MODEL_SUFFIXES
-from render3d.scene.suffixes import SCENE_SUFFIXES
+from render3d.scene import SCENE_SUFFIXES
 
 _SCENE_KEYS = ("objects", "camera", "lights", "background")
 _SCENE_KEY_IN_TEXT = re.compile(

@@ -5,7 +5,7 @@ import pytest
 from render3d.errors import Render3dError
 from render3d.inputs import find_inputs
 from render3d.models.reading import MODEL_SUFFIXES
-from render3d.scene.suffixes import SCENE_SUFFIXES
+from render3d.scene import SCENE_SUFFIXES
 
 FILES = {
     "in/a.yaml": b"objects: [{type: box}]",

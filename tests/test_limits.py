@@ -1,17 +1,30 @@
-"""Work that passes each single limit, and files that are missing."""
+"""The limits and their page, work that passes each single limit, and files that are missing."""
 
 import os
+import re
 import signal
 import threading
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import render3d
+from render3d import limits
 from render3d.batch.table import read_table
 from render3d.render.frames import draw_frames
 
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n"
+
+
+def test_the_manual_states_every_limit_in_order():
+    page = (Path(__file__).parents[1] / "docs/limits.md").read_text(encoding="utf-8")
+    stated = " ".join(re.findall(r"\|([^|\n]*)\|$", page, re.MULTILINE) + re.findall(r"only up to \S+", page))
+    units = {"": 1, " MiB": 2**20, " GiB": 2**30}
+    numbers = re.findall(r"(\d[\d,.e]*)( [MG]iB)?", stated)
+    documented = [float(number.replace(",", "")) * units[unit] for number, unit in numbers]
+    values = [value for name, value in vars(limits).items() if name.isupper()]
+    assert documented == pytest.approx(values, rel=1e-9)  # a WebP file ends two bytes short of 4 GiB
 
 
 def test_too_many_images_are_refused_before_any_is_decoded(tmp_path, monkeypatch):
@@ -51,7 +64,7 @@ def test_a_scene_that_fails_lists_the_files_it_names(tmp_path):
 
 
 def test_the_models_of_a_scene_share_one_limit_on_textures(tmp_path, monkeypatch):
-    monkeypatch.setattr("render3d.models.budget.MAX_TEXTURE_PIXELS", 40)
+    monkeypatch.setattr("render3d.models.budget.MAX_MODEL_TEXTURE_PIXELS", 40)
     Image.new("RGB", (4, 4)).save(tmp_path / "a.png")
     (tmp_path / "a.mtl").write_text("newmtl m\nmap_Kd a.png\n")
     for name in "abc":

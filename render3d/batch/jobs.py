@@ -9,12 +9,12 @@ from render3d.batch.names import fill_name
 from render3d.batch.table import Row
 from render3d.errors import Render3dError
 from render3d.inputs import Input
+from render3d.limits import MAX_BATCH_JOBS
 from render3d.output.targets import Numbering, Target, sequence_in
 from render3d.world.options import Options
 
 SEQUENCE = "frames"  # the format that asks for numbered PNGs
 DEFAULT_ROW_NAME = "{scene}-{row}"
-MAX_JOBS = 1_000_000
 _MAX_LISTED_CLASHES = 20
 
 
@@ -50,8 +50,8 @@ def plan_jobs(
     inputs: Sequence[Input], model: Job, rows: Sequence[Row] | None, template: str | None
 ) -> list[Job]:
     """A job like `model` for each input, or for each input and row."""
-    if len(inputs) * len(rows or [None]) > MAX_JOBS:
-        raise Render3dError(f"more than the limit of {MAX_JOBS:,} jobs")
+    if len(inputs) * len(rows or [None]) > MAX_BATCH_JOBS:
+        raise Render3dError(f"more than the limit of {MAX_BATCH_JOBS:,} jobs")
     jobs = []
     for item in inputs:
         folder, stem = "".join(f"{part}/" for part in item.relative.parts[:-1]), item.relative.stem

@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from render3d.errors import Render3dError
+from render3d.limits import MAX_TABLE_BYTES, MAX_TABLE_ROWS
 from render3d.textfiles import read_text
 
 Row: TypeAlias = dict[str, Any]
 
-MAX_TABLE_BYTES = 64 * 2**20
-MAX_ROWS = 100_000
-_MOST_JSON_OBJECTS = 10 * MAX_ROWS  # ends the parsing of a huge table early
+_MOST_JSON_OBJECTS = 10 * MAX_TABLE_ROWS  # ends the parsing of a huge table early
 _DELIMITERS = "\t;,"
 
 
@@ -30,7 +29,7 @@ def read_table(path: Path) -> list[Row]:
 
 
 def _too_many_rows(path: Path) -> Render3dError:
-    return Render3dError(f"{path}: more than the limit of {MAX_ROWS:,} rows")
+    return Render3dError(f"{path}: more than the limit of {MAX_TABLE_ROWS:,} rows")
 
 
 def _json_rows(text: str, path: Path) -> list[Row]:
@@ -54,7 +53,7 @@ def _json_rows(text: str, path: Path) -> list[Row]:
         raise Render3dError(f"{path}: nested too deeply") from None
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise Render3dError(f'{path}: expected a list of objects, such as [{{"name": "Ada"}}]')
-    if len(rows) > MAX_ROWS:
+    if len(rows) > MAX_TABLE_ROWS:
         raise _too_many_rows(path)
     # A number keeps its spelling, as in CSV: a price of 1.10 is not shown as 1.1.
     for row, spelled in zip(rows, json.loads(text, parse_float=str), strict=True):
@@ -88,7 +87,7 @@ def _csv_rows(text: str, path: Path) -> list[Row]:
             else:
                 header = cells
                 _refuse_repeats([name for name in header if name], place)
-            if len(rows) > MAX_ROWS:
+            if len(rows) > MAX_TABLE_ROWS:
                 raise _too_many_rows(path)
     except csv.Error as error:
         raise Render3dError(f"{path}:{reader.line_num}: not CSV ({error}); check the quotes") from None

@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 
 import click
 
-from render3d.scene.choices import RASTERS, SAMPLE_COUNTS, UP_AXES
+from render3d.limits import MAX_JOBS
+from render3d.scene import RASTERS, SAMPLE_COUNTS, UP_AXES
 from render3d.world.options import VIEWS, Options
 
 Command: TypeAlias = Callable[..., Any]
-MAX_JOBS = 1024
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -15,13 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.errors import AssetError
-from render3d.limits import MAX_IMAGE_PIXELS
+from render3d.limits import MAX_IMAGE_PIXELS, MAX_TEXTURE_SIDE
 from render3d.numeric.arrays import Pixels
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
-MAX_TEXTURE_SIDE = 65_535  # the depth rasterizer keeps 16 mipmap levels
 # Pillow opens more, but some of those run other programs (EPS) or are seldom exercised.
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "DDS", "AVIF", "TGA")
 

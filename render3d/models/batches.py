@@ -9,9 +9,9 @@ import numpy as np
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import IDENTITY, compose, transform_points
 from render3d.image.color import to_srgb
+from render3d.models.checks import bounded
 from render3d.models.content import Placement
 from render3d.models.deforming import Skinning, morphed
-from render3d.models.limits import bounded
 from render3d.numeric.arrays import Floats, joined_ranges
 from render3d.primitives import Discs, Instances, Lines, Primitives
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import cache
 
-from render3d.models.limits import MAX_TEXTURE_PIXELS, check_count
+from render3d.limits import MAX_MODEL_TEXTURE_PIXELS
+from render3d.models.checks import check_count
 
 _QUICKLY_DECODED = 2**25  # pixels; with fewer, it is not worth reading every model twice
 
@@ -18,4 +19,4 @@ class TextureBudget:
     def spend(self, pixels: int) -> None:
         self.spent += pixels
         total = max(self.spent, self._foreseen()) if self.spent > _QUICKLY_DECODED else self.spent
-        check_count(total, MAX_TEXTURE_PIXELS, "pixels of textures")
+        check_count(total, MAX_MODEL_TEXTURE_PIXELS, "pixels of textures")

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from render3d.models.limits import bounded
+from render3d.models.checks import bounded
 from render3d.models.rig import quaternion_dot, unit_quaternions
 from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import sincos, steady

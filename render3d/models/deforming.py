@@ -7,8 +7,8 @@ import numpy as np
 
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import IDENTITY, compose, cross, dot, normalized, transform_directions
+from render3d.models.checks import bounded
 from render3d.models.content import MorphTarget, Placement
-from render3d.models.limits import bounded
 from render3d.numeric.arrays import Floats
 
 

@@ -13,8 +13,9 @@ import numpy as np
 from render3d.errors import AssetError, log
 from render3d.image.reading import claimed_pixels, read_image
 from render3d.image.texture import Texture
+from render3d.limits import MAX_FILE_NAME_LENGTH, MAX_MODEL_FILE_BYTES
 from render3d.models.budget import TextureBudget
-from render3d.models.limits import MAX_FILE_BYTES, MAX_NAME_LENGTH, ModelFault, check_count
+from render3d.models.checks import ModelFault, check_count
 
 # A scheme has two letters or more: one is a Windows drive.
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
@@ -44,10 +45,10 @@ class ModelFiles:
             if not path.is_file():
                 raise ModelFault(f"{subject}: it is not a regular file")
         self.paths_read[path] = None
-        check_count(size, MAX_FILE_BYTES, "bytes in one file")
+        check_count(size, MAX_MODEL_FILE_BYTES, "bytes in one file")
         return size
 
-    def read(self, path: Path | None = None, *, start: int = 0, most: int = MAX_FILE_BYTES) -> bytes:
+    def read(self, path: Path | None = None, *, start: int = 0, most: int = MAX_MODEL_FILE_BYTES) -> bytes:
         length = max(min(self.size(path) - start, most), 0)
         with _reading(path), (path or self.path).open("rb") as file:
             file.seek(start)
@@ -64,7 +65,7 @@ class ModelFiles:
 
     def locate(self, name: str, what: str, folder: Path | None = None) -> Path:
         """Find a file that the model names relative to `folder`, by default its own."""
-        check_count(len(name), MAX_NAME_LENGTH, f"characters in the name of a {what}")
+        check_count(len(name), MAX_FILE_NAME_LENGTH, f"characters in the name of a {what}")
         if _URL.match(name) and not name.lower().startswith("file:"):
             raise Unavailable(f"{what} {name!r} is a URL, and URLs are never fetched")
         named, folder = PureWindowsPath(re.sub(r"(?i)^file:/+", "/", name)), folder or self.path.parent

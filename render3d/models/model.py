@@ -11,8 +11,8 @@ import numpy as np
 from render3d.errors import AssetError
 from render3d.geometry.transforms import cross, transform_directions, transform_points
 from render3d.models.batches import pack_batches
+from render3d.models.checks import ModelFault, check_numbers
 from render3d.models.content import Content
-from render3d.models.limits import ModelFault, check_numbers
 from render3d.numeric.arrays import Floats
 from render3d.primitives import Instances
 

@@ -7,7 +7,8 @@ with the run that each face came from.
 import numpy as np
 
 from render3d.geometry.transforms import cross, dot
-from render3d.models.limits import MAX_ELEMENTS, MAX_POLYGON_CORNERS, check_count
+from render3d.limits import MAX_MODEL_ELEMENTS, MAX_POLYGON_CORNERS
+from render3d.models.checks import check_count
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 
 _OTHER_DIAGONAL = np.array([[1, 2, 3], [1, 3, 0]])
@@ -16,7 +17,7 @@ _OTHER_DIAGONAL = np.array([[1, 2, 3], [1, 3, 0]])
 def _windows(counts: Ints, width: int) -> tuple[Ints, Ints]:
     """Every `width` corners in a row."""
     face_counts = np.maximum(counts - (width - 1), 0)
-    check_count(int(face_counts.sum()), MAX_ELEMENTS, "faces")
+    check_count(int(face_counts.sum()), MAX_MODEL_ELEMENTS, "faces")
     firsts = joined_ranges(np.cumsum(counts) - counts, face_counts)
     return firsts[:, None] + np.arange(width), np.repeat(np.arange(len(counts)), face_counts)
 
@@ -41,7 +42,7 @@ def fans(counts: Ints) -> tuple[Ints, Ints]:
 def triangulate(positions: Floats, corners: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Polygons, convex or not, whose `corners` index `positions`. Triangles keep their polygon's winding."""
     if (counts == 3).all():
-        check_count(len(counts), MAX_ELEMENTS, "faces")
+        check_count(len(counts), MAX_MODEL_ELEMENTS, "faces")
         return np.arange(len(corners), dtype=np.int32).reshape(-1, 3), np.arange(len(counts), dtype=np.int32)
     triangles, owners = fans(counts)
     columns = np.array(positions.T, np.float64, order="C")

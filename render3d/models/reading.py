@@ -38,8 +38,8 @@ def read_model(
     Models that share a `budget` share the limit on textures.
     """
     from render3d.models.budget import TextureBudget
+    from render3d.models.checks import ModelFault
     from render3d.models.files import ModelFiles
-    from render3d.models.limits import ModelFault
     from render3d.models.model import Model
 
     path = Path(path)
@@ -58,13 +58,14 @@ def read_model(
 
 def claimed_texture_pixels(paths: Iterable[Path]) -> int:
     """By the images' headers. It stops at the limit, and passes over faults, which `read_model` reports."""
+    from render3d.limits import MAX_MODEL_TEXTURE_PIXELS
     from render3d.models.budget import TextureBudget
+    from render3d.models.checks import ModelFault
     from render3d.models.files import UndecodedFiles
-    from render3d.models.limits import MAX_TEXTURE_PIXELS, ModelFault
 
     budget = TextureBudget()
     for path in paths:
-        if budget.spent <= MAX_TEXTURE_PIXELS:
+        if budget.spent <= MAX_MODEL_TEXTURE_PIXELS:
             with suppress(ModelFault):
                 _content(UndecodedFiles(path, strict=False, budget=budget))
     return budget.spent

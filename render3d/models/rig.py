@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from render3d.geometry.transforms import IDENTITY, compose
-from render3d.models.limits import ModelFault, bounded
+from render3d.models.checks import ModelFault, bounded
 from render3d.numeric.arrays import Floats, Ints
 
 REST_NODE: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from render3d.geometry.welding import distinct, value_keys
+from render3d.limits import MAX_MODEL_ELEMENTS
 from render3d.models.assembling import Attribute, assemble, linear_colors, smooth_normals
+from render3d.models.checks import ModelFault, check_count, check_numbers
 from render3d.models.content import Content, default_surface
 from render3d.models.files import ModelFiles
-from render3d.models.limits import MAX_ELEMENTS, ModelFault, check_count, check_numbers
 from render3d.models.polygons import triangulate
 from render3d.models.text import BadNumber, kept_pieces, parse_numbers, utf8_text, word_starts
 from render3d.numeric.arrays import Floats, Ints
@@ -57,7 +58,7 @@ def _read_binary(files: ModelFiles, head: bytes) -> tuple[Floats, Attribute | No
     if count > held or surplus:
         cause = "inconsistent" if surplus else "truncated, or not an STL file"
         raise ModelFault(f"{cause}: the header claims {count:,} triangles, but there is data for {held:,}")
-    check_count(count, MAX_ELEMENTS, "triangles")
+    check_count(count, MAX_MODEL_ELEMENTS, "triangles")
     data = files.read(start=_HEADER_BYTES, most=length)
     if len(data) < length:
         raise ModelFault("truncated while it was being read")
@@ -96,7 +97,7 @@ def _read_text(text: bytes) -> Floats:
                 fault.line = block.count(b"\n", 0, block.find(fault.word)) + 1
             fault.line += text.count(b"\n", 0, start) if fault.line else 0
             raise
-    check_count(sum(map(len, blocks)) // 3, MAX_ELEMENTS, "triangles")
+    check_count(sum(map(len, blocks)) // 3, MAX_MODEL_ELEMENTS, "triangles")
     return np.concatenate(blocks)
 
 

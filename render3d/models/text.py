@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.models.checks import ModelFault
 from render3d.models.decimals import plain_decimals
-from render3d.models.limits import ModelFault
 from render3d.numeric.arrays import Bools, Ints
 
 NEWLINE, SPACE = ord("\n"), ord(" ")

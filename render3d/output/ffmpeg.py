@@ -13,10 +13,10 @@ from contextlib import suppress
 import imageio_ffmpeg
 
 from render3d.errors import OutputError
+from render3d.limits import MAX_VIDEO_PIXELS
 from render3d.numeric.arrays import Pixels
 from render3d.output.writer import Draft, Writer
 
-_MOST_PIXELS = 260_000_000  # FFmpeg refuses 2**28, counting a border of its own
 _THREADS = 8  # the same everywhere, since x264 gives other pixels with another count
 _PIPE_BYTES = 1 << 20  # Linux's usual 64 KiB takes some sixty context switches a frame
 _TO_BT709 = (
@@ -33,8 +33,8 @@ class FfmpegWriter(Writer):
     ) -> None:
         clip = draft.clip
         self.numbers = clip.numbers
-        if size[0] * size[1] > _MOST_PIXELS:
-            raise OutputError(f"{draft.name}: a video's frame holds at most {_MOST_PIXELS:,} pixels")
+        if size[0] * size[1] > MAX_VIDEO_PIXELS:
+            raise OutputError(f"{draft.name}: a video's frame holds at most {MAX_VIDEO_PIXELS:,} pixels")
         try:
             program = imageio_ffmpeg.get_ffmpeg_exe()
         except RuntimeError as error:

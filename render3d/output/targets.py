@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from render3d.errors import OutputError
+from render3d.limits import MAX_WEBP_SIDE
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ FORMATS = {
     "gif": Format("gif.GifWriter", animated=True, alpha=True, max_side=65_535),
     "webm": Format("webm.WebmWriter", animated=True, alpha=True, max_side=16_384),
     "mov": Format("prores.ProresWriter", animated=True, alpha=True, max_side=16_384),
-    "webp": Format("webp.WebpWriter", animated=True, alpha=True, max_side=16_383),
+    "webp": Format("webp.WebpWriter", animated=True, alpha=True, max_side=MAX_WEBP_SIDE),
     "apng": Format("apng.ApngWriter", animated=True, alpha=True, max_side=2**31 - 1),
 }
 

@@ -7,6 +7,7 @@ import struct
 
 from PIL import Image
 
+from render3d.limits import MAX_WEBP_BYTES
 from render3d.numeric.arrays import Pixels
 from render3d.output.timing import frame_delays
 from render3d.output.writer import Draft, Writer
@@ -15,7 +16,6 @@ QUALITY = 90
 EFFORT = 2  # of 6; the default, 4, takes twice as long for a few per cent fewer bytes
 SHORTEST_DELAY = 11  # milliseconds
 _LONGEST_DELAY = 2**24 - 1
-_LARGEST_FILE = 2**32 - 2
 _ANIMATED, _HAS_ALPHA = 0x02, 0x10
 _REPLACE_PIXELS = b"\x02"
 _RIFF_HEADER_BYTES, _VP8X_BYTES = 12, 18
@@ -52,7 +52,7 @@ class WebpWriter(Writer):
     def write(self, number: int, payload: bytes) -> None:
         placing = _three_bytes(0, 0) + self._extent + _three_bytes(self._delays[number]) + _REPLACE_PIXELS
         self._file.write(_chunk(b"ANMF", placing + payload))
-        if self._file.tell() > _LARGEST_FILE:
+        if self._file.tell() > MAX_WEBP_BYTES:
             raise OSError(errno.EFBIG, "a WebP file holds at most 4 GiB; use .webm")
 
     def finish(self) -> None:

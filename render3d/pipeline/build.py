@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from render3d.limits import MAX_SHADOW_LIGHTS
 from render3d.numeric.arrays import Floats
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.culling import cull, place
-from render3d.pipeline.drawlist import MOST_SHADOWS, DrawList
+from render3d.pipeline.drawlist import DrawList
 from render3d.pipeline.edges import find_edges
 from render3d.pipeline.expansion import lay_out
 from render3d.pipeline.lighting import describe_lens, describe_lights
@@ -34,7 +35,7 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
     layouts = lay_out([cull(batch, view) for batch in placed])
     triangles = assemble(layouts, view, scratch)
     edges = [found for layout in layouts if (found := find_edges(layout, triangles.points, view))]
-    suns = [light for light in snapshot.lights if light.shadows and shadows and layouts][:MOST_SHADOWS]
+    suns = [light for light in snapshot.lights if light.shadows and shadows and layouts][:MAX_SHADOW_LIGHTS]
     view = view.narrowed(triangles.points, marked)
     view.project(triangles.points)
 

@@ -15,7 +15,6 @@ from render3d.shading.material import Material
 
 # Rows of Triangles.attributes.
 NORMAL, UV, COLOR, ATTRIBUTE_ROWS = 0, 3, 7, 11
-MOST_SHADOWS = 16  # suns that cast them
 
 
 class Run(Record):

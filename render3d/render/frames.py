@@ -14,6 +14,7 @@ import numpy as np
 
 from render3d.errors import log
 from render3d.image.texture import Texture
+from render3d.limits import MAX_PIXELS_UNDER_WAY, MAX_TRIANGLES_UNDER_WAY
 from render3d.numeric.arrays import Pixels
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.build import build_draw_list
@@ -24,9 +25,6 @@ from render3d.world.scene import Scene
 
 Converted = TypeVar("Converted")
 
-# Past these, cores share frames, to bound the memory.
-MAX_PIXELS_UNDER_WAY = 2**27  # 16 frames of 4K
-MAX_TRIANGLES_UNDER_WAY = 50_000_000
 
 _NOTHING = Texture(np.zeros((1, 1, 4), np.uint8))
 

@@ -1,1 +1,9 @@
-"""Scene files: reading, validation and animated values."""
+"""Scene files: reading, validation and animated values.
+
+The constants here are shared with the commands, which need them before numpy is loaded.
+"""
+
+SCENE_SUFFIXES = (".yaml", ".yml", ".json")
+SAMPLE_COUNTS = (1, 4, 16)
+RASTERS = ("depth", "pillow")
+UP_AXES = ("y", "z")

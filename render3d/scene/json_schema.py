@@ -6,7 +6,7 @@ from fractions import Fraction
 from inspect import cleandoc
 from typing import Any, TypeAlias
 
-from render3d.scene.limits import MAX_MAGNITUDE
+from render3d.limits import MAX_MAGNITUDE
 from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
 from render3d.scene.schema.kinds import Key, Kind, Node

@@ -8,9 +8,9 @@ from typing import Any
 
 from render3d.errors import Problem, SceneError
 from render3d.garbage import without_collection
+from render3d.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.document import Document, Fault, path_text
 from render3d.scene.hints import closest, printable, quoted, suggestion
-from render3d.scene.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.overrides import apply_override
 from render3d.scene.params import Params, from_cell
 from render3d.scene.reading.files import read_file

@@ -4,9 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 from render3d.errors import SceneError
+from render3d.limits import MAX_NESTING
 from render3d.scene.document import path_text
 from render3d.scene.hints import quoted, suggestion
-from render3d.scene.limits import MAX_NESTING
 from render3d.scene.reading.scalars import Unreadable, resolve, spelling
 from render3d.scene.schema.kinds import KeyPath
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from render3d.limits import MAX_TEXT_CHARACTERS
 from render3d.scene.hints import quoted, suggestion
-from render3d.scene.limits import MAX_TEXT_CHARACTERS
 from render3d.scene.overrides import read_value
 from render3d.scene.reading.python import plain_data
 from render3d.scene.reading.scalars import Unreadable, meaning, resolve, spelling

@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from render3d.limits import MAX_EXPRESSION_WORK, MAX_MAGNITUDE
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.scene.document import Document
 from render3d.scene.expressions.batch import Batch, Use, finite
 from render3d.scene.expressions.program import Program
-from render3d.scene.limits import MAX_EXPRESSION_WORK, MAX_MAGNITUDE
 from render3d.scene.schema.values import Color, Expr, Keys, Plain, Tween, Value
 from render3d.scene.tracks import Track, Tracks
 

@@ -16,7 +16,6 @@ from render3d.typography.font import Font
 from render3d.typography.outlines import Stamp, fill
 
 PHASES = 4  # places within a pixel at which a glyph may start, each way
-LARGEST_EM = 4096  # pixels, of an overlay
 LARGEST_KEPT_EM = 400
 
 # Pixels to the em of a glyph's textures. Close steps keep sampling near the sharpest mipmap.

@@ -6,12 +6,10 @@ from pathlib import Path
 from render3d.errors import AssetError
 from render3d.image.reading import claimed_pixels, read_image
 from render3d.image.texture import Texture
-from render3d.limits import MAX_IMAGE_PIXELS
+from render3d.limits import MAX_IMAGE_PIXELS, MAX_SCENE_IMAGE_PIXELS
 from render3d.models.budget import TextureBudget
 from render3d.models.model import Model
 from render3d.models.reading import MODEL_SUFFIXES, claimed_texture_pixels, read_model
-
-MAX_SCENE_IMAGE_PIXELS = 300_000_000  # of all the images that a scene file names
 
 
 class Assets:

@@ -8,6 +8,7 @@ import numpy as np
 
 from render3d.errors import AssetError
 from render3d.image.texture import Texture
+from render3d.limits import MAX_OWN_VERTICES, MAX_TRIANGLES
 from render3d.numeric.arrays import Ints
 from render3d.numeric.portable import uniform
 from render3d.scene.document import Document
@@ -17,8 +18,6 @@ from render3d.scene.timeline import SINGLE, Copies, Timeline
 from render3d.world.assets import Assets
 from render3d.world.options import Options
 
-MAX_TRIANGLES = 100_000_000  # in a scene, once groups are copied
-MAX_OWN_VERTICES = 10_000_000  # of the meshes, tori and lines whose copies cannot share them
 _SHORTEST_SECONDS = 1e-30  # so that speeds stay finite
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from render3d.geometry.transforms import compose, placement
+from render3d.limits import MAX_PLACEMENT
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.scene.schema.objects import GroupNode, ObjectNode
 from render3d.scene.timeline import SINGLE, Copies
@@ -16,8 +17,6 @@ from render3d.world.context import Context
 from render3d.world.materials.style import Style, restyled
 from render3d.world.node_set import NodeSet
 
-# Of a world matrix's entries. Times the largest size and squared, it is still finite.
-MAX_PLACEMENT = 1e60
 _ROWS_AT_ONCE = 1 << 14  # of the first placing, so that its arrays stay in the CPU's cache
 
 

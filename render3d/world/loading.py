@@ -8,15 +8,14 @@ from typing import Any
 
 from render3d.errors import Render3dError, log
 from render3d.garbage import without_collection
+from render3d.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MIN_FPS
 from render3d.models.reading import MODEL_SUFFIXES
-from render3d.scene.choices import RASTERS, SAMPLE_COUNTS, UP_AXES
+from render3d.scene import RASTERS, SAMPLE_COUNTS, SCENE_SUFFIXES, UP_AXES
 from render3d.scene.colors import parse_color
 from render3d.scene.document import Document
 from render3d.scene.hints import listed, quoted
-from render3d.scene.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MIN_FPS
 from render3d.scene.schema.objects import ModelNode
 from render3d.scene.schema.root import GroundNode, SceneNode
-from render3d.scene.suffixes import SCENE_SUFFIXES
 from render3d.world.assets import Assets
 from render3d.world.context import Context
 from render3d.world.options import VIEWS, Options

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.limits import MAX_GLTF_NUMBERS
+from render3d.models.checks import check_count, check_numbers
 from render3d.models.gltf.document import DRACO, Document
 from render3d.models.gltf.draco import claimed_elements
 from render3d.models.gltf.items import Item
-from render3d.models.limits import MAX_NUMBERS, check_count, check_numbers
 from render3d.numeric.arrays import Floats, Ints
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -28,7 +29,7 @@ class Accessors:
         self._floats: dict[int, Floats] = {}
         # Any number of accessors may cover the same bytes, so the file's size does not bound their sum.
         check_count(
-            sum(3 * item.integer("count") for item in self._items), MAX_NUMBERS, "numbers in accessors"
+            sum(3 * item.integer("count") for item in self._items), MAX_GLTF_NUMBERS, "numbers in accessors"
         )
 
     def count(self, owner: Item, key: str) -> int:

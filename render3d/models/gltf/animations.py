@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 
+from render3d.limits import MAX_GLTF_ANIMATION_NUMBERS, MAX_GLTF_CHANNELS
+from render3d.models.checks import check_count
 from render3d.models.clips import INTERPOLATIONS, Channel, Clip
 from render3d.models.gltf.accessors import Accessors
 from render3d.models.gltf.document import Document
 from render3d.models.gltf.items import Item
 from render3d.models.gltf.nodes import Hierarchy
-from render3d.models.limits import MAX_ANIMATION_NUMBERS, MAX_CHANNELS, check_count
 from render3d.models.rig import NODE_FIELDS, REST_NODE
 
 _TYPES = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3", "weights": "SCALAR"}
@@ -17,14 +18,16 @@ _TYPES = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3", "weights":
 def check_animations(document: Document, accessors: Accessors) -> None:
     """Channels can share their keys, so they are summed before any is read."""
     animations = document["animations"]
-    check_count(sum(len(each.array("channels")) for each in animations), MAX_CHANNELS, "animation channels")
+    check_count(
+        sum(len(each.array("channels")) for each in animations), MAX_GLTF_CHANNELS, "animation channels"
+    )
 
     @cache
     def size(sampler: Item) -> int:
         return 3 * accessors.count(sampler, "output") + accessors.count(sampler, "input")
 
     numbers = sum(size(sampler) for animation in animations for sampler, _ in _channels(animation))
-    check_count(numbers, MAX_ANIMATION_NUMBERS, "numbers in animations")
+    check_count(numbers, MAX_GLTF_ANIMATION_NUMBERS, "numbers in animations")
 
 
 def _channels(animation: Item) -> Iterator[tuple[Item, Item]]:

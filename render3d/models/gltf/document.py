@@ -6,9 +6,10 @@ import struct
 from functools import cached_property
 from urllib.parse import unquote, unquote_to_bytes
 
+from render3d.limits import MAX_GLTF_JSON_OBJECTS
+from render3d.models.checks import ModelFault, check_count
 from render3d.models.files import ModelFiles
 from render3d.models.gltf.items import Item
-from render3d.models.limits import MAX_JSON_OBJECTS, ModelFault, check_count
 
 DRACO = "KHR_draco_mesh_compression"
 INSTANCING = "EXT_mesh_gpu_instancing"
@@ -95,7 +96,7 @@ def embedded_bytes(item: Item) -> bytes | None:
 
 
 def _parse(text: bytes) -> object:
-    check_count(text.count(b"{"), MAX_JSON_OBJECTS, "JSON objects")
+    check_count(text.count(b"{"), MAX_GLTF_JSON_OBJECTS, "JSON objects")
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

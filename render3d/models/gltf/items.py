@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
-from render3d.models.limits import MAX_MAGNITUDE, ModelFault
+from render3d.limits import MAX_MODEL_MAGNITUDE
+from render3d.models.checks import ModelFault
 
 T = TypeVar("T")
 
@@ -115,8 +116,8 @@ class Item:
 
 
 def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) <= MAX_MAGNITUDE
+    return type(value) in (int, float) and abs(value) <= MAX_MODEL_MAGNITUDE
 
 
 def _is_count(value: Any) -> bool:
-    return type(value) in (int, float) and 0 <= value <= MAX_MAGNITUDE and not value % 1
+    return type(value) in (int, float) and 0 <= value <= MAX_MODEL_MAGNITUDE and not value % 1

@@ -6,10 +6,11 @@ from functools import cache
 from typing import Literal
 
 from render3d.image.texture import Texture, TextureMap, Wrap
+from render3d.limits import MAX_GLTF_IMAGE_BYTES
+from render3d.models.checks import check_count
 from render3d.models.content import Surface
 from render3d.models.gltf.document import IMAGE_EXTENSIONS, Document, embedded_bytes
 from render3d.models.gltf.items import Item
-from render3d.models.limits import MAX_IMAGE_BYTES, check_count
 from render3d.numeric.portable import sincos
 from render3d.shading.material import Finish, Material
 
@@ -42,7 +43,9 @@ class Materials:
         views = (
             image.follow("bufferView", document["bufferViews"]) for image in images if "bufferView" in image
         )
-        check_count(sum(view.integer("byteLength") for view in views), MAX_IMAGE_BYTES, "bytes of images")
+        check_count(
+            sum(view.integer("byteLength") for view in views), MAX_GLTF_IMAGE_BYTES, "bytes of images"
+        )
         for image in images:
             if (data := self._bytes(image)) is None:
                 document.files.expect_textures([document.file_name(image)])

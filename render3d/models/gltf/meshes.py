@@ -6,12 +6,13 @@ import numpy as np
 
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.welding import used_vertices
+from render3d.limits import MAX_GLTF_JOINT_SETS
+from render3d.models.checks import check_count, check_indices
 from render3d.models.content import MorphTarget, Shape, default_surface, unit_normals
 from render3d.models.gltf.accessors import Accessors
 from render3d.models.gltf.document import Document
 from render3d.models.gltf.items import Item
 from render3d.models.gltf.materials import Materials, uv_sets_needed
-from render3d.models.limits import MAX_JOINT_SETS, check_count, check_indices
 from render3d.models.polygons import fans, polylines, strips
 from render3d.numeric.arrays import Floats, Ints
 
@@ -125,7 +126,7 @@ class _Vertices:
         joints: list[Ints] = []
         weights = []
         while (key := f"JOINTS_{len(joints)}") in attributes:
-            check_count(len(joints) + 1, MAX_JOINT_SETS, "sets of four joints a vertex")
+            check_count(len(joints) + 1, MAX_GLTF_JOINT_SETS, "sets of four joints a vertex")
             weights.append(self.floats(attributes, f"WEIGHTS_{len(joints)}", ["VEC4"]))
             stored = self._accessors.integers(attributes, key, ["VEC4"])
             self._check_count(attributes, key, len(stored))

@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from render3d.geometry.transforms import IDENTITY
+from render3d.limits import MAX_GLTF_ANIMATION_NUMBERS, MAX_GLTF_NODES
+from render3d.models.checks import check_count
 from render3d.models.content import ModelCamera, Skin
 from render3d.models.gltf.accessors import Accessors
 from render3d.models.gltf.document import INSTANCING, Document
 from render3d.models.gltf.items import Item
-from render3d.models.limits import MAX_ANIMATION_NUMBERS, MAX_NODES, check_count
 from render3d.models.rig import NODE_FIELDS, REST_NODE, Rig, node_matrices
 from render3d.numeric.arrays import Floats
 
@@ -18,7 +19,7 @@ _IDENTITY_4X4 = np.eye(4).ravel().tolist()
 
 class Hierarchy:
     def __init__(self, document: Document) -> None:
-        check_count(len(document.root.array("nodes")), MAX_NODES, "nodes")
+        check_count(len(document.root.array("nodes")), MAX_GLTF_NODES, "nodes")
         self._document, self.nodes = document, document["nodes"]
         self._children = [
             node.indices("children", self.nodes) if "children" in node else [] for node in self.nodes
@@ -51,7 +52,7 @@ class Hierarchy:
             max((len(p.array("targets")) for p in mesh.children("primitives")), default=0) for mesh in meshes
         ]
         users = {n: node.index("mesh", meshes) for n, node in enumerate(self.nodes) if "mesh" in node}
-        check_count(sum(counts[mesh] for mesh in users.values()), MAX_ANIMATION_NUMBERS, "morph weights")
+        check_count(sum(counts[mesh] for mesh in users.values()), MAX_GLTF_ANIMATION_NUMBERS, "morph weights")
         for number, mesh in users.items():
             if count := counts[mesh]:
                 self.weights[number] = range(len(rest), len(rest) + count)

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from render3d.limits import MAX_GLTF_NUMBERS, MAX_GLTF_PRIMITIVES, MAX_MODEL_ELEMENTS, MAX_MODEL_PARTS
+from render3d.models.checks import ModelFault, check_count, check_indices
 from render3d.models.content import Content, Placement, Shape, Skin
 from render3d.models.files import ModelFiles
 from render3d.models.gltf.accessors import Accessors
@@ -11,21 +13,12 @@ from render3d.models.gltf.items import Item
 from render3d.models.gltf.materials import Materials
 from render3d.models.gltf.meshes import claimed_size, read_shape
 from render3d.models.gltf.nodes import Hierarchy, copy_count, read_camera, read_copies, read_skin
-from render3d.models.limits import (
-    MAX_ELEMENTS,
-    MAX_NUMBERS,
-    MAX_PARTS,
-    MAX_PRIMITIVES,
-    ModelFault,
-    check_count,
-    check_indices,
-)
 
 
 def read(files: ModelFiles) -> Content:
     document = Document(files)
     check_count(
-        sum(len(mesh.array("primitives")) for mesh in document["meshes"]), MAX_PRIMITIVES, "primitives"
+        sum(len(mesh.array("primitives")) for mesh in document["meshes"]), MAX_GLTF_PRIMITIVES, "primitives"
     )
     hierarchy, accessors = Hierarchy(document), Accessors(document)
     shown = {number: hierarchy.nodes[number] for number in hierarchy.shown()}
@@ -81,6 +74,6 @@ def _check_size(nodes: list[Item], document: Document, accessors: Accessors) -> 
         copies = copy_count(node, accessors)
         parts += copies * max(sizes[mesh][0], 1)
         faces += copies * sizes[mesh][1]
-    check_count(parts, MAX_PARTS, "placed parts")
-    check_count(faces, MAX_ELEMENTS, "triangles, lines and points")
-    check_count(numbers, MAX_NUMBERS, "numbers in meshes")
+    check_count(parts, MAX_MODEL_PARTS, "placed parts")
+    check_count(faces, MAX_MODEL_ELEMENTS, "triangles, lines and points")
+    check_count(numbers, MAX_GLTF_NUMBERS, "numbers in meshes")

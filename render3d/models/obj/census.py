@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from render3d.limits import MAX_MODEL_ELEMENTS
+from render3d.models.checks import ModelFault, check_count
 from render3d.models.files import ModelFiles
-from render3d.models.limits import MAX_ELEMENTS, ModelFault, check_count
 from render3d.models.text import NEWLINE, SPACE, kept_pieces, without_comments, word_count
 from render3d.numeric.arrays import Bools
 
@@ -15,19 +16,21 @@ _SPARE_WORDS = {b"f": 3, b"l": 2, b"p": 1}
 def check_size(files: ModelFiles) -> None:
     """It overlooks statements that are indented or in UTF-16. The reader counts those when it meets them."""
     elements, vertices, remaining = 0, 0, files.size()
-    could_be_large_cloud = remaining > MAX_ELEMENTS * len("v 0 0 0")
+    could_be_large_cloud = remaining > MAX_MODEL_ELEMENTS * len("v 0 0 0")
     for block in files.blocks():
         is_cloud = could_be_large_cloud and not elements
-        if elements + remaining // _FEWEST_BYTES <= MAX_ELEMENTS and not is_cloud:
+        if elements + remaining // _FEWEST_BYTES <= MAX_MODEL_ELEMENTS and not is_cloud:
             return
         remaining -= len(block)
         elements += sum(_elements(block, keyword) for keyword in _SPARE_WORDS if keyword in block)
-        if elements > MAX_ELEMENTS:
-            raise ModelFault(f"it has more lines, points or triangles than the limit of {MAX_ELEMENTS:,}")
+        if elements > MAX_MODEL_ELEMENTS:
+            raise ModelFault(
+                f"it has more lines, points or triangles than the limit of {MAX_MODEL_ELEMENTS:,}"
+            )
         if is_cloud:
             vertices += int(np.count_nonzero(_starts(block, b"v")[1]))
     if not elements:
-        check_count(vertices, MAX_ELEMENTS, "points")
+        check_count(vertices, MAX_MODEL_ELEMENTS, "points")
 
 
 def _starts(block: bytes, keyword: bytes) -> tuple[Bools, Bools]:

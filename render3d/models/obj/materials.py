@@ -9,8 +9,9 @@ import numpy as np
 
 from render3d.image.color import to_linear
 from render3d.image.texture import TextureMap
+from render3d.limits import MAX_MODEL_MAGNITUDE
+from render3d.models.checks import ModelFault
 from render3d.models.content import Surface
-from render3d.models.limits import MAX_MAGNITUDE, ModelFault
 from render3d.models.obj.maps import NUMBER, Maps, MapStatement
 from render3d.shading.material import Finish, Material
 
@@ -36,7 +37,7 @@ class Definition:
         for word in words:
             if not re.fullmatch(NUMBER, word):
                 raise ModelFault(f"{self.file.name}:{line}: {word[:40]!r} is not a number")
-        return [min(max(float(word), 0), MAX_MAGNITUDE) for word in words]
+        return [min(max(float(word), 0), MAX_MODEL_MAGNITUDE) for word in words]
 
     def fraction(self, keyword: str, default: float) -> float:
         return min([*self.numbers(keyword), default][0], 1)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from render3d.geometry.normals import CREASE_ANGLE, corner_normals
+from render3d.limits import MAX_MODEL_ELEMENTS, MAX_MODEL_MAGNITUDE
 from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, smooth_normals, tiles
+from render3d.models.checks import ModelFault, check_count, check_numbers
 from render3d.models.content import Content, Placement, unit_normals
 from render3d.models.files import ModelFiles
-from render3d.models.limits import MAX_ELEMENTS, MAX_MAGNITUDE, ModelFault, check_count, check_numbers
 from render3d.models.obj.census import check_size
 from render3d.models.obj.libraries import Libraries
 from render3d.models.obj.statements import Rows, Statements
@@ -34,8 +35,8 @@ class _Reader:
         self._lists = vertices, uvs, normals = [statements.numbers(word) for word in ("v", "vt", "vn")]
         vertices.require(vertices.counts >= 3, "a vertex needs three coordinates")
         self._positions = np.ascontiguousarray(vertices.columns(0, 3))
-        x, y, z = (np.abs(self._positions) <= MAX_MAGNITUDE).T
-        vertices.require(x & y & z, f"a coordinate is not a finite number within ±{MAX_MAGNITUDE:g}")
+        x, y, z = (np.abs(self._positions) <= MAX_MODEL_MAGNITUDE).T
+        vertices.require(x & y & z, f"a coordinate is not a finite number within ±{MAX_MODEL_MAGNITUDE:g}")
         self._colors = _vertex_colors(vertices)
         # Each list gets a last row of zeros, for the corners that name none.
         self._uvs = check_numbers(flipped_uvs(np.vstack([uvs.columns(0, 2), [0, 0]])), "a texture coordinate")
@@ -81,7 +82,7 @@ class _Reader:
             raise ModelFault(
                 f"nothing to draw: {count:,} vertices, but no faces, lines or points; is it truncated?"
             )
-        check_count(count, MAX_ELEMENTS, "points")
+        check_count(count, MAX_MODEL_ELEMENTS, "points")
         return self._assemble(np.arange(count)[:, None], {}, self._lists[0].lines) if count else []
 
     def _resolve(self, rows: Rows, column: int) -> Ints | None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.models.limits import ModelFault
+from render3d.models.checks import ModelFault
 from render3d.models.ply.header import Element, Property
 from render3d.numeric.arrays import Ints, joined_ranges
 

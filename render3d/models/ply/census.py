@@ -2,8 +2,9 @@
 
 import struct
 
+from render3d.limits import MAX_MODEL_ELEMENTS
+from render3d.models.checks import ModelFault, check_count
 from render3d.models.files import ModelFiles
-from render3d.models.limits import MAX_ELEMENTS, ModelFault, check_count
 from render3d.models.ply.header import INDEX_NAMES, Element, PlyFile
 from render3d.models.text import word_count
 
@@ -14,9 +15,12 @@ def check_size(ply: PlyFile, files: ModelFiles, body_start: int) -> None:
     present = [element for name in _DRAWN if (element := ply.elements.get(name)) and element.count]
     if not present:
         return
-    check_count(present[0].count, MAX_ELEMENTS, _DRAWN[present[0].name])
-    if present[0].name == "face" and _fewest_triangles(ply, present[0], files, body_start) > MAX_ELEMENTS:
-        raise ModelFault(f"its faces make more triangles than the limit of {MAX_ELEMENTS:,}")
+    check_count(present[0].count, MAX_MODEL_ELEMENTS, _DRAWN[present[0].name])
+    if (
+        present[0].name == "face"
+        and _fewest_triangles(ply, present[0], files, body_start) > MAX_MODEL_ELEMENTS
+    ):
+        raise ModelFault(f"its faces make more triangles than the limit of {MAX_MODEL_ELEMENTS:,}")
 
 
 def _fewest_triangles(ply: PlyFile, faces: Element, files: ModelFiles, body_start: int) -> int:
@@ -24,7 +28,12 @@ def _fewest_triangles(ply: PlyFile, faces: Element, files: ModelFiles, body_star
     properties = [(each, *item) for each in ply.elements.values() for item in each.properties.items()]
     lists = [(element, name, kind) for element, name, kind in properties if kind.count_type]
     room = files.size() - body_start
-    if len(lists) != 1 or lists[0][0] is not faces or lists[0][1] not in INDEX_NAMES or room <= MAX_ELEMENTS:
+    if (
+        len(lists) != 1
+        or lists[0][0] is not faces
+        or lists[0][1] not in INDEX_NAMES
+        or room <= MAX_MODEL_ELEMENTS
+    ):
         return 0
     is_text = ply.encoding == "ascii"
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from render3d.limits import MAX_PLY_HEADER_BYTES
+from render3d.models.checks import ModelFault
 from render3d.models.files import ModelFiles
-from render3d.models.limits import MAX_HEADER_BYTES, ModelFault
 from render3d.models.ply.binary import BinaryRows
 from render3d.models.ply.census import check_size
 from render3d.models.ply.header import BYTE_ORDERS, PlyFile, Property, read_header
@@ -24,15 +25,15 @@ _HEADER_END = re.compile(rb"^[ \t]*end_header[ \t]*(?:\r?\n|\r|\Z)", re.MULTILIN
 
 
 def read_elements(files: ModelFiles) -> PlyFile:
-    head = files.read(most=MAX_HEADER_BYTES)
+    head = files.read(most=MAX_PLY_HEADER_BYTES)
     is_text = re.search(rb"(?i)format\s+ascii", utf8_text(head[:4096]))
     if not re.match(rb"(?i)\s*ply\s", utf8_text(head[:64])):
         raise ModelFault('not a PLY file: it does not start with "ply"')
     end = _HEADER_END.search(utf8_text(head) if is_text else head)
     if not end:
-        within = f" within the limit of {MAX_HEADER_BYTES:,} bytes"
+        within = f" within the limit of {MAX_PLY_HEADER_BYTES:,} bytes"
         cause = 'the header has no "end_header"'
-        raise ModelFault(cause + within if len(head) == MAX_HEADER_BYTES else f"truncated: {cause}")
+        raise ModelFault(cause + within if len(head) == MAX_PLY_HEADER_BYTES else f"truncated: {cause}")
     ply = read_header(utf8_text(end.string[: end.start()]))
     check_size(ply, files, end.end())
     data = utf8_text(files.read()) if is_text else files.read()

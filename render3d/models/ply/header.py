@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from render3d.models.limits import ModelFault
+from render3d.models.checks import ModelFault
 from render3d.models.text import decode_name
 from render3d.numeric.arrays import Ints
 

@@ -5,9 +5,9 @@ import numpy as np
 from render3d.errors import log
 from render3d.image.texture import TextureMap, Wrap
 from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, smooth_normals, tiles
+from render3d.models.checks import ModelFault, check_indices, check_numbers
 from render3d.models.content import Content, Placement, Surface, default_surface, unit_normals
 from render3d.models.files import ModelFiles
-from render3d.models.limits import ModelFault, check_indices, check_numbers
 from render3d.models.ply.elements import read_elements
 from render3d.models.ply.header import INDEX_NAMES, Element, PlyFile
 from render3d.models.polygons import strips, triangulate

@@ -11,7 +11,8 @@ import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes
 from render3d.jit.records import Record, inline, pointer, single
-from render3d.pipeline.drawlist import MOST_SHADOWS, Disc, Run, Stroke
+from render3d.limits import MAX_SHADOW_LIGHTS
+from render3d.pipeline.drawlist import Disc, Run, Stroke
 from render3d.pipeline.lighting import Lens, ViewLight
 
 TILE_WIDTH_BITS, TILE_HEIGHT_BITS = 6, 5
@@ -224,7 +225,7 @@ class Tile(Record):
     taps: Lanes = inline(np.int32, 3 * STRIDE)
     tap_weights: Lanes = inline(np.float32, 4 * STRIDE)
     finish: Lanes = inline(np.float32, 3 * STRIDE)
-    sunlit: Lanes = inline(np.float32, MOST_SHADOWS * STRIDE)
+    sunlit: Lanes = inline(np.float32, MAX_SHADOW_LIGHTS * STRIDE)
     square: Lanes = inline(np.float32, LANES * LANES)
     masks: Lanes = inline(np.int32, 4 * LANES)
     colors: Lanes = inline(np.int32, 2 * LANES)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from render3d.limits import MAX_MAGNITUDE
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.scene.expressions.operations import OPERATIONS
 from render3d.scene.expressions.program import Program
-from render3d.scene.limits import MAX_MAGNITUDE
 from render3d.scene.schema.values import Expr
 
 

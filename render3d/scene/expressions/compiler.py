@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
+from render3d.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_DEPTH, MAX_MAGNITUDE
 from render3d.scene.colors import parse_color
 from render3d.scene.expressions.operations import FUNCTIONS
 from render3d.scene.expressions.program import VARIABLES, Program, Step
 from render3d.scene.hints import quoted, suggestion
-from render3d.scene.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_DEPTH, MAX_MAGNITUDE
 from render3d.scene.params import Params
 from render3d.scene.reading.scalars import meaning, resolve
 

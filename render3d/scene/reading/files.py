@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from render3d.errors import Problem, SceneError
-from render3d.scene.limits import MAX_COPIES, MAX_FILE_BYTES
+from render3d.limits import MAX_COPIES, MAX_SCENE_FILE_BYTES
 from render3d.scene.reading.json_text import read_json
 from render3d.scene.reading.source import Source
 from render3d.textfiles import UnreadableText, read_text
@@ -16,7 +16,7 @@ def read_file(path: Path) -> Source:
     """JSON if the suffix says so, otherwise YAML."""
     name = str(path)
     try:
-        text = read_text(path, "scene", MAX_FILE_BYTES, if_large="put big meshes in model files")
+        text = read_text(path, "scene", MAX_SCENE_FILE_BYTES, if_large="put big meshes in model files")
     except UnreadableText as error:
         raise SceneError([error.problem]) from None
     if not text.strip():

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from render3d.errors import Problem, SceneError
-from render3d.scene.limits import MAX_NESTING
+from render3d.limits import MAX_NESTING
 from render3d.scene.reading.scalars import as_map
 from render3d.scene.reading.source import TOO_DEEP, Place, Source, place_of
 from render3d.scene.schema.kinds import KeyPath

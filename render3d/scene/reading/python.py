@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from render3d.errors import Problem, SceneError
-from render3d.scene.limits import MAX_ALIASED_VALUES, MAX_NESTING
+from render3d.limits import MAX_ALIASED_VALUES, MAX_NESTING
 from render3d.scene.reading.scalars import Unreadable
 from render3d.scene.reading.source import TOO_ALIASED, TOO_DEEP
 

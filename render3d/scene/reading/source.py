@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from render3d.errors import Problem
-from render3d.scene.limits import MAX_ALIASED_VALUES, MAX_NESTING
+from render3d.limits import MAX_ALIASED_VALUES, MAX_NESTING
 from render3d.scene.schema.kinds import KeyPath
 
 Place: TypeAlias = tuple[int, int]  # line and column, from 1

@@ -7,8 +7,8 @@ from typing import Any
 import yaml
 
 from render3d.errors import Problem
+from render3d.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.hints import quoted
-from render3d.scene.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.reading.scalars import NO_VALUE, Unreadable, spelling
 from render3d.scene.reading.source import place_of
 

@@ -18,8 +18,8 @@ from yaml import (
 )
 
 from render3d.errors import Problem, SceneError
+from render3d.limits import MAX_ALIASED_VALUES, MAX_NESTING
 from render3d.scene.hints import quoted
-from render3d.scene.limits import MAX_ALIASED_VALUES, MAX_NESTING
 from render3d.scene.reading import yaml_mistakes
 from render3d.scene.reading.scalars import Unreadable, as_map, resolve, spelling
 from render3d.scene.reading.source import TOO_ALIASED, TOO_DEEP, Source

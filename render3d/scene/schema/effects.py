@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from render3d.limits import MAX_BURSTS, MAX_PARTICLES, MAX_SHEET_SIDE
 from render3d.scene.schema.fields import (
     COLOR,
     FILE,
@@ -36,10 +37,6 @@ from render3d.scene.schema.material import MATERIAL, MaterialNode
 from render3d.scene.schema.objects import ObjectNode
 from render3d.scene.schema.values import Number, Paint, Vector
 
-MAX_PIECES = 4_000_000  # of one type in a scene, over all copies and bursts
-MAX_BURSTS = 1000
-MAX_SHEET_SIDE = 256
-
 Span = Number | Vector  # one number, or the [low, high] from which each piece draws its own
 
 
@@ -47,7 +44,7 @@ def _span(bound: Num = NUMBER) -> Animated:
     return Animated(one_or(vector("low, high", bound)))
 
 
-_COUNT = whole(0, MAX_PIECES)
+_COUNT = whole(0, MAX_PARTICLES)
 _COLORS = ListOf(Animated(COLOR), shortest=1)
 _DISTANCE = Animated(NON_NEGATIVE)
 _CELL = vector("column, row", INDEX)
@@ -66,7 +63,7 @@ class ParticlesNode(ObjectNode):
         Animated(one_or(vector("x, y, z", NON_NEGATIVE))), "The volume's full width.", default=4.0
     )
     points: tuple[Vector, ...] | None = key(
-        ListOf(Animated(XYZ), 1, MAX_PIECES), "A place for each disc, in place of a volume.", default=None
+        ListOf(Animated(XYZ), 1, MAX_PARTICLES), "A place for each disc, in place of a volume.", default=None
     )
     radius: Span | None = key(_span(NON_NEGATIVE), "In world units; suits the extent if unset.", default=None)
     colors: tuple[Paint, ...] | None = key(_COLORS, "The discs take these in turn.", default=None)

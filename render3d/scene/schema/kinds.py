@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, NamedTuple, TypeAlias, TypeVar, dataclass_transform
 
-from render3d.scene.limits import MAX_MAGNITUDE
+from render3d.limits import MAX_MAGNITUDE
 
 KeyPath: TypeAlias = tuple[str | int, ...]
 Faults: TypeAlias = Iterator[tuple[str | KeyPath, str]]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from render3d.scene.limits import MAX_LINE_WIDTH
+from render3d.limits import MAX_LINE_WIDTH
 from render3d.scene.schema.fields import COLOR, FILE, FLAG, FRACTION, NON_NEGATIVE, POSITIVE, one_or, vector
 from render3d.scene.schema.kinds import Animated, Choice, Nested, Node, Num, Row, key, node
 from render3d.scene.schema.values import Color, Number, Paint, Vector

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from render3d.geometry.shapes import DEFAULT_SEGMENTS
-from render3d.scene.choices import UP_AXES
-from render3d.scene.limits import MAX_COPIES, MAX_SEGMENTS
+from render3d.limits import MAX_COPIES, MAX_SEGMENTS
+from render3d.scene import UP_AXES
 from render3d.scene.schema.fields import (
     COLOR,
     FILE,

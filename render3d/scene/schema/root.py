@@ -6,8 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from render3d.scene.choices import RASTERS, SAMPLE_COUNTS
-from render3d.scene.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS, MIN_FPS
+from render3d.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS, MIN_FPS
+from render3d.scene import RASTERS, SAMPLE_COUNTS
 from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.fields import (
     COLOR,

@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from render3d.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.colors import parse_color
 from render3d.scene.expressions.compiler import Compiled, compile_expression
 from render3d.scene.hints import listed, quoted, suggestion
-from render3d.scene.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.params import Params
 from render3d.scene.schema.kinds import CssColor, Either, Kind, Row
 from render3d.scene.schema.values import Color, Expr

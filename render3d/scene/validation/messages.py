@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic_core import ValidationError
 
+from render3d.limits import MAX_LISTED_PROBLEMS, MAX_MAGNITUDE
 from render3d.scene.document import Fault
 from render3d.scene.hints import closest, listed, quoted, suggestion
-from render3d.scene.limits import MAX_LISTED_PROBLEMS, MAX_MAGNITUDE
 from render3d.scene.reading.scalars import NO_VALUE, Unreadable, meaning, resolve, spelling
 from render3d.scene.schema import kinds
 from render3d.scene.schema.kinds import Kind

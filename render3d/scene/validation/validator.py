@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from pydantic_core import SchemaValidator, ValidationError
 from pydantic_core import core_schema as core
 
-from render3d.scene.limits import MAX_LISTED_PROBLEMS
+from render3d.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.reading.scalars import Spelled, meaning, spelling
 from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components

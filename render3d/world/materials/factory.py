@@ -9,7 +9,7 @@ import numpy as np
 
 from render3d.image.color import to_linear
 from render3d.image.texture import Texture, TextureMap
-from render3d.scene.limits import MAX_LINE_WIDTH
+from render3d.limits import MAX_LINE_WIDTH
 from render3d.shading.material import Edges, Finish, Material
 
 # The keys that hold numbers, besides colour and opacity, and how many each.

@@ -12,6 +12,7 @@ import numpy as np
 from render3d.geometry.mesh import MeshSet
 from render3d.image.color import linear_rgba
 from render3d.image.texture import Texture
+from render3d.limits import MAX_COPIED_MATERIALS
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.primitives import Instances
 from render3d.scene.schema.values import Color
@@ -25,7 +26,6 @@ from render3d.world.node_set import NodeSet
 
 DEFAULT_COLOR = Color(0.7, 0.79, 0.9)
 WHITE = Color(1.0, 1.0, 1.0)
-MAX_COPIED_MATERIALS = 20_000  # that expressions give to copies, and that differ in more than colour
 
 _MATTE = Material()
 _OF_INSTANCES = frozenset({"color", "opacity"})

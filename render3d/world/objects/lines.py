@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from render3d.geometry.transforms import transform_points
+from render3d.limits import MAX_LINE_WIDTH
 from render3d.numeric.arrays import joined_ranges
 from render3d.primitives import Lines
-from render3d.scene.limits import MAX_LINE_WIDTH
 from render3d.scene.schema.objects import LinesNode
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, SceneState, Solid

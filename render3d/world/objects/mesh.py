@@ -10,7 +10,7 @@ from render3d.geometry.normals import corner_normals
 from render3d.geometry.transforms import normalized
 from render3d.geometry.welding import split_vertices, used_vertices
 from render3d.image.color import linear_rgba
-from render3d.models.limits import ModelFault
+from render3d.models.checks import ModelFault
 from render3d.models.polygons import triangulate
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.primitives import Instances

@@ -8,6 +8,7 @@ import numpy as np
 from render3d.errors import AssetError, log
 from render3d.geometry.transforms import compose, length, placement
 from render3d.image.color import to_srgb
+from render3d.limits import MAX_COPIED_MODEL_PARTS
 from render3d.models.batches import as_primitives
 from render3d.models.model import Model
 from render3d.numeric.arrays import Bools, Floats, Ints
@@ -21,7 +22,6 @@ from render3d.world.emitter import Emitter, Pose, SceneState, Solid, Viewpoint
 from render3d.world.materials.table import MaterialTable, Surface
 from render3d.world.node_set import NodeSet
 
-MAX_MODEL_PARTS = 5_000_000  # of one file, times its copies
 _THINNEST = 2 / 3  # in a small picture, lines and points shrink no further than this
 _UPRIGHT = {"y": placement(), "z": placement(rotation=(-90, 0, 0))}
 
@@ -106,9 +106,11 @@ class Models(Solid):
         node_set, batches = self._node_set, model.instances()
         faces = sum(int(np.diff(batch.meshes.face_starts)[batch.part].sum()) for batch in batches)
         context.add_triangles(node_set.nodes, node_set.counts * faces)
-        if (parts := len(node_set.order) * sum(len(batch.part) for batch in batches)) > MAX_MODEL_PARTS:
+        if (
+            parts := len(node_set.order) * sum(len(batch.part) for batch in batches)
+        ) > MAX_COPIED_MODEL_PARTS:
             context.refuse(
-                node_set.nodes[0], f"its copies have {parts:,} parts; the limit is {MAX_MODEL_PARTS:,}"
+                node_set.nodes[0], f"its copies have {parts:,} parts; the limit is {MAX_COPIED_MODEL_PARTS:,}"
             )
         if all(batch.meshes.uvs is None for batch in batches):
             for setting in (style["texture"] for style in node_set.styles if "texture" in style):

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from render3d.geometry.transforms import cross, dot, length
+from render3d.limits import MAX_PARTICLES
 from render3d.numeric.arrays import Floats, Ints
 from render3d.scene.schema.camera import CameraNode, OrbitNode
-from render3d.scene.schema.effects import MAX_PIECES
 from render3d.scene.schema.objects import GroupNode, ObjectNode
 from render3d.scene.schema.values import Color, Paint
 from render3d.scene.timeline import Copies
@@ -43,7 +43,7 @@ class IntegratedRate:
         timeline, duration = self._context.timeline, self._context.duration or 1.0
         steps = 1
         if self._context.varies(self._slots):
-            affordable = max(MAX_PIECES // self._slots.size, 1)
+            affordable = max(MAX_PARTICLES // self._slots.size, 1)
             steps = min(math.ceil(duration * _STEPS_A_SECOND), _MOST_STEPS, affordable)
         step = duration / steps
         middles = (np.arange(steps) + 0.5) * step if steps > 1 else np.zeros(1)
@@ -73,7 +73,7 @@ def between(bounds: Floats, share: Floats) -> Floats:
     return bounds[:, :1] + (bounds[:, 1:] - bounds[:, :1]) * share
 
 
-def check_total(node_set: NodeSet[Any], each: Sequence[int], what: str, limit: int = MAX_PIECES) -> None:
+def check_total(node_set: NodeSet[Any], each: Sequence[int], what: str, limit: int = MAX_PARTICLES) -> None:
     """Raise before anything is made if the nodes, with `each` things a copy, have too many."""
     totals = [count * copies for count, copies in zip(each, node_set.counts.tolist(), strict=True)]
     if sum(totals) > limit:

@@ -11,6 +11,7 @@ import numpy as np
 
 from render3d.errors import AssetError
 from render3d.image.texture import TextureMap
+from render3d.limits import MAX_OVERLAY_EM, MAX_OVERLAYS, MAX_SCENE_CHARACTERS
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Instances
 from render3d.scene.schema.text import TextNode
@@ -36,8 +37,6 @@ from render3d.world.objects.pieces import (
 
 OVERLAY_SIZE = 1 / 15  # of the frame's height
 DARK_INK = from_hex(0x14161A)[0]
-MAX_CHARACTERS = 1_000_000
-MAX_OVERLAYS = 10_000
 _FRAMING_RESOLUTION = 6  # fine enough that a glyph's card hugs it
 
 
@@ -53,7 +52,7 @@ class Texts(Emitter):
 
     def __init__(self, node_set: NodeSet[TextNode], context: Context) -> None:
         nodes = node_set.nodes
-        check_total(node_set, [len(node.text) for node in nodes], "characters of text", MAX_CHARACTERS)
+        check_total(node_set, [len(node.text) for node in nodes], "characters of text", MAX_SCENE_CHARACTERS)
         check_total(node_set, [int(node.overlay is not None) for node in nodes], "overlays", MAX_OVERLAYS)
         self._node_set, self._context = node_set, context
         fonts = _read_fonts(nodes, context)
@@ -84,7 +83,7 @@ class Texts(Emitter):
         values, frame = state.values, self._context.size
         colors = self._material_table.srgb(values)
         for row in self._overlays[self._node_set.visible(state)[self._overlays]].tolist():
-            em = min(values[self._size[row]] * self._context.pixel_scale, lettering.LARGEST_EM)
+            em = min(values[self._size[row]] * self._context.pixel_scale, MAX_OVERLAY_EM)
             if em > 0 and colors[row, 3] > 0:
                 anchor, color = tuple(values[self._anchor[row]] * frame), tuple(colors[row])
                 font, layout = self._fonts[self._font[row]], self._layout(row, values)

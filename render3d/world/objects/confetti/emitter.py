@@ -15,6 +15,7 @@ from render3d.geometry.transforms import (
 )
 from render3d.image.color import linear_rgba
 from render3d.image.texture import TextureMap
+from render3d.limits import MAX_CONFETTI, MAX_SCENE_BURSTS
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.primitives import Discs, Instances
 from render3d.scene.schema.effects import ConfettiNode
@@ -38,9 +39,7 @@ from render3d.world.objects.pieces import (
 
 DEFAULT_COLORS = from_hex(0xFF0000, 0x00FF00, 0x0000FF, 0xFFFF00, 0x00FFFF, 0xFF00FF)
 DEFAULT_SIZE = (0.018, 0.026)  # of the height
-MAX_CONFETTI = 2_000_000
-MAX_SHOTS = 10_000  # bursts, copies included
-MAX_LAPS = 64  # earlier rounds of a loop whose pieces may still be falling
+_MOST_LAPS = 64  # earlier rounds of a loop whose pieces may still be falling
 
 _PAPER = Material("flat")
 
@@ -48,7 +47,7 @@ _PAPER = Material("flat")
 class Confetti(Emitter):
     def __init__(self, node_set: NodeSet[ConfettiNode], context: Context) -> None:
         shots = [len(node.bursts or (0,)) for node in node_set.nodes]
-        check_total(node_set, shots, "bursts", MAX_SHOTS)
+        check_total(node_set, shots, "bursts", MAX_SCENE_BURSTS)
         pieces = [count * node.count for count, node in zip(shots, node_set.nodes, strict=True)]
         check_total(node_set, pieces, "pieces of confetti", MAX_CONFETTI)
         self._node_set, self._launcher = node_set, Launcher(node_set)
@@ -157,7 +156,7 @@ class Confetti(Emitter):
         lifetime = np.where(level, settled + drop / np.maximum(sinking, TINY), np.inf)
         ages = (state.time - bursts.time)[None]
         if context.loop and context.duration:
-            laps = np.arange(min(max(MAX_CONFETTI // len(self._row), 1), MAX_LAPS))[:, None]
+            laps = np.arange(min(max(MAX_CONFETTI // len(self._row), 1), _MOST_LAPS))[:, None]
             ages = ages % context.duration + laps * context.duration
         lap, flying = np.nonzero((ages >= 0) & (ages <= lifetime) & self._node_set.visible(state)[bursts.row])
         return flying, ages[lap, flying]

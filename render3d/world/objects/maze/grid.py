@@ -8,13 +8,12 @@ from typing import TypeAlias
 import numpy as np
 
 from render3d.errors import AssetError
+from render3d.limits import MAX_MAZE_SIDE
 from render3d.numeric.arrays import Bools, Ints, Pixels
 from render3d.numeric.portable import uniform
 from render3d.world.objects.particles.swarm import Key
 
 Cell: TypeAlias = tuple[int, int]  # column, row
-
-MAX_MAZE_SIDE = 2048
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,15 +2,15 @@
 
 from render3d.errors import AssetError
 from render3d.image.reading import claimed_pixels
+from render3d.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_SIDE
 from render3d.scene.schema.effects import MazeNode
 from render3d.textfiles import UnreadableText, read_text
 from render3d.world.context import Context
 from render3d.world.objects.maze import grid as maze_map
-from render3d.world.objects.maze.grid import MAX_MAZE_SIDE, Cell, MazeMap
+from render3d.world.objects.maze.grid import Cell, MazeMap
 
 DEFAULT_SIZE = (11, 11)
 TEXT_SUFFIXES = (".txt", ".text", ".map", ".maze")
-MAX_TEXT_BYTES = 20 * 2**20  # the largest map, in UTF-32
 
 
 def read_plan(node: MazeNode, context: Context) -> MazeMap | None:
@@ -48,7 +48,7 @@ def _grid(node: MazeNode, context: Context) -> MazeMap:
             raise AssetError(f"the map passes the limit of {MAX_MAZE_SIDE} cells a side")
         return maze_map.from_picture(context.assets.texture(node.map).pixels)
     context.assets.record(node.map)
-    rows = read_text(node.map, "map", MAX_TEXT_BYTES).splitlines()
+    rows = read_text(node.map, "map", MAX_MAZE_FILE_BYTES).splitlines()
     return maze_map.from_rows(list(filter(str.strip, rows)))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from render3d.geometry.transforms import transform_directions, transform_points
 from render3d.image.color import linear_rgba
 from render3d.image.texture import TextureMap
+from render3d.limits import MAX_STARFIELDS
 from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import uniform
 from render3d.primitives import Discs, Instances, Primitives
@@ -39,7 +40,6 @@ SPEED = 0.2  # a second, of the camera that a starfield brings
 
 DEFAULT_COLORS = from_hex(0xFFFFFF, 0xBCD2FF, 0xFFFFFF, 0x8FB4FF, 0xFFE2B0)
 SPACE = from_hex(0x04050D)[0]
-MAX_FIELDS = 1000
 
 
 class Field:
@@ -89,7 +89,7 @@ class Starfields(Emitter):
     reads_time = False
 
     def __init__(self, node_set: NodeSet[StarfieldNode], context: Context) -> None:
-        check_total(node_set, [1] * len(node_set.nodes), "starfields", MAX_FIELDS)
+        check_total(node_set, [1] * len(node_set.nodes), "starfields", MAX_STARFIELDS)
         check_total(node_set, [node.count for node in node_set.nodes], "stars")
         self._node_set = node_set
         self._fields = [Field(node_set, number) for number in range(len(node_set.nodes))]

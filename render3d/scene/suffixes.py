@@ -1,3 +1,0 @@
-"""What scene files are called. Apart, so that finding inputs imports neither numpy nor a reader."""
-
-SCENE_SUFFIXES = (".yaml", ".yml", ".json")
