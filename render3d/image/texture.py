@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+from render3d.caching import MEGABYTE, bounded_cache
 from render3d.numeric.arrays import Pixels
 
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
@@ -21,6 +22,19 @@ class Texture:
     @cached_property
     def opaque(self) -> bool:
         return bool(self.pixels[..., 3].min() == 255)
+
+    def region(self, left: int, top: int, width: int, height: int) -> "Texture":
+        """A rectangle of this texture, which shares its pixels. One that would leave it stops at its side."""
+        rows, columns = self.pixels.shape[:2]
+        width, height = min(max(width, 1), columns), min(max(height, 1), rows)
+        if (width, height) == (columns, rows):
+            return self
+        return self._crop(min(max(left, 0), columns - width), min(max(top, 0), rows - height), width, height)
+
+    # A crop costs its mipmaps. The budget has room for all the cells of an atlas.
+    @bounded_cache(4096, lambda whole: 2 * whole.pixels.nbytes + MEGABYTE, lambda crop: crop.pixels.nbytes)
+    def _crop(self, left: int, top: int, width: int, height: int) -> "Texture":
+        return Texture(self.pixels[top : top + height, left : left + width])
 
 
 @dataclass(frozen=True)

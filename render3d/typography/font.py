@@ -6,13 +6,14 @@ HarfBuzz shapes in whole font units and is the same library everywhere, so layou
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 import numpy as np
 import uharfbuzz as hb
 
+from render3d.caching import MEGABYTE, bounded_cache
 from render3d.errors import AssetError
 from render3d.numeric.arrays import Floats, Ints
 from render3d.typography.outlines import Pen
@@ -56,7 +57,6 @@ class Font:
         self._font, self._em = hb.Font(face), face.upem
         self._capital = self._font.get_metric_position_with_fallback(hb.OTMetricsTag.CAP_HEIGHT) / face.upem
         self.outline = cache(self._outline)
-        self.layout = lru_cache(4096)(self._layout)
 
     def check(self, text: str) -> None:
         """Raise unless every character of `text` can be drawn."""
@@ -83,7 +83,8 @@ class Font:
         edges: Floats = np.clip(pen.edges() * (1, -1) / self._em, -LARGEST_GLYPH, LARGEST_GLYPH)
         return edges
 
-    def _layout(self, text: str, align: Align, tabular: bool = False) -> Layout:
+    @bounded_cache(4096, 16 * MEGABYTE, lambda layout: 4 * layout.x.nbytes)
+    def layout(self, text: str, align: Align, tabular: bool = False, /) -> Layout:
         """`tabular` asks for digits of equal width, which keep a counter from jittering."""
         lines = _lines(text)
         glyphs, origins = [], []

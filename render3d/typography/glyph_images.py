@@ -4,11 +4,11 @@ Both are put together from glyphs that are drawn once, so text may change every 
 """
 
 import math
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.caching import MEGABYTE, bounded_cache
 from render3d.image.texture import Texture
 from render3d.numeric.arrays import Floats, Ints, Pixels
 from render3d.snapshot import Overlay
@@ -16,7 +16,6 @@ from render3d.typography.font import Font
 from render3d.typography.outlines import Stamp, fill
 
 PHASES = 4  # places within a pixel at which a glyph may start, each way
-LARGEST_KEPT_EM = 400
 
 # Pixels to the em of a glyph's textures. Close steps keep sampling near the sharpest mipmap.
 RESOLUTIONS = np.array([size for octave in range(8) for size in (8 << octave, 11 << octave)])
@@ -27,7 +26,7 @@ def resolution_for(pixels_per_em: Floats) -> Ints:
     return np.minimum(np.searchsorted(RESOLUTIONS, pixels_per_em), len(RESOLUTIONS) - 1)
 
 
-@lru_cache(2048)
+@bounded_cache(2048, 128 * MEGABYTE, lambda card: card[0].pixels.nbytes)
 def glyph_card(font: Font, glyph: int, resolution: int) -> tuple[Texture, tuple[float, float, float, float]]:
     """A white texture of a glyph, and its centre and size in ems from the glyph's origin, with Y down."""
     em = int(RESOLUTIONS[resolution])
@@ -42,13 +41,12 @@ def overlay(
     font: Font, glyphs: Ints, origins: Floats, em: float, color: tuple[float, ...], frame: tuple[int, int]
 ) -> Overlay | None:
     """The part of a text that falls in the frame, for `origins` and `em` in pixels and an sRGB colour."""
-    draw = _kept_stamp if em <= LARGEST_KEPT_EM else _stamp
     placed = []
     for glyph, (x, y) in zip(glyphs.tolist(), origins.tolist(), strict=True):
         reach = _reach(font, glyph) * em + 1
         if -reach < x < frame[0] + reach and -reach < y < frame[1] + reach:
             (left, across), (top, down) = (divmod(math.floor(at * PHASES + 0.5), PHASES) for at in (x, y))
-            stamp = draw(font, glyph, em, across, down)
+            stamp = _stamp(font, glyph, em, across, down)
             placed.append(_cropped(Stamp(stamp.coverage, stamp.left + left, stamp.top + top), frame))
     placed = [stamp for stamp in placed if stamp.coverage.size]
     if not placed:
@@ -57,16 +55,14 @@ def overlay(
     return Overlay(_painted(whole.coverage, color), whole.left, whole.top)
 
 
-@lru_cache(4096)
+@bounded_cache(4096)
 def _reach(font: Font, glyph: int) -> float:
     return float(np.abs(font.outline(glyph)).max())
 
 
+@bounded_cache(1024, 32 * MEGABYTE, lambda stamp: stamp.coverage.nbytes)
 def _stamp(font: Font, glyph: int, em: float, across: int, down: int) -> Stamp:
     return fill(font.outline(glyph) * em + (across / PHASES, down / PHASES))
-
-
-_kept_stamp = lru_cache(1024)(_stamp)
 
 
 def _cropped(stamp: Stamp, frame: tuple[int, int]) -> Stamp:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,11 +35,10 @@ class MaterialSpec(NamedTuple):
 
 
 class MaterialFactory:
-    """Makes materials, and keeps the crops of atlases that they use."""
+    """Makes materials for frames of one size."""
 
     def __init__(self, pixel_scale: float) -> None:
         self._pixel_scale = pixel_scale
-        self._crop = lru_cache(maxsize=1024)(_crop)
 
     def material(self, spec: MaterialSpec, numbers: Sequence[float]) -> Material:
         """`numbers` holds those of each key of `spec.numeric` in turn."""
@@ -71,7 +69,7 @@ class MaterialFactory:
             return None
         texture = found.texture
         if "region" in given:
-            texture = self._crop(texture, *map(round, given["region"]))
+            texture = texture.region(*map(round, given["region"]))
         across, down = given.get("uv_scale", (1.0, 1.0))
         a, b, c, d, e, f = found.transform
         u, v = (
@@ -84,11 +82,3 @@ class MaterialFactory:
 
 def _fraction(value: float) -> float:
     return min(max(value, 0.0), 1.0)
-
-
-def _crop(texture: Texture, left: int, top: int, width: int, height: int) -> Texture:
-    """An animated region that leaves the image stops at its side."""
-    rows, columns = texture.pixels.shape[:2]
-    width, height = min(max(width, 1), columns), min(max(height, 1), rows)
-    left, top = min(max(left, 0), columns - width), min(max(top, 0), rows - height)
-    return Texture(np.ascontiguousarray(texture.pixels[top : top + height, left : left + width]))

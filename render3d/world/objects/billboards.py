@@ -1,7 +1,5 @@
 """Flat pictures that face the camera."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from render3d.geometry.mesh import Mesh, MeshSet
@@ -54,12 +52,7 @@ def facing(camera: Camera, position: Floats, size: Floats, upright: Bools, roll:
     return np.moveaxis(entries, 2, 0)
 
 
-@lru_cache(4096)
 def sheet_picture(sheet: Texture, columns: int, rows: int, number: int) -> Texture:
     """One picture of a sprite sheet, counted in reading order."""
-    if columns == rows == 1:
-        return sheet
     (row, column), (height, width) = divmod(number, columns), sheet.pixels.shape[:2]
-    top, left = row * height // rows, column * width // columns
-    picture = sheet.pixels[top:, left:][: max(height // rows, 1), : max(width // columns, 1)]
-    return Texture(np.ascontiguousarray(picture))
+    return sheet.region(column * width // columns, row * height // rows, width // columns, height // rows)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
+from render3d.caching import bounded_cache
 from render3d.image.texture import Texture, TextureMap
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Discs, Instances
@@ -105,7 +105,7 @@ class Sprites(Emitter):
         looks = np.ravel_multi_index((which, self._grid, self._picture_numbers(state)), limits)
         looks, which = np.unique(looks, return_inverse=True)
         cards = [
-            _showing(whole[material], *self._grids[grid], picture)
+            _showing(whole[material], self._grids[grid], picture)
             for material, grid, picture in np.column_stack(np.unravel_index(looks, limits)).tolist()
         ]
         size = np.maximum(state.values[self._size], 0)
@@ -132,11 +132,11 @@ def build(node_set: NodeSet[SpriteNode], context: Context) -> Emitter:
     return Sprites(node_set, context)
 
 
-@lru_cache(4096)
-def _showing(material: Material, columns: int, rows: int, number: int) -> tuple[Material, float]:
+@bounded_cache(4096)
+def _showing(material: Material, grid: tuple[int, int], number: int) -> tuple[Material, float]:
     """The material with one picture of its sheet, and that picture's width over its height."""
     assert material.color_map is not None
-    picture = sheet_picture(material.color_map.texture, columns, rows, number)
+    picture = sheet_picture(material.color_map.texture, *grid, number)
     height, width = picture.pixels.shape[:2]
     return replace(material, color_map=replace(material.color_map, texture=picture)), width / height
 

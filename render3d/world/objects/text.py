@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal, localcontext
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from render3d.caching import MEGABYTE, bounded_cache
 from render3d.errors import AssetError
 from render3d.image.texture import TextureMap
 from render3d.limits import MAX_OVERLAY_EM, MAX_OVERLAYS, MAX_SCENE_CHARACTERS
@@ -184,13 +184,13 @@ def _resolutions(matrix: Floats, camera: Camera | None) -> Ints:
     return lettering.resolution_for(np.where(depth < -2 * em, 0, em * camera.zoom / np.maximum(depth, TINY)))
 
 
-@lru_cache(2048)
+@bounded_cache(2048, 256 * MEGABYTE, lambda card: card[0].color_map.texture.pixels.nbytes)
 def _card(base: Material, font: Font, glyph: int, resolution: int) -> tuple[Material, tuple[float, ...]]:
     texture, box = lettering.glyph_card(font, glyph, resolution)
     return replace(base, color_map=TextureMap(texture), edges=None), box
 
 
-@lru_cache(16)
+@bounded_cache(16, 64 * MEGABYTE, lambda overlay: overlay.pixels.nbytes if overlay else 0)
 def _overlay(
     font: Font,
     layout: Layout,
