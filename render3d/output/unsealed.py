@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 _PNG_START = re.compile(
     rb"\x89PNG\r\n\x1a\n\0\0\0\rIHDR.{8}\x08\x06\0\0\0.{4}\0\0\0\x11tEXtSoftware\0render3d.{4}"
-    rb"(.{4})IDAT\x78\x5e",  # one chunk of pixels, with the zlib header of ISA-L
+    rb"(.{4})IDAT(?=\x78\x5e)",  # one chunk of pixels, with the zlib header of ISA-L
     re.DOTALL,
 )
 _PNG_AFTER_PIXELS = 16  # their checksum, and the IEND chunk
