@@ -15,6 +15,14 @@ class Render3dError(Exception):
 
     files: tuple[Path, ...] = ()  # if a scene failed to load, those that it had read or tried by then
 
+    @property
+    def lines(self) -> tuple[str, ...]:
+        """The message, a line an argument. A line break within one of them is part of some user's text."""
+        return tuple(map(str, self.args))
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -38,8 +46,9 @@ class SceneError(Render3dError):
         self.problems = tuple(problems)
         super().__init__(self.problems)
 
-    def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return tuple(map(str, self.problems))
 
 
 class AssetError(Render3dError):

@@ -64,3 +64,48 @@ def test_a_link_that_leads_back_is_not_followed_again():
 def test_finding_nothing_is_an_error(argument, cause):
     with pytest.raises(Render3dError, match=cause):
         find_inputs(["in", argument])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yaml", "objetcs:\n  - type: text\n"),
+        ("a.yaml", "Objects: []"),
+        ("a.yaml", "object:  # one\r\n  - {type: model, file: a.stl}\r\n"),
+        ("a.yaml", "things:\n  - type: sphere\n"),
+        ("a.yaml", "- {type: box}"),
+        ("a.yaml", "size: [64, 64]\nitems:\n  - type: text\n"),
+        ("a.json", '{"objcts": []}'),
+        ("a.json", '{"shapes": [{"type": "torus"}]}'),
+    ],
+)
+def test_a_file_plainly_meant_as_a_scene_is_taken(name, text):
+    Path(name).write_text(text)
+    assert relative("a.*") == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yaml", "subjects:\n  - kind: User\nprojects: []\n"),
+        ("a.yaml", "body:\n  - type: text\n"),
+        ("a.yaml", "seed: 1\nsize: 3\nparams: {rate: 2}\n"),
+        ("a.json", '{"object": "list", "error": "- type: box"}'),
+        ("a.json", '[{"type": "box"}]'),
+    ],
+)
+def test_other_settings_are_skipped_by_name(name, text):
+    Path(name).write_text(text)
+    with pytest.raises(Render3dError, match=rf"no scenes or models found; skipped .*\({name}\)"):
+        find_inputs(["a.*"])
+
+
+def test_skipped_files_are_counted_once_by_suffix(caplog):
+    caplog.set_level("INFO", "render3d")
+    Path("in/out").mkdir()
+    for name in ("a.blend", "deep/b.BLEND", "c.blend", "LICENSE", "out/a.png"):
+        Path("in", name).touch()
+    found = find_inputs(["in", "in/deep", "in/rows.json"], own_folder=Path("in/out"))
+    assert found.skipped == {".blend": 3, "": 1, ".json": 1, ".png": 1, ".yml": 1}
+    assert ": 3 .blend, 1 without a suffix, 1 .json, 1 .png, 1 .yml (" in caplog.text
+    assert find_inputs(["in"], own_folder=Path("in")).skipped[".blend"] == 3

@@ -89,7 +89,7 @@ def _refuse_clashes(jobs: Sequence[Job]) -> None:
             for first, second in clashes[:_MAX_LISTED_CLASHES]
         ]
         cure = "rename one" if clashes[0][1].row is None else "add {row} or {scene} to --name"
-        raise Render3dError("\n".join([*lines, f"nothing was rendered; {cure}"]))
+        raise Render3dError(*lines, f"nothing was rendered; {cure}")
 
 
 def _folded(name: str) -> str:

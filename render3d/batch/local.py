@@ -108,7 +108,7 @@ class _Worker:
             status = self.process.exitcode or 0
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
             return Result(
-                self.tasks[0].job, "failed", error=f"its process died ({cause}), perhaps out of memory"
+                self.tasks[0].job, "failed", problems=(f"its process died ({cause}), perhaps out of memory",)
             )
 
     def stop(self) -> None:

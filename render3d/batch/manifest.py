@@ -37,7 +37,7 @@ def _describe_job(result: Result) -> dict[str, Any]:
         "input": job.source.as_posix(),
         "row": job.row,
         "status": result.status,
-        "error": result.error or None,
+        "error": "\n".join(result.problems) or None,
         "seconds": round(result.seconds, 3),
         "inputs": [],
         "outputs": [],

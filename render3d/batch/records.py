@@ -33,7 +33,7 @@ class Result:
     job: Job
     status: Literal["rendered", "skipped", "failed"]
     record: Record | None = None
-    error: str = ""
+    problems: tuple[str, ...] = ()  # why it failed, a line each
     seconds: float = 0.0
 
 

@@ -57,11 +57,11 @@ def run_job(task: Task, load: Callable[[Job], Loaded]) -> Result:
     try:
         result = _run(task, load)
     except Render3dError as error:
-        result = Result(task.job, "failed", error=str(error))
+        result = Result(task.job, "failed", problems=error.lines)
     except MemoryError:
-        result = Result(task.job, "failed", error="out of memory")
+        result = Result(task.job, "failed", problems=("out of memory",))
     except Exception as error:
-        result = Result(task.job, "failed", error=f"unexpected {type(error).__name__}: {error}")
+        result = Result(task.job, "failed", problems=(f"unexpected {type(error).__name__}: {error}",))
     return replace(result, seconds=time.monotonic() - started)
 
 

@@ -106,7 +106,10 @@ def batch(
     show_notices(repeats=False)  # every worker says that it is compiling, and every row warns alike
     rows = None if table is None else read_table(table)
     every_job = plan_jobs(
-        find_inputs(arguments), Job(Path(), out_dir, "", formats or (), options, frames), rows, template
+        find_inputs(arguments, own_folder=out_dir),
+        Job(Path(), out_dir, "", formats or (), options, frames),
+        rows,
+        template,
     )
     mine = shard_of(every_job, *shard) if shard else every_job
     results = run_batch(mine, lambda tasks: _run(tasks, scheduler, jobs), force, every_job)
@@ -114,7 +117,7 @@ def batch(
 
     failures = [result for result in results if result.status == "failed"]
     for failure in failures:
-        say(f"failed: {failure.job.label}\n  " + failure.error.replace("\n", "\n  "))
+        say(f"failed: {failure.job.label}", *(f"  {line}" for line in failure.problems))
     write_reports(out_dir, manifest)
     say(f"{counted(len(results), 'job')}: {tally(manifest)} ({manifest['seconds']:.1f} s)")
     say(f"see {out_dir / 'index.html'}")

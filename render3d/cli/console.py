@@ -1,4 +1,7 @@
-"""Writing to the terminal. Users' text passes through here, so that it can never act as an escape code."""
+"""Writing to the terminal. Users' text passes through here, so that it forges no line or escape code.
+
+Each argument of `say` and `answer` is one line, and a `Render3dError` is its own `lines`.
+"""
 
 import logging
 import re
@@ -6,25 +9,30 @@ from contextlib import suppress
 
 import click
 
-from render3d.errors import log
+from render3d.errors import Render3dError, log
 
-# C0 and C1 controls but for tab and newline, bidirectional overrides, and file names' undecodable bytes.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# C0 and C1 controls but for tab, Unicode's line breaks and bidirectional overrides, and undecodable bytes.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def say(message: object) -> None:
+def say(*lines: object) -> None:
     """Write a message to standard error. Losing one must not change how the command ends."""
     with suppress(OSError):
-        click.echo(printable(str(message)), err=True)
+        click.echo(_text(lines), err=True)
 
 
-def answer(result: object) -> None:
+def answer(*lines: object) -> None:
     """Write a command's result to standard output."""
-    click.echo(printable(str(result)))
+    click.echo(_text(lines))
+
+
+def _text(items: tuple[object, ...]) -> str:
+    lines = (line for item in items for line in (item.lines if isinstance(item, Render3dError) else [item]))
+    return "\n".join(printable(str(line)) for line in lines)
 
 
 def counted(count: int, noun: str) -> str:

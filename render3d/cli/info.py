@@ -23,11 +23,12 @@ def info(source: str, as_json: bool) -> None:
     """Show a model's counts, bounds, materials and clips."""
     facts = _model_facts(source) if Path(source).suffix.lower() in MODEL_SUFFIXES else _scene_facts(source)
     if as_json:
-        answer(json.dumps(facts, indent=2))
+        answer(*json.dumps(facts, indent=2).splitlines())
         return
     for name, value in facts.items():
         rows = value if isinstance(value, list) else [value]
-        answer(f"{name + ':':12}" + (f"\n{'':12}".join(map(_as_text, rows)) or "none"))
+        first, *rest = [_as_text(row) for row in rows] or [""]
+        answer(f"{name + ':':12}{first or 'none'}", *(f"{'':12}{text}" for text in rest))
 
 
 def _model_facts(source: str) -> dict[str, Any]:

@@ -72,7 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.ClickException as error:
         usage = io.StringIO()
         error.show(usage)
-        say(usage.getvalue().rstrip())
+        say(*usage.getvalue().rstrip().split("\n"))
     except (Render3dError, OSError) as error:
         say(error)
     except MemoryError:

@@ -19,4 +19,4 @@ def schema() -> None:
     """Print the JSON Schema of scenes, for editor completion."""
     from render3d.scene.json_schema import json_schema
 
-    answer(json.dumps(json_schema(), indent=2))
+    answer(*json.dumps(json_schema(), indent=2).splitlines())

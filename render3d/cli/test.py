@@ -103,7 +103,7 @@ def test(
 
     outcomes = []
     for outcome in suite.check_scenes(sources, folder, options, policy, frames, jobs):
-        say("\n        ".join([f"{outcome.status:<8}{outcome.source}", *outcome.messages]))
+        say(f"{outcome.status:<8}{outcome.source}", *(f"{'':8}{line}" for line in outcome.messages))
         acceptable = outcome.status in ("failed", "missing")
         outcomes.append(
             replace(outcome, accept=_accept([str(outcome.source)], words)) if acceptable else outcome

@@ -31,7 +31,7 @@ def watch_scene(source: Path, load: Callable[[], Scene], write: Callable[[Scene]
             seen = {path: before.get(path, stamp) for path, stamp in _stamps(files).items()}
             write(scene)
         except Render3dError as error:
-            say(f"{error}\n{WAITING}")  # before the stamps, as it may be going to a file in this folder
+            say(error, WAITING)  # before the stamps, as it may be going to a file in this folder
             # A scene that does not load may lack a file, so anything near it may be the cure.
             seen = _stamps((*error.files, *islice(_neighbours(source), MAX_NEIGHBOURS))) | before
         else:
