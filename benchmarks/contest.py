@@ -14,7 +14,7 @@ from benchmarks.pictures import same_outlines
 from benchmarks.processes import MESA, CommandFailed, run
 from benchmarks.results import Check
 from render3d.numeric.arrays import Pixels
-from render3d.world.environment.backdrop import DEFAULT_BACKGROUND
+from render3d.world.environment.background import DEFAULT_BACKGROUND
 
 PEERS = {"pyvista": "PyVista", "pyrender": "pyrender", "f3d": "F3D"}
 _CHECKED_EVERY = 7  # frames

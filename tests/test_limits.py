@@ -64,7 +64,7 @@ def test_a_scene_that_fails_lists_the_files_it_names(tmp_path):
 
 
 def test_the_models_of_a_scene_share_one_limit_on_textures(tmp_path, monkeypatch):
-    monkeypatch.setattr("render3d.models.budget.MAX_MODEL_TEXTURE_PIXELS", 40)
+    monkeypatch.setattr("render3d.models.files.MAX_MODEL_TEXTURE_PIXELS", 40)
     Image.new("RGB", (4, 4)).save(tmp_path / "a.png")
     (tmp_path / "a.mtl").write_text("newmtl m\nmap_Kd a.png\n")
     for name in "abc":
@@ -74,7 +74,7 @@ def test_the_models_of_a_scene_share_one_limit_on_textures(tmp_path, monkeypatch
     with pytest.raises(render3d.Render3dError, match="48 pixels of textures"):
         render3d.load_scene({"objects": models})
 
-    monkeypatch.setattr("render3d.models.budget._QUICKLY_DECODED", 0)
+    monkeypatch.setattr("render3d.models.files._QUICKLY_DECODED", 0)
     render3d.load_scene({"objects": models[:2]})
     monkeypatch.delattr("render3d.models.files.read_image")  # now no texture may be decoded
     with pytest.raises(render3d.Render3dError, match="48 pixels of textures"):

@@ -79,3 +79,18 @@ def _axes_rolled(array: Floats, count: int) -> Floats:
     """Move the last axes to the front, or the first to the back. `np.moveaxis` takes ten times as long."""
     axes = tuple(range(array.ndim))
     return array.transpose(axes[-count:] + axes[:-count])
+
+
+def axis_scales(matrices: Floats) -> Floats:
+    """(..., 3): how much transforms stretch each of their own axes."""
+    return length(np.swapaxes(matrices[..., :3], -1, -2))
+
+
+def to_local(matrix: Floats, points: Floats) -> Floats | None:
+    """Undo one transform on (..., 3) points; None if it flattens space."""
+    x, y, z, origin = matrix.T
+    rows = np.stack([cross(y, z), cross(z, x), cross(x, y)])
+    volume = float(dot(rows[0], x))
+    if not 1e-100 < abs(volume) < 1e100:
+        return None
+    return dot((points - origin)[..., None, :], rows) / volume

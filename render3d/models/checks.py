@@ -6,7 +6,7 @@ from render3d.limits import MAX_MODEL_MAGNITUDE
 from render3d.numeric.arrays import Floats, Ints
 
 
-class ModelFault(Exception):
+class ModelError(Exception):
     """What is wrong with a model. `read_model` adds the file's name and raises it as an AssetError."""
 
     def __init__(self, message: str, line: int = 0) -> None:
@@ -16,24 +16,24 @@ class ModelFault(Exception):
 
 def check_count(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise ModelFault(f"{count:,} {what} are past the limit of {limit:,}")
+        raise ModelError(f"{count:,} {what} are past the limit of {limit:,}")
 
 
 def check_numbers(values: Floats, what: str) -> Floats:
     # Any NaN makes both comparisons false.
     if values.size and not (values.min() >= -MAX_MODEL_MAGNITUDE and values.max() <= MAX_MODEL_MAGNITUDE):
         culprit = values[~(np.abs(values) <= MAX_MODEL_MAGNITUDE)][0]
-        raise ModelFault(f"{what}: {culprit:g} is not a finite number within ±{MAX_MODEL_MAGNITUDE:g}")
+        raise ModelError(f"{what}: {culprit:g} is not a finite number within ±{MAX_MODEL_MAGNITUDE:g}")
     return values
 
 
 def check_indices(indices: Ints, count: int, what: str) -> Ints:
     if indices.size and (indices.min() < 0 or indices.max() >= count):
         culprit = indices.min() if indices.min() < 0 else indices.max()
-        raise ModelFault(f"{what}: index {culprit} is out of range, as there are only {count:,}")
+        raise ModelError(f"{what}: index {culprit} is out of range, as there are only {count:,}")
     return indices
 
 
-def bounded(values: Floats) -> Floats:
-    """For results of posing, which may not fail: nested scales can pass any bound."""
+def clamped(values: Floats) -> Floats:
+    """Values clamped to the limit, for posing, which may not fail: nested scales can pass any bound."""
     return values.clip(-MAX_MODEL_MAGNITUDE, MAX_MODEL_MAGNITUDE)

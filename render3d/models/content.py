@@ -9,24 +9,26 @@ import numpy as np
 
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.transforms import normalized
-from render3d.models.clips import Clip
-from render3d.models.rig import Rig
+from render3d.models.posing.clips import AnimationClip
+from render3d.models.posing.rig import Rig
 from render3d.numeric.arrays import Floats, Ints
 from render3d.shading.material import Material
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class SurfaceMaterial:
+    """A material of the file, with its name and base colour."""
+
     name: str  # empty where the file gives no material
     material: Material
     color: tuple[float, ...] = (1, 1, 1, 1)  # linear RGB and straight alpha
 
 
 @cache
-def default_surface(has_colors: bool, opaque: bool = False) -> Surface:
+def default_surface(has_colors: bool, opaque: bool = False) -> SurfaceMaterial:
     """Matte light grey for a part with no material, or white beneath colours of its own."""
     material = Material(alpha_mode="opaque" if opaque else "blend")
-    return Surface("", material, (1, 1, 1, 1) if has_colors else (0.56, 0.58, 0.62, 1))
+    return SurfaceMaterial("", material, (1, 1, 1, 1) if has_colors else (0.56, 0.58, 0.62, 1))
 
 
 def unit_normals(normals: Floats) -> Floats:
@@ -49,7 +51,7 @@ class Shape:
     """Triangles, or line segments or points if the mesh's faces have two corners or one."""
 
     mesh: Mesh  # every vertex is used
-    surface: Surface
+    surface: SurfaceMaterial
     targets: Sequence[MorphTarget] = ()
     joints: Ints | None = None  # (vertices, influences), into the skin's joints
     joint_weights: Floats | None = None  # (vertices, influences), each row summing to 1
@@ -57,12 +59,16 @@ class Shape:
 
 @dataclass(frozen=True, eq=False)
 class Skin:
+    """The joints that deform a mesh, and their inverse bind matrices."""
+
     joints: Ints  # nodes
     inverse_binds: Floats  # (joints, 3, 4)
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
+    """A shape attached to a node of the rig."""
+
     shape: Shape
     node: int = 0
     skin: Skin | None = None
@@ -72,7 +78,7 @@ class Placement:
 
 @dataclass(frozen=True)
 class ModelCamera:
-    """It looks along its node's -Z, with +Y up. Exactly one of `fov` and `ortho` is set."""
+    """A camera in a model, looking along its node's -Z with +Y up. One of `fov` and `ortho` is set."""
 
     name: str
     node: int
@@ -84,9 +90,11 @@ class ModelCamera:
 
 @dataclass(frozen=True, eq=False)
 class Content:
+    """What a reader returns: all that one file holds."""
+
     format: str
     placements: Sequence[Placement]
     up: Literal["y", "z"] = "y"
     rig: Rig = field(default_factory=Rig.single_node)
-    clips: Sequence[Clip] = ()
+    clips: Sequence[AnimationClip] = ()
     cameras: Sequence[ModelCamera] = ()

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -13,20 +13,38 @@ import numpy as np
 from render3d.errors import AssetError, log
 from render3d.image.reading import claimed_pixels, read_image
 from render3d.image.texture import Texture
-from render3d.limits import MAX_FILE_NAME_LENGTH, MAX_MODEL_FILE_BYTES
-from render3d.models.budget import TextureBudget
-from render3d.models.checks import ModelFault, check_count
+from render3d.limits import MAX_FILE_NAME_LENGTH, MAX_MODEL_FILE_BYTES, MAX_MODEL_TEXTURE_PIXELS
+from render3d.models.checks import ModelError, check_count
 
 # A scheme has two letters or more: one is a Windows drive.
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _BLOCK_BYTES = 1 << 18
+_QUICKLY_DECODED = 2**25  # pixels; with fewer, it is not worth reading every model twice
 
 
-class Unavailable(ModelFault):
+class TextureBudget:
+    """The limit on texture pixels that all the models of a scene share.
+
+    `total_claimed` adds up what the headers of all their images claim, so that too much is refused undecoded.
+    """
+
+    def __init__(self, total_claimed: Callable[[], int] = lambda: 0) -> None:
+        self.spent = 0
+        self._total_claimed = cache(total_claimed)
+
+    def spend(self, pixels: int) -> None:
+        self.spent += pixels
+        total = max(self.spent, self._total_claimed()) if self.spent > _QUICKLY_DECODED else self.spent
+        check_count(total, MAX_MODEL_TEXTURE_PIXELS, "pixels of textures")
+
+
+class Unavailable(ModelError):
     """A named file is missing, or lies where a model may not read."""
 
 
 class ModelFiles:
+    """Finds, reads and records a model and the files that it names."""
+
     def __init__(self, path: Path, strict: bool, budget: TextureBudget) -> None:
         self.path, self._strict, self.budget = path, strict, budget
         self.paths_read: dict[Path, None] = {}
@@ -38,12 +56,12 @@ class ModelFiles:
         self._spellings = cache(_spellings)
 
     def size(self, path: Path | None = None) -> int:
-        """Of the model itself, or of a file that `locate` has found."""
+        """The size in bytes of the model itself, or of a file that `locate` has found."""
         with _reading(path) as subject:
             path = path or self.path
             size = path.stat().st_size
             if not path.is_file():
-                raise ModelFault(f"{subject}: it is not a regular file")
+                raise ModelError(f"{subject}: it is not a regular file")
         self.paths_read[path] = None
         check_count(size, MAX_MODEL_FILE_BYTES, "bytes in one file")
         return size
@@ -137,21 +155,21 @@ class ModelFiles:
     def warn(self, message: str) -> None:
         """Report, once, something that the picture will lack."""
         if self._strict:
-            raise ModelFault(message)
+            raise ModelError(message)
         if message not in self._warnings:
             self._warnings.add(message)
             log.warning("%s: %s", self.path, message)
 
 
-class UndecodedFiles(ModelFiles):
-    """For a reading that only counts the textures."""
+class HeaderOnlyFiles(ModelFiles):
+    """ModelFiles that count textures' pixels without decoding them."""
 
     def decode(self, source: Path | bytes, label: str, *, upright: bool) -> Texture:
         self.expect_image(source, label)
         return Texture(np.zeros((1, 1, 4), np.uint8))
 
     def warn(self, message: str) -> None:
-        """The real reading will."""
+        """Say nothing: the full reading gives the same warnings."""
 
 
 @contextmanager
@@ -160,7 +178,7 @@ def _reading(path: Path | None) -> Iterator[str]:
     try:
         yield subject
     except (OSError, ValueError) as error:
-        raise ModelFault(f"{subject}: {getattr(error, 'strerror', None) or error}") from None
+        raise ModelError(f"{subject}: {getattr(error, 'strerror', None) or error}") from None
 
 
 @contextmanager
@@ -168,7 +186,7 @@ def _decoding() -> Iterator[None]:
     try:
         yield
     except AssetError as error:
-        raise ModelFault(str(error)) from None
+        raise ModelError(str(error)) from None
 
 
 def _spellings(folder: Path) -> dict[str, str]:

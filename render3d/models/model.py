@@ -10,16 +10,16 @@ import numpy as np
 
 from render3d.errors import AssetError
 from render3d.geometry.transforms import cross, transform_directions, transform_points
-from render3d.models.batches import pack_batches
-from render3d.models.checks import ModelFault, check_numbers
+from render3d.models.checks import ModelError, check_numbers
 from render3d.models.content import Content
+from render3d.models.posing.batches import pack_batches
 from render3d.numeric.arrays import Floats
 from render3d.primitives import Instances
 
 
 @dataclass(frozen=True)
-class Facts:
-    """What is drawn when no clip plays, every copy counted."""
+class ModelFacts:
+    """Counts and bounds of what is drawn when no clip plays, every copy counted."""
 
     format: str
     parts: int
@@ -32,11 +32,11 @@ class Facts:
 
 
 class Model:
-    """Everything is in the file's own axes and units, and safe to use from many threads."""
+    """A model in its file's own axes and units. It is safe to use from many threads."""
 
     def __init__(self, content: Content, files: Sequence[Path], missing: Sequence[Path]) -> None:
         if not content.placements:
-            raise ModelFault("nothing to draw: it has no faces, lines or points")
+            raise ModelError("nothing to draw: it has no faces, lines or points")
         self.format, self.up = content.format, content.up
         self.files = tuple(files)  # the model's own first
         self.missing = tuple(missing)  # a file that appears at one of these may change the model
@@ -44,16 +44,16 @@ class Model:
         self.cameras = tuple(content.cameras)
         self.surfaces = tuple(dict.fromkeys(placement.shape.surface for placement in content.placements))
         if not any(surface.color[3] for surface in self.surfaces):
-            raise ModelFault("nothing to draw: every material is fully transparent")
+            raise ModelError("nothing to draw: every material is fully transparent")
         self._rig = content.rig
         self._batches = pack_batches(content.placements)
         self._at_rest = self._instances(self._rig.rest)
         for instances in self._at_rest:
             low, high = instances.meshes.bounds
-            reach = transform_points(np.abs(instances.matrix), np.maximum(-low, high)[instances.part])
-            check_numbers(reach, "a vertex, once its node has placed it")
-        if not self.clips and not any(map(_covers_anything, self._at_rest)):
-            raise ModelFault("nothing to draw: none of its triangles has any area")
+            farthest = transform_points(np.abs(instances.matrix), np.maximum(-low, high)[instances.part])
+            check_numbers(farthest, "a vertex, once its node has placed it")
+        if not self.clips and not any(map(_has_area, self._at_rest)):
+            raise ModelError("nothing to draw: none of its triangles has any area")
 
     def instances(self, clip: int | None = None, t: float = 0.0) -> Sequence[Instances]:
         """The model `t` seconds into a clip, which holds still past its ends. `order` is 0 throughout.
@@ -79,13 +79,13 @@ class Model:
         raise AssetError(f"{self.files[0]}: no animation {wanted!r}; it has {choices}")
 
     @cached_property
-    def facts(self) -> Facts:
+    def facts(self) -> ModelFacts:
         counts = dict.fromkeys((1, 2, 3), 0)
         for instances in self._at_rest:
             meshes = instances.meshes
             counts[meshes.faces.shape[1]] += int(np.diff(meshes.face_starts)[instances.part].sum())
         corners = np.concatenate([_corners(instances) for instances in self._at_rest])
-        return Facts(
+        return ModelFacts(
             self.format,
             parts=sum(len(instances.part) for instances in self._at_rest),
             vertices=sum(int(np.diff(i.meshes.vertex_starts)[i.part].sum()) for i in self._at_rest),
@@ -104,7 +104,7 @@ class Model:
         return [batch.pose(state, world) for batch in self._batches]
 
 
-def _covers_anything(instances: Instances) -> bool:
+def _has_area(instances: Instances) -> bool:
     meshes = instances.meshes
     if meshes.faces.shape[1] < 3:
         return True

@@ -1,4 +1,4 @@
-"""The way in to every model format. Importing this module loads neither numpy nor any reader."""
+"""Reading a model of any format. Importing this module loads neither numpy nor any reader."""
 
 from __future__ import annotations
 
@@ -13,9 +13,8 @@ from render3d.errors import AssetError
 from render3d.garbage import without_collection
 
 if TYPE_CHECKING:
-    from render3d.models.budget import TextureBudget
     from render3d.models.content import Content
-    from render3d.models.files import ModelFiles
+    from render3d.models.files import ModelFiles, TextureBudget
     from render3d.models.model import Model
 
 # Each of these modules has `read(files: ModelFiles) -> Content`.
@@ -37,9 +36,8 @@ def read_model(
 
     Models that share a `budget` share the limit on textures.
     """
-    from render3d.models.budget import TextureBudget
-    from render3d.models.checks import ModelFault
-    from render3d.models.files import ModelFiles
+    from render3d.models.checks import ModelError
+    from render3d.models.files import ModelFiles, TextureBudget
     from render3d.models.model import Model
 
     path = Path(path)
@@ -48,7 +46,7 @@ def read_model(
     files = ModelFiles(path, strict, budget or TextureBudget())
     try:
         return Model(_content(files), list(files.paths_read), list(files.paths_missing))
-    except ModelFault as fault:
+    except ModelError as fault:
         error = AssetError(f"{path}:{fault.line}: {fault}" if fault.line else f"{path}: {fault}")
         error.files = (*files.paths_read, *files.paths_missing)
         raise error from None
@@ -57,17 +55,16 @@ def read_model(
 
 
 def claimed_texture_pixels(paths: Iterable[Path]) -> int:
-    """By the images' headers. It stops at the limit, and passes over faults, which `read_model` reports."""
+    """The pixels of models' textures, by their headers. Errors are left for `read_model` to report."""
     from render3d.limits import MAX_MODEL_TEXTURE_PIXELS
-    from render3d.models.budget import TextureBudget
-    from render3d.models.checks import ModelFault
-    from render3d.models.files import UndecodedFiles
+    from render3d.models.checks import ModelError
+    from render3d.models.files import HeaderOnlyFiles, TextureBudget
 
     budget = TextureBudget()
     for path in paths:
         if budget.spent <= MAX_MODEL_TEXTURE_PIXELS:
-            with suppress(ModelFault):
-                _content(UndecodedFiles(path, strict=False, budget=budget))
+            with suppress(ModelError):
+                _content(HeaderOnlyFiles(path, strict=False, budget=budget))
     return budget.spent
 
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from render3d.geometry.welding import distinct, value_keys
 from render3d.limits import MAX_MODEL_ELEMENTS
-from render3d.models.assembling import Attribute, assemble, linear_colors, smooth_normals
-from render3d.models.checks import ModelFault, check_count, check_numbers
+from render3d.models.checks import ModelError, check_count, check_numbers
 from render3d.models.content import Content, default_surface
 from render3d.models.files import ModelFiles
-from render3d.models.polygons import triangulate
-from render3d.models.text import BadNumber, kept_pieces, parse_numbers, utf8_text, word_starts
+from render3d.models.parsing.assembly import Attribute, assemble, linear_colors, smooth_normals
+from render3d.models.parsing.polygons import triangulate
+from render3d.models.parsing.text import BadNumber, kept_pieces, parse_numbers, utf8_text, word_starts
 from render3d.numeric.arrays import Floats, Ints
 
 _HEADER_BYTES = 84
@@ -26,9 +26,9 @@ def read(files: ModelFiles) -> Content:
     is_text = _is_text(head, size)
     corners, colors = (_read_text(utf8_text(files.read())), None) if is_text else _read_binary(files, head)
     if not len(corners):
-        raise ModelFault("nothing to draw: it has no facets")
-    leaders, numbers = distinct(value_keys(check_numbers(corners, "a vertex")))
-    positions, faces = corners.take(leaders, axis=0), numbers.reshape(-1, 3)
+        raise ModelError("nothing to draw: it has no facets")
+    firsts, numbers = distinct(value_keys(check_numbers(corners, "a vertex")))
+    positions, faces = corners.take(firsts, axis=0), numbers.reshape(-1, 3)
     del corners
     attributes = {"normals": smooth_normals(positions, faces)} | ({"colors": colors} if colors else {})
     placements = assemble(positions, faces, attributes, [default_surface(bool(colors))])
@@ -40,7 +40,7 @@ def _claimed_count(head: bytes) -> int:
 
 
 def _is_text(head: bytes, size: int) -> bool:
-    """Binary files often start with "solid" too, so their size decides first."""
+    """Whether the file is ASCII. Binary ones often start with "solid" too, so the size decides first."""
     if size == _HEADER_BYTES + _claimed_count(head) * _RECORD.itemsize:
         return False
     opening = utf8_text(head).lower()
@@ -49,7 +49,7 @@ def _is_text(head: bytes, size: int) -> bool:
 
 def _read_binary(files: ModelFiles, head: bytes) -> tuple[Floats, Attribute | None]:
     if len(head) < _HEADER_BYTES:
-        raise ModelFault(f"truncated, or not an STL file: it has only {len(head)} bytes")
+        raise ModelError(f"truncated, or not an STL file: it has only {len(head)} bytes")
     held, spare = divmod(files.size() - _HEADER_BYTES, _RECORD.itemsize)
     # Exporters that write to a stream leave the count at zero, and some others pad the end.
     count = _claimed_count(head) or (0 if spare else held)
@@ -57,17 +57,17 @@ def _read_binary(files: ModelFiles, head: bytes) -> tuple[Floats, Attribute | No
     surplus = count < held and any(each.strip(b"\0 \r\n") for each in files.blocks(_HEADER_BYTES + length))
     if count > held or surplus:
         cause = "inconsistent" if surplus else "truncated, or not an STL file"
-        raise ModelFault(f"{cause}: the header claims {count:,} triangles, but there is data for {held:,}")
+        raise ModelError(f"{cause}: the header claims {count:,} triangles, but there is data for {held:,}")
     check_count(count, MAX_MODEL_ELEMENTS, "triangles")
     data = files.read(start=_HEADER_BYTES, most=length)
     if len(data) < length:
-        raise ModelFault("truncated while it was being read")
+        raise ModelError("truncated while it was being read")
     records = np.frombuffer(data, _RECORD)
     return records["corners"].reshape(-1, 3), _facet_colors(head[:80], records["color"].copy())
 
 
 def _facet_colors(header: bytes, codes: Ints) -> Attribute | None:
-    """Two conventions pack five bits a channel. Other exporters leave junk there, which must not show."""
+    """The colours in facets' attribute words, by either convention; None for other exporters' junk."""
     base = header.partition(b"COLOR=")[2][:3]
     flagged = codes >= 0x8000
     if len(base) == 3 and codes.any():  # Materialise: red is lowest, and the flag means the header's colour
@@ -86,13 +86,13 @@ def _facet_colors(header: bytes, codes: Ints) -> Attribute | None:
 def _read_text(text: bytes) -> Floats:
     tail = text[-4096:].lower()
     if not re.search(rb"end\s?solid", tail.rpartition(b"endloop")[2]):
-        raise ModelFault('truncated: it does not end with "endsolid"')
+        raise ModelError('truncated: it does not end with "endsolid"')
     blocks = []
     for start, end in _whole_facets(text):
         block = text[start:end].lower()
         try:
             blocks.append(_read_facets(block))
-        except ModelFault as fault:
+        except ModelError as fault:
             if isinstance(fault, BadNumber):
                 fault.line = block.count(b"\n", 0, block.find(fault.word)) + 1
             fault.line += text.count(b"\n", 0, start) if fault.line else 0
@@ -123,9 +123,9 @@ def _read_facets(text: bytes) -> Floats:
     wrong[closes] |= counts < 3
     if wrong.any():
         line = text.count(b"\n", 0, starts[vertices[wrong.argmax()]]) + 1
-        raise ModelFault('a facet needs three lines of "vertex X Y Z", and then "endloop"', line)
+        raise ModelError('a facet needs three lines of "vertex X Y Z", and then "endloop"', line)
     if len(counts) != text.count(b"endfacet"):
-        raise ModelFault('inconsistent: not every facet has one loop of vertices and its "endfacet"')
+        raise ModelError('inconsistent: not every facet has one loop of vertices and its "endfacet"')
     keep = np.zeros(len(starts) - 1, bool)
     keep[vertices[:, None] + np.arange(1, 4)] = True
     corners = parse_numbers(kept_pieces(characters, starts, keep), 3 * len(vertices)).reshape(-1, 3)

@@ -7,12 +7,14 @@ from render3d.errors import AssetError
 from render3d.image.reading import claimed_pixels, read_image
 from render3d.image.texture import Texture
 from render3d.limits import MAX_IMAGE_PIXELS, MAX_SCENE_IMAGE_PIXELS
-from render3d.models.budget import TextureBudget
+from render3d.models.files import TextureBudget
 from render3d.models.model import Model
 from render3d.models.reading import MODEL_SUFFIXES, claimed_texture_pixels, read_model
 
 
 class Assets:
+    """A cache of the textures and models of one scene, and a record of the files that it depends on."""
+
     def __init__(self) -> None:
         self._files: dict[Path, None] = {}
         self._textures: dict[Path, Texture | str] = {}  # or why it could not be read
@@ -31,7 +33,7 @@ class Assets:
         self._files.update(dict.fromkeys(paths))
 
     def expect(self, paths: tuple[Path, ...]) -> None:
-        """Hear of every file that the scene names, before the first is read."""
+        """Announce every file that the scene names before the first is read, to check their total size."""
         self._expected = paths
         if len(models := [path for path in paths if path.suffix.lower() in MODEL_SUFFIXES]) > 1:
             self._budget = TextureBudget(partial(claimed_texture_pixels, models))
@@ -58,7 +60,7 @@ class Assets:
 
     @cached_property
     def _claimed_pixels(self) -> int:
-        """By the headers, so that too many images are refused before any is decoded."""
+        """The pixels of all the scene's images by their headers, so that too many are refused undecoded."""
         total = 0
         for path in self._expected:
             if path.suffix.lower() not in MODEL_SUFFIXES:

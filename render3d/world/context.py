@@ -1,4 +1,8 @@
-"""What an object type may ask for while its emitter is built."""
+"""The context in which a scene is built: its settings, timeline, assets and problems.
+
+To *bind* a value of the scene file, constant or animated, is to register it with the timeline. That gives its
+*slots*: the indices of its numbers in the one array that the timeline evaluates for each time.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -22,6 +26,8 @@ _SHORTEST_SECONDS = 1e-30  # so that speeds stay finite
 
 
 class Context:
+    """What an object type may ask for while its emitter is built."""
+
     def __init__(self, document: Document, options: Options, assets: Assets) -> None:
         self.document = document
         self.root = root = document.root
@@ -44,7 +50,7 @@ class Context:
         self.triangles = self._vertices = 0
 
     def new_timeline(self) -> Timeline:
-        """Values that are bound to one of their own are cheap to follow, however much else moves."""
+        """An empty timeline, on which a few values can be evaluated without all the others."""
         return Timeline(self.duration, self.root.seed, self.loop)
 
     def time_of(self, frame: int) -> float:
@@ -80,6 +86,20 @@ class Context:
             self.timeline.check(self.document, ())
             self.document.raise_problems()
         return self.bound[-1]
+
+    def bind_vertices(self, lists: Sequence[Sequence[Value]], width: int, copies: Sequence[Copies]) -> Ints:
+        """Slots of shape (width, vertices): for each list in turn, the whole list for each of its copies."""
+        values = [value for each in lists for value in each]
+        if all(len(some.i) == 1 for some in copies):
+            return np.ascontiguousarray(self.bind_each(values, width).T)
+        pairs = list(zip(lists, copies, strict=True))
+        slots = self.bind_each(values, width, [some for each, some in pairs for _ in each])
+        blocks = np.split(slots, np.cumsum([len(each) * len(some.i) for each, some in pairs])[:-1])
+        by_copy = [
+            block.reshape(len(each), -1, width).T.reshape(width, -1)
+            for block, each in zip(blocks, lists, strict=True)
+        ]
+        return np.concatenate(by_copy, axis=1)
 
     def varies(self, *slots: Ints) -> bool:
         """Whether any of these slots changes from frame to frame. Ask only once everything is bound."""

@@ -1,6 +1,6 @@
-"""What an object type implements.
+"""The emitter: the interface by which an object type turns its nodes into primitives.
 
-The module that registry.py names for a type has one function,
+The module that objects/registry.py names for a type has one function,
 
     def build(node_set: NodeSet, context: Context) -> Emitter
 
@@ -21,11 +21,14 @@ import numpy as np
 
 from render3d.numeric.arrays import Bools, Floats
 from render3d.primitives import Discs, Primitives
-from render3d.scene.schema.camera import CameraNode
+from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.scene.schema.lights import LightNode
 from render3d.scene.schema.root import BackgroundNode
 from render3d.scene.schema.values import Color
 from render3d.snapshot import Camera, Overlay
+
+EPSILON = 1e-12  # an animated length is kept above this, so that it can be divided by
+FRONT_VIEW = CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=0.0))  # what flat objects suggest
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +59,7 @@ Viewpoint: TypeAlias = Callable[[SceneState], Pose]
 
 @dataclass(frozen=True)
 class Hints:
-    """Suggestions, each taken only where the scene and the options say nothing."""
+    """Defaults that an emitter suggests, each taken only where the scene and the options say nothing."""
 
     # Its lens and its placing are taken separately. An orbit with no distance is fitted to the extents.
     camera: CameraNode | None = None
@@ -66,7 +69,7 @@ class Hints:
 
 
 class Emitter(ABC):
-    """All the objects of one type in a scene."""
+    """The source of primitives for one NodeSet."""
 
     # An emitter that clears both flags is drawn only once, unless its objects move or a value that it bound
     # changes.
@@ -81,17 +84,17 @@ class Emitter(ABC):
 
     @abstractmethod
     def draw(self, state: SceneState, camera: Camera) -> Iterable[Primitives | Overlay]:
-        """What is visible at this state. Empty batches are dropped."""
+        """What is visible in this state. Empty batches are dropped."""
 
     @abstractmethod
     def extent(self, state: SceneState) -> Iterable[Primitives]:
-        """What an automatic camera must keep in view. It is asked for many moments, so keep it cheap.
+        """What an automatic camera must keep in view. It is asked for many times, so keep it cheap.
 
-        Only places count: a few `balls` may stand in for many pieces.
+        Only positions count: a few `bounding_spheres` may stand in for many pieces.
         """
 
     def hints(self) -> Hints:
-        """`pieces.is_alone` tells whether this emitter is alone. The first to suggest a thing wins."""
+        """Defaults that suit these objects, most often if `NodeSet.is_alone`. The first suggestion wins."""
         return Hints()
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:
@@ -99,7 +102,7 @@ class Emitter(ABC):
         return None
 
 
-class Solid(Emitter):
+class ViewIndependentEmitter(Emitter):
     """An emitter that looks the same to every camera, and changes only through its bound values."""
 
     reads_time = False
@@ -109,8 +112,8 @@ class Solid(Emitter):
         return self.extent(state)
 
 
-def balls(centers: Floats, radii: Floats | float = 0.0) -> Discs:
-    """An extent made of (n, 3) points in world space, each with room around it."""
+def bounding_spheres(centers: Floats, radii: Floats | float = 0.0) -> Discs:
+    """An extent made of spheres, with (n, 3) centres in world space."""
     count = len(centers)
     white = np.broadcast_to(1.0, (count, 4))
     return Discs(centers, np.broadcast_to(radii, count), white, np.broadcast_to(0, count))

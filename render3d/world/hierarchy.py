@@ -1,4 +1,4 @@
-"""The tree of objects, flattened to a row for each copy and placed one level at a time."""
+"""The transform hierarchy: the tree of objects, flattened to a row for each copy."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,14 +14,14 @@ from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.scene.schema.objects import GroupNode, ObjectNode
 from render3d.scene.timeline import SINGLE, Copies
 from render3d.world.context import Context
-from render3d.world.materials.style import Style, restyled
+from render3d.world.materials.style import Style, inherit_style
 from render3d.world.node_set import NodeSet
 
-_ROWS_AT_ONCE = 1 << 14  # of the first placing, so that its arrays stay in the CPU's cache
+_ROWS_AT_ONCE = 1 << 14  # in the first update, so that its arrays stay in the CPU's cache
 
 
-class _Pass(NamedTuple):
-    """Rows to place, with parents before their children."""
+class _Update(NamedTuple):
+    """Rows whose world matrices are computed together, with parents before their children."""
 
     rows: Ints
     slots: Ints  # (10, rows): position, rotation, scale and visibility
@@ -34,6 +34,8 @@ class _Pass(NamedTuple):
 
 
 class Hierarchy:
+    """World matrices and visibility, computed a level at a time. Rows that never move are cached."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         # One item a node, in the scene's order. An object for each would burden the garbage collector.
@@ -68,7 +70,7 @@ class Hierarchy:
         return len(self._owner)
 
     def node_set(self, numbers: Sequence[int]) -> NodeSet[ObjectNode]:
-        """The node_set of some of `nodes`."""
+        """The NodeSet of some of `nodes`."""
         counts = self._counts[numbers]
         rows = joined_ranges(self._starts[numbers], counts)
         nodes, copies = [self.nodes[n] for n in numbers], [self._copies[n] for n in numbers]
@@ -77,7 +79,7 @@ class Hierarchy:
 
     @cached_property
     def moving(self) -> Bools:
-        """For each row, whether its place or visibility changes. Ask only once everything is bound."""
+        """For each row, whether its transform or visibility changes. Ask only once everything is bound."""
         varies = np.hstack(list(map(self._context.timeline.varies, self._slots)))
         moving: Bools = np.logical_or.reduce(varies, axis=1) & (self._context.frame_count > 1)
         for rows in self._nested_levels:
@@ -101,9 +103,9 @@ class Hierarchy:
         return bool(self.moving.any())
 
     @cached_property
-    def _changing(self) -> tuple[_Pass, Floats, Ints]:
+    def _changing(self) -> tuple[_Update, Floats, Ints]:
         """The moving rows, their own transforms at the start, and those whose rotation or scale changes."""
-        timeline, changing = self._context.timeline, self._pass(np.flatnonzero(self.moving))
+        timeline, changing = self._context.timeline, self._update(np.flatnonzero(self.moving))
         turning = np.flatnonzero(timeline.varies(changing.slots[3:9]).any(axis=0))
         return changing, changing.local(timeline.at(0)), turning
 
@@ -114,7 +116,7 @@ class Hierarchy:
         lost: set[int] = set()
         for level in (self._top, *self._nested_levels):
             for start in range(0, len(level), _ROWS_AT_ONCE):
-                some = self._pass(level[start : start + _ROWS_AT_ONCE])
+                some = self._update(level[start : start + _ROWS_AT_ONCE])
                 rows = self._place(some, some.local(values), values, entries, visible)
                 lost.update(self._owner[rows].tolist())
         for number in sorted(lost):
@@ -123,9 +125,9 @@ class Hierarchy:
         return entries, visible
 
     def _place(
-        self, some: _Pass, local: Floats, values: Floats, entries: Floats, visible: Bools
+        self, some: _Update, local: Floats, values: Floats, entries: Floats, visible: Bools
     ) -> list[int]:
-        """Update the rows of a pass. Those that pass the limit are hidden, and returned."""
+        """Compute the world matrices of some rows. Those that pass the limit are hidden, and returned."""
         own, switched_on = local.transpose(2, 0, 1), values[some.slots[9]] > 0
         lost: list[int] = []
         for level in some.levels:
@@ -142,11 +144,11 @@ class Hierarchy:
             entries[:, :, where], visible[where] = world.transpose(1, 2, 0), shown
         return lost
 
-    def _pass(self, rows: Ints) -> _Pass:
+    def _update(self, rows: Ints) -> _Update:
         levels = self._levels(rows)
         rows, ends = np.concatenate(levels), np.cumsum([0, *map(len, levels)]).tolist()
         slots = np.vstack([each.take(rows, axis=0).T for each in self._slots])
-        return _Pass(rows, np.ascontiguousarray(slots), list(starmap(slice, pairwise(ends))))
+        return _Update(rows, np.ascontiguousarray(slots), list(starmap(slice, pairwise(ends))))
 
     def _levels(self, rows: Ints) -> list[Ints]:
         """The rows of each depth, from the top."""
@@ -162,7 +164,7 @@ class Hierarchy:
                 repeats = node.count
                 copies = Copies(np.tile(np.arange(repeats), len(outer.i)), repeats)
             if repeats:
-                number, own_style = len(self.nodes), restyled(style, node.material, copies)
+                number, own_style = len(self.nodes), inherit_style(style, node.material, copies)
                 self.nodes.append(node)
                 self._copies.append(copies)
                 self._styles.append(own_style)

@@ -87,7 +87,7 @@ def _around_model(path: Path, options: Options, assets: Assets) -> Document:
 
 
 def _with_options(root: SceneNode, options: Options) -> SceneNode:
-    """Size, rate and duration stay as written: the Context needs both those and the options'."""
+    """The root with the options applied, but for size, rate and duration: the Context needs both values."""
     changes: dict[str, Any] = {"samples": options.samples, "raster": options.raster}
     if options.ground:
         changes["ground"] = root.ground or GroundNode()

@@ -1,18 +1,18 @@
-"""The objects of one type, with their copies."""
+"""The nodes that one emitter draws, with their copies."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.scene.schema.kinds import Node, keys_of
 from render3d.scene.schema.material import MaterialNode
-from render3d.scene.schema.objects import ObjectNode
+from render3d.scene.schema.objects import GroupNode, ObjectNode
 from render3d.scene.schema.values import Expr, Value
 from render3d.scene.timeline import Copies
 from render3d.world.context import Context
@@ -20,6 +20,7 @@ from render3d.world.emitter import SceneState
 from render3d.world.materials.style import Style
 
 N = TypeVar("N", bound=ObjectNode, covariant=True)
+RandomKey: TypeAlias = tuple[int | str, ...]  # seeds `portable.uniform`
 
 # Editing these leaves an object's random values alone.
 _COSMETIC_KEYS = frozenset({"count", "color", "colors"})
@@ -27,7 +28,7 @@ _COSMETIC_KEYS = frozenset({"count", "color", "colors"})
 
 @dataclass(frozen=True, eq=False)
 class NodeSet(Generic[N]):
-    """Nodes in the scene's order, each with at least one copy.
+    """Nodes of one type in the scene's order, each with at least one copy.
 
     Arrays have a row for each copy: all those of the first node, then those of the second, and so on.
     """
@@ -52,13 +53,13 @@ class NodeSet(Generic[N]):
         return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
 
     @cached_property
-    def keys(self) -> list[tuple[int | str, ...]]:
+    def keys(self) -> list[RandomKey]:
         """For each node, the start of a key for `portable.uniform`, which other objects do not affect.
 
         A named object keeps its key through any edit. Others are told apart by what was written for them.
         """
         seen: Counter[tuple[str, str]] = Counter()
-        keys: list[tuple[int | str, ...]] = []
+        keys: list[RandomKey] = []
         for node in self.nodes:
             identity = (node.type, node.name or _describe(node))
             keys.append((self.context.root.seed, *identity, seen[identity]))
@@ -70,12 +71,32 @@ class NodeSet(Generic[N]):
         return self.context.bind_each([read(node) for node in self.nodes], width, self.copies)
 
     def matrices(self, state: SceneState) -> Floats:
-        """(rows, 3, 4), to world space: a fresh array."""
+        """(rows, 3, 4): each copy's world matrix, in a fresh array."""
         return state.matrices.transpose(1, 2, 0).take(self.places, axis=2).transpose(2, 0, 1)
 
     def visible(self, state: SceneState) -> Bools:
-        """(rows,)"""
+        """(rows,): whether each copy is shown."""
         return state.visible[self.places]
+
+    def check_total(self, each: Sequence[int], what: str, limit: int) -> None:
+        """Raise before anything is made if the nodes, with `each` things a copy, pass the limit together."""
+        totals = [count * copies for count, copies in zip(each, self.counts.tolist(), strict=True)]
+        if sum(totals) > limit:
+            message = f"brings the scene to {sum(totals):,} {what}, copies included; the limit is {limit:,}"
+            self.context.refuse(self.nodes[totals.index(max(totals))], message)
+
+    def is_alone(self) -> bool:
+        """Whether the world holds objects of this type only. Text on the screen is not in the world."""
+
+        def only(objects: Iterable[ObjectNode]) -> bool:
+            return all(
+                only(each.children)
+                if isinstance(each, GroupNode)
+                else each.type == self.nodes[0].type or getattr(each, "overlay", None) is not None
+                for each in objects
+            )
+
+        return only(self.context.root.objects)
 
 
 def _describe(value: object) -> str:

@@ -17,7 +17,7 @@ VIEWS = {
 
 @dataclass(frozen=True)
 class Options:
-    """Picklable, with a stable repr. `None` leaves a choice to the scene."""
+    """Render options, picklable and with a stable repr. `None` leaves a choice to the scene."""
 
     size: tuple[int, int] | None = None
     fps: Fraction | None = None

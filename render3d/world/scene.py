@@ -10,8 +10,10 @@ from render3d.snapshot import Overlay, Snapshot
 from render3d.world.camera.animated_bounds import AnimatedBounds
 from render3d.world.camera.choice import choose_camera
 from render3d.world.context import Context
-from render3d.world.environment.backdrop import DEFAULT_BACKGROUND, background_texture, ground_under
-from render3d.world.environment.lights import FogRig, LightRig, Studio
+from render3d.world.environment.background import DEFAULT_BACKGROUND, background_texture
+from render3d.world.environment.fog import FogRig
+from render3d.world.environment.ground import ground_under
+from render3d.world.environment.lights import LightRig, Studio
 from render3d.world.scene_graph import SceneGraph
 
 

@@ -1,6 +1,6 @@
 """A model as the pipeline receives it."""
 
-from render3d.models.batches import as_primitives
+from render3d.models.posing.batches import as_primitives
 
 
 def posed(model, clip=None, t=0.0):

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from render3d.models.decimals import plain_decimals
+from render3d.models.parsing.decimals import plain_decimals
 
 
 def digits(chance, most):

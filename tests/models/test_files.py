@@ -82,7 +82,7 @@ def test_a_damaged_texture_is_an_error(load):
 
 
 def test_textures_have_a_limit_together(load, monkeypatch):
-    monkeypatch.setattr("render3d.models.budget.MAX_MODEL_TEXTURE_PIXELS", 3)
+    monkeypatch.setattr("render3d.models.files.MAX_MODEL_TEXTURE_PIXELS", 3)
     monkeypatch.setattr(files, "read_image", None)  # refused before any is decoded
     with pytest.raises(AssetError, match="4 pixels of textures are past the limit"):
         load("a.obj", OBJ, {"a.mtl": "newmtl wood\nmap_Kd b\nmap_Ke c", "b": png([1, 2]), "c": png([3, 4])})

@@ -71,7 +71,7 @@ FOUR_TRIANGLES = {
 
 @pytest.mark.parametrize("name", FOUR_TRIANGLES)
 def test_polygons_are_counted_as_triangles_before_they_are_parsed(load, monkeypatch, name):
-    limit = f"render3d.models.{name[-3:]}.census.MAX_MODEL_ELEMENTS"
+    limit = f"render3d.models.{name[-3:]}.precheck.MAX_MODEL_ELEMENTS"
     monkeypatch.setattr("render3d.models.files._BLOCK_BYTES", 24)
     monkeypatch.setattr(limit, 4)
     assert load(name, FOUR_TRIANGLES[name]).facts.triangles == 4
@@ -83,10 +83,10 @@ def test_polygons_are_counted_as_triangles_before_they_are_parsed(load, monkeypa
 @pytest.mark.parametrize("drawn", ["", "l 1 2 3 4 1", "p 1 2\np 3 4", "f 1 2 3\nl 1 2 3\np 4"])
 def test_lines_and_points_are_counted_before_they_are_parsed(load, monkeypatch, drawn):
     text = "".join(f"v {n} {n * n} 0 1 0 0\n" for n in range(4)) + drawn
-    monkeypatch.setattr("render3d.models.obj.census.MAX_MODEL_ELEMENTS", 4)
+    monkeypatch.setattr("render3d.models.obj.precheck.MAX_MODEL_ELEMENTS", 4)
     facts = load("a.obj", text).facts
     assert facts.triangles + facts.lines + facts.points == 4
-    monkeypatch.setattr("render3d.models.obj.census.MAX_MODEL_ELEMENTS", 3)
+    monkeypatch.setattr("render3d.models.obj.precheck.MAX_MODEL_ELEMENTS", 3)
     with pytest.raises(AssetError, match="the limit of 3"):
         load("a.obj", text)
 

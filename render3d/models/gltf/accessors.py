@@ -10,7 +10,7 @@ from render3d.limits import MAX_GLTF_NUMBERS
 from render3d.models.checks import check_count, check_numbers
 from render3d.models.gltf.document import DRACO, Document
 from render3d.models.gltf.draco import claimed_elements
-from render3d.models.gltf.items import Item
+from render3d.models.gltf.json_object import JsonObject
 from render3d.numeric.arrays import Floats, Ints
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -20,7 +20,7 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 class Accessors:
-    """Each method reads the accessor that `owner[key]` refers to, as (count, width)."""
+    """Reads accessors. Each method takes the one that `owner[key]` refers to, as (count, width)."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -32,14 +32,14 @@ class Accessors:
             sum(3 * item.integer("count") for item in self._items), MAX_GLTF_NUMBERS, "numbers in accessors"
         )
 
-    def count(self, owner: Item, key: str) -> int:
+    def count(self, owner: JsonObject, key: str) -> int:
         return owner.follow(key, self._items).integer("count")
 
-    def has_data(self, owner: Item, key: str) -> bool:
+    def has_data(self, owner: JsonObject, key: str) -> bool:
         item = owner.follow(key, self._items)
         return "bufferView" in item or "sparse" in item or owner.index(key, self._items) in self._stored
 
-    def floats(self, owner: Item, key: str, types: Collection[str], *, checked: bool = True) -> Floats:
+    def floats(self, owner: JsonObject, key: str, types: Collection[str], *, checked: bool = True) -> Floats:
         number, item = self._typed(owner, key, types)
         if number not in self._floats:
             stored = self._read(number)
@@ -51,7 +51,7 @@ class Accessors:
             self._floats[number] = check_numbers(values, item.place)
         return self._floats[number]
 
-    def integers(self, owner: Item, key: str, types: Collection[str]) -> Ints:
+    def integers(self, owner: JsonObject, key: str, types: Collection[str]) -> Ints:
         number, item = self._typed(owner, key, types)
         item.choice("componentType", _INDEX_COMPONENTS)
         values = self._read(number)
@@ -59,7 +59,7 @@ class Accessors:
             raise item.fault("expected whole numbers")
         return values
 
-    def _typed(self, owner: Item, key: str, types: Collection[str]) -> tuple[int, Item]:
+    def _typed(self, owner: JsonObject, key: str, types: Collection[str]) -> tuple[int, JsonObject]:
         number = owner.index(key, self._items)
         self._items[number].choice("type", types)
         return number, self._items[number]
@@ -87,7 +87,7 @@ class Accessors:
         self._stored[number] = values
         return values
 
-    def _view(self, item: Item, dtype: np.dtype[Any], shape: tuple[int, int]) -> NDArray[Any]:
+    def _view(self, item: JsonObject, dtype: np.dtype[Any], shape: tuple[int, int]) -> NDArray[Any]:
         view = item.follow("bufferView", self._document["bufferViews"])
         data, offset = self._document.view_bytes(view), item.integer("byteOffset", 0)
         row_size = shape[1] * dtype.itemsize
@@ -102,7 +102,7 @@ class Accessors:
             )
         return np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
 
-    def decompress(self, primitive: Item, faces: int) -> None:
+    def decompress(self, primitive: JsonObject, faces: int) -> None:
         """Make a Draco-compressed primitive's accessors readable. They claim this many `faces`."""
         extension = primitive.extension(DRACO)
         if not extension:

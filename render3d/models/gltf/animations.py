@@ -5,33 +5,33 @@ from functools import cache
 
 from render3d.limits import MAX_GLTF_ANIMATION_NUMBERS, MAX_GLTF_CHANNELS
 from render3d.models.checks import check_count
-from render3d.models.clips import INTERPOLATIONS, Channel, Clip
 from render3d.models.gltf.accessors import Accessors
 from render3d.models.gltf.document import Document
-from render3d.models.gltf.items import Item
-from render3d.models.gltf.nodes import Hierarchy
-from render3d.models.rig import NODE_FIELDS, REST_NODE
+from render3d.models.gltf.json_object import JsonObject
+from render3d.models.gltf.nodes import NodeTree
+from render3d.models.posing.clips import INTERPOLATIONS, AnimationClip, Channel
+from render3d.models.posing.rig import NODE_FIELDS, REST_NODE
 
 _TYPES = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3", "weights": "SCALAR"}
 
 
 def check_animations(document: Document, accessors: Accessors) -> None:
-    """Channels can share their keys, so they are summed before any is read."""
+    """Raise if the animations are too large. Channels can share keys, so the file's size is no bound."""
     animations = document["animations"]
     check_count(
         sum(len(each.array("channels")) for each in animations), MAX_GLTF_CHANNELS, "animation channels"
     )
 
     @cache
-    def size(sampler: Item) -> int:
+    def size(sampler: JsonObject) -> int:
         return 3 * accessors.count(sampler, "output") + accessors.count(sampler, "input")
 
     numbers = sum(size(sampler) for animation in animations for sampler, _ in _channels(animation))
     check_count(numbers, MAX_GLTF_ANIMATION_NUMBERS, "numbers in animations")
 
 
-def _channels(animation: Item) -> Iterator[tuple[Item, Item]]:
-    """The sampler and the target of each."""
+def _channels(animation: JsonObject) -> Iterator[tuple[JsonObject, JsonObject]]:
+    """The sampler and the target of each channel."""
     samplers = animation.children("samplers")
     for item in animation.children("channels"):
         sampler, target = item.follow("sampler", samplers), item.child("target")
@@ -40,22 +40,24 @@ def _channels(animation: Item) -> Iterator[tuple[Item, Item]]:
             yield sampler, target
 
 
-def read_clips(document: Document, accessors: Accessors, hierarchy: Hierarchy) -> list[Clip]:
+def read_clips(document: Document, accessors: Accessors, tree: NodeTree) -> list[AnimationClip]:
     clips = []
     for animation in document["animations"]:
-        found = (_read_channel(*pair, accessors, hierarchy) for pair in _channels(animation))
+        found = (_read_channel(*pair, accessors, tree) for pair in _channels(animation))
         channels = [channel for channel in found if channel]
         end = max((channel.times[-1] for channel in channels), default=0)
         duration = max(float(str(end)), 0.0)  # 0.1, not 0.10000000149
-        clips.append(Clip(animation.text("name", ""), duration, channels))
+        clips.append(AnimationClip(animation.text("name", ""), duration, channels))
     return clips
 
 
-def _read_channel(sampler: Item, target: Item, accessors: Accessors, hierarchy: Hierarchy) -> Channel | None:
-    node, path = target.index("node", hierarchy.nodes), target.text("path")
+def _read_channel(
+    sampler: JsonObject, target: JsonObject, accessors: Accessors, tree: NodeTree
+) -> Channel | None:
+    node, path = target.index("node", tree.nodes), target.text("path")
     if path == "weights":
-        place = hierarchy.weights.get(node, range(0))
-    elif node in hierarchy.matrices:
+        place = tree.weights.get(node, range(0))
+    elif node in tree.matrices:
         raise target.fault(f"nodes[{node}] has a matrix, so it cannot be animated")
     else:
         place = range(node * len(REST_NODE), (node + 1) * len(REST_NODE))[NODE_FIELDS[path]]

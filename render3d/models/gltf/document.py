@@ -7,9 +7,9 @@ from functools import cached_property
 from urllib.parse import unquote, unquote_to_bytes
 
 from render3d.limits import MAX_GLTF_JSON_OBJECTS
-from render3d.models.checks import ModelFault, check_count
+from render3d.models.checks import ModelError, check_count
 from render3d.models.files import ModelFiles
-from render3d.models.gltf.items import Item
+from render3d.models.gltf.json_object import JsonObject
 
 DRACO = "KHR_draco_mesh_compression"
 INSTANCING = "EXT_mesh_gpu_instancing"
@@ -31,25 +31,25 @@ class Document:
         self.files = files
         self.is_binary = files.read(most=4) == b"glTF"
         text, self._binary_place = _glb_chunks(files) if self.is_binary else (files.read(), None)
-        self.root = Item(_parse(text))
+        self.root = JsonObject(_parse(text))
         version = self.root.child("asset").text("version")
         if version.partition(".")[0] != "2" or self.root.child("asset").text("minVersion", "2.0") != "2.0":
-            raise ModelFault(f"glTF version {version!r} is not supported; convert it to 2.0")
+            raise ModelError(f"glTF version {version!r} is not supported; convert it to 2.0")
         if lacking := [name for name in self.root.array("extensionsRequired") if name not in EXTENSIONS]:
-            raise ModelFault(
+            raise ModelError(
                 f"it requires an extension that is not supported: {', '.join(map(repr, lacking))}"
             )
-        self._lists: dict[str, list[Item]] = {}
+        self._lists: dict[str, list[JsonObject]] = {}
         self._buffers: dict[int, memoryview] = {}
         self._buffer_files: dict[object, bytes] = {}
 
-    def __getitem__(self, name: str) -> list[Item]:
+    def __getitem__(self, name: str) -> list[JsonObject]:
         """One of the top-level lists."""
         if name not in self._lists:
             self._lists[name] = self.root.children(name)
         return self._lists[name]
 
-    def view_bytes(self, view: Item) -> memoryview:
+    def view_bytes(self, view: JsonObject) -> memoryview:
         number = view.index("buffer", self["buffers"])
         if number not in self._buffers:
             self._buffers[number] = self._read_buffer(self["buffers"][number])
@@ -58,7 +58,7 @@ class Document:
             raise view.fault(f"it ends at byte {start + length:,}, past the end of buffers[{number}]")
         return self._buffers[number][start : start + length]
 
-    def _read_buffer(self, buffer: Item) -> memoryview:
+    def _read_buffer(self, buffer: JsonObject) -> memoryview:
         data = embedded_bytes(buffer) if "uri" in buffer or not self._binary_place else self._binary_chunk
         if data is None:
             path = self.files.locate(self.file_name(buffer), "buffer")
@@ -74,7 +74,7 @@ class Document:
         start, size = self._binary_place or (0, 0)
         return self.files.read(start=start, most=size)
 
-    def file_name(self, item: Item) -> str:
+    def file_name(self, item: JsonObject) -> str:
         """The decoded `uri`, unless only the name as written exists: some exporters do not escape "%"."""
         uri = item.text("uri")
         return (
@@ -82,7 +82,7 @@ class Document:
         )
 
 
-def embedded_bytes(item: Item) -> bytes | None:
+def embedded_bytes(item: JsonObject) -> bytes | None:
     """The contents of the item's `uri`, if that is a data URI."""
     uri = item.text("uri")
     if uri[:5].lower() != "data:":
@@ -100,21 +100,21 @@ def _parse(text: bytes) -> object:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise ModelFault(f"not valid JSON at column {error.colno}: {error.msg}", error.lineno) from None
+        raise ModelError(f"not valid JSON at column {error.colno}: {error.msg}", error.lineno) from None
     except (ValueError, RecursionError) as error:
-        raise ModelFault(f"neither GLB nor valid JSON: {error}") from None
+        raise ModelError(f"neither GLB nor valid JSON: {error}") from None
 
 
 def _glb_chunks(files: ModelFiles) -> tuple[bytes, tuple[int, int] | None]:
     """The JSON, and the start and size of the binary data, which waits until the JSON is found sound."""
     header, file_size = files.read(most=20), files.size()
     if len(header) < 20:
-        raise ModelFault(f"truncated: it has only {len(header)} bytes")
+        raise ModelError(f"truncated: it has only {len(header)} bytes")
     version, length = struct.unpack_from("<II", header, 4)
     if version != 2:
-        raise ModelFault(f"GLB version {version} is not supported; convert it to glTF 2.0")
+        raise ModelError(f"GLB version {version} is not supported; convert it to glTF 2.0")
     if length > file_size:
-        raise ModelFault(f"truncated: the header claims {length:,} bytes, but the file has {file_size:,}")
+        raise ModelError(f"truncated: the header claims {length:,} bytes, but the file has {file_size:,}")
     chunks: dict[bytes, tuple[int, int]] = {}
     offset = 12
     for _ in range(2):  # JSON is the first chunk, and binary data can only be the second
@@ -122,10 +122,10 @@ def _glb_chunks(files: ModelFiles) -> tuple[bytes, tuple[int, int] | None]:
             header = files.read(start=offset, most=8)
             size = int.from_bytes(header[:4], "little")
             if offset + 8 + size > file_size:
-                raise ModelFault(f"truncated: a chunk of {size:,} bytes runs past the end of the file")
+                raise ModelError(f"truncated: a chunk of {size:,} bytes runs past the end of the file")
             chunks[header[4:]] = offset + 8, size
             offset += 8 + size
     if b"JSON" not in chunks:
-        raise ModelFault("the GLB file has no JSON chunk")
+        raise ModelError("the GLB file has no JSON chunk")
     start, size = chunks[b"JSON"]
     return files.read(start=start, most=size).rstrip(b"\0"), chunks.get(b"BIN\0")

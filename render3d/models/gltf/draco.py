@@ -7,7 +7,7 @@ _VERSION = b"DRACO\x02\x02"  # the one that glTF prescribes for meshes
 
 
 def claimed_elements(data: bytes) -> int:
-    """Triangles, or the points of a cloud. 0 if the header is damaged, which the decoder will say."""
+    """A stream's triangles or points; 0 if the header is damaged, which the decoder will say."""
     stream = io.BytesIO(data)
     try:
         *_, kind, method, _, flags = stream.read(11)
@@ -27,7 +27,7 @@ def claimed_elements(data: bytes) -> int:
 
 
 def _number(stream: io.BytesIO) -> int:
-    """Seven bits a byte, lowest first. The top bit says that more follow."""
+    """A varint: seven bits a byte, lowest first, with the top bit set if more follow."""
     value = 0
     for shift in range(0, 35, 7):
         (byte,) = stream.read(1)

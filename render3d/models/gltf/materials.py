@@ -8,9 +8,9 @@ from typing import Literal
 from render3d.image.texture import Texture, TextureMap, Wrap
 from render3d.limits import MAX_GLTF_IMAGE_BYTES
 from render3d.models.checks import check_count
-from render3d.models.content import Surface
+from render3d.models.content import SurfaceMaterial
 from render3d.models.gltf.document import IMAGE_EXTENSIONS, Document, embedded_bytes
-from render3d.models.gltf.items import Item
+from render3d.models.gltf.json_object import JsonObject
 from render3d.numeric.portable import sincos
 from render3d.shading.material import Finish, Material
 
@@ -31,7 +31,7 @@ def uv_sets_needed(material: Material) -> int:
 
 
 class Materials:
-    """Only what is drawn is read, and each image once."""
+    """A document's materials. Only those that are drawn are read, and each image once."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -52,7 +52,7 @@ class Materials:
             else:
                 document.files.expect_image(data, image.place)
 
-    def _surface(self, number: int) -> Surface:
+    def _surface(self, number: int) -> SurfaceMaterial:
         item = self._document["materials"][number]
         metal, gloss = (
             item.child("pbrMetallicRoughness"),
@@ -78,11 +78,11 @@ class Materials:
             emissive=(red, green, blue),
             emissive_map=self._map(item.child("emissiveTexture")) if red or green or blue else None,
         )
-        return Surface(
+        return SurfaceMaterial(
             item.text("name", "") or f"material {number}", material, (*color, alpha if mode == "blend" else 1)
         )
 
-    def _finish(self, item: Item, metal: Item, gloss: Item) -> Finish | None:
+    def _finish(self, item: JsonObject, metal: JsonObject, gloss: JsonObject) -> Finish | None:
         factors = [metal.number("metallicFactor", 1), metal.number("roughnessFactor", 1)]
         if gloss:
             # Its texture is not read, and a factor that is meant to scale one says little alone.
@@ -103,7 +103,7 @@ class Materials:
         )
         return None if finish == Finish() else finish
 
-    def _map(self, reference: Item) -> TextureMap | None:
+    def _map(self, reference: JsonObject) -> TextureMap | None:
         if not reference:
             return None
         document, placing = self._document, reference.extension("KHR_texture_transform")
@@ -123,7 +123,7 @@ class Materials:
         image = self._image(source.index("source", document["images"]))
         if not image:
             return None
-        sampler = texture.follow("sampler", document["samplers"]) if "sampler" in texture else Item({})
+        sampler = texture.follow("sampler", document["samplers"]) if "sampler" in texture else JsonObject({})
         across, down = (_WRAPS[sampler.choice(key, _WRAPS, 10497)] for key in ("wrapS", "wrapT"))
         (u, v), (width, height) = placing.numbers("offset", (0, 0)), placing.numbers("scale", (1, 1))
         angle = math.degrees(placing.number("rotation", 0))
@@ -136,8 +136,8 @@ class Materials:
             (width * cosine, height * sine, u, -width * sine, height * cosine, v),
         )
 
-    def _stored_bytes(self, image: Item) -> bytes | None:
-        """None for an image that has a file of its own."""
+    def _stored_bytes(self, image: JsonObject) -> bytes | None:
+        """An embedded image's bytes; None for one that has a file of its own."""
         if "bufferView" in image:
             return bytes(self._document.view_bytes(image.follow("bufferView", self._document["bufferViews"])))
         return embedded_bytes(image)

@@ -11,9 +11,9 @@ from render3d.models.checks import check_count, check_indices
 from render3d.models.content import MorphTarget, Shape, default_surface, unit_normals
 from render3d.models.gltf.accessors import Accessors
 from render3d.models.gltf.document import Document
-from render3d.models.gltf.items import Item
+from render3d.models.gltf.json_object import JsonObject
 from render3d.models.gltf.materials import Materials, uv_sets_needed
-from render3d.models.polygons import fans, polylines, strips
+from render3d.models.parsing.polygons import fans, polylines, strips
 from render3d.numeric.arrays import Floats, Ints
 
 POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = MODES = range(7)
@@ -21,7 +21,7 @@ _CORNERS = {POINTS: 1, LINES: 2, TRIANGLES: 3}
 _RUNS = {LINE_LOOP: polylines, LINE_STRIP: polylines, TRIANGLE_STRIP: strips, TRIANGLE_FAN: fans}
 
 
-def claimed_size(primitive: Item, accessors: Accessors) -> tuple[int, int]:
+def claimed_size(primitive: JsonObject, accessors: Accessors) -> tuple[int, int]:
     """About how many faces a primitive has, and how many numbers it takes, before any is read."""
     attributes = primitive.child("attributes")
     if "POSITION" not in attributes:
@@ -34,9 +34,9 @@ def claimed_size(primitive: Item, accessors: Accessors) -> tuple[int, int]:
 
 
 def read_shape(
-    primitive: Item, document: Document, accessors: Accessors, materials: Materials
+    primitive: JsonObject, document: Document, accessors: Accessors, materials: Materials
 ) -> Shape | None:
-    """None if there is nothing in it to draw."""
+    """A mesh primitive as a Shape; None if there is nothing in it to draw."""
     attributes = primitive.child("attributes")
     if "POSITION" not in attributes:
         return None
@@ -71,7 +71,7 @@ def read_shape(
     return Shape(mesh, surface, targets, *vertices.influences(attributes))
 
 
-def _faces(primitive: Item, accessors: Accessors, vertex_count: int) -> Ints:
+def _faces(primitive: JsonObject, accessors: Accessors, vertex_count: int) -> Ints:
     if "indices" in primitive:
         stored = accessors.integers(primitive, "indices", ["SCALAR"])[:, 0]
         indices = check_indices(stored, vertex_count, f"{primitive.place}.indices")
@@ -97,23 +97,23 @@ class _Vertices:
         self._accessors, self._count, self._kept = accessors, count, kept
         self._kept_count = count if isinstance(kept, slice) else len(kept)
 
-    def _check_count(self, owner: Item, key: str, count: int) -> None:
+    def _check_count(self, owner: JsonObject, key: str, count: int) -> None:
         if count != self._count:
             raise owner.fault(f"inconsistent: it has {count:,} values for {self._count:,} vertices", key)
 
-    def floats(self, owner: Item, key: str, types: Collection[str], *, checked: bool = True) -> Floats:
+    def floats(self, owner: JsonObject, key: str, types: Collection[str], *, checked: bool = True) -> Floats:
         values = self._accessors.floats(owner, key, types, checked=checked)
         self._check_count(owner, key, len(values))
         return values[self._kept]
 
-    def uvs(self, owner: Item, sets: int) -> Floats:
+    def uvs(self, owner: JsonObject, sets: int) -> Floats:
         uvs = np.zeros((2 * sets, self._kept_count), np.float32)
         for number in range(sets):
             if f"TEXCOORD_{number}" in owner:
                 uvs[2 * number : 2 * number + 2] = self.floats(owner, f"TEXCOORD_{number}", ["VEC2"]).T
         return uvs.T
 
-    def target(self, target: Item, mesh: Mesh) -> MorphTarget:
+    def target(self, target: JsonObject, mesh: Mesh) -> MorphTarget:
         offsets = {}
         for key, name in (("POSITION", "positions"), ("NORMAL", "normals"), ("COLOR_0", "colors")):
             if key in target and getattr(mesh, name) is not None:
@@ -122,7 +122,7 @@ class _Vertices:
             offsets["uvs"] = self.uvs(target, mesh.uvs.shape[1] // 2).T
         return MorphTarget(offsets)
 
-    def influences(self, attributes: Item) -> tuple[Ints | None, Floats | None]:
+    def influences(self, attributes: JsonObject) -> tuple[Ints | None, Floats | None]:
         joints: list[Ints] = []
         weights = []
         while (key := f"JOINTS_{len(joints)}") in attributes:

@@ -1,4 +1,4 @@
-"""glTF's node hierarchy, and the skins, copies and cameras that hang on it."""
+"""glTF's node hierarchy, with its skins, GPU instances and cameras."""
 
 import math
 
@@ -10,14 +10,16 @@ from render3d.models.checks import check_count
 from render3d.models.content import ModelCamera, Skin
 from render3d.models.gltf.accessors import Accessors
 from render3d.models.gltf.document import INSTANCING, Document
-from render3d.models.gltf.items import Item
-from render3d.models.rig import NODE_FIELDS, REST_NODE, Rig, node_matrices
+from render3d.models.gltf.json_object import JsonObject
+from render3d.models.posing.rig import NODE_FIELDS, REST_NODE, Rig, node_matrices
 from render3d.numeric.arrays import Floats
 
 _IDENTITY_4X4 = np.eye(4).ravel().tolist()
 
 
-class Hierarchy:
+class NodeTree:
+    """A document's nodes, and the Rig that they make."""
+
     def __init__(self, document: Document) -> None:
         check_count(len(document.root.array("nodes")), MAX_GLTF_NODES, "nodes")
         self._document, self.nodes = document, document["nodes"]
@@ -80,7 +82,7 @@ def _affine(column_major: Floats) -> Floats:
     return column_major.reshape(-1, 4, 4).transpose(0, 2, 1)[:, :3].astype(np.float64)
 
 
-def read_skin(skin: Item, document: Document, accessors: Accessors) -> Skin:
+def read_skin(skin: JsonObject, document: Document, accessors: Accessors) -> Skin:
     joints = np.array(skin.indices("joints", document["nodes"]), np.intp)
     if "inverseBindMatrices" not in skin:
         return Skin(joints, np.broadcast_to(IDENTITY, (len(joints), 3, 4)))
@@ -90,7 +92,7 @@ def read_skin(skin: Item, document: Document, accessors: Accessors) -> Skin:
     return Skin(joints, _affine(matrices[: len(joints)]))
 
 
-def copy_count(node: Item, accessors: Accessors) -> int:
+def copy_count(node: JsonObject, accessors: Accessors) -> int:
     if "extensions" not in node:
         return 1
     attributes = node.extension(INSTANCING).child("attributes")
@@ -100,7 +102,7 @@ def copy_count(node: Item, accessors: Accessors) -> int:
     return counts.pop()
 
 
-def read_copies(node: Item, accessors: Accessors) -> Floats | None:
+def read_copies(node: JsonObject, accessors: Accessors) -> Floats | None:
     if "extensions" not in node or not (attributes := node.extension(INSTANCING).child("attributes")):
         return None
     rows = np.tile(REST_NODE, (copy_count(node, accessors), 1))
@@ -113,8 +115,8 @@ def read_copies(node: Item, accessors: Accessors) -> Floats | None:
     return node_matrices(rows)
 
 
-def read_camera(node: Item, number: int, document: Document) -> ModelCamera | None:
-    """None for a lens that can show nothing, which is no reason to refuse the model."""
+def read_camera(node: JsonObject, number: int, document: Document) -> ModelCamera | None:
+    """A node's camera; None for a lens that can show nothing, which is no reason to refuse the model."""
     camera = node.follow("camera", document["cameras"])
     kind = camera.choice("type", ("perspective", "orthographic"))
     lens = camera.child(kind)

@@ -3,16 +3,16 @@
 from functools import cache
 
 from render3d.limits import MAX_GLTF_NUMBERS, MAX_GLTF_PRIMITIVES, MAX_MODEL_ELEMENTS, MAX_MODEL_PARTS
-from render3d.models.checks import ModelFault, check_count, check_indices
+from render3d.models.checks import ModelError, check_count, check_indices
 from render3d.models.content import Content, Placement, Shape, Skin
 from render3d.models.files import ModelFiles
 from render3d.models.gltf.accessors import Accessors
 from render3d.models.gltf.animations import check_animations, read_clips
 from render3d.models.gltf.document import Document
-from render3d.models.gltf.items import Item
+from render3d.models.gltf.json_object import JsonObject
 from render3d.models.gltf.materials import Materials
 from render3d.models.gltf.meshes import claimed_size, read_shape
-from render3d.models.gltf.nodes import Hierarchy, copy_count, read_camera, read_copies, read_skin
+from render3d.models.gltf.nodes import NodeTree, copy_count, read_camera, read_copies, read_skin
 
 
 def read(files: ModelFiles) -> Content:
@@ -20,22 +20,22 @@ def read(files: ModelFiles) -> Content:
     check_count(
         sum(len(mesh.array("primitives")) for mesh in document["meshes"]), MAX_GLTF_PRIMITIVES, "primitives"
     )
-    hierarchy, accessors = Hierarchy(document), Accessors(document)
-    shown = {number: hierarchy.nodes[number] for number in hierarchy.shown()}
+    tree, accessors = NodeTree(document), Accessors(document)
+    shown = {number: tree.nodes[number] for number in tree.shown()}
     drawn = {number: node for number, node in shown.items() if "mesh" in node}
     if not drawn:
-        raise ModelFault("nothing to draw: no node of its scene has a mesh")
-    _check_size(list(drawn.values()), document, accessors)
+        raise ModelError("nothing to draw: no node of its scene has a mesh")
+    _precheck(list(drawn.values()), document, accessors)
     check_animations(document, accessors)
     materials = Materials(document)
 
     @cache
-    def shapes_of(mesh: Item) -> list[Shape]:
+    def shapes_of(mesh: JsonObject) -> list[Shape]:
         shapes = (read_shape(item, document, accessors, materials) for item in mesh.children("primitives"))
         return [shape for shape in shapes if shape]
 
     @cache
-    def skin_for(shape: Shape, skin: Item) -> Skin | None:
+    def skin_for(shape: Shape, skin: JsonObject) -> Skin | None:
         if shape.joints is None:
             return None
         check_indices(shape.joints, len(skins(skin).joints), f"the joints of a mesh in {skin.place}")
@@ -47,7 +47,7 @@ def read(files: ModelFiles) -> Content:
         copies = read_copies(node, accessors)
         if copies is not None and not len(copies):
             continue
-        first_weight = hierarchy.weights.get(number, range(0)).start
+        first_weight = tree.weights.get(number, range(0)).start
         for shape in shapes_of(node.follow("mesh", document["meshes"])):
             skin = skin_for(shape, node.follow("skin", document["skins"])) if "skin" in node else None
             placements.append(Placement(shape, number, skin, first_weight, None if skin else copies))
@@ -55,15 +55,15 @@ def read(files: ModelFiles) -> Content:
     return Content(
         "GLB" if document.is_binary else "glTF",
         placements,
-        rig=hierarchy.rig,
-        clips=read_clips(document, accessors, hierarchy),
+        rig=tree.rig,
+        clips=read_clips(document, accessors, tree),
         cameras=[camera for camera in cameras if camera],
     )
 
 
-def _check_size(nodes: list[Item], document: Document, accessors: Accessors) -> None:
-    """A small file can use the same data over and over, so its claims are summed before any is read."""
-    sizes: dict[Item, tuple[int, int]] = {}
+def _precheck(nodes: list[JsonObject], document: Document, accessors: Accessors) -> None:
+    """Raise if the scene claims too much. A small file can use the same data over and over."""
+    sizes: dict[JsonObject, tuple[int, int]] = {}
     parts = faces = numbers = 0
     for node in nodes:
         mesh = node.follow("mesh", document["meshes"])

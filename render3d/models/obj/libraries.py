@@ -6,20 +6,22 @@ from functools import cache
 from pathlib import Path
 
 from render3d.errors import log
-from render3d.models.content import Surface, default_surface
+from render3d.models.content import SurfaceMaterial, default_surface
 from render3d.models.files import ModelFiles, Unavailable
-from render3d.models.obj.maps import Maps
-from render3d.models.obj.materials import Definition, build_surface
-from render3d.models.text import decode_name, utf8_text
+from render3d.models.obj.maps import TextureMaps
+from render3d.models.obj.materials import MtlDefinition, build_surface
+from render3d.models.parsing.text import decode_name, utf8_text
 
 # What exporters write for faces that have no material.
 _PLACEHOLDERS = ("", "none", "(null)", "default")
 
 
-class Libraries:
+class MaterialLibraries:
+    """The MTL files that an OBJ file names, and their materials by name."""
+
     def __init__(self, files: ModelFiles, statements: Sequence[str], tiling: bool) -> None:
-        self._files, self._maps = files, Maps(files, tiling)
-        self._definitions: dict[str, Definition] = {}
+        self._files, self._maps = files, TextureMaps(files, tiling)
+        self._definitions: dict[str, MtlDefinition] = {}
         self._any_missing = False
         self._surface = cache(self._build)
         paths = [path for statement in dict.fromkeys(statements) for path in self._locate(statement)]
@@ -28,15 +30,15 @@ class Libraries:
         self._any_found = bool(paths)
         self._folded = {_folded(name): definition for name, definition in self._definitions.items()}
 
-    def surfaces(self, names: Collection[str], has_uvs: bool, has_colors: bool) -> list[Surface]:
+    def surfaces(self, names: Collection[str], has_uvs: bool, has_colors: bool) -> list[SurfaceMaterial]:
         for source in filter(None, map(self._definition, names if has_uvs else ())):
             self._files.expect_textures((each.name for each in source.maps().values()), source.file.parent)
         return [self._surface(name, has_uvs, has_colors) for name in names]
 
-    def _definition(self, name: str) -> Definition | None:
+    def _definition(self, name: str) -> MtlDefinition | None:
         return self._definitions.get(name) or self._folded.get(_folded(name))
 
-    def _build(self, name: str, has_uvs: bool, has_colors: bool) -> Surface:
+    def _build(self, name: str, has_uvs: bool, has_colors: bool) -> SurfaceMaterial:
         if definition := self._definition(name):
             return build_surface(definition, self._maps, has_uvs, has_colors)
         if name.lower() not in _PLACEHOLDERS and not self._any_missing:
@@ -48,7 +50,7 @@ class Libraries:
         return default_surface(has_colors)
 
     def _locate(self, statement: str) -> list[Path]:
-        """The statement is one name, which may hold spaces, or else several."""
+        """The files that an `mtllib` statement names: one name, which may hold spaces, or else several."""
         words = re.findall(r'"[^"]*"|(?:\\ |\S)+', re.sub(r"\s#.*", "", statement))
         names = [word.strip('"').replace("\\ ", " ") for word in words]
         if not all(name.lower().endswith(".mtl") for name in names):
@@ -67,7 +69,7 @@ class Libraries:
         for number, line in enumerate(text.split(b"\n"), 1):
             keyword, rest, *_ = *decode_name(line).split(maxsplit=1), "", ""
             if keyword.lower() == "newmtl":
-                current = Definition(rest, path, text.startswith(b"# Blender"), {})
+                current = MtlDefinition(rest, path, text.startswith(b"# Blender"), {})
                 self._definitions.setdefault(rest, current)
             elif current:
                 current.statements[keyword.lower()] = number, rest

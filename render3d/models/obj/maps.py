@@ -41,8 +41,8 @@ class MapStatement(NamedTuple):
         return first, second
 
 
-class Maps:
-    """`tiling` tells whether the model's UVs reach past the image."""
+class TextureMaps:
+    """Reads and combines a model's texture maps. `tiling` tells whether its UVs leave the image."""
 
     def __init__(self, files: ModelFiles, tiling: bool) -> None:
         self._files, self._tiling = files, tiling

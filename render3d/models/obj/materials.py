@@ -10,9 +10,9 @@ import numpy as np
 from render3d.image.color import to_linear
 from render3d.image.texture import TextureMap
 from render3d.limits import MAX_MODEL_MAGNITUDE
-from render3d.models.checks import ModelFault
-from render3d.models.content import Surface
-from render3d.models.obj.maps import NUMBER, Maps, MapStatement
+from render3d.models.checks import ModelError
+from render3d.models.content import SurfaceMaterial
+from render3d.models.obj.maps import NUMBER, MapStatement, TextureMaps
 from render3d.shading.material import Finish, Material
 
 # Of the last three, which mean the same here, a later one wins.
@@ -22,7 +22,9 @@ _WHITE = (1.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)
-class Definition:
+class MtlDefinition:
+    """The statements that follow one `newmtl`."""
+
     name: str
     file: Path
     is_linear: bool  # the format does not say, and most programs take its colours as sRGB
@@ -36,14 +38,14 @@ class Definition:
         words = [word for word in words if word not in ("xyz", "-halo")]
         for word in words:
             if not re.fullmatch(NUMBER, word):
-                raise ModelFault(f"{self.file.name}:{line}: {word[:40]!r} is not a number")
+                raise ModelError(f"{self.file.name}:{line}: {word[:40]!r} is not a number")
         return [min(max(float(word), 0), MAX_MODEL_MAGNITUDE) for word in words]
 
     def fraction(self, keyword: str, default: float) -> float:
         return min([*self.numbers(keyword), default][0], 1)
 
     def color(self, keyword: str) -> tuple[float, float, float] | None:
-        """In linear light. One number stands for a grey."""
+        """A colour in linear light. One number stands for a grey."""
         numbers = self.numbers(keyword)
         if not numbers:
             return None
@@ -56,7 +58,9 @@ class Definition:
         return {role: MapStatement.parse(text) for role, text in texts.items() if text}
 
 
-def build_surface(source: Definition, maps: Maps, has_uvs: bool, has_colors: bool) -> Surface:
+def build_surface(
+    source: MtlDefinition, maps: TextureMaps, has_uvs: bool, has_colors: bool
+) -> SurfaceMaterial:
     statements = source.maps()
     found = {role: maps.read(each, source.file.parent) for role, each in statements.items() if has_uvs}
     color = source.color("kd")
@@ -73,10 +77,10 @@ def build_surface(source: Definition, maps: Maps, has_uvs: bool, has_colors: boo
     )
     # Exporters disagree on whether Tr 1 is clear or solid, and nobody means a wholly clear material.
     opacity = source.fraction("d", (1 - source.fraction("tr", 0)) or 1)
-    return Surface(source.name, material, (*color, opacity))
+    return SurfaceMaterial(source.name, material, (*color, opacity))
 
 
-def _finish(source: Definition, maps: Maps, found: dict[str, TextureMap | None]) -> Finish | None:
+def _finish(source: MtlDefinition, maps: TextureMaps, found: dict[str, TextureMap | None]) -> Finish | None:
     rough, metal, bump = found.get("rough"), found.get("metal"), found.get("bump")
     shininess = [*source.numbers("ns"), 0][0]
     glossy = shininess > 0 and any(source.numbers("ks")) and source.numbers("illum") not in ([0], [1])

@@ -4,15 +4,22 @@ import numpy as np
 
 from render3d.geometry.normals import CREASE_ANGLE, corner_normals
 from render3d.limits import MAX_MODEL_ELEMENTS, MAX_MODEL_MAGNITUDE
-from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, smooth_normals, tiles
-from render3d.models.checks import ModelFault, check_count, check_numbers
+from render3d.models.checks import ModelError, check_count, check_numbers
 from render3d.models.content import Content, Placement, unit_normals
 from render3d.models.files import ModelFiles
-from render3d.models.obj.census import check_size
-from render3d.models.obj.libraries import Libraries
+from render3d.models.obj.libraries import MaterialLibraries
+from render3d.models.obj.precheck import precheck
 from render3d.models.obj.statements import Rows, Statements
-from render3d.models.polygons import polylines, triangulate
-from render3d.models.text import utf8_text
+from render3d.models.parsing.assembly import (
+    Attribute,
+    assemble,
+    flipped_uvs,
+    linear_colors,
+    smooth_normals,
+    tiles,
+)
+from render3d.models.parsing.polygons import polylines, triangulate
+from render3d.models.parsing.text import utf8_text
 from render3d.numeric.arrays import Floats, Ints
 
 _NO_GROUP, _FLAT = -1, 0
@@ -20,8 +27,8 @@ _NO_GROUP, _FLAT = -1, 0
 
 def read(files: ModelFiles) -> Content:
     if b"\0" in utf8_text(files.read(most=4096))[:1024].rstrip(b"\0"):
-        raise ModelFault("not a Wavefront OBJ file: it holds binary data")
-    check_size(files)
+        raise ModelError("not a Wavefront OBJ file: it holds binary data")
+    precheck(files)
     reader = _Reader(Statements(utf8_text(files.read())), files)
     placements = [*reader.faces(), *reader.lines(), *reader.points()]
     if any(len(reader.statements.lines(keyword)) for keyword in ("curv", "surf")):
@@ -42,7 +49,7 @@ class _Reader:
         self._uvs = check_numbers(flipped_uvs(np.vstack([uvs.columns(0, 2), [0, 0]])), "a texture coordinate")
         self._normals = unit_normals(np.vstack([normals.columns(0, 3), [0, 0, 0]]))
         self._material_lines, self._material_names = statements.names("usemtl")
-        self._libraries = Libraries(files, statements.names("mtllib")[1], tiles(self._uvs))
+        self._libraries = MaterialLibraries(files, statements.names("mtllib")[1], tiles(self._uvs))
 
     def faces(self) -> list[Placement]:
         rows = self.statements.references("f")
@@ -76,10 +83,10 @@ class _Reader:
         )
 
     def cloud(self) -> list[Placement]:
-        """Scanners write coloured vertices alone. Plain ones alone are more often a file cut short."""
+        """Coloured vertices alone, as a point cloud. Plain ones alone are more often a truncated file."""
         count = len(self._positions)
         if count and self._colors is None:
-            raise ModelFault(
+            raise ModelError(
                 f"nothing to draw: {count:,} vertices, but no faces, lines or points; is it truncated?"
             )
         check_count(count, MAX_MODEL_ELEMENTS, "points")
@@ -103,7 +110,7 @@ class _Reader:
                 what = ("vertex", "texture coordinate", "normal")[column]
                 line = int(rows.lines.repeat(rows.counts)[wrong.argmax()]) + 1
                 cause = f"the file has {len(defined):,}, counted from 1"
-                raise ModelFault(f"{what} {written[wrong.argmax()]} is out of range: {cause}", line)
+                raise ModelError(f"{what} {written[wrong.argmax()]} is out of range: {cause}", line)
             indices[absent] = len(defined)
         return indices.astype(np.int32)
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.models.checks import ModelFault
-from render3d.models.text import (
+from render3d.models.checks import ModelError
+from render3d.models.parsing.text import (
     NEWLINE,
     SPACE,
     BadNumber,
@@ -33,7 +33,7 @@ class Rows(NamedTuple):
 
     def require(self, valid: Bools, message: str) -> None:
         if not valid.all():
-            raise ModelFault(message, int(self.lines[valid.argmin()]) + 1)
+            raise ModelError(message, int(self.lines[valid.argmin()]) + 1)
 
     def columns(self, first: int, count: int) -> Floats:
         """Some of each statement's numbers, with 0 for those that it lacks."""
@@ -45,6 +45,8 @@ class Rows(NamedTuple):
 
 
 class Statements:
+    """The lines of an OBJ file, indexed by their first letters."""
+
     def __init__(self, text: bytes) -> None:
         self._split(text)
         if (self._initials == SPACE).any() or (self._initials == ord("\t")).any() or b"\\" in text:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.models.checks import ModelFault
+from render3d.models.checks import ModelError
 from render3d.models.ply.header import Element, Property
 from render3d.numeric.arrays import Ints, joined_ranges
 
@@ -27,12 +27,12 @@ class BinaryRows:
     def _size(self, kind: str) -> int:
         return struct.calcsize(self.order + kind)
 
-    def _truncated(self) -> ModelFault:
+    def _truncated(self) -> ModelError:
         claim = f"{self.element.count:,} of element {self.element.name!r}"
-        return ModelFault(f"truncated or inconsistent: the header claims {claim}, but the data ends sooner")
+        return ModelError(f"truncated or inconsistent: the header claims {claim}, but the data ends sooner")
 
     def read(self) -> int:
-        """Gives the number of bytes used."""
+        """Fill in the columns, and return the number of bytes used."""
         count = self.element.count
         if count * (self.tail + sum(gap + counter.size for gap, counter, _ in self.lists)) > len(self.body):
             raise self._truncated()
@@ -52,7 +52,7 @@ class BinaryRows:
                 for gap, unpack, count_size, item_size in steps:
                     (length,) = unpack(body, offset + gap)
                     if length < 0 or length % 1:
-                        raise ModelFault(f"inconsistent: a list of {self.element.name!r} has length {length}")
+                        raise ModelError(f"inconsistent: a list of {self.element.name!r} has length {length}")
                     lengths.append(int(length))
                     offset += gap + count_size + lengths[-1] * item_size
                 offset += self.tail

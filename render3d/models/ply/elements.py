@@ -6,12 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from render3d.limits import MAX_PLY_HEADER_BYTES
-from render3d.models.checks import ModelFault
+from render3d.models.checks import ModelError
 from render3d.models.files import ModelFiles
-from render3d.models.ply.binary import BinaryRows
-from render3d.models.ply.census import check_size
-from render3d.models.ply.header import BYTE_ORDERS, PlyFile, Property, read_header
-from render3d.models.text import (
+from render3d.models.parsing.text import (
     BadNumber,
     parse_numbers,
     utf8_text,
@@ -19,6 +16,9 @@ from render3d.models.text import (
     word_starts,
     words_a_line,
 )
+from render3d.models.ply.binary import BinaryRows
+from render3d.models.ply.header import BYTE_ORDERS, PlyFile, Property, read_header
+from render3d.models.ply.precheck import precheck
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 
 _HEADER_END = re.compile(rb"^[ \t]*end_header[ \t]*(?:\r?\n|\r|\Z)", re.MULTILINE | re.IGNORECASE)
@@ -28,14 +28,14 @@ def read_elements(files: ModelFiles) -> PlyFile:
     head = files.read(most=MAX_PLY_HEADER_BYTES)
     is_text = re.search(rb"(?i)format\s+ascii", utf8_text(head[:4096]))
     if not re.match(rb"(?i)\s*ply\s", utf8_text(head[:64])):
-        raise ModelFault('not a PLY file: it does not start with "ply"')
+        raise ModelError('not a PLY file: it does not start with "ply"')
     end = _HEADER_END.search(utf8_text(head) if is_text else head)
     if not end:
         within = f" within the limit of {MAX_PLY_HEADER_BYTES:,} bytes"
         cause = 'the header has no "end_header"'
-        raise ModelFault(cause + within if len(head) == MAX_PLY_HEADER_BYTES else f"truncated: {cause}")
+        raise ModelError(cause + within if len(head) == MAX_PLY_HEADER_BYTES else f"truncated: {cause}")
     ply = read_header(utf8_text(end.string[: end.start()]))
-    check_size(ply, files, end.end())
+    precheck(ply, files, end.end())
     data = utf8_text(files.read()) if is_text else files.read()
     if ply.encoding != "ascii":
         rest = _read_stream(ply, memoryview(data)[end.end() :])
@@ -56,12 +56,12 @@ def read_elements(files: ModelFiles) -> PlyFile:
         # Rows need not be lines. Once parsed, text is a binary body in which every type is a double.
         surplus = len(_read_stream(ply, numbers.view(np.uint8).data))
     if surplus:
-        raise ModelFault("inconsistent: there is more data than the header declares")
+        raise ModelError("inconsistent: there is more data than the header declares")
     return ply
 
 
 def _read_stream(ply: PlyFile, body: memoryview) -> memoryview:
-    """Gives what is left of the body."""
+    """Fill in every element's columns, and return what is left of the body."""
     for element in ply.elements.values():
         stored = element.properties
         if ply.encoding == "ascii":
@@ -88,7 +88,7 @@ def _read_lines(ply: PlyFile, numbers: Floats, widths: Ints, first_line: int) ->
                 fits &= (values >= 0) & (values <= ends - places) & (np.floor(values) == values)
             if not fits.all():
                 cause = f"truncated or inconsistent: this {element.name!r} lacks values for {name!r}"
-                raise ModelFault(cause, first_line + int(own[fits.argmin()]))
+                raise ModelError(cause, first_line + int(own[fits.argmin()]))
             if count_type:
                 lengths = element.lengths[name] = values.astype(np.int64)
                 values = numbers.take(joined_ranges(places, lengths))

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from render3d.models.checks import ModelFault
-from render3d.models.text import decode_name
+from render3d.models.checks import ModelError
+from render3d.models.parsing.text import decode_name
 from render3d.numeric.arrays import Ints
 
 _TYPES = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I"}
@@ -55,9 +55,9 @@ def read_header(text: bytes) -> PlyFile:
             ):
                 element.properties[name] = Property(*_property(kinds))
             case ["format" | "element" | "property", *_]:
-                raise ModelFault(f"cannot understand the header line {line[:80]!r}", number)
+                raise ModelError(f"cannot understand the header line {line[:80]!r}", number)
     if not encoding:
-        raise ModelFault('the header has no "format" line')
+        raise ModelError('the header has no "format" line')
     return PlyFile(encoding, elements, textures, [])
 
 

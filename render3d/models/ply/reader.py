@@ -4,13 +4,20 @@ import numpy as np
 
 from render3d.errors import log
 from render3d.image.texture import TextureMap, Wrap
-from render3d.models.assembling import Attribute, assemble, flipped_uvs, linear_colors, smooth_normals, tiles
-from render3d.models.checks import ModelFault, check_indices, check_numbers
-from render3d.models.content import Content, Placement, Surface, default_surface, unit_normals
+from render3d.models.checks import ModelError, check_indices, check_numbers
+from render3d.models.content import Content, Placement, SurfaceMaterial, default_surface, unit_normals
 from render3d.models.files import ModelFiles
+from render3d.models.parsing.assembly import (
+    Attribute,
+    assemble,
+    flipped_uvs,
+    linear_colors,
+    smooth_normals,
+    tiles,
+)
+from render3d.models.parsing.polygons import strips, triangulate
 from render3d.models.ply.elements import read_elements
 from render3d.models.ply.header import INDEX_NAMES, Element, PlyFile
-from render3d.models.polygons import strips, triangulate
 from render3d.numeric.arrays import Floats, Ints
 from render3d.shading.material import Material
 
@@ -24,13 +31,13 @@ def read(files: ModelFiles) -> Content:
         log.warning("%s: %s", files.path, note)
     present = {name: element for name, element in ply.elements.items() if element.count}
     if "vertex" not in present:
-        raise ModelFault("nothing to draw: it has no vertices")
+        raise ModelError("nothing to draw: it has no vertices")
     # A signalling NaN in the file must not raise a warning before the checks can name it.
     with np.errstate(invalid="ignore"):
         vertices = present["vertex"]
         positions = _columns(vertices, "x y z")
         if positions is None:
-            raise ModelFault("the vertices lack one of the properties x, y and z")
+            raise ModelError("the vertices lack one of the properties x, y and z")
         colors = _colors(vertices)
         if faces := present.get("face") or present.get("tristrips"):
             placements = _surfaces(ply, files, faces, check_numbers(positions, "a vertex"), colors)
@@ -66,7 +73,7 @@ def _colors(element: Element) -> Floats | None:
 
 def _whole(values: Floats | Ints, what: str) -> Ints:
     if values.dtype.kind == "f" and (np.rint(values) != check_numbers(values.astype(float), what)).any():
-        raise ModelFault(f"{what}: an index is not a whole number")
+        raise ModelError(f"{what}: an index is not a whole number")
     return values.astype(np.int32 if np.can_cast(values.dtype, np.int32) else np.int64, copy=False)
 
 
@@ -75,7 +82,7 @@ def _surfaces(
 ) -> list[Placement]:
     name = next((name for name in INDEX_NAMES if name in faces.lengths), None)
     if not name:
-        raise ModelFault(f"the faces have no list named {' or '.join(INDEX_NAMES)}")
+        raise ModelError(f"the faces have no list named {' or '.join(INDEX_NAMES)}")
     indices, counts = _whole(faces.columns[name], "a face"), faces.lengths[name]
     if faces.name == "tristrips":  # -1 starts a new strip
         kept = indices != -1
@@ -103,7 +110,7 @@ def _surfaces(
     if uvs and any(textures):
         wrap: Wrap = "repeat" if tiles(uvs.values) else "clamp"
         surfaces = [
-            Surface(name, Material(color_map=TextureMap(texture, (wrap, wrap))))
+            SurfaceMaterial(name, Material(color_map=TextureMap(texture, (wrap, wrap))))
             if texture
             else default_surface(False)
             for name, texture in zip(ply.textures, textures, strict=True)
@@ -132,7 +139,7 @@ def _uvs(vertices: Element, faces: Element, counts: Ints, corners: Ints) -> Attr
     if "texcoord" in faces.lengths and faces.lengths["texcoord"].any():
         mapped = faces.lengths["texcoord"] > 0
         if (faces.lengths["texcoord"] != 2 * counts * mapped).any():
-            raise ModelFault("inconsistent: a face's texcoord list needs two numbers for each vertex")
+            raise ModelError("inconsistent: a face's texcoord list needs two numbers for each vertex")
         uvs = np.zeros((int(counts.sum()), 2))
         uvs[np.repeat(mapped, counts)] = faces.columns["texcoord"].reshape(-1, 2)
         return Attribute.merging_equal(check_numbers(flipped_uvs(uvs), "texcoord"), corners)
@@ -143,7 +150,7 @@ def _uvs(vertices: Element, faces: Element, counts: Ints, corners: Ints) -> Attr
 def _edges(edges: Element, positions: Floats, colors: Floats | None) -> list[Placement]:
     ends = _columns(edges, "vertex1 vertex2")
     if ends is None:
-        raise ModelFault("the edges lack one of the properties vertex1 and vertex2")
+        raise ModelError("the edges lack one of the properties vertex1 and vertex2")
     attributes = {} if colors is None else {"colors": Attribute(colors)}
     if (own := _colors(edges)) is not None:
         attributes["colors"] = Attribute.merging_equal(own, np.arange(edges.count)[:, None])

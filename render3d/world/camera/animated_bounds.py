@@ -11,7 +11,7 @@ from render3d.primitives import Instances, Primitives
 from render3d.world.camera.framing import BOX_DIRECTIONS
 from render3d.world.camera.support import SupportFunction
 from render3d.world.camera.support_search import SupportSearch
-from render3d.world.emitter import balls
+from render3d.world.emitter import bounding_spheres
 from render3d.world.scene_graph import SceneGraph
 
 # Every frame is measured, unless that would take more than these. Then a sample is, with the keyframes.
@@ -19,13 +19,15 @@ _MOST_FRAMES = 1200
 _MOST_COPIES_TIMES_FRAMES = 3_000_000
 _FEWEST_FRAMES = 24
 _PIVOT_FRAMES = 80
-_MOST_KEPT = 150_000  # instances, vertices and balls, which then serve a second question
+_MOST_KEPT = 150_000  # instances, vertices and spheres that are cached for later queries
 
-_NOTHING = [balls(np.zeros((1, 3)), 0.5)]  # stands in for an empty scene
+_NOTHING = [bounding_spheres(np.zeros((1, 3)), 0.5)]  # stands in for an empty scene
 _WORLD = IDENTITY[None, None]
 
 
 class AnimatedBounds:
+    """The bounding box and support function of a scene's objects, over all its frames."""
+
     def __init__(self, graph: SceneGraph) -> None:
         self.graph = graph
         self._support = SupportFunction()
@@ -46,30 +48,30 @@ class AnimatedBounds:
 
     @property
     def middle(self) -> Floats:
-        """Near that of the box. It is only a pivot, which is not worth a pass over every frame."""
+        """About the centre of the box, from fewer frames: it only serves as the camera's pivot."""
         low, high = self._box(self.some_frames(_PIVOT_FRAMES)) if self.graph.changes else self.box
         return (low + high) / 2
 
     def some_frames(self, most: int) -> list[int]:
-        """Evenly picked from `frames`. One does, if no object changes."""
+        """At most this many of `frames`, evenly picked; only the first if no object changes."""
         return self.frames[:: -(-len(self.frames) // most)] if self.graph.changes else [0]
 
     def reach(self, directions: Floats, frames: Sequence[int], views: Floats = _WORLD) -> Floats:
-        """The greatest reach in any of the frames, once the world is transformed by each of a frame's views.
+        """The support function over these frames, with the world transformed by each of a frame's views.
 
         `views` is (frames, n, 3, 4), or (1, n, 3, 4) if all the frames have the same.
         """
-        sweep = SupportSearch(self._support, directions)
-        sweep.add(self.graph.fixed_extent, views.reshape(-1, 3, 4))
+        search = SupportSearch(self._support, directions)
+        search.add(self.graph.fixed_extent, views.reshape(-1, 3, 4))
         if self.graph.changes:
             for number, frame in enumerate(frames):
-                sweep.add(self._changing_extent(frame), views[number % len(views)])
-        reach = sweep.reach()
-        return reach if np.isfinite(reach).all() else self._support.reach(_NOTHING, directions)
+                search.add(self._changing_extent(frame), views[number % len(views)])
+        support = search.result()
+        return support if np.isfinite(support).all() else self._support.evaluate(_NOTHING, directions)
 
     def _box(self, frames: Sequence[int]) -> tuple[Floats, Floats]:
-        reach = self.reach(BOX_DIRECTIONS, frames)
-        return -reach[3:], reach[:3]
+        support = self.reach(BOX_DIRECTIONS, frames)
+        return -support[3:], support[:3]
 
     def _changing_extent(self, frame: int) -> list[Primitives]:
         if frame in self._extents:

@@ -1,7 +1,14 @@
-"""Where a camera must stand to see everything, as large as it can and in the middle of the frame.
+"""Automatic framing: where a camera must stand to show everything, large and in the middle of the frame.
 
-A camera that points one way sees a body whole if four planes do: the sides of its view. So a fit needs only
-the body's reach in a few directions, and one fit for many frames needs only the largest of each.
+The camera's orientation is given, so only its position is sought, and that has a closed form:
+
+1. A body is inside the view frustum if it is inside each of the frustum's four side planes.
+2. The body's support function h(d), the largest d . p over its points p, tells where a plane with normal d
+   touches it. `probes` lists the normals, and support.py evaluates h.
+3. The left and right touching planes cross in a line, and so do the top and bottom ones. `fit` puts the eye
+   at the depth of whichever line is farther back, then centres the body along the other axis.
+
+The support function of a union is the largest of its members', so one fit serves a whole animation.
 """
 
 from collections.abc import Callable
@@ -21,8 +28,8 @@ BOX_DIRECTIONS = np.concatenate([np.eye(3), -np.eye(3)])
 
 # Azimuth and elevation: the usual view, then those tried for a body that it would show edge-on.
 _VIEWS = np.array([(32.0, 22.0), (32.0, 46.0), (-32.0, 22.0), (62.0, 22.0)])
-_WORTH_TURNING = 1.6  # how many times larger the body must look from another view
-# Views this much narrower than the lens are probed too, to centre the body along its slack axis.
+_AREA_GAIN_TO_TURN = 1.6  # how many times larger the body must look from another view
+# Frustums this much narrower than the lens are measured too, to centre the body along the axis with room.
 _NARROWING = (1.0, 0.5, 0.0)
 
 
@@ -34,31 +41,34 @@ def orbit_axes(azimuth: ArrayLike, elevation: ArrayLike) -> Floats:
 
 
 def to_world(axes: Floats, vectors: Floats) -> Floats:
-    """Turn vectors given as amounts of right, up and forward into world space."""
+    """Vectors given as amounts of right, up and forward, in world space."""
     return transform_directions(np.swapaxes(axes, -1, -2), vectors)
 
 
 @cache
-def _fans() -> tuple[Floats, float]:
+def _silhouette_directions() -> tuple[Floats, float]:
     """Directions all round the frame of each of the views, and the cosine between neighbours."""
     sine, cosine = sincos(np.arange(16) * 22.5)
     fan = np.stack([cosine, sine, 0 * sine], axis=-1)
     return to_world(orbit_axes(*_VIEWS.T)[:, None], fan).reshape(-1, 3), float(cosine[1])
 
 
-def telling_view(reach: Callable[[Floats], Floats]) -> tuple[float, float]:
-    """The azimuth and elevation of a three-quarter view that does not show a flat body edge-on."""
-    directions, cosine = _fans()
-    widths = reach(directions).reshape(len(_VIEWS), 2, -1).sum(axis=1)
+def telling_view(support: Callable[[Floats], Floats]) -> tuple[float, float]:
+    """The azimuth and elevation of a three-quarter view that does not show a flat body edge-on.
+
+    It compares the areas of the body's silhouettes, estimated from their widths.
+    """
+    directions, cosine = _silhouette_directions()
+    widths = support(directions).reshape(len(_VIEWS), 2, -1).sum(axis=1)
     # But for a factor, the area of the polygon that has these widths.
     areas = (widths * (np.roll(widths, 1, axis=1) - widths * cosine)).sum(axis=1)
-    areas[0] *= _WORTH_TURNING
+    areas[0] *= _AREA_GAIN_TO_TURN
     azimuth, elevation = _VIEWS[np.argmax(areas) if np.isfinite(areas).all() else 0]
     return float(azimuth), float(elevation)
 
 
 def probes(slopes: tuple[float, float]) -> Floats:
-    """The directions, in the camera's own axes, in which `fit` needs the body's reach.
+    """The directions, in the camera's own axes, in which `fit` needs the body's support function.
 
     `slopes` are the tangents of half the horizontal and vertical angles of view: 0 if orthographic.
     """
@@ -69,19 +79,19 @@ def probes(slopes: tuple[float, float]) -> Floats:
 
 
 def fit(
-    reach: Floats,
+    support: Floats,
     slopes: tuple[float, float],
     near: float = 0.0,
     slide: bool = True,
     clearance: float = CLEARANCE,
 ) -> Floats:
-    """The camera's place in its own axes, from the point that `reach` was measured from.
+    """The camera's position in its own axes, from the origin of `support`, which has a value for each probe.
 
-    Unless it may `slide`, the camera keeps that point in the middle of the frame.
+    Unless it may `slide`, the camera keeps that origin in the middle of the frame.
     """
-    sides = reach[:-2].reshape(2, 2, len(_NARROWING))  # by axis, sign and narrowing
-    size = float(length(np.array([*sides[:, :, -1].sum(axis=1), reach[-2] + reach[-1]]))) or 1.0
-    depth = -reach[-1] - max(clearance * size, 1.01 * near)
+    sides = support[:-2].reshape(2, 2, len(_NARROWING))  # by axis, sign and narrowing
+    size = float(length(np.array([*sides[:, :, -1].sum(axis=1), support[-2] + support[-1]]))) or 1.0
+    depth = -support[-1] - max(clearance * size, 1.01 * near)
     if slopes[1]:
         for (positive, negative), slope in zip(sides[:, :, 0], slopes, strict=True):
             half = (positive + negative) / 2 if slide else max(positive, negative)

@@ -1,4 +1,4 @@
-"""A camera's lens and its near and far limits."""
+"""A camera's lens, and its near and far planes."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ _SMALLEST_LENGTH = 1e-30
 
 
 class Optics(NamedTuple):
-    """The last four fields of a snapshot's Camera."""
+    """A lens at one time: the last four fields of a snapshot's Camera."""
 
     zoom: float
     orthographic: bool
@@ -25,6 +25,8 @@ class Optics(NamedTuple):
 
 
 class Lens:
+    """The bound keys of a camera's projection: `fov`, `focal_length` or `ortho`, and `near` and `far`."""
+
     def __init__(self, node: CameraNode, context: Context) -> None:
         self._height, self._pixel_scale = context.size[1], context.pixel_scale
         given = {name: getattr(node, name) for name in (*LENS_KEYS, "near", "far")}

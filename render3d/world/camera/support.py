@@ -1,7 +1,9 @@
-"""How far primitives reach in given directions: all that framing needs to know about them.
+"""The support function of primitives: for a direction d, the largest d . p over all their points p.
 
-Meshes are searched from the boxes of their parts, through the boxes of cells of vertices, to the vertices
-themselves, dropping at each step what cannot be outermost.
+It is all that framing needs to know of them. Meshes are searched by branch and bound, down a tree of three
+levels: the bounding boxes of parts, those of grid cells of vertices, and the vertices. A box gives an upper
+bound on the answer and, being tight, a lower one too. Only boxes whose upper bound beats the best lower bound
+so far are opened.
 """
 
 import math
@@ -23,7 +25,7 @@ _SEARCH_WIDTH = 100_000
 _MOST_VIEWS_WIDENING = 10
 _FEW_PARTS = 16
 _CELLS_COST = 24  # sorting a vertex into a cell takes as long as measuring it in this many directions
-_BLOCK = 1 << 16  # pairs of a ball and a direction that are measured at once
+_BLOCK = 1 << 16  # pairs of a sphere and a direction that are measured at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,19 +46,21 @@ class _Boxes:
 
 
 @dataclass(frozen=True, eq=False)
-class _Tree:
+class _BoxTree:
+    """A bounding volume hierarchy over the vertices of a mesh set."""
+
     levels: list[_Boxes]  # the parts, then their cells if any part is large
     vertices: Floats  # (3, n)
 
 
 class SupportFunction:
-    """Measures reach, and keeps what it learns of a mesh set for as long as that lives."""
+    """Evaluates support functions, and caches the box tree of each mesh set for as long as that lives."""
 
     def __init__(self) -> None:
-        self._trees: WeakKeyDictionary[MeshSet, _Tree] = WeakKeyDictionary()
+        self._trees: WeakKeyDictionary[MeshSet, _BoxTree] = WeakKeyDictionary()
         self._seen: WeakSet[MeshSet] = WeakSet()
 
-    def reach(self, primitives: Iterable[Primitives], directions: Floats) -> Floats:
+    def evaluate(self, primitives: Iterable[Primitives], directions: Floats) -> Floats:
         """For each direction d of shape (k, 3), the largest d . p of any point p; -inf if there is none."""
         best = np.full(len(directions), -np.inf)
         for batch in primitives:
@@ -64,16 +68,16 @@ class SupportFunction:
                 self.extend(best, batch.meshes, batch.part, batch.matrix, directions)
             elif isinstance(batch, Discs):
                 radius = np.broadcast_to(0.0 if batch.in_pixels else batch.radius, len(batch.center))
-                _extend_by_balls(best, batch.center, radius, directions)
+                _extend_by_spheres(best, batch.center, radius, directions)
             else:
                 ends = np.concatenate([batch.start, batch.end])
-                _extend_by_balls(best, ends, np.zeros(len(ends)), directions)
+                _extend_by_spheres(best, ends, np.zeros(len(ends)), directions)
         return best
 
     def extend(
         self, best: Floats, meshes: MeshSet, part: Ints, matrix: Floats, directions: Floats, views: int = 1
     ) -> None:
-        """Raise `best` to the reach of placed parts, which may be those of a number of `views` together."""
+        """Raise `best` to the support of placed parts, which may be those of several `views` together."""
         is_new = meshes not in self._seen
         self._seen.add(meshes)
         # A mesh that bends is another in each frame, so nothing that is learnt of it would be used again.
@@ -81,12 +85,12 @@ class SupportFunction:
             _extend_by_vertices(best, meshes, part, matrix, directions)
             return
         if meshes not in self._trees:
-            self._trees[meshes] = _grow_tree(meshes)
+            self._trees[meshes] = _build_tree(meshes)
         tree = self._trees[meshes]
         width = _SEARCH_WIDTH * min(views, _MOST_VIEWS_WIDENING)
         width += len(directions) * min(tree.vertices.shape[1], _SEARCH_WIDTH)
-        way, instance = _contenders(best, part, matrix, tree.levels[0], directions)
-        pairs = _carried_in(matrix[instance], directions[way])
+        direction, instance = _candidates(best, part, matrix, tree.levels[0], directions)
+        pairs = _in_local_space(matrix[instance], directions[direction])
         item = part[instance, None]  # (pairs, 1), or (1, n) when every pair has the same n items
         for boxes in tree.levels:
             middle = _along(boxes.middle.take(item, axis=1), pairs)
@@ -94,30 +98,33 @@ class SupportFunction:
             spread = x + y + z
             most = middle + spread
             # A vertex touches every side of a tight box.
-            np.maximum.at(best, way, (middle + 2 * np.maximum(np.maximum(x, y), z) - spread).max(axis=1))
-            open_ = np.flatnonzero(most > best[way, None])
+            np.maximum.at(
+                best, direction, (middle + 2 * np.maximum(np.maximum(x, y), z) - spread).max(axis=1)
+            )
+            open_ = np.flatnonzero(most > best[direction, None])
             if not len(open_):
                 return
             pair, column = np.divmod(open_, most.shape[1])
-            way, pairs = way[pair], pairs.take(pair, axis=1)
+            direction, pairs = direction[pair], pairs.take(pair, axis=1)
             item = item.take(pair if len(item) > 1 else column)
             sizes = boxes.sizes[item]
             if sizes.sum() > width:
-                np.maximum.at(best, way, most.take(open_))
+                np.maximum.at(best, direction, most.take(open_))
                 return
             if (item == item[0]).all():
                 item = joined_ranges(boxes.starts[item[:1]], sizes[:1])[None]
             else:
-                way, pairs = np.repeat(way, sizes), np.repeat(pairs, sizes, axis=1)
+                direction, pairs = np.repeat(direction, sizes), np.repeat(pairs, sizes, axis=1)
                 item = joined_ranges(boxes.starts[item], sizes)[:, None]
-        np.maximum.at(best, way, _along(tree.vertices.take(item, axis=1), pairs).max(axis=1))
+        np.maximum.at(best, direction, _along(tree.vertices.take(item, axis=1), pairs).max(axis=1))
 
 
 def _repeats(part: Ints) -> int:
+    """The most times that any one part is placed."""
     return int(np.bincount(part).max(initial=0))
 
 
-def _carried_in(matrix: Floats, directions: Floats) -> Floats:
+def _in_local_space(matrix: Floats, directions: Floats) -> Floats:
     """Directions in their instances' own spaces, as (4, n, 1): three components, and the shift."""
     pairs: Floats = dot(np.swapaxes(matrix, 1, 2), directions[:, None]).T[..., None]
     return np.ascontiguousarray(pairs)
@@ -128,13 +135,14 @@ def _extend_by_vertices(
 ) -> None:
     step = max(1, _BLOCK // len(directions))
     for number, placed in zip(part.tolist(), matrix, strict=True):
-        pairs = _carried_in(placed[None], directions)
+        pairs = _in_local_space(placed[None], directions)
         points = meshes.positions[:, meshes.vertex_starts[number] : meshes.vertex_starts[number + 1]]
         for start in range(0, points.shape[1], step):
             np.maximum(best, _along(points[:, start : start + step], pairs).max(axis=1), out=best)
 
 
 def _along(points: Floats, pairs: Floats) -> Floats:
+    """The dot products of points with directions in their own space, plus each instance's shift."""
     total: Floats = points[0] * pairs[0]
     total += points[1] * pairs[1]
     total += points[2] * pairs[2]
@@ -142,10 +150,10 @@ def _along(points: Floats, pairs: Floats) -> Floats:
     return total
 
 
-def _contenders(
+def _candidates(
     best: Floats, part: Ints, matrix: Floats, parts: _Boxes, directions: Floats
 ) -> tuple[Ints, Ints]:
-    """The pairs of a direction and an instance whose bounding ball could be outermost in it."""
+    """The pairs of a direction and an instance whose bounding sphere could be outermost in it."""
     if len(part) == 1:
         return np.arange(len(directions)), np.zeros(len(directions), np.intp)
     centers = transform_points(matrix, parts.middle.take(part, axis=1).T)
@@ -160,7 +168,7 @@ def _contenders(
     return np.divmod(np.concatenate(found), len(radii))
 
 
-def _extend_by_balls(best: Floats, centers: Floats, radii: Floats, directions: Floats) -> None:
+def _extend_by_spheres(best: Floats, centers: Floats, radii: Floats, directions: Floats) -> None:
     step = max(1, _BLOCK // len(directions))
     for start in range(0, len(radii), step):
         block = slice(start, start + step)
@@ -168,12 +176,12 @@ def _extend_by_balls(best: Floats, centers: Floats, radii: Floats, directions: F
         np.maximum(best, along.max(axis=1), out=best)
 
 
-def _grow_tree(meshes: MeshSet) -> _Tree:
+def _build_tree(meshes: MeshSet) -> _BoxTree:
     starts = meshes.vertex_starts
     low, high = meshes.bounds
     large = np.flatnonzero(np.diff(starts) > 256)
     if not len(large):
-        return _Tree([_Boxes.between(low, high, starts)], meshes.positions)
+        return _BoxTree([_Boxes.between(low, high, starts)], meshes.positions)
     vertices = meshes.positions.copy()
     cuts = [starts]
     for part in large:
@@ -185,7 +193,7 @@ def _grow_tree(meshes: MeshSet) -> _Tree:
         np.maximum.reduceat(vertices, cell_starts[:-1], axis=1).T,
         cell_starts,
     )
-    return _Tree([_Boxes.between(low, high, np.searchsorted(cell_starts, starts)), cells], vertices)
+    return _BoxTree([_Boxes.between(low, high, np.searchsorted(cell_starts, starts)), cells], vertices)
 
 
 def _sort_into_cells(points: Floats, low: Floats, high: Floats) -> Ints:

@@ -1,4 +1,4 @@
-"""The greatest reach over many frames and views. Meshes wait, to be searched many frames at a time."""
+"""The support function of a scene over many frames and views."""
 
 from collections.abc import Iterable
 
@@ -15,6 +15,8 @@ _MOST_VIEWS, _MOST_WEIGHT, _VERTICES_A_UNIT = 64, 16_000, 64
 
 
 class SupportSearch:
+    """A running maximum of support values. Meshes are queued, and searched many frames at a time."""
+
     def __init__(self, support: SupportFunction, directions: Floats) -> None:
         self._support, self._directions = support, directions
         self._best = np.full(len(directions), -np.inf)
@@ -26,13 +28,14 @@ class SupportSearch:
         for batch in primitives:
             if isinstance(batch, Instances):
                 self._add_instances(batch, views)
-            else:  # a view may shear a ball, so the directions are carried back to it instead
-                ways = transform_directions(np.swapaxes(views[:, None, :, :3], 2, 3), self._directions)
-                reach = self._support.reach([batch], ways.reshape(-1, 3)).reshape(len(views), -1)
-                reach += dot(views[:, None, :, 3], self._directions)
-                np.maximum(self._best, reach.max(axis=0), out=self._best)
+            else:  # a view may shear a sphere, so the directions are transformed instead
+                local = transform_directions(np.swapaxes(views[:, None, :, :3], 2, 3), self._directions)
+                support = self._support.evaluate([batch], local.reshape(-1, 3)).reshape(len(views), -1)
+                support += dot(views[:, None, :, 3], self._directions)
+                np.maximum(self._best, support.max(axis=0), out=self._best)
 
-    def reach(self) -> Floats:
+    def result(self) -> Floats:
+        """The support in each direction of all that was added, once the queue has been searched."""
         for meshes, placed in self._waiting.items():
             parts, matrices = zip(*placed, strict=True)
             part, matrix = np.concatenate(parts), np.concatenate(matrices)
@@ -48,7 +51,7 @@ class SupportSearch:
         for start in range(0, len(views), step):
             some = views[start : start + step]
             if self._views + len(some) > _MOST_VIEWS or self._weight + weight * len(some) > _MOST_WEIGHT:
-                self.reach()
+                self.result()
             placed = (
                 np.concatenate([batch.part] * len(some)),
                 compose(some[:, None], batch.matrix).reshape(-1, 3, 4),

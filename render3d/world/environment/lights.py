@@ -1,4 +1,4 @@
-"""A scene's lights and fog at any state, and the studio set that a scene with no lights gets."""
+"""A scene's lights at any time, and the studio lights that a scene with none gets."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,9 @@ import numpy as np
 
 from render3d.geometry.transforms import UP, cross, normalized
 from render3d.image.color import to_linear
-from render3d.image.texture import Texture
 from render3d.numeric.arrays import Floats, Ints
 from render3d.scene.schema.lights import AmbientNode, LightNode, SunNode
-from render3d.scene.schema.root import FogNode
-from render3d.snapshot import Camera, Fog, Light
+from render3d.snapshot import Camera, Light
 from render3d.world.camera.framing import to_world
 from render3d.world.context import Context
 
@@ -22,14 +20,14 @@ _SHORTEST = 1e-30
 
 
 def studio_sun(axes: Floats) -> Floats:
-    """The way that the key light travels, for a camera with these axes, when it casts shadows."""
+    """The direction in which the key light travels when it casts shadows, for a camera with these axes."""
     # Its height is set above the ground, not the camera, which keeps shadows short in any view.
     right = axes[..., 0, :]
     return normalized(0.45 * right + 0.6 * cross(UP, right) - UP)
 
 
 class Studio:
-    """Lights that go with the camera, so every view is lit alike."""
+    """Three-point lighting that moves with the camera, so that every view is lit alike."""
 
     def __init__(self, shadows: bool) -> None:
         self._shadows = shadows
@@ -56,7 +54,7 @@ class LightRig:
         vectors = [getattr(node, "direction", getattr(node, "position", 0.0)) for node in nodes]
         self._vector = context.bind_each(vectors, 3)
         self._range: list[Ints | None] = [
-            None if (reach := getattr(node, "range", None)) is None else context.bind(reach, 1)
+            None if (light_range := getattr(node, "range", None)) is None else context.bind(light_range, 1)
             for node in nodes
         ]
         suns = [node for node in nodes if isinstance(node, SunNode)]
@@ -79,23 +77,10 @@ class LightRig:
                 if (direction := normalized(vector)).any():
                     lights.append(Light("sun", color, direction, shadows=node in self._casters))
             else:
-                reach = None if slot is None else max(values[slot].item(), _SHORTEST)
+                light_range = None if slot is None else max(values[slot].item(), _SHORTEST)
                 lights.append(
-                    Light("point", color, camera.position if node.type == "headlight" else vector, reach)
+                    Light(
+                        "point", color, camera.position if node.type == "headlight" else vector, light_range
+                    )
                 )
         return lights
-
-
-class FogRig:
-    def __init__(self, node: FogNode, background: Texture, context: Context) -> None:
-        self._color = None if node.color is None else context.bind(node.color, 4)[0, :3]
-        self._span = context.bind((node.start, node.end), 2)[0]
-        is_column = background.opaque and background.pixels.shape[1] == 1  # one colour, or a gradient
-        self._ends: Floats | None = background.pixels[[0, -1], 0, :3] / 255 if is_column else None
-
-    def at(self, values: Floats) -> Fog:
-        start, end = values[self._span].tolist()
-        end = max(end, start + abs(start) * 1e-6 + _SHORTEST)
-        if self._color is not None:
-            return Fog(np.clip(values[self._color], 0, 1), start, end)
-        return Fog(None, start, end) if self._ends is None else Fog(self._ends[0], start, end, self._ends[1])

@@ -1,4 +1,4 @@
-"""The material keys that hold for an object: its own, then those of the groups around it."""
+"""Styles: the material keys that hold for an object, its own over those that it inherits from groups."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
@@ -6,10 +6,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from render3d.scene.schema.material import MaterialNode
+from render3d.scene.schema.objects import ObjectNode
 from render3d.scene.timeline import Copies
 
 
 class Setting(NamedTuple):
+    """One key of a style, and where it came from."""
+
     value: Any
     node: MaterialNode  # where it was written
     copies: Copies  # of the object or group that it was written on
@@ -26,8 +29,8 @@ Style: TypeAlias = Mapping[str, Setting]
 """By the names of MaterialNode. A key that was set nowhere is absent."""
 
 
-def restyled(outer: Style, material: MaterialNode | None, copies: Copies) -> Style:
-    """`outer` with the keys of `material` over it."""
+def inherit_style(outer: Style, material: MaterialNode | None, copies: Copies) -> Style:
+    """The style of an object that has `material`, in a group whose style is `outer`."""
     if material is None:
         return outer
     style = {**outer}
@@ -35,3 +38,9 @@ def restyled(outer: Style, material: MaterialNode | None, copies: Copies) -> Sty
         if value is not None:
             style[name] = Setting(value, material, copies)
     return style
+
+
+def tint_only(node: ObjectNode, style: Style) -> Style:
+    """The style of an object that is a picture: of the keys that it inherits, only those that tint it."""
+    tinting = ("color", "opacity", "blend")
+    return {name: each for name, each in style.items() if name in tinting or each.node is node.material}

@@ -1,4 +1,4 @@
-"""The materials and colours of many surfaces, for any state.
+"""The materials and colours of many surfaces, at any time.
 
 Colour and opacity travel with each instance, so surfaces that differ only in those share a material.
 """
@@ -28,12 +28,12 @@ DEFAULT_COLOR = Color(0.7, 0.79, 0.9)
 WHITE = Color(1.0, 1.0, 1.0)
 
 _MATTE = Material()
-_OF_INSTANCES = frozenset({"color", "opacity"})
+_PER_INSTANCE_KEYS = frozenset({"color", "opacity"})
 _CHOICES = (*PLAIN_KEYS, "filter", "wrap")
 
 
 class Surface(NamedTuple):
-    """Something to paint. It has a row for each of its copies."""
+    """A request for a material: a style and its defaults. It takes a row of the table for each copy."""
 
     style: Style
     copies: Copies
@@ -43,7 +43,7 @@ class Surface(NamedTuple):
     tiles: bool = False  # its UVs leave the range from 0 to 1, so a texture repeats by default
 
 
-class _Family(NamedTuple):
+class _SpecRows(NamedTuple):
     """The rows that share a spec."""
 
     spec: MaterialSpec
@@ -52,6 +52,8 @@ class _Family(NamedTuple):
 
 
 class MaterialTable:
+    """A material and a colour for each row. Those that never change are built once."""
+
     def __init__(self, context: Context, surfaces: Sequence[Surface]) -> None:
         self._context = context
         self._factory = MaterialFactory(context.pixel_scale)
@@ -62,11 +64,11 @@ class MaterialTable:
         opaque = [color if color.alpha == 1 else color._replace(alpha=1.0) for color in colors]
         self._color = self._bind(surfaces, "color", opaque, 4)
         self._opacity = self._bind(surfaces, "opacity", [color.alpha for color in colors], 1)[:, 0]
-        self._families = self._sort_into_families(surfaces)
+        self._groups = self._group_by_spec(surfaces)
 
     @staticmethod
     def of(node_set: NodeSet[Any], color: Color = DEFAULT_COLOR, base: Material = _MATTE) -> "MaterialTable":
-        """A material_table with the rows of the node_set."""
+        """A table with a row for each row of the NodeSet."""
         pairs = zip(node_set.styles, node_set.copies, strict=True)
         return MaterialTable(
             node_set.context, [Surface(style, copies, color, base) for style, copies in pairs]
@@ -85,12 +87,14 @@ class MaterialTable:
     def materials(self, values: Floats) -> tuple[Sequence[Material], Ints]:
         """The distinct materials, and which of them each row has."""
         fixed, index, changing = self._fixed_materials
-        return self._mix(changing, values, list(fixed), index.copy()) if changing else (fixed, index)
+        return (
+            self._build_materials(changing, values, list(fixed), index.copy()) if changing else (fixed, index)
+        )
 
     def instances(
         self, state: SceneState, meshes: MeshSet, part: Ints, matrix: Floats, order: Ints, visible: Bools
     ) -> Instances:
-        """Paint the rows that are visible. Each array has an entry for every row."""
+        """The visible rows as instances, with their materials. Each array has an entry for every row."""
         materials, material = self.materials(state.values)
         color = self.linear(state.values)
         shown = slice(None) if visible.all() else np.flatnonzero(visible)
@@ -105,22 +109,22 @@ class MaterialTable:
         return linear_rgba(self.srgb(self._context.timeline.at(0)))
 
     @cached_property
-    def _fixed_materials(self) -> tuple[list[Material], Ints, list[_Family]]:
-        """The materials that never change, their rows, and the families that remain."""
-        fixed: list[_Family] = []
-        changing: list[_Family] = []
-        for spec, rows, slots in self._families:
+    def _fixed_materials(self) -> tuple[list[Material], Ints, list[_SpecRows]]:
+        """The materials that never change, their rows, and the groups that remain."""
+        fixed: list[_SpecRows] = []
+        changing: list[_SpecRows] = []
+        for spec, rows, slots in self._groups:
             varies = self._context.timeline.varies(slots).any(axis=1) & (self._context.frame_count > 1)
-            for families, chosen in ((fixed, ~varies), (changing, varies)):
+            for groups, chosen in ((fixed, ~varies), (changing, varies)):
                 if chosen.any():
-                    families.append(_Family(spec, rows[chosen], slots[chosen]))
+                    groups.append(_SpecRows(spec, rows[chosen], slots[chosen]))
         index = np.zeros(len(self._color), np.intp)
-        return *self._mix(fixed, self._context.timeline.at(0), [], index), changing
+        return *self._build_materials(fixed, self._context.timeline.at(0), [], index), changing
 
-    def _mix(
-        self, families: list[_Family], values: Floats, materials: list[Material], index: Ints
+    def _build_materials(
+        self, groups: list[_SpecRows], values: Floats, materials: list[Material], index: Ints
     ) -> tuple[list[Material], Ints]:
-        for spec, rows, slots in families:
+        for spec, rows, slots in groups:
             distinct, which = _distinct_rows(values[slots])
             index[rows] = len(materials) + which
             materials += [self._factory.material(spec, numbers) for numbers in distinct.tolist()]
@@ -134,32 +138,32 @@ class MaterialTable:
             copies.append(surface.copies if setting is None else setting.copies_for(surface.copies))
         return self._context.bind_each(values, width, copies)
 
-    def _sort_into_families(self, surfaces: Sequence[Surface]) -> list[_Family]:
+    def _group_by_spec(self, surfaces: Sequence[Surface]) -> list[_SpecRows]:
         members: dict[MaterialSpec, list[int]] = {}
         known: dict[object, list[int]] = {}  # spares hashing a whole spec for each of many like surfaces
         for number, surface in enumerate(surfaces):
-            plain = _OF_INSTANCES.issuperset(surface.style)
-            likeness = (None if plain else id(surface.style), id(surface.base), surface.tiles)
-            if likeness not in known:
-                known[likeness] = members.setdefault(self._spec(surface), [])
-            known[likeness].append(number)
+            plain = _PER_INSTANCE_KEYS.issuperset(surface.style)
+            identity = (None if plain else id(surface.style), id(surface.base), surface.tiles)
+            if identity not in known:
+                known[identity] = members.setdefault(self._spec(surface), [])
+            known[identity].append(number)
 
         counts = np.array([len(surface.copies.i) for surface in surfaces], np.intp)
         starts = np.cumsum(counts) - counts
-        families, from_copies = [], 0
+        groups, from_copies = [], 0
         for spec, numbers in members.items():
             some, rows = [surfaces[n] for n in numbers], joined_ranges(starts[numbers], counts[numbers])
             columns = [self._bind(some, name, [0.0] * len(some), NUMERIC_KEYS[name]) for name in spec.numeric]
-            families.append(_Family(spec, rows, np.hstack([np.zeros((len(rows), 0), np.intp), *columns])))
+            groups.append(_SpecRows(spec, rows, np.hstack([np.zeros((len(rows), 0), np.intp), *columns])))
             if columns and len(rows) > len(some):
                 # Copies that have the same slots always have the same material.
-                sums = np.sort(families[-1].slots.sum(axis=1))
+                sums = np.sort(groups[-1].slots.sum(axis=1))
                 from_copies += int(np.count_nonzero(np.diff(sums))) + 1 - len(some)
                 if from_copies >= MAX_COPIED_MATERIALS:
                     setting = _setting(some[0].style, spec.numeric[0])
                     message = f"differs in over {MAX_COPIED_MATERIALS:,} copies; only color and opacity may"
                     self._context.refuse(setting.node if setting else self._context.root, message)
-        return families
+        return groups
 
     def _spec(self, surface: Surface) -> MaterialSpec:
         style, texture = surface.style, None
@@ -189,7 +193,7 @@ class MaterialTable:
 
 
 def _setting(style: Style, name: str) -> Setting | None:
-    """As `style.get`, where "edge_color" and "edge_width" reach into `edges`."""
+    """As `style.get`, where "edge_color" and "edge_width" are looked up in `edges`."""
     if "edges" in style and name.startswith("edge_"):
         edges = style["edges"]
         return edges._replace(value=getattr(edges.value, name.removeprefix("edge_")))

@@ -10,19 +10,18 @@ from render3d.numeric.arrays import joined_ranges
 from render3d.primitives import Lines
 from render3d.scene.schema.objects import LinesNode
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, SceneState, Solid
+from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter
 from render3d.world.materials.table import MaterialTable
 from render3d.world.node_set import NodeSet
-from render3d.world.objects.vertices import bind_vertices
 
 
-class Paths(Solid):
+class Paths(ViewIndependentEmitter):
     def __init__(self, node_set: NodeSet[LinesNode], context: Context) -> None:
         self._node_set = node_set
         nodes, owner = node_set.nodes, node_set.owner
         lengths = np.array([len(node.points) for node in nodes])[owner]
         context.add_vertices(nodes[owner[np.argmax(lengths)]], int(lengths.sum()))
-        self._points = bind_vertices(context, [node.points for node in nodes], 3, node_set.copies)
+        self._points = context.bind_vertices([node.points for node in nodes], 3, node_set.copies)
         self._width = node_set.bind(lambda node: node.width, 1)[:, 0]
         self._material_table = MaterialTable.of(node_set)
         self._row_of_point = np.repeat(np.arange(len(owner)), lengths)

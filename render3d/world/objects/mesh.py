@@ -10,8 +10,8 @@ from render3d.geometry.normals import corner_normals
 from render3d.geometry.transforms import normalized
 from render3d.geometry.welding import split_vertices, used_vertices
 from render3d.image.color import linear_rgba
-from render3d.models.checks import ModelFault
-from render3d.models.polygons import triangulate
+from render3d.models.checks import ModelError
+from render3d.models.parsing.polygons import triangulate
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.primitives import Instances
 from render3d.scene.schema.objects import MeshNode
@@ -19,15 +19,16 @@ from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.scene.timeline import SINGLE
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, SceneState, Solid
+from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter
 from render3d.world.materials.table import DEFAULT_COLOR, WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
-from render3d.world.objects.vertices import bind_vertices
 
 _WIDTHS = {"vertices": 3, "normals": 3, "uvs": 2, "colors": 4}
 
 
-class Meshes(Solid):
+class Meshes(ViewIndependentEmitter):
+    """Mesh nodes, packed as the parts of one mesh set."""
+
     def __init__(self, node_set: NodeSet[MeshNode], context: Context) -> None:
         self._node_set, nodes = node_set, node_set.nodes
         triangles = np.array([sum(map(len, node.faces)) - 2 * len(node.faces) for node in nodes])
@@ -44,7 +45,7 @@ class Meshes(Solid):
         self._sizes = np.repeat([len(node.vertices) for node in nodes], self._parts)
         context.add_vertices(nodes[int(np.argmax(self._parts))], int(self._sizes.sum()))
         self._slots = {
-            name: bind_vertices(context, [getattr(node, name) for node in nodes], width, copies)
+            name: context.bind_vertices([getattr(node, name) for node in nodes], width, copies)
             for name, width in _WIDTHS.items()
             if getattr(nodes[0], name) is not None
         }
@@ -56,7 +57,7 @@ class Meshes(Solid):
         values = context.timeline.at(0)
         try:
             faces = self._triangulate(values[self._slots["vertices"]].T)
-        except ModelFault as fault:
+        except ModelError as fault:
             context.problem(
                 max(self._node_set.nodes, key=lambda node: max(map(len, node.faces))), "faces", str(fault)
             )
@@ -73,15 +74,15 @@ class Meshes(Solid):
         yield self._placed(state, self._fixed or self._meshes(state.values))
 
     def extent(self, state: SceneState) -> Iterator[Instances]:
-        yield self._placed(state, self._fixed or self._bare(state.values))
+        yield self._placed(state, self._fixed or self._vertices_only(state.values))
 
     def _placed(self, state: SceneState, meshes: MeshSet) -> Instances:
         node_set = self._node_set
         matrix, visible = node_set.matrices(state), node_set.visible(state)
         return self._material_table.instances(state, meshes, self._part, matrix, node_set.order, visible)
 
-    def _bare(self, values: Floats) -> MeshSet:
-        """Vertices alone: working out normals would take most of the time of a fit."""
+    def _vertices_only(self, values: Floats) -> MeshSet:
+        """The meshes without faces or normals, which would take most of the time of framing."""
         starts = np.searchsorted(self._part_of_vertex, np.arange(len(self._sizes) + 1))
         return MeshSet(values[self._slots["vertices"]], self._faces[:0], starts, 0 * starts)
 

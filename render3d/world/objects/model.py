@@ -1,4 +1,4 @@
-"""`model`: the contents of a model file, placed, repainted and played."""
+"""`model`: the contents of a model file, placed, restyled and animated."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -9,8 +9,8 @@ from render3d.errors import AssetError, log
 from render3d.geometry.transforms import compose, length, placement
 from render3d.image.color import to_srgb
 from render3d.limits import MAX_COPIED_MODEL_PARTS
-from render3d.models.batches import as_primitives
 from render3d.models.model import Model
+from render3d.models.posing.batches import as_primitives
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.primitives import Discs, Instances, Lines, Primitives
 from render3d.scene.schema.camera import CameraNode
@@ -18,7 +18,7 @@ from render3d.scene.schema.objects import ModelNode
 from render3d.scene.schema.values import Color
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, Pose, SceneState, Solid, Viewpoint
+from render3d.world.emitter import Emitter, Pose, SceneState, ViewIndependentEmitter, Viewpoint
 from render3d.world.materials.table import MaterialTable, Surface
 from render3d.world.node_set import NodeSet
 
@@ -26,15 +26,15 @@ _THINNEST = 2 / 3  # in a small picture, lines and points shrink no further than
 _UPRIGHT = {"y": placement(), "z": placement(rotation=(-90, 0, 0))}
 
 
-class _Coat:
-    """The paint of one batch of a model's parts, for every copy of the model."""
+class _PartMaterials:
+    """The materials of one batch of a model's parts, for every copy of the model."""
 
     def __init__(self, node_set: NodeSet[ModelNode], batch: Instances) -> None:
-        looks, look = np.column_stack([batch.material, batch.color]), np.zeros(1, np.intp)
-        if len(looks) > 1:
-            looks, look = np.unique(looks, axis=0, return_inverse=True)
-        colors = np.column_stack([to_srgb(np.clip(looks[:, 1:4], 0, 1)), looks[:, 4]]).tolist()
-        bases = [batch.materials[int(number)] for number in looks[:, 0]]
+        variants, variant = np.column_stack([batch.material, batch.color]), np.zeros(1, np.intp)
+        if len(variants) > 1:
+            variants, variant = np.unique(variants, axis=0, return_inverse=True)
+        colors = np.column_stack([to_srgb(np.clip(variants[:, 1:4], 0, 1)), variants[:, 4]]).tolist()
+        bases = [batch.materials[int(number)] for number in variants[:, 0]]
         uvs = batch.meshes.uvs
         retextured = any("texture" in style for style in node_set.styles)
         tiles = retextured and uvs is not None and bool(uvs.min() < 0 or uvs.max() > 1)
@@ -44,16 +44,16 @@ class _Coat:
             for style, copies in zip(node_set.styles, node_set.copies, strict=True)
         ]
         self.material_table = MaterialTable(node_set.context, surfaces)
-        # (copies, parts): the material_table's row for each part of each copy.
-        self.rows: Ints = np.arange(len(node_set.order))[:, None] + look.reshape(-1) * len(node_set.order)
+        # (copies, parts): the table's row for each part of each copy.
+        self.rows: Ints = np.arange(len(node_set.order))[:, None] + variant.reshape(-1) * len(node_set.order)
 
 
-class Models(Solid):
+class Models(ViewIndependentEmitter):
     """The objects that show one file in one pose."""
 
     def __init__(self, node_set: NodeSet[ModelNode], context: Context) -> None:
         self._node_set = node_set
-        self._coats: list[_Coat] = []
+        self._part_materials: list[_PartMaterials] = []
         node, options, key = node_set.nodes[0], context.options, "file"
         try:
             self._model = context.assets.model(node.file, options.strict)
@@ -70,22 +70,22 @@ class Models(Solid):
         self._upright = _UPRIGHT[options.up or node.up or self._model.up]
         batches = self._model.instances()
         self._check(self._model, context)
-        self._coats = [_Coat(node_set, batch) for batch in batches]
+        self._part_materials = [_PartMaterials(node_set, batch) for batch in batches]
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives]:
         return (self._at_output_size(as_primitives(batch)) for batch in self.extent(state))
 
     def extent(self, state: SceneState) -> Iterator[Instances]:
-        """Lines and points stay meshes here, which a fit can search without measuring every vertex."""
+        """The posed parts. Lines and points stay meshes here, which framing can search by their boxes."""
         visible = self._node_set.visible(state)
         if visible.any():
             world = compose(self._node_set.matrices(state)[visible], self._upright)
             batches = self._model.instances(self._clip, self._clip_time(state))
-            for batch, coat in zip(batches, self._coats, strict=True):
-                yield self._copied(batch, coat, world, visible, state)
+            for batch, parts in zip(batches, self._part_materials, strict=True):
+                yield self._copied(batch, parts, world, visible, state)
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:
-        if camera.model is None or not self._coats:
+        if camera.model is None or not self._part_materials:
             return None
         names, wanted = [each.name for each in self._model.cameras], camera.model
         number = names.index(wanted) if wanted in names else wanted
@@ -122,17 +122,17 @@ class Models(Solid):
         return state.time % period if period > 0 else 0.0
 
     def _copied(
-        self, batch: Instances, coat: _Coat, world: Floats, visible: Bools, state: SceneState
+        self, batch: Instances, parts: _PartMaterials, world: Floats, visible: Bools, state: SceneState
     ) -> Instances:
-        rows = coat.rows[visible].reshape(-1)
-        materials, material = coat.material_table.materials(state.values)
+        rows = parts.rows[visible].reshape(-1)
+        materials, material = parts.material_table.materials(state.values)
         return Instances(
             batch.meshes,
             materials,
             np.tile(batch.part, len(world)),
             material[rows],
             compose(world[:, None], batch.matrix).reshape(-1, 3, 4),
-            coat.material_table.linear(state.values)[rows],
+            parts.material_table.linear(state.values)[rows],
             np.repeat(self._node_set.order[visible], len(batch.part)),
         )
 

@@ -10,7 +10,7 @@ from render3d.world.context import Context
 from render3d.world.emitter import Emitter
 from render3d.world.node_set import NodeSet
 
-# Types that share a module come to it in one node_set.
+# Types that share a module come to it in one NodeSet.
 MODULES = {
     "box": "shapes",
     "plane": "shapes",
@@ -31,7 +31,7 @@ MODULES = {
 
 
 def node_batches(nodes: Sequence[ObjectNode]) -> list[list[int]]:
-    """The numbers of the nodes that each emitter plays, in the order in which they first appear."""
+    """The numbers of the nodes that each emitter draws, in the order in which they first appear."""
     found: dict[object, list[int]] = {}
     modules = {kind: _module(kind) for kind in {node.type for node in nodes} - {"group"}}
     splitters = {kind: getattr(module, "batch_key", lambda _: None) for kind, module in modules.items()}

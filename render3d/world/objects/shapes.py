@@ -12,14 +12,14 @@ from render3d.primitives import Instances
 from render3d.scene.schema.objects import BoxNode, ConeNode, CylinderNode, PlaneNode, SphereNode
 from render3d.scene.schema.values import Value
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, SceneState, Solid
+from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter
 from render3d.world.materials.table import MaterialTable
 from render3d.world.node_set import NodeSet
 
 ShapeNode: TypeAlias = BoxNode | PlaneNode | SphereNode | CylinderNode | ConeNode
 
 
-class Shapes(Solid):
+class Shapes(ViewIndependentEmitter):
     def __init__(self, node_set: NodeSet[ShapeNode], context: Context) -> None:
         self._node_set = node_set
         forms = [(node.type, getattr(node, "segments", 0)) for node in node_set.nodes]

@@ -1,4 +1,4 @@
-"""`sprite`: flat pictures that face the camera, all placed in one round of calls."""
+"""`sprite`: flat pictures that face the camera."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from render3d.caching import bounded_cache
+from render3d.geometry.transforms import axis_scales
 from render3d.image.texture import Texture, TextureMap
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Discs, Instances
@@ -13,13 +14,13 @@ from render3d.scene.schema.effects import SheetNode, SpriteNode
 from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
+from render3d.world.billboards import CARD, depth_of, facing, near_fade, sheet_picture
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, Hints, SceneState, balls
+from render3d.world.emitter import FRONT_VIEW, Emitter, Hints, SceneState, bounding_spheres
+from render3d.world.materials.style import tint_only
 from render3d.world.materials.table import WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
-from render3d.world.objects.billboards import CARD, depth_of, facing, near_fade, sheet_picture
-from render3d.world.objects.particles.swarm import whole_turn_factor
-from render3d.world.objects.pieces import HEAD_ON, IntegratedRate, axis_scales, flat_style, is_alone
+from render3d.world.rates import IntegratedRate, whole_turn_factor
 
 _WHOLE_IMAGE = SheetNode(fps=0.0)
 _SHORT = np.sqrt(2) - 1  # the octagon's sides touch a level circle of radius 1
@@ -38,7 +39,7 @@ class Sprites(Emitter):
                 _check_sheet(context, node, texture)
                 if texture not in bases:
                     bases[texture] = Material("unlit", TextureMap(texture))
-            surfaces.append(Surface(flat_style(node, style), copies, WHITE, bases[texture]))
+            surfaces.append(Surface(tint_only(node, style), copies, WHITE, bases[texture]))
         self._material_table = MaterialTable(context, surfaces)
 
         self._size = node_set.bind(lambda node: node.size, 2)
@@ -89,24 +90,24 @@ class Sprites(Emitter):
         position[:, 1] += raised * ~rolled
         radius = np.where(rolled, np.sqrt(width * width + height * height) / 2 + raised, height / 2)
         visible = self._node_set.visible(state)
-        yield balls(position[visible], radius[visible])
-        # A wide one sweeps a ring as it turns. One larger ball would reach below it, and lower the ground.
+        yield bounding_spheres(position[visible], radius[visible])
+        # A wide one sweeps a ring as it turns. One larger sphere would reach below it, and lower the ground.
         wide = visible & ~rolled & (width > height)
         ring = position[wide, None] + (width - height)[wide, None, None] / 2 * _OCTAGON
-        yield balls(ring.reshape(-1, 3), np.repeat(radius[wide], len(_OCTAGON)))
+        yield bounding_spheres(ring.reshape(-1, 3), np.repeat(radius[wide], len(_OCTAGON)))
 
     def hints(self) -> Hints:
-        return Hints(camera=HEAD_ON if is_alone(self._node_set) else None)
+        return Hints(camera=FRONT_VIEW if self._node_set.is_alone() else None)
 
     def _cards(self, state: SceneState) -> tuple[list[Material], Ints, Floats, Floats]:
         """The materials, and for each row which of them it has, its position and its size."""
         whole, which = self._material_table.materials(state.values)
         limits = (len(whole), len(self._grids), int(self._pictures.max()))
-        looks = np.ravel_multi_index((which, self._grid, self._picture_numbers(state)), limits)
-        looks, which = np.unique(looks, return_inverse=True)
+        variants = np.ravel_multi_index((which, self._grid, self._picture_numbers(state)), limits)
+        variants, which = np.unique(variants, return_inverse=True)
         cards = [
-            _showing(whole[material], self._grids[grid], picture)
-            for material, grid, picture in np.column_stack(np.unravel_index(looks, limits)).tolist()
+            _with_picture(whole[material], self._grids[grid], picture)
+            for material, grid, picture in np.column_stack(np.unravel_index(variants, limits)).tolist()
         ]
         size = np.maximum(state.values[self._size], 0)
         size[:, 0] *= np.where(self._keeps_shape, np.array([aspect for _, aspect in cards])[which], 1)
@@ -133,7 +134,7 @@ def build(node_set: NodeSet[SpriteNode], context: Context) -> Emitter:
 
 
 @bounded_cache(4096)
-def _showing(material: Material, grid: tuple[int, int], number: int) -> tuple[Material, float]:
+def _with_picture(material: Material, grid: tuple[int, int], number: int) -> tuple[Material, float]:
     """The material with one picture of its sheet, and that picture's width over its height."""
     assert material.color_map is not None
     picture = sheet_picture(material.color_map.texture, *grid, number)

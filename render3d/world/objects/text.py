@@ -1,4 +1,4 @@
-"""`text`: a card a glyph in the world, all placed in one round of calls, or an overlay on the screen."""
+"""`text`: a textured quad for each glyph in the world, or an overlay on the screen."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +10,7 @@ import numpy as np
 
 from render3d.caching import MEGABYTE, bounded_cache
 from render3d.errors import AssetError
+from render3d.geometry.transforms import axis_scales
 from render3d.image.texture import TextureMap
 from render3d.limits import MAX_OVERLAY_EM, MAX_OVERLAYS, MAX_SCENE_CHARACTERS
 from render3d.numeric.arrays import Floats, Ints
@@ -18,30 +19,23 @@ from render3d.scene.schema.text import TextNode
 from render3d.scene.schema.values import Color, Number
 from render3d.shading.material import Material
 from render3d.snapshot import Camera, Overlay
-from render3d.typography import glyph_images as lettering
+from render3d.typography import glyph_images
 from render3d.typography.font import Font, Layout, default_font, read_font
+from render3d.world.billboards import CARD, depth_of
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, Hints, SceneState
+from render3d.world.emitter import EPSILON, FRONT_VIEW, Emitter, Hints, SceneState
+from render3d.world.materials.colors import from_hex
+from render3d.world.materials.style import tint_only
 from render3d.world.materials.table import WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
-from render3d.world.objects.billboards import CARD, depth_of
-from render3d.world.objects.pieces import (
-    HEAD_ON,
-    TINY,
-    axis_scales,
-    check_total,
-    flat_style,
-    from_hex,
-    is_alone,
-)
 
 OVERLAY_SIZE = 1 / 15  # of the frame's height
-DARK_INK = from_hex(0x14161A)[0]
+DARK_TEXT = from_hex(0x14161A)[0]
 _FRAMING_RESOLUTION = 6  # fine enough that a glyph's card hugs it
 
 
 class _Glyphs(NamedTuple):
-    """Those of many rows of the node_set."""
+    """The glyphs of many texts, and the row of the NodeSet that each belongs to."""
 
     row: Ints
     layout: Layout
@@ -52,8 +46,8 @@ class Texts(Emitter):
 
     def __init__(self, node_set: NodeSet[TextNode], context: Context) -> None:
         nodes = node_set.nodes
-        check_total(node_set, [len(node.text) for node in nodes], "characters of text", MAX_SCENE_CHARACTERS)
-        check_total(node_set, [int(node.overlay is not None) for node in nodes], "overlays", MAX_OVERLAYS)
+        node_set.check_total([len(node.text) for node in nodes], "characters of text", MAX_SCENE_CHARACTERS)
+        node_set.check_total([int(node.overlay is not None) for node in nodes], "overlays", MAX_OVERLAYS)
         self._node_set, self._context = node_set, context
         fonts = _read_fonts(nodes, context)
         self._fonts = list(dict.fromkeys(fonts))
@@ -64,11 +58,11 @@ class Texts(Emitter):
         self._line_height = node_set.bind(lambda node: node.line_height, 1)[:, 0]
         self._anchor = node_set.bind(lambda node: node.overlay or 0.0, 2)
         self._value = node_set.bind(lambda node: node.value or 0.0, 1)[:, 0]
-        ink, base = _ink(context.root.background), Material("unlit")
+        color, base = _default_color(context.root.background), Material("unlit")
         each_node = zip(nodes, node_set.styles, node_set.copies, strict=True)
         self._material_table = MaterialTable(
             context,
-            [Surface(flat_style(node, style), copies, ink, base) for node, style, copies in each_node],
+            [Surface(tint_only(node, style), copies, color, base) for node, style, copies in each_node],
         )
 
         in_world = np.repeat([node.overlay is None for node in nodes], node_set.counts)
@@ -94,7 +88,7 @@ class Texts(Emitter):
         return self._in_world(state, None)
 
     def hints(self) -> Hints:
-        return Hints(camera=HEAD_ON if self.reads_camera and is_alone(self._node_set) else None)
+        return Hints(camera=FRONT_VIEW if self.reads_camera and self._node_set.is_alone() else None)
 
     def _in_world(self, state: SceneState, camera: Camera | None) -> Iterator[Instances]:
         node_set, values = self._node_set, state.values
@@ -110,14 +104,14 @@ class Texts(Emitter):
             matrix = matrices[row]
             matrix[..., 3] += matrix[..., 0] * origin[:, :1] - matrix[..., 1] * origin[:, 1:]
 
-            limits = (len(bases), len(self._fonts), int(glyph.max()) + 1, len(lettering.RESOLUTIONS))
-            looks = np.ravel_multi_index(
+            limits = (len(bases), len(self._fonts), int(glyph.max()) + 1, len(glyph_images.RESOLUTIONS))
+            variants = np.ravel_multi_index(
                 (base[row], self._font[row], glyph, _resolutions(matrix, camera)), limits
             )
-            looks, which = np.unique(looks, return_inverse=True)
+            variants, which = np.unique(variants, return_inverse=True)
             cards = [
                 _card(bases[material], self._fonts[font], *rest)
-                for material, font, *rest in np.column_stack(np.unravel_index(looks, limits)).tolist()
+                for material, font, *rest in np.column_stack(np.unravel_index(variants, limits)).tolist()
             ]
             box = np.array([box for _, box in cards])[which]
             matrix[..., 3] += matrix[..., 0] * box[:, :1] - matrix[..., 1] * box[:, 1:2]
@@ -145,7 +139,7 @@ def build(node_set: NodeSet[TextNode], context: Context) -> Emitter:
 
 
 def _read_fonts(nodes: Sequence[TextNode], context: Context) -> list[Font]:
-    """One a node, checked against all that the node may say."""
+    """Each node's font, checked to have every character that the node may show."""
     known: dict[Path | None, Font] = {None: default_font()}
     for node in nodes:
         key = "font"
@@ -166,27 +160,29 @@ def _size(node: TextNode, on_screen: float) -> Number:
     return 1.0 if node.overlay is None else on_screen
 
 
-def _ink(background: object) -> Color:
-    """White, unless that would be lost on a pale background."""
+def _default_color(background: object) -> Color:
+    """White, or dark on a pale background."""
     colors = [background] if isinstance(background, Color) else getattr(background, "gradient", None) or []
     pale = [color.alpha * (0.3 * color.red + 0.6 * color.green + 0.1 * color.blue) > 0.65 for color in colors]
-    return DARK_INK if pale and all(pale) else WHITE
+    return DARK_TEXT if pale and all(pale) else WHITE
 
 
 def _resolutions(matrix: Floats, camera: Camera | None) -> Ints:
-    """For transforms from a glyph's ems to the world."""
+    """The texture resolution for each glyph, given its transform from ems to the world."""
     if camera is None:
         return np.full(len(matrix), _FRAMING_RESOLUTION)
     em = axis_scales(matrix)[:, :2].max(axis=1)
     if camera.orthographic:
-        return lettering.resolution_for(em * camera.zoom)
+        return glyph_images.resolution_for(em * camera.zoom)
     depth = depth_of(matrix[..., 3], camera)
-    return lettering.resolution_for(np.where(depth < -2 * em, 0, em * camera.zoom / np.maximum(depth, TINY)))
+    return glyph_images.resolution_for(
+        np.where(depth < -2 * em, 0, em * camera.zoom / np.maximum(depth, EPSILON))
+    )
 
 
 @bounded_cache(2048, 256 * MEGABYTE, lambda card: card[0].color_map.texture.pixels.nbytes)
 def _card(base: Material, font: Font, glyph: int, resolution: int) -> tuple[Material, tuple[float, ...]]:
-    texture, box = lettering.glyph_card(font, glyph, resolution)
+    texture, box = glyph_images.glyph_card(font, glyph, resolution)
     return replace(base, color_map=TextureMap(texture), edges=None), box
 
 
@@ -200,4 +196,6 @@ def _overlay(
     color: tuple[float, ...],
     frame: tuple[int, int],
 ) -> Overlay | None:
-    return lettering.overlay(font, layout.glyphs, layout.origins(line_height) * em + anchor, em, color, frame)
+    return glyph_images.overlay(
+        font, layout.glyphs, layout.origins(line_height) * em + anchor, em, color, frame
+    )

@@ -10,14 +10,14 @@ from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Instances
 from render3d.scene.schema.objects import TorusNode
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, SceneState, Solid
+from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter
 from render3d.world.materials.table import MaterialTable
 from render3d.world.node_set import NodeSet
 
 _THICKNESS_STEPS = 2**20  # tori that differ by less share a mesh
 
 
-class Tori(Solid):
+class Tori(ViewIndependentEmitter):
     def __init__(self, node_set: NodeSet[TorusNode], context: Context) -> None:
         self._node_set = node_set
         segments = node_set.nodes[0].segments
@@ -30,7 +30,7 @@ class Tori(Solid):
     def prepare(self) -> None:
         context = self._node_set.context
         values, varies = context.timeline.at(0), context.varies(self._sizes)
-        # Tori whose sizes have the same slots are alike at every state.
+        # Tori whose sizes have the same slots are alike at all times.
         kinds = np.unique(self._sizes, axis=1) if varies else np.unique(self._thickness(values))
         context.add_vertices(self._node_set.nodes[0], kinds.shape[-1] * self._ring.positions.shape[1])
         if not varies:

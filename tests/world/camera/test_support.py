@@ -19,9 +19,11 @@ def test_the_search_finds_the_outermost_vertex(seed):
     points = np.concatenate(
         [meshes[p].positions @ m[:, :3].T + m[:, 3] for p, m in zip(part, matrix, strict=True)]
     )
-    assert SupportFunction().reach([batch], directions) == pytest.approx((points @ directions.T).max(axis=0))
+    assert SupportFunction().evaluate([batch], directions) == pytest.approx(
+        (points @ directions.T).max(axis=0)
+    )
 
 
 def test_discs_reach_as_far_as_their_rims():
     discs = Discs(np.array([[1.0, 0, 0], [-4, 0, 0]]), np.array([2, 0.5]), np.ones((2, 4)), np.arange(2))
-    assert SupportFunction().reach([discs], np.array([[1.0, 0, 0], [-2, 0, 0]])).tolist() == [3, 9]
+    assert SupportFunction().evaluate([discs], np.array([[1.0, 0, 0], [-2, 0, 0]])).tolist() == [3, 9]

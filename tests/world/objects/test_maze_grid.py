@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from render3d.errors import AssetError
-from render3d.world.objects.maze import grid as maze_map
+from render3d.world.objects.maze import grid
 from render3d.world.objects.maze.blocks import CEILING, FLOOR, WALLS, MazeBlocks
-from render3d.world.objects.maze.visibility import Sight
+from render3d.world.objects.maze.visibility import VisibleCells
 from render3d.world.objects.maze.walk import Walk, shortest_path
 
 
 def test_rows_of_text():
-    maze = maze_map.from_rows(["###", "S.#  ", "#e"])
+    maze = grid.from_rows(["###", "S.#  ", "#e"])
     assert maze.walls.tolist() == [[True] * 3, [False, False, True], [True, False, False]]
     assert (maze.start, maze.end) == ((0, 1), (1, 2))
     assert maze.first_and_last_open() == ((0, 1), (2, 2))
@@ -26,17 +26,17 @@ def test_rows_of_text():
 )
 def test_bad_rows(rows, message):
     with pytest.raises(AssetError, match=message):
-        maze_map.from_rows(rows)
+        grid.from_rows(rows)
 
 
 def test_every_pixel_but_black_and_transparent_is_a_wall():
     pixels = np.array([[(0, 0, 0, 255), (0, 0, 1, 255), (255, 255, 255, 0)]], np.uint8)
-    assert maze_map.from_picture(pixels).walls.tolist() == [[False, True, False]]
+    assert grid.from_picture(pixels).walls.tolist() == [[False, True, False]]
 
 
 @pytest.mark.parametrize("size", [(3, 3), (3, 9), (12, 7), (41, 41)])
 def test_a_generated_maze_is_a_tree(size):
-    maze = maze_map.generate((5,), *size)
+    maze = grid.generate((5,), *size)
     free = ~maze.walls
     assert free.shape == size[::-1]
     assert (free[1:] & free[:-1]).sum() + (free[:, 1:] & free[:, :-1]).sum() == free.sum() - 1
@@ -45,7 +45,7 @@ def test_a_generated_maze_is_a_tree(size):
 
 
 def test_the_shorter_way_round_and_no_way():
-    walls = maze_map.from_rows([".....", ".###.", ".....", "#####", "....."]).walls
+    walls = grid.from_rows([".....", ".###.", ".....", "#####", "....."]).walls
     assert shortest_path(walls, (1, 0), (1, 2)).tolist() == [[1, 0], [0, 0], [0, 1], [0, 2], [1, 2]]
     assert shortest_path(walls, (1, 0), (1, 0)).tolist() == [[1, 0]]
     assert shortest_path(walls, (0, 0), (0, 4)) is None
@@ -53,7 +53,7 @@ def test_the_shorter_way_round_and_no_way():
 
 @pytest.mark.parametrize("seed", range(25))
 def test_the_walk_is_smooth_and_keeps_clear_of_walls(seed):
-    maze = maze_map.generate((seed,), 13, 11)
+    maze = grid.generate((seed,), 13, 11)
     walk = Walk(shortest_path(maze.walls, *maze.first_and_last_open()))
     places, headings = np.swapaxes([walk.pose(share) for share in np.linspace(0, 1, walk.length * 10)], 0, 1)
     assert places[[0, -1]] == pytest.approx(np.array([[1.5, 1.5], [11.5, 9.5]]))
@@ -66,7 +66,7 @@ def test_the_walk_is_smooth_and_keeps_clear_of_walls(seed):
 def test_sight_bounds_hold_every_ray(seed):
     walls = np.random.default_rng(seed).random((31, 41)) < 0.35
     walls[15, 20] = False
-    low, high = Sight(walls).bounds((20, 15))
+    low, high = VisibleCells(walls).bounds((20, 15))
     bordered = np.pad(walls, 60, constant_values=True)
     for angle in np.linspace(0, 2 * np.pi, 200):
         ray = np.floor((20.31, 15.73) + np.arange(0, 50, 0.002)[:, None] * (np.cos(angle), np.sin(angle)))
@@ -77,22 +77,22 @@ def test_sight_bounds_hold_every_ray(seed):
 
 
 def test_sight_ends_with_the_corridor():
-    walls = maze_map.from_rows(["#######", "#...#.#", "###.#.#", "#...#.#", "#######"]).walls
-    assert Sight(walls).bounds((1, 1)) == ((1, 1), (3, 3))
+    walls = grid.from_rows(["#######", "#...#.#", "###.#.#", "#...#.#", "#######"]).walls
+    assert VisibleCells(walls).bounds((1, 1)) == ((1, 1), (3, 3))
 
 
 def triangles(blocks, surface, low=(0, 0), high=(999, 999)):
     found = []
-    for district, parts in blocks.within(low, high):
-        meshes = district.meshes
-        for part in parts[district.surface[parts] == surface]:
+    for chunk, parts in blocks.within(low, high):
+        meshes = chunk.meshes
+        for part in parts[chunk.surface[parts] == surface]:
             faces = meshes.faces[meshes.face_starts[part] : meshes.face_starts[part + 1]]
             found.append(meshes.positions.T[faces + meshes.vertex_starts[part]])
     return np.concatenate(found)
 
 
 def test_faces_look_into_open_cells_and_none_lies_between_walls():
-    walls = maze_map.generate((1,), 101, 21).walls
+    walls = grid.generate((1,), 101, 21).walls
     blocks, bordered = MazeBlocks(walls, None, ceiling=True), np.pad(walls, 1)
     corners = triangles(blocks, WALLS)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

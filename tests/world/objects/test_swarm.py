@@ -3,6 +3,7 @@ import pytest
 
 from render3d.world.objects.particles import swarm
 from render3d.world.objects.starfield import field as starfield
+from render3d.world.rates import whole_turn_factor
 
 
 def test_volumes_are_filled_evenly():
@@ -26,7 +27,7 @@ def test_a_quarter_turn_takes_x_to_minus_z():
 
 def test_spins_round_to_whole_turns_and_never_stop():
     degrees = np.array([0.0, 20, 400, 560, -700])
-    assert degrees * swarm.whole_turn_factor(degrees) == pytest.approx([0, 360, 360, 720, -720])
+    assert degrees * whole_turn_factor(degrees) == pytest.approx([0, 360, 360, 720, -720])
 
 
 def test_a_recycled_particle_is_unseen_as_it_wraps():

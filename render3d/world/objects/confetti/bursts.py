@@ -11,14 +11,14 @@ from render3d.geometry.transforms import dot
 from render3d.numeric.arrays import Floats, Ints
 from render3d.numeric.portable import uniform
 from render3d.scene.schema.effects import ConfettiNode
+from render3d.world.emitter import EPSILON
 from render3d.world.node_set import NodeSet
 from render3d.world.objects.confetti.flight import Flight, Launch
-from render3d.world.objects.pieces import TINY
 
 STILL_AGE = 1.5  # in rise times: a still shows the burst a little past its peak
 FRAMED_AGES = (0, 0.5, 1, 1.5, 2.5)
 FRAMED_PIECES, FRAMED_SHARE = 500, 0.9  # a fitted camera lets the rest flutter out at the sides
-_WAYS_OUT = np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)])
+_OUTLINE_DIRECTIONS = np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)])
 
 _WIDTHS = {"height": 1, "rise": 1, "direction": 3, "spread": 1, "variation": 1}
 _WIDTHS |= {"fall": 2, "flutter": 2, "spin": 2, "wind": 3}
@@ -26,11 +26,13 @@ _WIDTHS |= {"fall": 2, "flutter": 2, "spin": 2, "wind": 3}
 
 @dataclass(frozen=True, eq=False)
 class Bursts:
+    """All the bursts of a NodeSet, and their pieces, as arrays."""
+
     # One entry a piece.
     flight: Flight
     draws: Floats  # (2, pieces), from 0 to 1
     # One entry a burst.
-    row: Ints  # of the node_set
+    row: Ints  # of the NodeSet
     time: Floats
     count: Ints
     height: Floats
@@ -45,7 +47,7 @@ class Bursts:
 
 
 class Launcher:
-    """Binds the keys that shape a flight. Each burst reads them at the state when it is shot."""
+    """Binds the keys that shape a flight. Each burst takes their values at the time when it is shot."""
 
     def __init__(self, node_set: NodeSet[ConfettiNode]) -> None:
         self._node_set = node_set
@@ -57,7 +59,7 @@ class Launcher:
         }
 
     def shoot(self) -> Bursts | None:
-        """Call once everything is bound. None if there is no piece at all."""
+        """All the bursts, or None if there is no piece at all. Call it once everything is bound."""
         node_set, entries, flights, draws = self._node_set, [], [], []
         for node, rows, key in zip(node_set.nodes, node_set.spans, node_set.keys, strict=True):
             times = (node.bursts or (0.0,)) if node.count else ()
@@ -83,8 +85,8 @@ class Launcher:
     def _launch(self, node: ConfettiNode, row: int, values: Floats) -> Launch:
         read: dict[str, Any] = {name: values[slots[row]].tolist() for name, slots in self._slots.items()}
         return Launch(
-            height=max(read["height"][0], TINY),
-            rise=max(read["rise"][0], TINY),
+            height=max(read["height"][0], EPSILON),
+            rise=max(read["rise"][0], EPSILON),
             direction=read["direction"] if any(read["direction"]) else (0, 1, 0),
             spread=read["spread"][0],
             variation=read["variation"][0],
@@ -101,5 +103,5 @@ def _outline(flight: Flight, ages: list[float]) -> Floats:
     strayed = paths[:, -1] - paths[:, -1].mean(axis=0)
     nearest = np.argsort(dot(strayed, strayed), kind="stable")[: max(int(len(paths) * FRAMED_SHARE), 1)]
     points = paths[nearest].reshape(-1, 3)
-    outermost: Floats = points[np.argmax(dot(points, _WAYS_OUT[:, None]), axis=1)]
+    outermost: Floats = points[np.argmax(dot(points, _OUTLINE_DIRECTIONS[:, None]), axis=1)]
     return outermost

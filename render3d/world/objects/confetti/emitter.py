@@ -1,4 +1,4 @@
-"""`confetti`: the pieces of all bursts that are in the air, placed in one round of calls."""
+"""`confetti`: the pieces of all bursts that are in the air."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,6 +8,7 @@ import numpy as np
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import (
     IDENTITY,
+    axis_scales,
     compose,
     length,
     transform_directions,
@@ -22,20 +23,12 @@ from render3d.scene.schema.effects import ConfettiNode
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, Hints, SceneState, balls
+from render3d.world.emitter import EPSILON, FRONT_VIEW, Emitter, Hints, SceneState, bounding_spheres
+from render3d.world.materials.colors import bind_colors, from_hex
 from render3d.world.materials.table import WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
 from render3d.world.objects.confetti.bursts import Bursts, Launcher
 from render3d.world.objects.confetti.flight import pick, piece_mesh
-from render3d.world.objects.pieces import (
-    HEAD_ON,
-    TINY,
-    axis_scales,
-    bind_colors,
-    check_total,
-    from_hex,
-    is_alone,
-)
 
 DEFAULT_COLORS = from_hex(0xFF0000, 0x00FF00, 0x0000FF, 0xFFFF00, 0x00FFFF, 0xFF00FF)
 DEFAULT_SIZE = (0.018, 0.026)  # of the height
@@ -47,9 +40,9 @@ _PAPER = Material("flat")
 class Confetti(Emitter):
     def __init__(self, node_set: NodeSet[ConfettiNode], context: Context) -> None:
         shots = [len(node.bursts or (0,)) for node in node_set.nodes]
-        check_total(node_set, shots, "bursts", MAX_SCENE_BURSTS)
+        node_set.check_total(shots, "bursts", MAX_SCENE_BURSTS)
         pieces = [count * node.count for count, node in zip(shots, node_set.nodes, strict=True)]
-        check_total(node_set, pieces, "pieces of confetti", MAX_CONFETTI)
+        node_set.check_total(pieces, "pieces of confetti", MAX_CONFETTI)
         self._node_set, self._launcher = node_set, Launcher(node_set)
         self._size = node_set.bind(lambda node: node.size or 0.0, 2).T
         self._sized = np.repeat([node.size is not None for node in node_set.nodes], node_set.counts)
@@ -95,7 +88,7 @@ class Confetti(Emitter):
             return
         matrices = self._node_set.matrices(state)
         floors = self._floors(bursts, state, matrices, camera)
-        flying, ages = self._in_the_air(bursts, state, matrices, floors)
+        flying, ages = self._airborne(bursts, state, matrices, floors)
         if not len(flying):
             return
 
@@ -119,7 +112,7 @@ class Confetti(Emitter):
             kept = np.flatnonzero(above)
             pieces = kept + pieces.start if isinstance(pieces, slice) else pieces[kept]
             matrix = np.moveaxis(pick(np.moveaxis(matrix, 0, 2), kept), 2, 0)
-        yield self._painted(state, pieces, matrix)
+        yield self._instances(state, pieces, matrix)
 
     def extent(self, state: SceneState) -> Iterator[Discs]:
         if (bursts := self.bursts) is not None:
@@ -129,10 +122,12 @@ class Confetti(Emitter):
                 state.values[self._size].max(axis=0)[bursts.row], DEFAULT_SIZE[1] * bursts.height
             )
             radii = np.repeat(size[shown] * axis_scales(matrices).max(axis=1), bursts.outline.shape[1])
-            yield balls(transform_points(matrices[:, None], bursts.outline[shown]).reshape(-1, 3), radii)
+            yield bounding_spheres(
+                transform_points(matrices[:, None], bursts.outline[shown]).reshape(-1, 3), radii
+            )
 
     def hints(self) -> Hints:
-        return Hints(camera=HEAD_ON if is_alone(self._node_set) else None)
+        return Hints(camera=FRONT_VIEW if self._node_set.is_alone() else None)
 
     def _floors(self, bursts: Bursts, state: SceneState, matrices: Floats, camera: Camera) -> Floats:
         """The world Y below which each burst's pieces are removed."""
@@ -140,20 +135,20 @@ class Confetti(Emitter):
         distance = length(own[..., 3] - camera.position)
         view_height = self._node_set.context.size[1] / camera.zoom * (1 if camera.orthographic else distance)
         unseen = np.minimum(own[:, 1, 3], camera.position[1]) - distance - view_height
-        upward = transform_directions(own, bursts.direction)[:, 1] > TINY
+        upward = transform_directions(own, bursts.direction)[:, 1] > EPSILON
         default = np.where(upward, own[:, 1, 3], unseen)
         return np.where(self._floored[bursts.row], state.values[self._floor[bursts.row]], default)
 
-    def _in_the_air(
+    def _airborne(
         self, bursts: Bursts, state: SceneState, matrices: Floats, floors: Floats
     ) -> tuple[Ints, Floats]:
-        """Bursts and their ages. In a loop, a burst is listed once for each round that has pieces left."""
+        """The bursts in flight, and their ages. In a loop, one is listed for each lap with pieces left."""
         context, own = self._node_set.context, matrices[bursts.row]
         settled, top, sinking = bursts.descent.T
         # Only a level object's pieces are sure to stay below the floor once they are there.
-        level = (own[:, 1, 0] == 0) & (own[:, 1, 2] == 0) & (own[:, 1, 1] > TINY) & (sinking > TINY)
+        level = (own[:, 1, 0] == 0) & (own[:, 1, 2] == 0) & (own[:, 1, 1] > EPSILON) & (sinking > EPSILON)
         drop = np.maximum(top - (floors - own[:, 1, 3]) / np.where(level, own[:, 1, 1], 1), 0)
-        lifetime = np.where(level, settled + drop / np.maximum(sinking, TINY), np.inf)
+        lifetime = np.where(level, settled + drop / np.maximum(sinking, EPSILON), np.inf)
         ages = (state.time - bursts.time)[None]
         if context.loop and context.duration:
             laps = np.arange(min(max(MAX_CONFETTI // len(self._row), 1), _MOST_LAPS))[:, None]
@@ -161,7 +156,7 @@ class Confetti(Emitter):
         lap, flying = np.nonzero((ages >= 0) & (ages <= lifetime) & self._node_set.visible(state)[bursts.row])
         return flying, ages[lap, flying]
 
-    def _painted(self, state: SceneState, pieces: Ints | slice, matrix: Floats) -> Instances:
+    def _instances(self, state: SceneState, pieces: Ints | slice, matrix: Floats) -> Instances:
         tints = np.repeat(
             self._material_table.linear(state.values)[: len(self._color_counts)], self._color_counts, axis=0
         )

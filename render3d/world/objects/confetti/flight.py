@@ -12,8 +12,8 @@ from render3d.geometry.mesh import Mesh
 from render3d.geometry.transforms import cross, normalized, perpendicular, placement
 from render3d.numeric.arrays import Floats, Ints
 from render3d.numeric.portable import sincos, uniform
-from render3d.world.objects.billboards import card
-from render3d.world.objects.particles.swarm import Key
+from render3d.world.billboards import card
+from render3d.world.node_set import RandomKey
 
 Range = tuple[float, float]
 T = TypeVar("T", bound=np.generic)
@@ -39,7 +39,10 @@ class Launch:
 
 
 class Flight(NamedTuple):
-    """Pieces shot from the origin. The last axis of each array is the piece."""
+    """The trajectories of pieces shot from the origin: ballistic, then fluttering down at terminal speed.
+
+    The last axis of each array is the piece.
+    """
 
     velocity: Floats
     gravity: Floats
@@ -51,7 +54,7 @@ class Flight(NamedTuple):
     spin: Floats
 
     @staticmethod
-    def of(key: Key, count: int, launch: Launch) -> "Flight":
+    def of(key: RandomKey, count: int, launch: Launch) -> "Flight":
         def drawn(name: str, low: float, high: float, *shape: int) -> Floats:
             return np.ascontiguousarray(low + (high - low) * uniform((*key, name), count, *shape).T)
 
@@ -91,7 +94,7 @@ class Flight(NamedTuple):
         return self.orientation + self.spin * age
 
     def placed(self, age: Floats, size: Floats) -> Floats:
-        """(n, 3, 4), for an age each or one for all, and a size each."""
+        """The pieces' (n, 3, 4) transforms, for an age each or one for all, and a size each."""
         entries, age = np.empty((3, 4, len(size))), np.broadcast_to(age, len(size))
         for start in range(0, len(size), _AT_ONCE):
             some = slice(start, start + _AT_ONCE)
@@ -101,13 +104,13 @@ class Flight(NamedTuple):
         return entries.transpose(2, 0, 1)
 
     def descent(self) -> tuple[float, float, float]:
-        """An age by which all flutter, the highest that any is then, and the slowest that any then sinks."""
+        """The age by which all fall at terminal speed, their greatest height then, and the slowest fall."""
         age = float(self.ballistic_time.max())
         return age, float(self.positions(age)[1].max()), float((self.fall - self.wind[1]).min())
 
 
 def pick(array: NDArray[T], pieces: Ints | slice) -> NDArray[T]:
-    """Some entries of the last axis, laid out so that each row stays in one piece."""
+    """Some entries of the last axis, with each row contiguous."""
     return array[..., pieces] if isinstance(pieces, slice) else array.take(pieces, axis=-1)
 
 

@@ -1,6 +1,6 @@
 """The faces of a maze, in blocks of cells. A cell is 1 wide and 1 high, with columns on X and rows on Z.
 
-The blocks of one district are the parts of one mesh set, which is built when the camera first comes near.
+The blocks of one chunk are the parts of one mesh set, which is built when the camera first comes near.
 """
 
 from collections.abc import Iterator
@@ -13,12 +13,12 @@ import numpy as np
 from render3d.geometry.mesh import MeshSet
 from render3d.image.color import to_linear
 from render3d.numeric.arrays import Bools, Floats, Ints, Pixels
-from render3d.world.objects.billboards import card
+from render3d.world.billboards import card
 from render3d.world.objects.maze.grid import Cell
 
 BLOCK = 8  # cells a side
-DISTRICT = 96
-KEPT_DISTRICTS = 128
+CHUNK = 96
+KEPT_CHUNKS = 128
 WALLS, FLOOR, CEILING = range(3)
 
 # The corners of each kind of face, in the order of a card's.
@@ -39,39 +39,43 @@ _CARD = card()
 
 
 @dataclass(frozen=True, eq=False)
-class District:
+class Chunk:
+    """The mesh set of a square of blocks."""
+
     meshes: MeshSet
     surface: Ints  # (parts,): WALLS, FLOOR or CEILING
     corner: Ints  # (parts, 2): the first cell of the part's block
 
 
 class MazeBlocks:
+    """A maze's geometry, built a chunk at a time and cached."""
+
     def __init__(self, walls: Bools, pixels: Pixels | None, ceiling: bool) -> None:
         """Walls take their colours from `pixels`, if given."""
         self._walls, self._pixels, self._ceiling = walls, pixels, ceiling
         self._bordered = np.pad(walls, 1)
-        self._district = lru_cache(KEPT_DISTRICTS)(self._build)
+        self._chunk = lru_cache(KEPT_CHUNKS)(self._build)
 
-    def within(self, low: Cell, high: Cell) -> Iterator[tuple[District, Ints]]:
+    def within(self, low: Cell, high: Cell) -> Iterator[tuple[Chunk, Ints]]:
         """The parts whose blocks touch a rectangle of cells, which may reach past the map."""
         spans = (
-            range(max(first, 0) // DISTRICT * DISTRICT, min(last + 1, size), DISTRICT)
+            range(max(first, 0) // CHUNK * CHUNK, min(last + 1, size), CHUNK)
             for first, last, size in zip(low, high, self._walls.shape[::-1], strict=True)
         )
         for left, top in product(*spans):
-            district = self._district(left, top)
-            parts = np.flatnonzero(((district.corner + BLOCK > low) & (district.corner <= high)).all(axis=1))
+            chunk = self._chunk(left, top)
+            parts = np.flatnonzero(((chunk.corner + BLOCK > low) & (chunk.corner <= high)).all(axis=1))
             if len(parts):
-                yield district, parts
+                yield chunk, parts
 
-    def _build(self, left: int, top: int) -> District:
-        near = self._bordered[top : top + DISTRICT + 2, left : left + DISTRICT + 2]
+    def _build(self, left: int, top: int) -> Chunk:
+        near = self._bordered[top : top + CHUNK + 2, left : left + CHUNK + 2]
         wall = near[1:-1, 1:-1]
         sides = [
             wall & ~other for other in (near[2:, 1:-1], near[:-2, 1:-1], near[1:-1, 2:], near[1:-1, :-2])
         ]
         kind, row, column = np.nonzero(np.stack([*sides, wall, ~wall, ~wall & self._ceiling]))
-        part = (row // BLOCK * (DISTRICT // BLOCK) + column // BLOCK) * 3 + _SURFACE_OF_FACE[kind]
+        part = (row // BLOCK * (CHUNK // BLOCK) + column // BLOCK) * 3 + _SURFACE_OF_FACE[kind]
         by_part = np.argsort(part.astype(np.int16), kind="stable")
         kind, row, column = kind[by_part], row[by_part] + top, column[by_part] + left
         firsts = np.flatnonzero(np.diff(part[by_part], prepend=-1))
@@ -91,7 +95,7 @@ class MazeBlocks:
             colors=self._colors(row, column),
         )
         corner = np.column_stack([column[firsts], row[firsts]]) // BLOCK * BLOCK
-        return District(meshes, _SURFACE_OF_FACE[kind[firsts]], corner)
+        return Chunk(meshes, _SURFACE_OF_FACE[kind[firsts]], corner)
 
     def _colors(self, row: Ints, column: Ints) -> Floats | None:
         if self._pixels is None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render3d.geometry.transforms import transform_directions, transform_points
+from render3d.geometry.transforms import axis_scales, to_local, transform_directions, transform_points
 from render3d.image.texture import TextureMap
 from render3d.numeric.arrays import Floats
 from render3d.primitives import Discs, Instances
@@ -19,23 +19,23 @@ from render3d.scene.schema.values import Tween
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, Hints, Pose, SceneState, Viewpoint, balls
-from render3d.world.materials.style import restyled
+from render3d.world.emitter import EPSILON, Emitter, Hints, Pose, SceneState, Viewpoint, bounding_spheres
+from render3d.world.materials.colors import from_hex
+from render3d.world.materials.style import inherit_style
 from render3d.world.materials.table import DEFAULT_COLOR, WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
-from render3d.world.objects.maze import textures as masonry
+from render3d.world.objects.maze import textures
 from render3d.world.objects.maze.blocks import BLOCK, MazeBlocks
 from render3d.world.objects.maze.grid import Cell, MazeMap
 from render3d.world.objects.maze.plan import cells_to_generate, read_plan
-from render3d.world.objects.maze.visibility import Sight
+from render3d.world.objects.maze.visibility import VisibleCells
 from render3d.world.objects.maze.walk import Walk, shortest_path
-from render3d.world.objects.pieces import TINY, axis_scales, from_hex, is_alone, to_local
 
 EYE_HEIGHT = 0.5  # of the walls
 WALKING_FOV = 65.0
-STROLL = 2.5  # cells a second at most, for the camera that a maze brings
+WALKING_SPEED = 2.5  # cells a second at most, for the camera that a maze brings
 HEADLIGHT_RANGE = 11  # cells
-DUSK = from_hex(0x121624)[0]
+INDOOR_BACKGROUND = from_hex(0x121624)[0]
 
 _SOLID = Material(double_sided=False)
 
@@ -43,7 +43,7 @@ _SOLID = Material(double_sided=False)
 class _Layout(NamedTuple):
     plan: MazeMap
     blocks: MazeBlocks
-    sight: Sight
+    visible_cells: VisibleCells
 
 
 class Mazes(Emitter):
@@ -61,7 +61,7 @@ class Mazes(Emitter):
                     [node], [4 * (plan.walls.size - cells[number]) * int(node_set.counts[number])]
                 )
                 blocks = MazeBlocks(plan.walls, plan.pixels, node.ceiling is not None)
-                self._layouts[number] = _Layout(plan, blocks, Sight(plan.walls))
+                self._layouts[number] = _Layout(plan, blocks, VisibleCells(plan.walls))
         self._size = node_set.bind(lambda node: (node.cell, node.height or node.cell, node.cell), 3)
         self._material_table = MaterialTable(
             context, [each for kind in range(3) for each in _surfaces(node_set, kind)]
@@ -75,14 +75,12 @@ class Mazes(Emitter):
         for row in np.flatnonzero(node_set.visible(state)).tolist():
             layout = self._layouts[node_set.owner[row]]
             opaque = colors[row, 3] == 1 and _is_opaque(materials[which[row]])
-            for district, parts in layout.blocks.within(
-                *self._in_view(layout, matrices[row], camera, opaque)
-            ):
-                painted = district.surface[parts] * len(matrices) + row
+            for chunk, parts in layout.blocks.within(*self._in_view(layout, matrices[row], camera, opaque)):
+                painted = chunk.surface[parts] * len(matrices) + row
                 matrix = np.broadcast_to(matrices[row], (len(parts), 3, 4))
                 order = np.full(len(parts), node_set.order[row])
                 yield Instances(
-                    district.meshes, materials, parts, which[painted], matrix, colors[painted], order
+                    chunk.meshes, materials, parts, which[painted], matrix, colors[painted], order
                 )
 
     def extent(self, state: SceneState) -> Iterator[Discs]:
@@ -90,7 +88,7 @@ class Mazes(Emitter):
         for row in np.flatnonzero(self._node_set.visible(state)).tolist():
             rows, columns = self._layouts[self._node_set.owner[row]].plan.walls.shape
             corners = np.array(list(product((0.0, columns), (0.0, 1.0), (0.0, rows))))
-            yield balls(transform_points(matrices[row], corners))
+            yield bounding_spheres(transform_points(matrices[row], corners))
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:
         for number, node in enumerate(self._node_set.nodes):
@@ -105,8 +103,8 @@ class Mazes(Emitter):
 
     def hints(self) -> Hints:
         context, camera = self._context, self._context.root.camera or CameraNode()
-        indoors = Hints(CameraNode(fov=WALKING_FOV), None, self._headlight(), DUSK)
-        if not is_alone(self._node_set):
+        indoors = Hints(CameraNode(fov=WALKING_FOV), None, self._headlight(), INDOOR_BACKGROUND)
+        if not self._node_set.is_alone():
             return Hints()
         if camera.walk is not None:
             return indoors
@@ -119,20 +117,20 @@ class Mazes(Emitter):
         if context.loop:  # a walk never ends where it began
             turn = Tween(start=25.0, end=385.0)
             return Hints(CameraNode(orbit=OrbitNode(azimuth=turn, elevation=55.0)))
-        pace = min(1 / context.duration, STROLL / walk.length)
+        pace = min(1 / context.duration, WALKING_SPEED / walk.length)
         return replace(indoors, viewpoint=partial(self._pose, 0, walk, 0.0, pace))
 
     def _headlight(self) -> tuple[AmbientNode, HeadlightNode]:
-        """It falls off only where the size of a cell is plain to see."""
+        """The lights of a walk. The headlight has a range only if the size of a cell is a known constant."""
         node = self._node_set.nodes[0]
         plain = isinstance(node.cell, float) and node.scale == 1 and node in self._context.root.objects
-        reach = HEADLIGHT_RANGE * node.cell if plain and isinstance(node.cell, float) else None
-        return AmbientNode(intensity=0.15), HeadlightNode(intensity=1.1, range=reach)
+        light_range = HEADLIGHT_RANGE * node.cell if plain and isinstance(node.cell, float) else None
+        return AmbientNode(intensity=0.15), HeadlightNode(intensity=1.1, range=light_range)
 
     def _matrices(self, state: SceneState) -> Floats:
-        """From cells to the world."""
+        """Each row's transform from cells to the world."""
         matrices = self._node_set.matrices(state)
-        matrices[..., :3] *= np.maximum(state.values[self._size], TINY)[:, None]
+        matrices[..., :3] *= np.maximum(state.values[self._size], EPSILON)[:, None]
         return matrices
 
     def _in_view(self, layout: _Layout, matrix: Floats, camera: Camera, opaque: bool) -> tuple[Cell, Cell]:
@@ -147,7 +145,7 @@ class Mazes(Emitter):
             low, high = np.maximum(low, view[:, ::2].min(axis=0)), np.minimum(high, view[:, ::2].max(axis=0))
         if opaque and eye is not None and not camera.orthographic:
             x, y, z = eye.tolist()
-            # A far near plane cuts walls away, and shows what they hid.
+            # A distant near plane cuts walls away, and shows what they hid.
             intact = (camera.near or 0) < axis_scales(matrix).min() / 4
             if (
                 intact
@@ -156,7 +154,7 @@ class Mazes(Emitter):
                 and 0 <= x < walls.shape[1]
                 and not walls[int(z), int(x)]
             ):
-                nearest, farthest = layout.sight.bounds((int(x), int(z)))
+                nearest, farthest = layout.visible_cells.bounds((int(x), int(z)))
                 low, high = np.maximum(low, nearest), np.minimum(high, farthest)
         margin = BLOCK if self._casts_shadows else 1
         left, top, right, bottom = np.clip([*low - margin, *high + margin], -1, max(walls.shape)).tolist()
@@ -181,15 +179,15 @@ def build(node_set: NodeSet[MazeNode], context: Context) -> Emitter:
 
 
 def _surfaces(node_set: NodeSet[MazeNode], kind: int) -> Sequence[Surface]:
-    """The walls, the floors or the ceilings. Masonry stands in where nothing says how they look."""
+    """The walls, the floors or the ceilings. They are brick and stone unless the scene styles them."""
     surfaces = []
     for node, outer, copies in zip(node_set.nodes, node_set.styles, node_set.copies, strict=True):
         own = (node.walls, node.floor, node.ceiling)[kind]
-        style, tinted = restyled(outer, own, copies), node.pixel_colors and kind == 0
+        style, tinted = inherit_style(outer, own, copies), node.pixel_colors and kind == 0
         if tinted or "color" in style or "texture" in style:
             surfaces.append(Surface(style, copies, WHITE if tinted else DEFAULT_COLOR, _SOLID))
         else:
-            texture = masonry.flagstones() if kind else masonry.bricks()
+            texture = textures.flagstones() if kind else textures.bricks()
             surfaces.append(Surface(style, copies, WHITE, replace(_SOLID, color_map=TextureMap(texture))))
     return surfaces
 

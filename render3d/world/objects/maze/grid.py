@@ -11,13 +11,15 @@ from render3d.errors import AssetError
 from render3d.limits import MAX_MAZE_SIDE
 from render3d.numeric.arrays import Bools, Ints, Pixels
 from render3d.numeric.portable import uniform
-from render3d.world.objects.particles.swarm import Key
+from render3d.world.node_set import RandomKey
 
 Cell: TypeAlias = tuple[int, int]  # column, row
 
 
 @dataclass(frozen=True, eq=False)
 class MazeMap:
+    """Which cells are walls, and where a walk starts and ends."""
+
     walls: Bools  # (rows, columns)
     pixels: Pixels | None = None  # the picture that it came from
     start: Cell | None = None
@@ -59,7 +61,7 @@ def from_rows(rows: Sequence[str]) -> MazeMap:
     return MazeMap(letters.reshape(-1, columns) == ord("#"), None, marks.get("S"), marks.get("E"))
 
 
-def generate(key: Key, columns: int, rows: int) -> MazeMap:
+def generate(key: RandomKey, columns: int, rows: int) -> MazeMap:
     """A maze with one way between any two cells. Rooms lie at odd columns and rows, doors between them."""
     _check_size(columns, rows)
     across, down = (columns - 1) // 2, (rows - 1) // 2

@@ -6,7 +6,7 @@ from render3d.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_SIDE
 from render3d.scene.schema.effects import MazeNode
 from render3d.textfiles import UnreadableText, read_text
 from render3d.world.context import Context
-from render3d.world.objects.maze import grid as maze_map
+from render3d.world.objects.maze import grid
 from render3d.world.objects.maze.grid import Cell, MazeMap
 
 DEFAULT_SIZE = (11, 11)
@@ -14,7 +14,7 @@ TEXT_SUFFIXES = (".txt", ".text", ".map", ".maze")
 
 
 def read_plan(node: MazeNode, context: Context) -> MazeMap | None:
-    """None if there was a problem. The start and the end are None only if no cell is open."""
+    """A node's map, or None after noting a problem. Its start and end are None only if no cell is open."""
     try:
         plan = _grid(node, context)
     except (AssetError, UnreadableText) as error:
@@ -32,7 +32,7 @@ def read_plan(node: MazeNode, context: Context) -> MazeMap | None:
 
 
 def cells_to_generate(node: MazeNode) -> int:
-    """0 for a map, and for a size that `read_plan` refuses."""
+    """How many cells a node generates: 0 for a map, and for a size that `read_plan` refuses."""
     columns, rows = node.generate or (0, 0)
     return columns * rows if max(columns, rows) <= MAX_MAZE_SIDE else 0
 
@@ -40,16 +40,16 @@ def cells_to_generate(node: MazeNode) -> int:
 def _grid(node: MazeNode, context: Context) -> MazeMap:
     if node.map is None:
         # The seed alone decides it, so that moving the start or the whole maze leaves its walls alone.
-        return maze_map.generate((context.root.seed, "maze"), *(node.generate or DEFAULT_SIZE))
+        return grid.generate((context.root.seed, "maze"), *(node.generate or DEFAULT_SIZE))
     if isinstance(node.map, tuple):
-        return maze_map.from_rows(node.map)
+        return grid.from_rows(node.map)
     if node.map.suffix.lower() not in TEXT_SUFFIXES:
         if claimed_pixels(node.map) > MAX_MAZE_SIDE**2:  # before it is decoded
             raise AssetError(f"the map passes the limit of {MAX_MAZE_SIDE} cells a side")
-        return maze_map.from_picture(context.assets.texture(node.map).pixels)
+        return grid.from_picture(context.assets.texture(node.map).pixels)
     context.assets.record(node.map)
     rows = read_text(node.map, "map", MAX_MAZE_FILE_BYTES).splitlines()
-    return maze_map.from_rows(list(filter(str.strip, rows)))
+    return grid.from_rows(list(filter(str.strip, rows)))
 
 
 def _fault(plan: MazeMap, cell: Cell) -> str | None:

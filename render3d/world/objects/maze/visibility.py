@@ -1,4 +1,4 @@
-"""How much of a maze can be seen from inside it."""
+"""Occlusion culling inside a maze: the potentially visible set of a cell."""
 
 import numpy as np
 
@@ -6,9 +6,11 @@ from render3d.numeric.arrays import Bools
 from render3d.world.objects.maze.grid import Cell
 
 
-class Sight:
-    """A line of sight never turns back along either axis, so it stays among the cells that can be reached
-    by steps toward one quadrant. Each row is one integer with a bit set for each open cell.
+class VisibleCells:
+    """A conservative bound on the cells that can be seen from a cell.
+
+    A line of sight never turns back along either axis, so it stays among the cells that can be reached by
+    steps toward one quadrant. Each row is one integer with a bit set for each open cell.
     """
 
     def __init__(self, walls: Bools) -> None:

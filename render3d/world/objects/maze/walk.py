@@ -11,7 +11,7 @@ _RUN_OUT = 4  # cells by which the way is extended at each end, for the spline a
 
 
 def shortest_path(walls: Bools, start: Cell, end: Cell) -> Ints | None:
-    """The (n, 2) cells from one open cell to another, or None if there is no way."""
+    """The (n, 2) cells from one open cell to another by breadth-first search, or None if there is no way."""
     stride = walls.shape[1] + 2
     steps = (1, stride, -1, -stride)
     # 0: not reached yet; 1: a wall or the end; 2 and up: the step by which the search came here.

@@ -5,30 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
-from render3d.geometry.transforms import transform_points
+from render3d.geometry.transforms import axis_scales, transform_points
+from render3d.limits import MAX_PARTICLES
 from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import uniform
 from render3d.primitives import Discs
 from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.scene.schema.effects import ParticlesNode
 from render3d.snapshot import Camera
+from render3d.world.billboards import depth_of
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, Hints, SceneState, balls
+from render3d.world.emitter import EPSILON, Emitter, Hints, SceneState, bounding_spheres
+from render3d.world.materials.colors import bind_colors, from_hex
 from render3d.world.materials.table import WHITE, MaterialTable
 from render3d.world.node_set import NodeSet
-from render3d.world.objects.billboards import depth_of
 from render3d.world.objects.particles import swarm
-from render3d.world.objects.pieces import (
-    TINY,
-    IntegratedRate,
-    axis_scales,
-    between,
-    bind_colors,
-    check_total,
-    from_hex,
-    in_turn,
-    is_alone,
-)
+from render3d.world.rates import IntegratedRate, whole_turn_factor
 
 DEFAULT_COUNT = 300
 DEFAULT_RADIUS = (0.006, 0.02)  # of the extent
@@ -37,7 +29,7 @@ FRAMED = 4000  # discs of a scattered swarm that stand for all of it when the ca
 
 
 class Swarm:
-    """One node, with all its copies."""
+    """The particles of one node, with all its copies."""
 
     def __init__(self, node_set: NodeSet[ParticlesNode], number: int) -> None:
         context, node, copies, key = (
@@ -70,7 +62,7 @@ class Swarm:
 
     @cached_property
     def _span(self) -> Floats:
-        """Of each copy's given points, or 0 if there are none or they move."""
+        """The width of each copy's given points, or 0 if there are none or they move."""
         if self._node.points is None or self._context.varies(self._points):
             return np.zeros(1)
         span: Floats = np.ptp(self._context.timeline.at(0)[self._points], axis=2).max(axis=0)
@@ -86,18 +78,18 @@ class Swarm:
             points, opacity = self._moved(self._places[..., some] * extent[..., None], state.time, some)
         else:
             points, opacity = self._moved(state.values[self._points], state.time, some)
-        angle = between(self._spin.at(state.time), spin)
+        angle = _lerp(self._spin.at(state.time), spin)
         if self._period:
-            angle *= swarm.whole_turn_factor(between(self._spin.at(self._period), spin))
+            angle *= whole_turn_factor(_lerp(self._spin.at(self._period), spin))
         centers = transform_points(matrices[:, None], np.moveaxis(swarm.circled(points, angle), 0, 2))
         if self._radius is None:
             bounds = np.where(self._span > 0, self._span, extent.max(axis=0))[:, None] * DEFAULT_RADIUS
         else:
             bounds = np.maximum(state.values[self._radius], 0)
-        return centers, between(bounds * axis_scales(matrices).max(axis=1)[:, None], size), opacity
+        return centers, _lerp(bounds * axis_scales(matrices).max(axis=1)[:, None], size), opacity
 
     def colors(self, state: SceneState, tints: Floats) -> Floats:
-        return in_turn(np.clip(state.values[self._colors], 0, 1) * tints, self._count)
+        return _cycled(np.clip(state.values[self._colors], 0, 1) * tints, self._count)
 
     def fade(self, state: SceneState, matrices: Floats, centers: Floats, camera: Camera) -> Floats | float:
         if self._node.fade == 0:
@@ -108,18 +100,21 @@ class Swarm:
             distance = np.maximum(depth_of(matrices[..., 3], camera) - nearer, width / 2)[:, None]
         else:
             distance = state.values[self._fade]
-        opacity = swarm.distance_fade(depth_of(centers, camera), np.maximum(distance, TINY))
+        opacity = swarm.distance_fade(depth_of(centers, camera), np.maximum(distance, EPSILON))
         return np.where(distance > 0, opacity, 1.0)
 
     def _moved(self, points: Floats, time: float, some: slice) -> tuple[Floats, Floats | float]:
-        """In a loop, scattered discs that move each live for one loop, and start it at times of their own."""
+        """The points after velocity and drift, and their opacities.
+
+        In a loop, scattered discs that move each live for one loop, and start it at times of their own.
+        """
         if self._headings is None and self._node.velocity == (0, 0, 0):
             return points, 1.0
         speed, phase = self._draws[2:, :, some]
         period = self._period if self._node.points is None else None
         travel = self._velocity.at(period or time)[..., None]
         if self._headings is not None:
-            travel = travel + self._headings[..., some] * between(self._drift.at(period or time), speed)
+            travel = travel + self._headings[..., some] * _lerp(self._drift.at(period or time), speed)
         if not period:
             return points + travel, 1.0
         age, opacity = swarm.recycled(phase, time / period)
@@ -128,7 +123,7 @@ class Swarm:
 
 class Particles(Emitter):
     def __init__(self, node_set: NodeSet[ParticlesNode]) -> None:
-        check_total(node_set, [_count(node) for node in node_set.nodes], "particles")
+        node_set.check_total([_count(node) for node in node_set.nodes], "particles", MAX_PARTICLES)
         self._node_set = node_set
         self._swarms = [Swarm(node_set, number) for number in range(len(node_set.nodes))]
         self._material_table = MaterialTable.of(node_set, WHITE)
@@ -160,10 +155,10 @@ class Particles(Emitter):
         matrices, visible = node_set.matrices(state), node_set.visible(state)
         for each, rows, node in zip(self._swarms, node_set.spans, node_set.nodes, strict=True):
             centers, radii, _ = each.discs(state, matrices[rows], slice(None if node.points else FRAMED))
-            yield balls(centers[visible[rows]].reshape(-1, 3), radii[visible[rows]].ravel())
+            yield bounding_spheres(centers[visible[rows]].reshape(-1, 3), radii[visible[rows]].ravel())
 
     def hints(self) -> Hints:
-        if not is_alone(self._node_set):
+        if not self._node_set.is_alone():
             return Hints()
         return Hints(camera=CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=15.0)))
 
@@ -176,3 +171,13 @@ def _count(node: ParticlesNode) -> int:
     if node.points is not None:
         return len(node.points)
     return DEFAULT_COUNT if node.count is None else node.count
+
+
+def _cycled(colors: Floats, count: int) -> Floats:
+    """A fresh (4, copies, count) array that repeats (colours, copies, 4)."""
+    return np.ascontiguousarray(colors.T).take(np.arange(count) % len(colors), axis=2)
+
+
+def _lerp(bounds: Floats, share: Floats) -> Floats:
+    """Linear interpolation within (copies, 2) ranges, by (copies, n) shares."""
+    return bounds[:, :1] + (bounds[:, 1:] - bounds[:, :1]) * share

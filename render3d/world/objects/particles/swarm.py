@@ -6,14 +6,14 @@ import numpy as np
 
 from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import sincos, uniform
+from render3d.world.node_set import RandomKey
 
-Key: TypeAlias = tuple[int | str, ...]
 Volume: TypeAlias = Literal["box", "sphere", "shell"]
 
 FADING_SHARE = 0.15  # of a recycled particle's life, at each end
 
 
-def scatter(key: Key, count: int, volume: Volume) -> Floats:
+def scatter(key: RandomKey, count: int, volume: Volume) -> Floats:
     """Points spread evenly through a volume that is 1 wide and centred on the origin."""
     draws = np.ascontiguousarray(uniform(key, count, 3).T)
     if volume == "box":
@@ -34,13 +34,6 @@ def circled(points: Floats, degrees: Floats) -> Floats:
     sine, cosine = sincos(degrees)
     x, y, z = points
     return np.stack([x * cosine + z * sine, y, z * cosine - x * sine])
-
-
-def whole_turn_factor(degrees: Floats) -> Floats:
-    """What to multiply each angle by to reach the nearest whole number of turns, which is never none."""
-    turns = np.abs(degrees) / 360
-    factor: Floats = np.maximum(np.rint(turns), 1) / np.where(turns > 1e-9, turns, np.inf)
-    return factor
 
 
 def recycled(phase: Floats, progress: float) -> tuple[Floats, Floats]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from render3d.geometry.transforms import transform_directions, transform_points
+from render3d.geometry.transforms import axis_scales, to_local, transform_directions, transform_points
 from render3d.image.color import linear_rgba
 from render3d.image.texture import TextureMap
-from render3d.limits import MAX_STARFIELDS
+from render3d.limits import MAX_PARTICLES, MAX_STARFIELDS
 from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import uniform
 from render3d.primitives import Discs, Instances, Primitives
@@ -15,22 +15,14 @@ from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.effects import StarfieldNode
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
+from render3d.world.billboards import CARD, depth_of, facing, near_fade
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, Hints, Pose, SceneState
+from render3d.world.emitter import EPSILON, Emitter, Hints, Pose, SceneState
+from render3d.world.materials.colors import bind_colors, from_hex
+from render3d.world.materials.style import tint_only
 from render3d.world.materials.table import WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
-from render3d.world.objects.billboards import CARD, depth_of, facing, near_fade
 from render3d.world.objects.particles.swarm import scatter
-from render3d.world.objects.pieces import (
-    TINY,
-    axis_scales,
-    bind_colors,
-    check_total,
-    flat_style,
-    from_hex,
-    is_alone,
-    to_local,
-)
 from render3d.world.objects.starfield import field as starfield
 
 # As shares of the extent.
@@ -39,11 +31,11 @@ NEAR_FADE = 0.05
 SPEED = 0.2  # a second, of the camera that a starfield brings
 
 DEFAULT_COLORS = from_hex(0xFFFFFF, 0xBCD2FF, 0xFFFFFF, 0x8FB4FF, 0xFFE2B0)
-SPACE = from_hex(0x04050D)[0]
+SPACE_BACKGROUND = from_hex(0x04050D)[0]
 
 
-class Field:
-    """One node. Its slots have a row for each copy."""
+class Starfield:
+    """The stars of one node. Its slots have a row for each copy."""
 
     def __init__(self, node_set: NodeSet[StarfieldNode], number: int) -> None:
         context, node, copies, key = (
@@ -60,7 +52,7 @@ class Field:
         self._colors = bind_colors(context, node.colors, DEFAULT_COLORS, node_set.styles[number], copies)
         texture = context.texture(node, "image", node.image) if node.image else None
         base = Material("unlit", TextureMap(texture) if texture else None)
-        self.surface = Surface(flat_style(node, node_set.styles[number]), copies, WHITE, base)
+        self.surface = Surface(tint_only(node, node_set.styles[number]), copies, WHITE, base)
 
     def ahead(
         self, values: Floats, copy: int, matrix: Floats, camera: Camera
@@ -68,7 +60,7 @@ class Field:
         """The centres, radii and sRGB colours of the stars in front of the camera."""
         if (eye := to_local(matrix, camera.position)) is None:
             return None
-        extent, scale = np.maximum(values[self.extent[copy]], TINY), axis_scales(matrix).max()
+        extent, scale = np.maximum(values[self.extent[copy]], EPSILON), axis_scales(matrix).max()
         places, opacity = starfield.around(self._stars, extent, eye)
         centers = transform_points(matrix, places.T)
         depth = depth_of(centers, camera)
@@ -89,10 +81,10 @@ class Starfields(Emitter):
     reads_time = False
 
     def __init__(self, node_set: NodeSet[StarfieldNode], context: Context) -> None:
-        check_total(node_set, [1] * len(node_set.nodes), "starfields", MAX_STARFIELDS)
-        check_total(node_set, [node.count for node in node_set.nodes], "stars")
+        node_set.check_total([1] * len(node_set.nodes), "starfields", MAX_STARFIELDS)
+        node_set.check_total([node.count for node in node_set.nodes], "stars", MAX_PARTICLES)
         self._node_set = node_set
-        self._fields = [Field(node_set, number) for number in range(len(node_set.nodes))]
+        self._fields = [Starfield(node_set, number) for number in range(len(node_set.nodes))]
         self._material_table = MaterialTable(context, [field.surface for field in self._fields])
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives]:
@@ -122,12 +114,12 @@ class Starfields(Emitter):
         return ()
 
     def hints(self) -> Hints:
-        if not is_alone(self._node_set):
+        if not self._node_set.is_alone():
             return Hints()
-        return Hints(camera=CameraNode(fov=60.0), viewpoint=self._flight, background=SPACE)
+        return Hints(camera=CameraNode(fov=60.0), viewpoint=self._flight, background=SPACE_BACKGROUND)
 
     def _flight(self, state: SceneState) -> Pose:
-        """Along the first field's -Z; in a loop, across whole boxes."""
+        """The suggested camera, which flies along the first field's -Z; in a loop, across whole boxes."""
         context = self._node_set.context
         speed = SPEED
         if context.loop and context.duration:

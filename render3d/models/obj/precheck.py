@@ -3,9 +3,9 @@
 import numpy as np
 
 from render3d.limits import MAX_MODEL_ELEMENTS
-from render3d.models.checks import ModelFault, check_count
+from render3d.models.checks import ModelError, check_count
 from render3d.models.files import ModelFiles
-from render3d.models.text import NEWLINE, SPACE, kept_pieces, without_comments, word_count
+from render3d.models.parsing.text import NEWLINE, SPACE, kept_pieces, without_comments, word_count
 from render3d.numeric.arrays import Bools
 
 _FEWEST_BYTES = 2  # of a triangle: one more corner of a polygon
@@ -13,8 +13,8 @@ _FEWEST_BYTES = 2  # of a triangle: one more corner of a polygon
 _SPARE_WORDS = {b"f": 3, b"l": 2, b"p": 1}
 
 
-def check_size(files: ModelFiles) -> None:
-    """It overlooks statements that are indented or in UTF-16. The reader counts those when it meets them."""
+def precheck(files: ModelFiles) -> None:
+    """Raise if the file draws too much. Indented or UTF-16 statements are left for the reader to count."""
     elements, vertices, remaining = 0, 0, files.size()
     could_be_large_cloud = remaining > MAX_MODEL_ELEMENTS * len("v 0 0 0")
     for block in files.blocks():
@@ -24,7 +24,7 @@ def check_size(files: ModelFiles) -> None:
         remaining -= len(block)
         elements += sum(_elements(block, keyword) for keyword in _SPARE_WORDS if keyword in block)
         if elements > MAX_MODEL_ELEMENTS:
-            raise ModelFault(
+            raise ModelError(
                 f"it has more lines, points or triangles than the limit of {MAX_MODEL_ELEMENTS:,}"
             )
         if is_cloud:

@@ -1,4 +1,4 @@
-"""Flat pictures that face the camera."""
+"""Billboards: textured quads ("cards") that face the camera, for sprites, stars, text and confetti."""
 
 import numpy as np
 

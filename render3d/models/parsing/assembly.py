@@ -1,4 +1,4 @@
-"""From values that belong to vertices, corners or faces, to shapes whose values all belong to vertices."""
+"""Mesh assembly: from attributes of vertices, corners or faces to indexed meshes, one for each material."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,19 +9,21 @@ from render3d.geometry.mesh import Mesh
 from render3d.geometry.normals import corner_normals
 from render3d.geometry.welding import distinct, split_vertices, used_vertices, value_keys
 from render3d.image.color import to_linear
-from render3d.models.content import Placement, Shape, Surface
+from render3d.models.content import Placement, Shape, SurfaceMaterial
 from render3d.numeric.arrays import Floats, Ints
 
 
 class Attribute(NamedTuple):
+    """Normals, UVs or colours, and which of them each corner has."""
+
     values: Floats
     choices: Ints | None = None  # (faces, corners) or (faces, 1), into values; None: one value a vertex
 
     @staticmethod
     def merging_equal(values: Floats, index: Ints) -> "Attribute":
-        """Corners that have equal values can then share a vertex."""
-        leaders, numbers = distinct(value_keys(values))
-        return Attribute(values.take(leaders, axis=0), numbers.take(index))
+        """An attribute without duplicate values, so that corners with equal ones can share a vertex."""
+        firsts, numbers = distinct(value_keys(values))
+        return Attribute(values.take(firsts, axis=0), numbers.take(index))
 
 
 def smooth_normals(positions: Floats, triangles: Ints) -> Attribute:
@@ -37,7 +39,7 @@ def linear_colors(srgb: Floats) -> Floats:
 
 
 def flipped_uvs(uvs: Floats) -> Floats:
-    """From a bottom-left origin to a top-left one. Exporters write NaN for what they could not unwrap."""
+    """UVs with their origin moved from bottom left to top left. NaN, which exporters write, becomes 0."""
     uvs = np.where(np.isfinite(uvs), uvs, 0)
     uvs[:, 1] = 1 - uvs[:, 1]
     return uvs
@@ -52,7 +54,7 @@ def assemble(
     positions: Floats,
     faces: Ints,
     attributes: dict[str, Attribute],
-    surfaces: Sequence[Surface],
+    surfaces: Sequence[SurfaceMaterial],
     surface_of_face: Ints | None = None,
 ) -> list[Placement]:
     """One shape for each surface in use. `attributes` go by the names of Mesh's fields."""

@@ -1,4 +1,4 @@
-"""Cutting polygons, strips and polylines into triangles and segments.
+"""Triangulation: polygons, strips and polylines as triangles and segments.
 
 Each function takes how many corners each run has, and gives faces as places in the runs' joined corners,
 with the run that each face came from.
@@ -40,7 +40,7 @@ def fans(counts: Ints) -> tuple[Ints, Ints]:
 
 
 def triangulate(positions: Floats, corners: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """Polygons, convex or not, whose `corners` index `positions`. Triangles keep their polygon's winding."""
+    """Triangles for polygons, convex or not, whose `corners` index `positions`. Winding is kept."""
     if (counts == 3).all():
         check_count(len(counts), MAX_MODEL_ELEMENTS, "faces")
         return np.arange(len(corners), dtype=np.int32).reshape(-1, 3), np.arange(len(counts), dtype=np.int32)

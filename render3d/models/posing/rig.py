@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from render3d.geometry.transforms import IDENTITY, compose
-from render3d.models.checks import ModelFault, bounded
+from render3d.models.checks import ModelError, clamped
 from render3d.numeric.arrays import Floats, Ints
 
 REST_NODE: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
@@ -18,6 +18,8 @@ NODE_FIELDS: dict[str, slice] = {"translation": slice(0, 3), "rotation": slice(3
 
 @dataclass(frozen=True, eq=False)
 class Rig:
+    """A model's node hierarchy and its rest pose. World matrices are found by pointer jumping."""
+
     # Round k joins each listed node to its ancestor 2**k levels up, so depth costs only its logarithm.
     rounds: list[tuple[Ints, Ints]]
     node_count: int
@@ -32,7 +34,7 @@ class Rig:
         ancestors = parents.copy()
         while len(nodes := np.flatnonzero(ancestors >= 0)):
             if len(rounds) > len(parents).bit_length():
-                raise ModelFault(f"nodes[{ancestors[nodes[0]]}] is its own ancestor: the nodes form a cycle")
+                raise ModelError(f"nodes[{ancestors[nodes[0]]}] is its own ancestor: the nodes form a cycle")
             rounds.append((nodes, ancestors[nodes]))
             ancestors[nodes] = ancestors[ancestors[nodes]]
         fixed = np.array(list(matrices.values())).reshape(-1, 3, 4)
@@ -46,7 +48,7 @@ class Rig:
         matrices = node_matrices(state[: self.node_count * len(REST_NODE)].reshape(self.node_count, -1))
         matrices[self.fixed_nodes] = self.fixed_matrices
         for nodes, ancestors in self.rounds:
-            matrices[nodes] = bounded(compose(matrices[ancestors], matrices[nodes]))
+            matrices[nodes] = clamped(compose(matrices[ancestors], matrices[nodes]))
         return matrices
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.models.checks import ModelFault
-from render3d.models.decimals import plain_decimals
+from render3d.models.checks import ModelError
+from render3d.models.parsing.decimals import plain_decimals
 from render3d.numeric.arrays import Bools, Ints
 
 NEWLINE, SPACE = ord("\n"), ord(" ")
@@ -61,8 +61,8 @@ def kept_pieces(characters: NDArray[np.uint8], edges: Ints, keep: Bools) -> byte
     return span.tobytes()
 
 
-class BadNumber(ModelFault):
-    """`line` counts from 1 within the text that was parsed."""
+class BadNumber(ModelError):
+    """A word that is not a number. `line` counts from 1 within the text that was parsed."""
 
     def __init__(self, word: bytes, line: int, whole: bool) -> None:
         cure = "; use a point for decimals, and spaces between numbers" if b"," in word else ""

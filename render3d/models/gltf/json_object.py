@@ -4,19 +4,19 @@ from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 from render3d.limits import MAX_MODEL_MAGNITUDE
-from render3d.models.checks import ModelFault
+from render3d.models.checks import ModelError
 
 T = TypeVar("T")
 
 
-class Item:
+class JsonObject:
     """One JSON object. It is false if it is absent or empty; a getter with no default requires its key."""
 
     __slots__ = ("fields", "place")
 
     def __init__(self, fields: object, place: str = "") -> None:
         if not isinstance(fields, dict):
-            raise ModelFault(f"{place or 'the top level'}: expected a JSON object")
+            raise ModelError(f"{place or 'the top level'}: expected a JSON object")
         self.fields: dict[str, Any] = fields
         self.place = place
 
@@ -30,8 +30,8 @@ class Item:
         name = key if key.isprintable() else repr(key)
         return f"{self.place}.{name}" if self.place and name else self.place or name
 
-    def fault(self, message: str, key: str = "") -> ModelFault:
-        return ModelFault(f"{self._place_of(key)}: {message}")
+    def fault(self, message: str, key: str = "") -> ModelError:
+        return ModelError(f"{self._place_of(key)}: {message}")
 
     def _get(self, key: str, default: object) -> Any:
         if (value := self.fields.get(key)) is not None:
@@ -40,13 +40,13 @@ class Item:
             raise self.fault("is required", key)
         return default
 
-    def _expected(self, what: str, key: str) -> ModelFault:
+    def _expected(self, what: str, key: str) -> ModelError:
         return self.fault(f"expected {what}, not {self.fields[key]!r:.60}", key)
 
-    def child(self, key: str) -> "Item":
-        return Item(self._get(key, {}), self._place_of(key))
+    def child(self, key: str) -> "JsonObject":
+        return JsonObject(self._get(key, {}), self._place_of(key))
 
-    def extension(self, name: str) -> "Item":
+    def extension(self, name: str) -> "JsonObject":
         return self.child("extensions").child(name)
 
     def array(self, key: str) -> list[Any]:
@@ -55,9 +55,9 @@ class Item:
             raise self._expected("a list", key)
         return values
 
-    def children(self, key: str) -> list["Item"]:
+    def children(self, key: str) -> list["JsonObject"]:
         place = self._place_of(key)
-        return [Item(fields, f"{place}[{number}]") for number, fields in enumerate(self.array(key))]
+        return [JsonObject(fields, f"{place}[{number}]") for number, fields in enumerate(self.array(key))]
 
     def text(self, key: str, default: str | None = None) -> str:
         value = self._get(key, default)

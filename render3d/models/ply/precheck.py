@@ -3,15 +3,15 @@
 import struct
 
 from render3d.limits import MAX_MODEL_ELEMENTS
-from render3d.models.checks import ModelFault, check_count
+from render3d.models.checks import ModelError, check_count
 from render3d.models.files import ModelFiles
+from render3d.models.parsing.text import word_count
 from render3d.models.ply.header import INDEX_NAMES, Element, PlyFile
-from render3d.models.text import word_count
 
 _DRAWN = {"face": "faces", "tristrips": "strips", "edge": "edges", "vertex": "points"}  # the first present
 
 
-def check_size(ply: PlyFile, files: ModelFiles, body_start: int) -> None:
+def precheck(ply: PlyFile, files: ModelFiles, body_start: int) -> None:
     present = [element for name in _DRAWN if (element := ply.elements.get(name)) and element.count]
     if not present:
         return
@@ -20,11 +20,11 @@ def check_size(ply: PlyFile, files: ModelFiles, body_start: int) -> None:
         present[0].name == "face"
         and _fewest_triangles(ply, present[0], files, body_start) > MAX_MODEL_ELEMENTS
     ):
-        raise ModelFault(f"its faces make more triangles than the limit of {MAX_MODEL_ELEMENTS:,}")
+        raise ModelError(f"its faces make more triangles than the limit of {MAX_MODEL_ELEMENTS:,}")
 
 
 def _fewest_triangles(ply: PlyFile, faces: Element, files: ModelFiles, body_start: int) -> int:
-    """Where the faces' corners are the only list, they fill all that the other values leave."""
+    """A lower bound on the triangles: if faces' corners are the only list, they fill the rest of the file."""
     properties = [(each, *item) for each in ply.elements.values() for item in each.properties.items()]
     lists = [(element, name, kind) for element, name, kind in properties if kind.count_type]
     room = files.size() - body_start

@@ -7,13 +7,13 @@ import numpy as np
 
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import IDENTITY, compose, cross, dot, normalized, transform_directions
-from render3d.models.checks import bounded
+from render3d.models.checks import clamped
 from render3d.models.content import MorphTarget, Placement
 from render3d.numeric.arrays import Floats
 
 
 def morphed(meshes: MeshSet, morphs: Sequence[tuple[int, Sequence[MorphTarget]]], state: Floats) -> MeshSet:
-    """`morphs` has, for each part, where its weights start in `state`, and its targets."""
+    """Meshes with morph targets applied. `morphs` has each part's first weight in `state`, and targets."""
     changed: dict[str, Floats] = {}
     for start, (first_weight, targets) in zip(meshes.vertex_starts, morphs, strict=False):
         weights = state[first_weight : first_weight + len(targets)]
@@ -23,11 +23,11 @@ def morphed(meshes: MeshSet, morphs: Sequence[tuple[int, Sequence[MorphTarget]]]
                     changed[name] = getattr(meshes, name).astype(np.float64)
                 changed[name][: len(offsets), start : start + offsets.shape[1]] += offsets * weights[active]
     if "positions" in changed:
-        meshes = replace(meshes, positions=bounded(changed["positions"]))
+        meshes = replace(meshes, positions=clamped(changed["positions"]))
     if "normals" in changed:
         meshes = replace(meshes, normals=_packed_normals(changed["normals"].T))
     if "uvs" in changed:
-        meshes = replace(meshes, uvs=bounded(changed["uvs"]).astype(np.float32))
+        meshes = replace(meshes, uvs=clamped(changed["uvs"]).astype(np.float32))
     if "colors" in changed:
         meshes = replace(meshes, colors=np.clip(changed["colors"], 0, 1).astype(np.float32))
     return meshes
@@ -38,7 +38,7 @@ def _packed_normals(normals: Floats) -> Floats:
 
 
 class Skinning:
-    """The joints of all the skins in one list, and each vertex's weights on them."""
+    """Linear blend skinning, with the joints of all the skins in one list."""
 
     def __init__(self, placements: Sequence[Placement], meshes: MeshSet) -> None:
         skins = list(dict.fromkeys(placement.skin for placement in placements if placement.skin))
@@ -59,9 +59,9 @@ class Skinning:
         self._leading_joints = joints[weights[:, starts].argmax(axis=0), starts]
 
     def apply(self, meshes: MeshSet, world: Floats) -> tuple[MeshSet, Floats]:
-        """The bent meshes, and a matrix for each part. The skinned node's own transform plays no part."""
-        palette = bounded(compose(world[self._nodes], self._inverse_binds))
-        entries = np.ascontiguousarray(palette.reshape(-1, 12).T)
+        """The skinned meshes, and a matrix for each part. The skinned node's own transform is ignored."""
+        joint_matrices = clamped(compose(world[self._nodes], self._inverse_binds))
+        entries = np.ascontiguousarray(joint_matrices.reshape(-1, 12).T)
         blended = np.zeros((12, meshes.positions.shape[1]))
         for joints, weights in self._influences:
             share = entries.take(joints, axis=1)
@@ -69,11 +69,11 @@ class Skinning:
             blended += share
         matrices = blended.reshape(3, 4, -1).transpose(2, 0, 1)
         # A part that its joints mirror is flipped back here and again by its matrix, and so keeps its front.
-        x, y, z = palette[self._leading_joints, :, :3].swapaxes(0, 1)
+        x, y, z = joint_matrices[self._leading_joints, :, :3].swapaxes(0, 1)
         sides = np.where(dot(cross(x, y), z) < 0, -1.0, 1.0)
         if sides.min() < 0:
             blended[:4] *= np.repeat(sides, np.diff(meshes.vertex_starts))
-        positions = bounded(transform_directions(matrices, meshes.positions.T).T + blended[3::4])
+        positions = clamped(transform_directions(matrices, meshes.positions.T).T + blended[3::4])
         normals = meshes.normals
         if normals is not None:
             normals = _packed_normals(transform_directions(matrices, normals.T))

@@ -9,9 +9,9 @@ import numpy as np
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import IDENTITY, compose, transform_points
 from render3d.image.color import to_srgb
-from render3d.models.checks import bounded
+from render3d.models.checks import clamped
 from render3d.models.content import Placement
-from render3d.models.deforming import Skinning, morphed
+from render3d.models.posing.deformation import Skinning, morphed
 from render3d.numeric.arrays import Floats, joined_ranges
 from render3d.primitives import Discs, Instances, Lines, Primitives
 
@@ -19,15 +19,15 @@ LINE_WIDTH = 1.5  # pixels
 POINT_RADIUS = 1.5
 
 
-def pack_batches(placements: Sequence[Placement]) -> list["Batch"]:
+def pack_batches(placements: Sequence[Placement]) -> list["PartBatch"]:
     kinds = defaultdict(list)
     for placement in placements:
         shape = placement.shape
         kinds[shape.mesh.faces.shape[1], bool(shape.targets), placement.skin is not None].append(placement)
-    return [Batch(group) for group in kinds.values()]
+    return [PartBatch(group) for group in kinds.values()]
 
 
-class Batch:
+class PartBatch:
     """Placements with the same number of corners a face, that deform in the same way or not at all."""
 
     def __init__(self, placements: Sequence[Placement]) -> None:
@@ -64,7 +64,7 @@ class Batch:
         if self._skinning:
             meshes, matrix = self._skinning.apply(meshes, world)
         elif self._has_copies:
-            matrix = bounded(compose(matrix, self.unposed.matrix))
+            matrix = clamped(compose(matrix, self.unposed.matrix))
         return replace(self.unposed, meshes=meshes, matrix=matrix)
 
 

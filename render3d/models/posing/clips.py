@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from render3d.models.checks import bounded
-from render3d.models.rig import quaternion_dot, unit_quaternions
+from render3d.models.checks import clamped
+from render3d.models.posing.rig import quaternion_dot, unit_quaternions
 from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import sincos, steady
 
@@ -18,6 +18,8 @@ INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
 @dataclass(frozen=True, eq=False)
 class Channel:
+    """The keyframes of one property of one node."""
+
     times: Floats  # (keys,), never falling
     values: Floats  # (keys, 1, width), or (keys, 3, width) for a spline: tangent in, value, tangent out
     interpolation: str
@@ -26,7 +28,9 @@ class Channel:
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class AnimationClip:
+    """A named animation of a model: channels that play together."""
+
     name: str
     duration: float  # seconds
     channels: Sequence[Channel] = field(repr=False)
@@ -34,19 +38,19 @@ class Clip:
     def state_at(self, rest: Floats, t: float) -> Floats:
         """The rig's state at `t`. Each channel holds still before its first key and after its last."""
         state = rest.copy()
-        for bundle in self._bundles:
-            state[bundle.targets] = bounded(bundle.sample(t))
+        for group in self._groups:
+            state[group.targets] = clamped(group.sample(t))
         return state
 
     @cached_property
-    def _bundles(self) -> list["_Bundle"]:
+    def _groups(self) -> list["_ChannelGroup"]:
         kinds = defaultdict(list)
         for channel in self.channels:
             kinds[channel.interpolation, channel.is_rotation, channel.values.shape[2]].append(channel)
-        return [_Bundle(channels) for channels in kinds.values()]
+        return [_ChannelGroup(channels) for channels in kinds.values()]
 
 
-class _Bundle:
+class _ChannelGroup:
     """Channels with the same interpolation and width, their keys end to end."""
 
     def __init__(self, channels: Sequence[Channel]) -> None:
@@ -87,7 +91,7 @@ def _hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, shar
 
 
 def _slerp(start: Floats, end: Floats, share: Floats) -> Floats:
-    """The shorter way round, at a steady speed. The result is not of unit length."""
+    """Spherical linear interpolation, the shorter way round. The result is not of unit length."""
     cosine = quaternion_dot(start, end)[:, None]
     # The floor makes equal rotations blend linearly instead of dividing zero by zero.
     angle = np.maximum(steady(np.arccos(np.minimum(np.abs(cosine), 1))) * (180 / math.pi), 1e-6)

@@ -1,0 +1,1 @@
+"""What the readers share: numbers in text, triangulation, and assembling meshes."""
