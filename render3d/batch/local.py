@@ -22,6 +22,7 @@ from render3d.batch.notices import listening
 from render3d.batch.records import Result
 from render3d.batch.task import Task
 from render3d.errors import log
+from render3d.process import configure_process
 
 if TYPE_CHECKING:
     from render3d.output.writing import Convert
@@ -131,7 +132,7 @@ def _serve(pipe: Connection, threads: c_int, report_frames: bool, inherited: Seq
         with sending, suppress(OSError):
             pipe.send(message)
 
-    gc.set_threshold(100_000)
+    configure_process()
     from render3d.batch.running import Order, load_here, run_job
 
     def fulfil(scene: "Scene", order: Order) -> None:

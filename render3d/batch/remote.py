@@ -15,10 +15,10 @@ from isal import isal_zlib
 from render3d.api import describe_clip
 from render3d.batch.notices import collected
 from render3d.errors import Render3dError
-from render3d.malloc import undo_eager_trimming
 from render3d.output.targets import Target
 from render3d.output.writer import Clip
 from render3d.output.writing import Convert, write_clip
+from render3d.process import disable_eager_trimming
 from render3d.render.frames import draw_frames
 from render3d.version import __version__
 from render3d.world.loading import load_scene
@@ -102,7 +102,7 @@ def _load(parcel: Parcel, contents: Sequence[bytes]) -> Scene:
     """Lay the files out as the client has them, and load from its working folder, which models may read."""
     if parcel.version != __version__:  # a worker that joined after the client's check
         raise Render3dError(f"a worker has render3d {__version__}, not {parcel.version}")
-    undo_eager_trimming()
+    disable_eager_trimming()
     with tempfile.TemporaryDirectory() as root:
         spare = ["_"] * max(Path(path).parts.count("..") for path in parcel.paths)  # keeps ".." inside root
         folder = Path(root, *spare, *parcel.working_folder)

@@ -1,6 +1,5 @@
 """The `render3d` command: finds the subcommand, and turns the way it ends into an exit status."""
 
-import gc
 import io
 import os
 import signal
@@ -15,6 +14,7 @@ import click
 
 from render3d.cli.console import say, show_notices
 from render3d.errors import Render3dError
+from render3d.process import configure_process
 from render3d.version import __version__
 
 # Each is the function of that name in the module of that name. Help imports them all, so they
@@ -68,7 +68,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line and return its exit status."""
     show_notices()
     try:
-        return int(cli.main(arguments, prog_name="render3d", standalone_mode=False) or 0)
+        # On Windows click would expand even quoted globs, and take a param's ${name} for a variable.
+        return int(cli.main(arguments, "render3d", standalone_mode=False, windows_expand_args=False) or 0)
     except click.ClickException as error:
         usage = io.StringIO()
         error.show(usage)
@@ -92,11 +93,11 @@ class _Interruption:
 
     def __init__(self) -> None:
         self.signal_number: int = signal.SIGINT
-        self._deaf_until = 0.0
+        self._ignore_until = 0.0
 
     def __call__(self, number: int, frame: object) -> None:
-        if time.monotonic() >= self._deaf_until:  # a second Ctrl-C must not cut the clean-up short
-            self._deaf_until = time.monotonic() + CLEAN_UP_SECONDS
+        if time.monotonic() >= self._ignore_until:  # a second Ctrl-C must not cut the clean-up short
+            self._ignore_until = time.monotonic() + CLEAN_UP_SECONDS
             self.signal_number = number
             raise KeyboardInterrupt
 
@@ -104,13 +105,23 @@ class _Interruption:
 _interruption = _Interruption()
 
 
+def _configure_streams() -> None:
+    """Any name can be printed. Windows would give a pipe or a file a code page of one script."""
+    encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def run() -> NoReturn:
     """The entry point of the installed command."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on our cores
-    gc.set_threshold(100_000)  # imports make many lasting objects and no garbage
+    configure_process()
+    _configure_streams()
     signal.signal(signal.SIGINT, _interruption)
     signal.signal(signal.SIGTERM, _interruption)
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, _interruption)
+    elif signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
         signal.signal(signal.SIGHUP, _interruption)
     status = main()
     with suppress(OSError):

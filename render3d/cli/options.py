@@ -73,7 +73,7 @@ jobs_option = click.option(
     "-j",
     type=click.IntRange(1, MAX_JOBS),
     metavar="N",
-    help="How many cores to use.  [default: all]",
+    help="How many cores to use.  [default: all, within a container's quotas]",
 )
 
 

@@ -15,7 +15,6 @@ from render3d.compare.result import Comparison, combine
 from render3d.compare.tolerance import Rectangle, Tolerance
 from render3d.errors import AssetError, Render3dError
 from render3d.inputs import walk_files
-from render3d.malloc import keep_freed_memory
 from render3d.workers import core_count
 
 if TYPE_CHECKING:
@@ -69,7 +68,6 @@ def _folders(expected: Path, actual: Path, tolerance: Tolerance, jobs: int) -> C
             return Comparison(match=False, reasons=(f"only in {only}",), name=name)
         return replace(_pair(expected / name, actual / name, tolerance, 1), name=name)
 
-    keep_freed_memory()
     with ThreadPoolExecutor(jobs) as pool:
         files = tuple(pool.map(one, sorted(wanted | found)))
     return replace(combine(files), files=files)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import re
 import sys
-import warnings
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 from render3d.errors import AssetError
 from render3d.limits import MAX_IMAGE_PIXELS, MAX_TEXTURE_SIDE
 from render3d.numeric.arrays import Pixels
+from render3d.process import is_configured
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
@@ -79,13 +79,11 @@ def claimed_pixels(source: Path | bytes, name: str = "") -> int:
 def _open(source: Path | bytes, name: str = "") -> ImageFile:
     from PIL import Image
 
-    # Pillow's own size warning is covered by the limit here, and the rest are about metadata.
-    warnings.filterwarnings("ignore", module=r"PIL\.")
     limit = f"{MAX_IMAGE_PIXELS:,} pixels"
     with suppress(Image.DecompressionBombError):
         # Naming a format that is not loaded yet makes Pillow import every plugin, so PNG and JPEG lead.
         image = Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=IMAGE_FORMATS)
-        if image.format == "TIFF":
+        if image.format == "TIFF" and is_configured():
             _silence_libtiff()
         if max(image.size) > MAX_TEXTURE_SIDE:
             limit = f"{MAX_TEXTURE_SIDE:,} pixels a side"
@@ -97,7 +95,7 @@ def _open(source: Path | bytes, name: str = "") -> ImageFile:
 
 @cache
 def _silence_libtiff() -> None:
-    """It prints each error that Pillow then raises, and Pillow turns off only its warnings."""
+    """Remove libtiff's error handler, which prints each error that Pillow then raises."""
     import ctypes
 
     from PIL import _imaging

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from render3d.errors import AssetError
-from render3d.garbage import without_collection
 
 if TYPE_CHECKING:
     from render3d.models.content import Content
@@ -28,7 +27,6 @@ _READERS = {
 MODEL_SUFFIXES = tuple(_READERS)
 
 
-@without_collection()
 def read_model(
     path: str | os.PathLike[str], strict: bool = False, budget: TextureBudget | None = None
 ) -> Model:

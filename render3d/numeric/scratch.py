@@ -7,14 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from render3d.malloc import keep_freed_memory
-
 _ALIGNMENT = 64
 
 
 class Scratch:
     def __init__(self) -> None:
-        keep_freed_memory()
         self._buffers: dict[str, NDArray[np.uint8]] = {}
         self._children = defaultdict[object, Scratch](Scratch)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from render3d.errors import Problem, SceneError
-from render3d.garbage import without_collection
 from render3d.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.document import Document, Fault, path_text
 from render3d.scene.hints import closest, printable, quoted, suggestion
@@ -37,25 +36,24 @@ def load_document(
     overrides. Paths in a dict start from the working folder, and absolute ones from `root_folder`, if it is
     given. Importing this module imports pydantic-core.
     """
-    with without_collection():
-        if isinstance(source, Mapping):
-            file, draft = None, _Draft(Source(plain_data(source)), "")
-        else:
-            file = Path(source)
-            draft = _Draft(read_file(file), str(file))
-        declared = draft.params()
-        for override in overrides:
-            draft.override(override)
-        row = dict(params)
-        draft.set_params(row)
+    if isinstance(source, Mapping):
+        file, draft = None, _Draft(Source(plain_data(source)), "")
+    else:
+        file = Path(source)
+        draft = _Draft(read_file(file), str(file))
+    declared = draft.params()
+    for override in overrides:
+        draft.override(override)
+    row = dict(params)
+    draft.set_params(row)
 
-        values = Params(draft.params())
-        faults: list[Fault] = []
-        context = Context(file.parent if file else Path(), values, root_folder)
-        try:
-            root = validate(draft.data, context)
-        except Refusal as refusal:
-            faults = refusal.faults
+    values = Params(draft.params())
+    faults: list[Fault] = []
+    context = Context(file.parent if file else Path(), values, root_folder)
+    try:
+        root = validate(draft.data, context)
+    except Refusal as refusal:
+        faults = refusal.faults
     # A key that failed may be the one that uses a param.
     faults = faults or list(_stray_params(values, declared, row))
     if faults or draft.problems:
@@ -116,8 +114,7 @@ class _Draft:
         """In the order of the file, and once each, though an alias may repeat a fault many times."""
         shown = faults[:MAX_LISTED_PROBLEMS]
         problems: dict[object, Problem] = {each: each for each in self.problems}
-        with without_collection():
-            places = self._places([path for path, _ in shown])
+        places = self._places([path for path, _ in shown])
         for (path, message), place in zip(shown, places, strict=True):
             options = [option for start, option in self._options if path[: len(start)] == start]
             name, line, column = (options[-1], 0, 0) if options else (self._name, *place)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from render3d.errors import Render3dError, log
-from render3d.garbage import without_collection
 from render3d.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MIN_FPS
 from render3d.models.reading import MODEL_SUFFIXES
 from render3d.scene import RASTERS, SAMPLE_COUNTS, SCENE_SUFFIXES, UP_AXES
@@ -24,7 +23,6 @@ from render3d.world.scene import Scene
 _NO_OPTIONS = Options()
 
 
-@without_collection()
 def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Options = _NO_OPTIONS) -> Scene:
     """Read and check a scene or a model. A Render3dError from here lists the `files` read or sought."""
     assets = Assets()

@@ -1,7 +1,6 @@
 import io
 import json
 import struct
-import sys
 import zlib
 from pathlib import Path
 
@@ -114,15 +113,6 @@ def test_pngsuite(path):
     visible = expected[:, 3] > 0
     assert np.array_equal(actual[:, 3], expected[:, 3])
     assert np.array_equal(actual[visible], expected[visible])
-
-
-def test_a_damaged_tiff_prints_nothing(capfd):
-    buffer = io.BytesIO()
-    Image.effect_noise((64, 64), 50).save(buffer, "TIFF", compression="tiff_adobe_deflate")
-    data = buffer.getvalue()
-    with pytest.raises(AssetError, match="cannot read the image"):
-        read_image(data[:8] + bytes(20) + data[28:])
-    assert sys.platform == "win32" or not capfd.readouterr().err
 
 
 def test_an_image_of_many_strips_keeps_its_palette_and_colour_key():

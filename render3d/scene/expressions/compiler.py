@@ -5,7 +5,6 @@ Vectors and colours exist only here: they are lists of steps, one a component.
 
 import ast
 import math
-import warnings
 from collections.abc import Sequence
 from functools import reduce
 from typing import Any, NamedTuple
@@ -64,9 +63,7 @@ def compile_expression(text: str, params: Params) -> Compiled:
 
 def _parse(text: str) -> ast.expr:
     try:
-        # Python's parser would print warnings about its own language.
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text, mode="eval").body
+        return ast.parse(text, "<expression>", mode="eval").body
     except (RecursionError, MemoryError):
         raise ValueError(f"the expression is nested more than {MAX_EXPRESSION_DEPTH} deep") from None
     except (SyntaxError, ValueError) as error:
