@@ -4,15 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from distributed import Future
-
 from render3d.batch import remote
-from render3d.batch.connection import Connection, connect
+from render3d.batch.connection import Call, Connection, connect
 from render3d.batch.digests import input_digest, text_digest
 from render3d.batch.jobs import SEQUENCE, Job
 from render3d.batch.records import Result, recipe_of
@@ -22,10 +21,9 @@ from render3d.errors import log
 from render3d.output.staging import blaming
 from render3d.output.writing import Convert, Progress, staged
 from render3d.render.frames import draw_frames
-from render3d.version import __version__
 from render3d.world.scene import Scene
 
-Submit: TypeAlias = Callable[[Callable[[Scene], Any]], "Future[bytes]"]
+Submit: TypeAlias = Callable[[Callable[[Scene], Any]], Call]
 
 MAX_OPEN_JOBS = 32
 RANGE_PIXELS = 16_000_000  # a task's frames: 17 at 720p
@@ -61,8 +59,10 @@ class _Dispatcher:
 
     def run(self, task: Task) -> Result:
         # From a relative source, only what the scene itself names by an absolute path has one.
-        source = task.job.source
-        near = Path(os.path.relpath(source.parent.resolve()), source.name) if source.is_absolute() else source
+        near = source = task.job.source
+        if source.is_absolute():
+            with suppress(ValueError):  # on another Windows drive
+                near = Path(os.path.relpath(source.parent.resolve()), source.name)
         result = run_job(
             replace(task, job=replace(task.job, source=near)), partial(self._load, task.record is None)
         )
@@ -74,13 +74,12 @@ class _Dispatcher:
             targets = list(job.targets(animated=False).values())
             # No other job needs this file, so it travels inside the task.
             render = partial(
-                remote.render_alone, _parcel(job, [job.source]), [job.source.read_bytes()], targets
+                remote.render_alone, _request(job, [job.source]), [job.source.read_bytes()], targets
             )
-            packed = self._connection.result(self._connection.submit(render))
-            rendered, notices = remote.unpack(packed)
+            rendered, notices = self._connection.result(self._connection.submit(render))
             if rendered:
                 clip, files = rendered
-                publish = partial(_publish, lambda: _heard(files, notices))
+                publish = partial(_publish, lambda: _relay_log(files, notices))
                 return Loaded(replace(clip, inputs=(job.source,)), False, publish)
         return load_here(job, self._fulfil)
 
@@ -95,11 +94,10 @@ class _Dispatcher:
             order.write(partial(draw_frames, scene), self._frame_progress)
             return
         files = [path for path in scene.files if path.is_file()]
-        parcel, contents = _parcel(order.job, files), [self._connection.send_file(path) for path in files]
+        request = _request(order.job, files)
 
-        def submit(work: Callable[[Scene], Any]) -> "Future[bytes]":
-            # In a partial, the parcel is opaque to Dask, which searches plain arguments for tasks.
-            return self._connection.submit(partial(remote.perform, parcel, work=work), contents)
+        def submit(work: Callable[[Scene], Any]) -> Call:
+            return self._connection.submit(partial(remote.perform, request, work), files)
 
         width, height = order.clip.size
         is_short = width * height * len(order.clip.numbers) <= WHOLE_JOB_PIXELS
@@ -111,15 +109,15 @@ class _Dispatcher:
         else:
             order.write(partial(self._draw_ranges, submit, width * height), self._frame_progress)
 
-    def _receive(self, future: "Future[bytes]") -> Any:
-        return _heard(*remote.unpack(self._connection.result(future)))
+    def _receive(self, call: Call) -> Any:
+        return _relay_log(*self._connection.result(call))
 
     def _draw_ranges(
         self, submit: Submit, frame_pixels: int, numbers: Sequence[int], convert: Convert
     ) -> Generator[Any, None, None]:
         most_tasks = self._connection.slots * _TASKS_A_SLOT
         length = max(1, min(RANGE_PIXELS // frame_pixels, len(numbers) // most_tasks))
-        in_flight: deque[Future[bytes]] = deque()
+        in_flight: deque[Call] = deque()
         for start in range(0, len(numbers), length):
             in_flight.append(submit(partial(remote.draw_range, numbers[start : start + length], convert)))
             while len(in_flight) > most_tasks // max(self.open_jobs, 1):
@@ -128,15 +126,16 @@ class _Dispatcher:
             yield from self._receive(in_flight.popleft())
 
 
-def _parcel(job: Job, files: Sequence[Path]) -> remote.Parcel:
+def _request(job: Job, files: Sequence[Path]) -> remote.SceneRequest:
     working_folder = Path.cwd().parts[1:]
     root = Path(*[".."] * len(working_folder))  # as seen from the worker's copy of that folder
     paths = tuple((root.joinpath(*path.parts[1:]) if path.anchor else path).as_posix() for path in files)
     key = text_digest(recipe_of(job), paths, [input_digest(path) for path in files])
-    return remote.Parcel(key, __version__, paths, working_folder, replace(job.options, root=root.as_posix()))
+    return remote.SceneRequest(key, paths, working_folder, replace(job.options, root=root.as_posix()))
 
 
-def _heard(result: Any, notices: Sequence[tuple[int, str]]) -> Any:
+def _relay_log(result: Any, notices: Sequence[tuple[int, str]]) -> Any:
+    """Log here what a worker logged, and pass its result on."""
     for level, text in notices:
         log.log(level, "%s", text)
     return result

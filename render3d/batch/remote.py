@@ -1,6 +1,5 @@
 """What runs on a cluster's workers, which see none of the client's files."""
 
-import pickle
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
@@ -8,9 +7,7 @@ from contextlib import chdir, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-from isal import isal_zlib
+from typing import Any, TypeAlias
 
 from render3d.api import describe_clip
 from render3d.batch.notices import collected
@@ -20,10 +17,11 @@ from render3d.output.writer import Clip
 from render3d.output.writing import Convert, write_clip
 from render3d.process import disable_eager_trimming
 from render3d.render.frames import draw_frames
-from render3d.version import __version__
 from render3d.world.loading import load_scene
 from render3d.world.options import Options
 from render3d.world.scene import Scene
+
+Outcome: TypeAlias = tuple[Any, list[tuple[int, str]]]  # a result, and the level and text of what was logged
 
 _KEPT_SCENES = 2
 _scenes: dict[str, Scene] = {}
@@ -31,47 +29,39 @@ _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """A scene's description. Its files' contents travel beside it, in the order of `paths`."""
+class SceneRequest:
+    """What a worker needs to load a scene. Its files' contents travel beside it, in the order of `paths`."""
 
     key: str
-    version: str
     paths: tuple[str, ...]  # from the client's working folder, the scene's own first
     working_folder: tuple[str, ...]  # that folder's names, since a path may leave it and come back
     options: Options
 
 
-def perform(parcel: Parcel, contents: Sequence[bytes], work: Callable[[Scene], Any]) -> bytes:
-    """`work(scene)` and what it logged, packed for `unpack`."""
-    return _perform(_scene(parcel, contents), work)
+def perform(request: SceneRequest, work: Callable[[Scene], Any], contents: Sequence[bytes]) -> Outcome:
+    """Load the scene, or find it among the last few, and call `work` with it."""
+    return _perform(_scene(request, contents), work)
 
 
-def render_alone(parcel: Parcel, contents: Sequence[bytes], targets: Sequence[Target]) -> bytes:
-    """A still model's clip and files, packed for `unpack`.
+def render_alone(
+    request: SceneRequest, contents: Sequence[bytes], targets: Sequence[Target], _: object
+) -> Outcome:
+    """A still model's clip and files. Its one file comes in the call itself, so the last argument is empty.
 
     None instead if the model needs another file or has a fault: only the client can then tell what is so.
     """
     scene = None
     with _loading, collected(this_thread_only=True) as doubts, suppress(Render3dError):
-        scene = _load(parcel, contents)
+        scene = _load(request, contents)
     if scene is None or doubts or scene.missing or len(scene.files) > 1 or scene.animated:
-        return _pack(None, [])
+        return None, []
     clip = describe_clip(scene, range(1))
     return _perform(scene, lambda scene: (clip, write_files(clip, targets, scene)))
 
 
-def _perform(scene: Scene, work: Callable[[Scene], Any]) -> bytes:
+def _perform(scene: Scene, work: Callable[[Scene], Any]) -> Outcome:
     with collected() as notices:
         result = work(scene)
-    return _pack(result, notices)
-
-
-def _pack(result: object, notices: list[tuple[int, str]]) -> bytes:
-    return isal_zlib.compress(pickle.dumps((result, notices), protocol=5), 1)
-
-
-def unpack(packed: bytes) -> tuple[Any, list[tuple[int, str]]]:
-    result, notices = pickle.loads(isal_zlib.decompress(packed))
     return result, notices
 
 
@@ -89,29 +79,27 @@ def write_files(clip: Clip, targets: Sequence[Target], scene: Scene) -> list[byt
         return [target.path.read_bytes() for target in here]
 
 
-def _scene(parcel: Parcel, contents: Sequence[bytes]) -> Scene:
+def _scene(request: SceneRequest, contents: Sequence[bytes]) -> Scene:
     with _loading:
-        scene = _scenes.pop(parcel.key, None) or _load(parcel, contents)
-        _scenes[parcel.key] = scene
+        scene = _scenes.pop(request.key, None) or _load(request, contents)
+        _scenes[request.key] = scene
         if len(_scenes) > _KEPT_SCENES:
             del _scenes[next(iter(_scenes))]
         return scene
 
 
-def _load(parcel: Parcel, contents: Sequence[bytes]) -> Scene:
+def _load(request: SceneRequest, contents: Sequence[bytes]) -> Scene:
     """Lay the files out as the client has them, and load from its working folder, which models may read."""
-    if parcel.version != __version__:  # a worker that joined after the client's check
-        raise Render3dError(f"a worker has render3d {__version__}, not {parcel.version}")
     disable_eager_trimming()
     with tempfile.TemporaryDirectory() as root:
-        spare = ["_"] * max(Path(path).parts.count("..") for path in parcel.paths)  # keeps ".." inside root
-        folder = Path(root, *spare, *parcel.working_folder)
+        spare = ["_"] * max(Path(path).parts.count("..") for path in request.paths)  # keeps ".." inside root
+        folder = Path(root, *spare, *request.working_folder)
         folder.mkdir(parents=True, exist_ok=True)
-        for path, content in zip(parcel.paths, contents, strict=True):
+        for path, content in zip(request.paths, contents, strict=True):
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)
         with chdir(folder):
-            scene = load_scene(parcel.paths[0], parcel.options)
-    if unread := set(map(Path, parcel.paths)) - set(scene.files):
+            scene = load_scene(request.paths[0], request.options)
+    if unread := set(map(Path, request.paths)) - set(scene.files):
         raise Render3dError(f"{min(unread)}: the worker could not use this file")
     return scene

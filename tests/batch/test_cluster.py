@@ -2,17 +2,21 @@
 
 import json
 import os
+import pickle
+import pickletools
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 import render3d
-from tests.running import RENDER3D, TRIANGLE, color_of, fading, save, started, wait_until, wall
+from render3d.batch import messages
+from tests.running import RENDER3D, TRIANGLE, color_of, fading, posix_only, save, started, wait_until, wall
 
 distributed = pytest.importorskip("distributed")
 
@@ -116,6 +120,79 @@ def test_a_scene_with_an_absolute_path_is_drawn_on_the_cluster(run, cluster):
     save("a.json", wall({"texture": str(Path("t.png").absolute())}))
     assert "drawn here" not in run("batch", "a.json", "--out-dir", "out", "--scheduler", cluster.address)[2]
     assert color_of("out/a.png") == (1, 2, 3)
+
+
+def test_no_bytecode_is_sent(run, cluster, monkeypatch):
+    """Bytecode crashes another version of Python."""
+    import cloudpickle
+
+    sent = []
+    by_value = cloudpickle.Pickler._dynamic_function_reduce
+    monkeypatch.setattr(
+        cloudpickle.Pickler, "_dynamic_function_reduce", lambda *it: sent.append(it[1]) or by_value(*it)
+    )
+    save("a.json", fading())
+    assert run("batch", "a.json", "--out-dir", "out", "--scheduler", cluster.address)[0] == 0
+    assert sent == []
+    cluster.client.run(lambda: None)
+    assert sent
+
+
+def test_a_path_arrives_as_one_of_the_receivers_kind():
+    error = render3d.AssetError("damaged")
+    error.files = (PureWindowsPath(r"in\a.png"), Path("b.png"))
+    message = messages.dumps(error)
+    assert {word for _, word, _ in pickletools.genops(message) if str(word).endswith("Path")} == {"Path"}
+    assert pickle.loads(message).files == (Path("in", "a.png"), Path("b.png"))
+
+
+def test_another_python_is_refused(run, cluster, monkeypatch):
+    save("a.json", fading())
+    monkeypatch.setattr(sys, "hexversion", 0x036300F0)
+    status, _, error = run("batch", "a.json", "--out-dir", "out", "--scheduler", cluster.address)
+    assert status == 2
+    assert f"the scheduler has Python 3.{sys.version_info.minor}; worker" in error
+    assert "install Python 3.99 on each" in error
+
+
+@posix_only
+@pytest.mark.parametrize("from_the_start", [False, True])
+def test_a_frozen_worker_leaves_its_work_to_the_other(run, cluster, monkeypatch, from_the_start):
+    monkeypatch.setattr("render3d.batch.heartbeats.FROZEN_SECONDS", 2)
+    monkeypatch.setattr("render3d.batch.connection.CONNECT_SECONDS", 1)
+
+    def freeze(*_):
+        cluster.workers[0].send_signal(signal.SIGSTOP)
+
+    if from_the_start:
+        freeze()
+    monkeypatch.setattr("render3d.cli.progress.Progress.__call__", freeze)
+    monkeypatch.setattr("render3d.batch.cluster.RANGE_PIXELS", 1)
+    save("a.json", fading(30))
+    try:
+        options = ("--format", "frames", "--scheduler", cluster.address)
+        status, _, error = run("batch", "a.json", "--out-dir", "out", *options)
+    finally:
+        cluster.workers[0].send_signal(signal.SIGCONT)
+        cluster.client.run(os.getpid)
+    assert status == 0
+    assert "does not answer, so the others take its work" in error
+    assert [color_of(f"out/a/{number:04d}.png")[0] for number in range(30)] == list(range(30))
+
+
+@posix_only
+def test_a_cluster_of_frozen_workers_ends_the_batch(run, cluster, monkeypatch):
+    monkeypatch.setattr("render3d.batch.heartbeats.FROZEN_SECONDS", 0.2)
+    monkeypatch.setattr("render3d.batch.connection.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("render3d.batch.connection.WORKERLESS_SECONDS", 1)
+    save("a.json", fading())
+    with ExitStack() as stack:
+        for worker in cluster.workers:
+            worker.send_signal(signal.SIGSTOP)
+            stack.callback(worker.send_signal, signal.SIGCONT)
+        status, _, error = run("batch", "a.json", "--out-dir", "out", "--scheduler", cluster.address)
+    assert status == 2
+    assert "no worker has answered" in error
 
 
 def start_long_batch(cluster):
