@@ -16,7 +16,7 @@ _NEAR, _FAR = 0.02, 4.0  # times the camera's distance from the origin
 
 def for_opengl(scene: Scene) -> dict[str, Any]:
     """For a scene of `workloads`: one object, a camera that stands still, ambient light and a sun."""
-    first = scene.snapshot(0)
+    first = scene.snapshot()
     ambient, sun = first.lights
     assert sun.vector is not None
     (drawn,) = first.primitives
@@ -41,7 +41,7 @@ def camera_path(scene: Scene) -> list[dict[str, Any]]:
     """The camera of each frame in the axes of the model's file, with clipping planes about the model."""
     path = []
     for frame in range(scene.frame_count):
-        snapshot = scene.snapshot(frame)
+        snapshot = scene.snapshot(scene.time_of(frame))
         model, camera = snapshot.primitives[0], snapshot.camera
         assert isinstance(model, Instances)
         to_model = np.linalg.inv(_square(model.matrix[0]))[:3]
@@ -78,7 +78,7 @@ def _projection(snapshot: Snapshot) -> Floats:
 def _mesh(scene: Scene, drawn: Instances) -> dict[str, Any]:
     meshes, texture = drawn.meshes, drawn.materials[drawn.material[0]].color_map
     assert meshes.normals is not None
-    placed = [scene.snapshot(frame).primitives[0] for frame in range(scene.frame_count)]
+    placed = [scene.snapshot(scene.time_of(frame)).primitives[0] for frame in range(scene.frame_count)]
     arrays = {
         "kind": "mesh",
         "positions": meshes.positions.T,
@@ -110,7 +110,7 @@ def _confetti(scene: Scene, drawn: Instances) -> dict[str, Any]:
 
 
 def _discs(scene: Scene, drawn: Discs) -> dict[str, Any]:
-    (later,) = scene.snapshot(1).primitives
+    (later,) = scene.snapshot(scene.time_of(1)).primitives
     assert isinstance(later, Discs)
     before, after = (each.center[:, 2] + 1j * each.center[:, 0] for each in (drawn, later))
     spin = np.angle(after / before) * float(scene.fps)

@@ -9,9 +9,11 @@ from render3d.version import __version__
 __all__ = [
     "AssetError",
     "Comparison",
+    "Frame",
     "OutputError",
     "Problem",
     "Render3dError",
+    "Renderer",
     "Scene",
     "SceneError",
     "__version__",
@@ -26,11 +28,15 @@ if TYPE_CHECKING:
     from render3d.api import load_scene, render_frame, render_frames, render_to
     from render3d.compare.comparing import compare_images
     from render3d.compare.result import Comparison
+    from render3d.image.frame import Frame
+    from render3d.render.renderer import Renderer
     from render3d.world.scene import Scene
 else:
     # Imported on first use, so that importing the package does not import numpy.
     _HOMES = {
         "Comparison": "compare.result",
+        "Frame": "image.frame",
+        "Renderer": "render.renderer",
         "Scene": "world.scene",
         "compare_images": "compare.comparing",
         "load_scene": "api",

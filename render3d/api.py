@@ -4,7 +4,6 @@ import operator
 import os
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, SupportsIndex, TypeAlias
@@ -14,12 +13,13 @@ from render3d.numeric.arrays import Pixels
 from render3d.output.targets import Target, parse_target
 from render3d.output.writer import Clip
 from render3d.output.writing import Progress, write_clip
-from render3d.render.frames import draw_frames
+from render3d.render.renderer import Renderer
+from render3d.render.source import FrameSource
 from render3d.world import loading
+from render3d.world.loading import Source
 from render3d.world.options import Options
 from render3d.world.scene import Scene
 
-Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 Frames: TypeAlias = int | range | slice | None
 
 
@@ -44,8 +44,6 @@ def load_scene(
 
     The keywords are the options of `render3d render`. Each of `overrides` is a "PATH=VALUE", as for `--set`.
     """
-    if not isinstance(source, str | os.PathLike | Mapping):
-        raise Render3dError(f"a scene is a path or a dict, not {type(source).__name__}")
     if not isinstance(turntable, Real | None):
         raise Render3dError(f"turntable is a number of seconds, not {turntable!r}")
     options = Options(
@@ -76,8 +74,8 @@ def render_frames(
     scene: Scene | Source, frames: Frames = None, *, jobs: int | None = None
 ) -> Generator[Pixels, None, None]:
     """All frames, or those of `frames`, in order. They are drawn on `jobs` cores, in bounded memory."""
-    scene = _loaded(scene)
-    return draw_frames(scene, frame_numbers(scene, frames), lambda number, frame: frame, _checked_jobs(jobs))
+    renderer = Renderer(scene, jobs=jobs)
+    return renderer.draw(frame_numbers(renderer, frames), lambda number, pixels: pixels)
 
 
 def render_to(
@@ -93,15 +91,15 @@ def render_to(
     `progress` is called after each frame, with the number done and the total.
     """
     target = parse_target(output)
-    scene = _loaded(scene)
-    numbers = frame_numbers(scene, frames, target)
-    write_scene(scene, [target], numbers, _checked_jobs(jobs), progress)
+    renderer = Renderer(scene, jobs=jobs)
+    numbers = frame_numbers(renderer, frames, target)
+    write_frames(renderer, [target], numbers, jobs, progress)
     return target.files(numbers)
 
 
-def frame_numbers(scene: Scene, frames: Frames, target: Target | None = None) -> range:
-    """The frames that a caller means, checked against the scene, and against what `target` can hold."""
-    count = scene.frame_count
+def frame_numbers(source: FrameSource, frames: Frames, target: Target | None = None) -> range:
+    """The frames that a caller means, checked against the source, and against what `target` can hold."""
+    count = source.frame_count
     if frames is None:
         numbers = range(count)
     elif isinstance(frames, range | slice):
@@ -119,7 +117,7 @@ def frame_numbers(scene: Scene, frames: Frames, target: Target | None = None) ->
     has = "is a still, with only frame 0" if count == 1 else f"has frames 0 to {count - 1}"
     for number in (numbers.start, *numbers[-1:]):
         if not 0 <= number < count:
-            raise Render3dError(f"{scene.name}: there is no frame {number}; the scene {has}")
+            raise Render3dError(f"{source.name}: there is no frame {number}; the scene {has}")
     if not numbers:
         raise Render3dError(
             f"frames {numbers.start}:{numbers.stop} are none; A:B runs from A up to, not including, B"
@@ -134,30 +132,26 @@ def frame_numbers(scene: Scene, frames: Frames, target: Target | None = None) ->
             "%s holds one frame, so it gets the first of %d; choose another with --frame", target.path, count
         )
         return numbers[:1]
-    if target and target.format in ("mp4", "webm", "mov") and not scene.animated:
+    if target and target.format in ("mp4", "webm", "mov") and not source.animated:
         log.info("%s gets one frame of a still; for motion, set a duration or --turntable", target.path)
     return numbers
 
 
-def describe_clip(scene: Scene, numbers: range, jobs: int | None = None) -> Clip:
-    fps = scene.fps / numbers.step  # skipping frames keeps the speed
-    return Clip(scene.size, fps, numbers, scene.frame_count, scene.transparent, scene.files, jobs)
+def describe_clip(source: FrameSource, numbers: range, jobs: int | None = None) -> Clip:
+    fps = source.fps / numbers.step  # skipping frames keeps the speed
+    return Clip(source.size, fps, numbers, source.frame_count, source.transparent, source.files, jobs)
 
 
-def write_scene(
-    scene: Scene,
+def write_frames(
+    source: FrameSource,
     targets: Sequence[Target],
     numbers: range,
     jobs: int | None,
     progress: Progress | None = None,
 ) -> int:
     """Returns how many of `numbers` the targets took."""
-    clip = describe_clip(scene, numbers, jobs)
-    return write_clip(clip, targets, partial(draw_frames, scene, jobs=jobs), progress)
-
-
-def _loaded(scene: Scene | Source) -> Scene:
-    return scene if isinstance(scene, Scene) else load_scene(scene)
+    clip = describe_clip(source, numbers, jobs)
+    return write_clip(clip, targets, source.draw, progress)
 
 
 def _whole_number(value: Any) -> int:
@@ -172,12 +166,6 @@ def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
     except (TypeError, ValueError):
         raise Render3dError(f"size is a width and a height in whole pixels, not {size!r}") from None
     return width, height
-
-
-def _checked_jobs(jobs: int | None) -> int | None:
-    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
-        raise Render3dError(f"jobs is a whole number from 1 up, or None for all cores, not {jobs!r}")
-    return jobs
 
 
 def _exact_rate(fps: float | Fraction | str) -> Fraction:

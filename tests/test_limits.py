@@ -12,7 +12,7 @@ from PIL import Image
 import render3d
 from render3d import limits
 from render3d.batch.table import read_table
-from render3d.render.frames import draw_frames
+from render3d.render.renderer import Renderer
 
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n"
 
@@ -38,9 +38,9 @@ def test_too_many_images_are_refused_before_any_is_decoded(tmp_path, monkeypatch
 
 @pytest.mark.parametrize(("what", "a_frame"), [("PIXELS", 8 * 8), ("TRIANGLES", 12)])
 def test_many_jobs_draw_few_huge_frames_at_once(monkeypatch, what, a_frame):
-    monkeypatch.setattr(f"render3d.render.frames.MAX_{what}_UNDER_WAY", 2 * a_frame)
+    monkeypatch.setattr(f"render3d.render.renderer.MAX_{what}_UNDER_WAY", 2 * a_frame)
     scene = render3d.load_scene({"size": [8, 8], "duration": 1, "objects": [{"type": "box"}]})
-    threads = set(draw_frames(scene, range(30), lambda number, frame: threading.get_ident(), jobs=16))
+    threads = set(Renderer(scene, jobs=16).draw(range(30), lambda number, frame: threading.get_ident()))
     assert len(threads) <= 2
 
 
@@ -111,7 +111,7 @@ def test_ctrl_c_does_not_wait_for_a_heavy_frame():
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            list(draw_frames(scene, [0], heavy))
+            list(Renderer(scene).draw([0], heavy))
         assert not finished.is_set()
     finally:
         release.set()

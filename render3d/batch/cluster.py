@@ -20,7 +20,7 @@ from render3d.batch.task import Task
 from render3d.errors import log
 from render3d.output.staging import blaming
 from render3d.output.writing import Convert, Progress, staged
-from render3d.render.frames import draw_frames
+from render3d.render.renderer import Renderer
 from render3d.world.scene import Scene
 
 Submit: TypeAlias = Callable[[Callable[[Scene], Any]], Call]
@@ -91,7 +91,7 @@ class _Dispatcher:
                 order.job.source,
                 fixed[0],
             )
-            order.write(partial(draw_frames, scene), self._frame_progress)
+            order.write(Renderer(scene).draw, self._frame_progress)
             return
         files = [path for path in scene.files if path.is_file()]
         request = _request(order.job, files)

@@ -165,13 +165,14 @@ def _draw(
     scene: "Scene", threads: c_int, numbers: Sequence[int], convert: "Convert"
 ) -> Generator[Any, None, None]:
     """Start again on more threads whenever the job's share of the cores has doubled."""
-    from render3d.render.frames import draw_frames
+    from render3d.render.renderer import Renderer
 
     is_light = scene.triangles <= _LIGHT_TRIANGLES and math.prod(scene.size) <= _LIGHT_PIXELS
     done = 0
     while done < len(numbers):
         share = threads.value
-        with closing(draw_frames(scene, numbers[done:], convert, share, is_light)) as frames:
+        renderer = Renderer(scene, jobs=share, in_this_thread=is_light)
+        with closing(renderer.draw(numbers[done:], convert)) as frames:
             for payload in frames:
                 yield payload
                 done += 1

@@ -20,6 +20,7 @@ from render3d.errors import Render3dError
 from render3d.output.targets import Target
 from render3d.output.writer import Clip
 from render3d.output.writing import Draw, Inspect, Progress, write_clip
+from render3d.render.renderer import Renderer
 from render3d.world.loading import load_scene
 from render3d.world.scene import Scene
 
@@ -47,7 +48,8 @@ class Loaded(NamedTuple):
 
 def load_here(job: Job, fulfil: Callable[[Scene, Order], None]) -> Loaded:
     scene = load_scene(job.source, job.options)
-    clip = describe_clip(scene, frame_numbers(scene, job.frames))
+    source = Renderer(scene)
+    clip = describe_clip(source, frame_numbers(source, job.frames))
     return Loaded(clip, scene.animated, partial(fulfil, scene), scene.missing)
 
 

@@ -52,16 +52,18 @@ def render(
     """Render a scene or a model file to a picture or a video."""
     named_target = None if output is None else parse_target(output)
 
-    from render3d.api import frame_numbers, write_scene
+    from render3d.api import frame_numbers, write_frames
+    from render3d.render.renderer import Renderer
     from render3d.world.loading import load_scene
 
     def write(scene: "Scene") -> None:
         started = time.monotonic()
         suffix = "mp4" if scene.animated and not isinstance(frames, int) else "png"
         target = named_target or Target(DEFAULT_FOLDER / f"{scene.name}.{suffix}", suffix)
-        numbers = frame_numbers(scene, frames, target)
+        renderer = Renderer(scene, jobs=jobs)
+        numbers = frame_numbers(renderer, frames, target)
         with Progress(target.path.name, "frames") as progress:
-            written = write_scene(scene, [target], numbers, jobs, progress)
+            written = write_frames(renderer, [target], numbers, jobs, progress)
         say(f"wrote {target.path} ({counted(written, 'frame')}, {time.monotonic() - started:.1f} s)")
 
     if watch:

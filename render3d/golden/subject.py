@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -42,9 +41,9 @@ class Subject:
 def scene_subject(
     scene: "Scene", options: Options, source: Path | None = None, jobs: int | None = None
 ) -> Subject:
-    from render3d.render.frames import draw_frames
+    from render3d.render.renderer import Renderer
 
-    draw = partial(draw_frames, scene, jobs=jobs)
+    draw = Renderer(scene, jobs=jobs).draw
     fps = scene.fps if scene.frame_count > 1 else None
     return Subject(scene.size, scene.frame_count, fps, draw, source, shlex.join(option_words(options)))
 

@@ -62,6 +62,7 @@ def check_scenes(
 ) -> Iterator[Outcome]:
     """A bad scene is an outcome like any other, so that the rest still run."""
     from render3d.api import frame_numbers
+    from render3d.render.renderer import Renderer
     from render3d.world.loading import load_scene
 
     room = REPORT_BYTES
@@ -70,7 +71,7 @@ def check_scenes(
         try:
             scene = load_scene(source, replace(options, strict=True))
             subject = scene_subject(scene, options, source, jobs)
-            numbers = frame_numbers(scene, frames)
+            numbers = frame_numbers(Renderer(scene), frames)
             outcome = check(name, subject, folder / (name + SUFFIX), policy, numbers)
         except Render3dError as error:
             outcome = Outcome(name, "error", tuple(str(error).splitlines()), source=source)

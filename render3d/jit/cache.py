@@ -2,7 +2,10 @@
 
 import functools
 import hashlib
+import importlib.util
 import os
+import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,9 +15,8 @@ import platformdirs
 
 from render3d.jit.machine import cpu
 
-_PACKAGE = Path(__file__).parents[1]
-# Everything that a kernel can call, and the compiler itself.
-_SOURCES = ("jit/*.py", "raster/depth/**/*.py", "post/*.py", "pipeline/*.py", "image/color.py")
+_JIT = Path(__file__).parent
+_IMPORT = re.compile(r"^from (render3d[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _DIGEST_SIZE = 32
 
 
@@ -23,19 +25,43 @@ def symbol_name(kernel: Callable[..., None]) -> str:
 
 
 @functools.cache
-def version_key() -> str:
-    """Changes with whatever changes the code, and not with the time or place of the install."""
+def toolchain_key() -> str:
+    """A digest of the compiler and its target. It does not change with the time or place of the install."""
     checked = os.environ.get("NUMBA_BOUNDSCHECK", "0")
     key = hashlib.sha256(repr((llvmlite.__version__, llvm.get_process_triple(), cpu(), checked)).encode())
-    for pattern in _SOURCES:
-        for source in sorted(_PACKAGE.glob(pattern)):
-            key.update(source.read_bytes())
+    # Importing numba, or even its metadata, would slow every start.
+    numba = importlib.util.find_spec("numba")
+    key.update(Path(numba.origin).with_name("_version.py").read_bytes() if numba and numba.origin else b"")
+    for name in ("compiler", "lane_memory", "lane_type", "machine", "primitive", "record_type"):
+        key.update((_JIT / f"{name}.py").read_bytes())
     return key.hexdigest()[:20]
+
+
+def source_key(kernel: Callable[..., None]) -> str:
+    """A digest of a kernel's module and of all the modules of ours that it imports, however indirectly."""
+    seen, pending = set(), [kernel.__module__]
+    while pending:
+        if (name := pending.pop()) not in seen:
+            seen.add(name)
+            pending += _read_module(name)[1]
+    return hashlib.sha256(b"".join(_read_module(name)[0] for name in sorted(seen))).hexdigest()[:16]
+
+
+@functools.cache
+def _read_module(name: str) -> tuple[bytes, list[str]]:
+    """The digest of a module that is loaded, and the modules that it imports at its top level."""
+    source = Path(sys.modules[name].__file__ or "").read_text(encoding="utf-8")
+    imported = [
+        candidate
+        for package, names in _IMPORT.findall(source)
+        for candidate in (package, *(f"{package}.{each}" for each in re.findall(r"\w+", names)))
+    ]
+    return hashlib.sha256(source.encode()).digest(), [each for each in imported if each in sys.modules]
 
 
 def cache_folder() -> Path:
     root = os.environ.get("RENDER3D_CACHE_DIR") or platformdirs.user_cache_dir("render3d", appauthor=False)
-    return Path(root) / "kernels" / version_key()
+    return Path(root) / "kernels" / toolchain_key()
 
 
 def save_object(path: Path, code: bytes) -> None:

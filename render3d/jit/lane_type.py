@@ -111,6 +111,7 @@ for _name, _instructions in {
     "truediv": ("fdiv", ""),
     "and": ("", "and_"),
     "or": ("", "or_"),
+    "xor": ("", "xor"),
     "lshift": ("", "shl"),
     "rshift": ("", "ashr"),
 }.items():
@@ -166,6 +167,45 @@ for _conversion, _kind in ((lanes.floats, FLOATS), (lanes.doubles, DOUBLES), (la
 @primitive(lanes.float_bits, LanesType)
 def _float_bits(_values: LanesType) -> Any:
     return INTS(FLOATS), lambda _context, builder, values: builder.bitcast(values, INTS.llvm)
+
+
+@primitive(lanes.from_bits, LanesType)
+def _from_bits(_bits: LanesType) -> Any:
+    return FLOATS(INTS), lambda _context, builder, bits: builder.bitcast(bits, FLOATS.llvm)
+
+
+def _each_lane(value: int) -> Any:
+    return INTS.llvm([value] * LANES)
+
+
+@primitive(np.frexp, LanesType)
+def _frexp(_values: LanesType) -> Any:
+    """For float32 values that are normal."""
+
+    def generate(context: Any, builder: Any, values: Any) -> Any:
+        bits = builder.bitcast(values, INTS.llvm)
+        biased = builder.and_(builder.lshr(bits, _each_lane(23)), _each_lane(255))
+        exponent = builder.sub(biased, _each_lane(126))
+        mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, _each_lane(23))), FLOATS.llvm)
+        return context.make_tuple(builder, types.Tuple((FLOATS, INTS)), [mantissa, exponent])
+
+    return types.Tuple((FLOATS, INTS))(FLOATS), generate
+
+
+@primitive(np.ldexp, LanesType, LanesType)
+def _ldexp(_values: LanesType, _exponent: LanesType) -> Any:
+    """For float32 values. It takes two steps, so that results may overflow and underflow."""
+
+    def generate(_context: Any, builder: Any, values: Any, exponent: Any) -> Any:
+        for symbol, limit in ((">", -252), ("<", 254)):
+            exponent = _extreme(symbol)(builder, False, exponent, _each_lane(limit))
+        half = builder.ashr(exponent, _each_lane(1))
+        for part in (half, builder.sub(exponent, half)):
+            factor = builder.shl(builder.add(part, _each_lane(127)), _each_lane(23))
+            values = builder.fmul(values, builder.bitcast(factor, FLOATS.llvm))
+        return values
+
+    return FLOATS(FLOATS, INTS), generate
 
 
 @primitive(operator.getitem, LanesType, types.Integer)

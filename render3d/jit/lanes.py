@@ -1,9 +1,9 @@
 """What a kernel can do with *lanes*: eight numbers or truth values in a SIMD register.
 
-Lanes also have the arithmetic, bit and comparison operators, indexing, and np.abs, np.floor, np.full_like,
-np.maximum, np.minimum, np.sqrt and np.where; a scalar stands for eight equal values. Each function here
-states its meaning in numpy, and `jit/` gives it its machine code. All of it is exact IEEE
-arithmetic, so every CPU computes the same bits.
+Lanes also have the arithmetic, bit and comparison operators, indexing, and np.abs, np.floor, np.frexp,
+np.full_like, np.ldexp, np.maximum, np.minimum, np.sqrt and np.where; a scalar stands for eight equal values.
+Each function here states its meaning in numpy, and `lane_type.py` and `lane_memory.py` give it its machine
+code. All of it is exact IEEE arithmetic, so every CPU computes the same bits.
 """
 
 from collections.abc import Sequence
@@ -37,6 +37,11 @@ def ints(values: Any) -> Lanes:
 
 def float_bits(values: Lanes) -> Lanes:
     return values.view(np.int32)
+
+
+def from_bits(bits: Lanes) -> Lanes:
+    """The inverse of `float_bits`."""
+    return bits.view(np.float32)
 
 
 def load(array: NDArray[Any], start: int) -> Lanes:

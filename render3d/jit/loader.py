@@ -11,20 +11,19 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import llvmlite.binding as llvm
 from numpy.typing import NDArray
 
 from render3d.errors import Render3dError, log
-from render3d.jit.cache import cache_folder, read_object, symbol_name
+from render3d.jit.cache import cache_folder, read_object, source_key, symbol_name
+from render3d.jit.kernels import Kernel
 from render3d.jit.machine import target_machine
 from render3d.workers import core_count
-
-Kernel: TypeAlias = Callable[..., None]
 
 _MOST_COMPILERS = 4  # each pays for importing numba
 _RETURNED = (0, -2)  # numba's status codes for a value and for None
@@ -67,7 +66,7 @@ def _engine() -> Any:
 
 
 def _object_path(folder: Path, kernel: Kernel) -> Path:
-    return folder / f"{kernel.__name__}.bin"
+    return folder / f"{kernel.__name__}-{source_key(kernel)}.bin"
 
 
 def _load(kernels: Sequence[Kernel]) -> None:

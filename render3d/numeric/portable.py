@@ -1,7 +1,7 @@
-"""Functions that give the same bits on every CPU.
+"""Sines, cosines and random numbers that give the same bits on every CPU.
 
 IEEE 754 fixes the result of + - * / and sqrt, but not of sin, exp, log or pow, and BLAS sums in an order
-of its own. Whatever decides a pixel comes from here instead.
+of its own. Whatever decides a pixel comes from here, or from `elementary.py`, instead.
 """
 
 import hashlib
@@ -39,8 +39,8 @@ def sincos(degrees: ArrayLike) -> tuple[Floats, Floats]:
     return sine * quarter_cosine + cosine * quarter_sine, cosine * quarter_cosine - sine * quarter_sine
 
 
-def steady(values: ArrayLike) -> Floats:
-    """Round a float64 result of exp, log, pow or atan to 32 bits, dropping those that vary by CPU."""
+def round_to_32_bits(values: ArrayLike) -> Floats:
+    """Keep 32 bits of each float64's mantissa."""
     mantissa, exponent = np.frexp(np.asarray(values, dtype=np.float64))
     rounded: Floats = np.ldexp(np.rint(mantissa * 2.0**32), exponent - 32)
     return rounded

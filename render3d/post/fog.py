@@ -5,35 +5,37 @@ is how much of that world shows there, whichever rasterizer drew them.
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from render3d.image.frame import Frame
+from render3d.image.packing import packed_bytes, straightened, unpacked
 from render3d.image.texture import Texture
-from render3d.numeric.arrays import Pixels
+from render3d.post.request import Draw, FrameRequest
 from render3d.primitives import Instances, Primitives, cleared
-from render3d.raster.depth.composite.samples import packed_bytes, straightened, unpacked
 from render3d.raster.depth.paints import pack_background
-from render3d.snapshot import Fog, Snapshot
 
 _BLACK, _WHITE = (Texture(np.array([[[level] * 3 + [255]]], np.uint8)) for level in (0, 255))
 
 
-def draw_fading(
-    snapshot: Snapshot, fog: Fog, draw: Callable[[Snapshot], Pixels], premultiplied: bool
-) -> Pixels:
-    def words_of(primitives: Sequence[Primitives], beyond: Texture) -> NDArray[np.int32]:
-        haze = replace(fog, color=beyond.pixels[0, 0, :3] / 255)
-        frame = draw(replace(snapshot, primitives=primitives, background=beyond, fog=haze))
-        return frame.view(np.int32)[..., 0]
+def fade_into_background(request: FrameRequest, draw: Draw) -> Frame:
+    snapshot, fog = request.snapshot, request.snapshot.fog
+    if fog is None or fog.color is not None:
+        return draw(request)
+
+    def against(beyond: Texture, primitives: Sequence[Primitives]) -> Frame:
+        colored = replace(fog, color=beyond.pixels[0, 0, :3] / 255)
+        changed = replace(snapshot, primitives=primitives, background=beyond, fog=colored)
+        return draw(replace(request, snapshot=changed))
 
     # Added light hides nothing, and a white world has no room for it.
     hiding = list(map(_without_added_light, snapshot.primitives))
-    words = words_of(snapshot.primitives, _BLACK)
-    on_black = words if all(map(operator.is_, hiding, snapshot.primitives)) else words_of(hiding, _BLACK)
-    clear = np.maximum((words_of(hiding, _WHITE) & 255) - (on_black & 255), 0) / np.float32(255)
+    frame = against(_BLACK, snapshot.primitives)
+    on_black = frame if all(map(operator.is_, hiding, snapshot.primitives)) else against(_BLACK, hiding)
+    lift = against(_WHITE, hiding).color[..., 0].astype(np.int32) - on_black.color[..., 0]
+    words, clear = frame.color.view(np.int32)[..., 0], np.maximum(lift, 0) / np.float32(255)
 
     behind = unpacked(pack_background(snapshot.background)[:, : snapshot.background.pixels.shape[1]])
     red, green, blue = (
@@ -41,7 +43,8 @@ def draw_fading(
     )
     color = red, green, blue, 255 - (255 - behind[3]) * clear
     with np.errstate(all="ignore"):
-        return packed_bytes(color if premultiplied else straightened(color))[..., None].view(np.uint8)
+        words = packed_bytes(color if request.premultiplied else straightened(color))
+    return replace(frame, color=words[..., None].view(np.uint8))
 
 
 def _without_added_light(batch: Primitives) -> Primitives:

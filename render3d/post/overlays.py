@@ -4,8 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from render3d.image.frame import Frame
 from render3d.numeric.arrays import Pixels
+from render3d.post.request import Draw, FrameRequest
 from render3d.snapshot import Overlay
+
+
+def draw_overlays(request: FrameRequest, draw: Draw) -> Frame:
+    frame = draw(request)
+    apply_overlays(frame.color, request.snapshot.overlays)
+    return frame
 
 
 def apply_overlays(frame: Pixels, overlays: Iterable[Overlay]) -> Pixels:

@@ -5,22 +5,27 @@ cost one pass, however long the trails. Anything older than `HALF_LIVES` has fal
 counts for nothing, so a frame is the same whether the run began long ago or just that many half-lives ago.
 """
 
+import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.image.frame import Frame
+from render3d.image.packing import Color, packed_bytes, straightened, unpacked
 from render3d.image.texture import Texture
 from render3d.jit.lanes import LANES, Lanes, load, mask_bits, store
 from render3d.jit.records import Record, pointer
 from render3d.numeric.arrays import Pixels
-from render3d.numeric.portable import steady
-from render3d.raster.depth.composite.samples import Color, packed_bytes, straightened, unpacked
+from render3d.numeric.elementary import power
+from render3d.post.request import Draw, FrameRequest
 from render3d.raster.depth.paints import pack_background
 
 HALF_LIVES = 9
 _FAINTEST = 0.5  # levels; just above 255 / 2**HALF_LIVES
 _BLOCK = 2**14  # pixels at a time in numpy, to stay in the cache
+_NOTHING = Texture(np.zeros((1, 1, 4), np.uint8))
 
 
 class Trail(Record):
@@ -32,16 +37,36 @@ class Trail(Record):
     straighten: bool
 
 
+def trail_frames(half_life_frames: float) -> int:
+    """For how many frames an after-image can show."""
+    return math.ceil(min(HALF_LIVES * half_life_frames, 2.0**40))
+
+
+class Trails:
+    """The post pass. Frames are drawn side by side, and then take turns at the after-image."""
+
+    def __init__(self, half_life_frames: float, compiled: bool) -> None:
+        self._half_life_frames, self._compiled = half_life_frames, compiled
+
+    def __call__(self, request: FrameRequest, draw: Draw) -> Frame:
+        snapshot = request.snapshot
+        layer = draw(replace(request, snapshot=replace(snapshot, background=_NOTHING), premultiplied=True))
+        if request.previous_state is None:
+            afterimage = Afterimage(snapshot.size, self._half_life_frames, self._compiled)
+        else:
+            afterimage = request.previous_state.result()
+        color = afterimage.add(layer.color, snapshot.background)
+        request.state.set_result(afterimage)
+        return replace(layer, color=color)
+
+
 class Afterimage:
     def __init__(self, size: tuple[int, int], half_life_frames: float, compiled: bool) -> None:
         self._ghost = np.zeros(size[0] * size[1], np.int32)
         self._weight = np.zeros(size[0] * size[1], np.float32)
-        self._decay = float(np.float32(steady(0.5 ** (1 / half_life_frames))))
+        self._decay = float(np.float32(power(np.array(0.5), np.array(1 / half_life_frames))))
         self._compiled = compiled
         self._background: tuple[Texture, NDArray[np.int32]] | None = None
-
-    def forget(self) -> None:
-        self._ghost.fill(0)
 
     def add(self, layer: Pixels, background: Texture) -> Pixels:
         """Take the next frame's objects, premultiplied on nothing, and turn them into the finished frame."""

@@ -4,9 +4,12 @@ To *bind* a value of the scene file, constant or animated, is to register it wit
 *slots*: the indices of its numbers in the one array that the timeline evaluates for each time.
 """
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -49,11 +52,22 @@ class Context:
         self.bound: list[Ints] = []  # what each call of `bind_each` gave
         self.triangles = self._vertices = 0
 
+    def with_camera(self, keys: Mapping[str, Any]) -> "Context":
+        """A copy for binding another camera. It leaves this context, which may be drawing, untouched."""
+        from render3d.scene.loading import load_document
+
+        other = copy.copy(self)
+        other.document = load_document({"camera": keys, "params": self.root.params or {}})
+        other.root = replace(self.root, camera=other.document.root.camera)
+        other.options = replace(self.options, view=None, turntable=None)
+        other.timeline, other.bound = self.new_timeline(), []
+        return other
+
     def new_timeline(self) -> Timeline:
         """An empty timeline, on which a few values can be evaluated without all the others."""
         return Timeline(self.duration, self.root.seed, self.loop)
 
-    def time_of(self, frame: int) -> float:
+    def time_of(self, frame: float) -> float:
         if self.frame_count == 1:
             return 0.0
         return frame * self.fps.denominator / self.fps.numerator

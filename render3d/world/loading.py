@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from render3d.errors import Render3dError, log
 from render3d.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MIN_FPS
@@ -20,11 +20,15 @@ from render3d.world.context import Context
 from render3d.world.options import VIEWS, Options
 from render3d.world.scene import Scene
 
+Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+
 _NO_OPTIONS = Options()
 
 
-def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Options = _NO_OPTIONS) -> Scene:
+def load_scene(source: Source, options: Options = _NO_OPTIONS) -> Scene:
     """Read and check a scene or a model. A Render3dError from here lists the `files` read or sought."""
+    if not isinstance(source, str | os.PathLike | Mapping):
+        raise Render3dError(f"a scene is a path or a dict, not {type(source).__name__}")
     assets = Assets()
     path = None if isinstance(source, Mapping) else Path(source)
     try:
@@ -60,7 +64,7 @@ def load_scene(source: str | os.PathLike[str] | Mapping[str, Any], options: Opti
     raise failure
 
 
-def _read_document(source: str | os.PathLike[str] | Mapping[str, Any], options: Options) -> Document:
+def _read_document(source: Source, options: Options) -> Document:
     from render3d.scene.loading import load_document
 
     return load_document(source, options.overrides, options.params, options.root)

@@ -1,14 +1,17 @@
 """A scene that is ready to draw."""
 
+from collections.abc import Mapping
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from render3d.snapshot import Overlay, Snapshot
 from render3d.world.camera.animated_bounds import AnimatedBounds
 from render3d.world.camera.choice import choose_camera
+from render3d.world.camera.rig import CameraRig
 from render3d.world.context import Context
 from render3d.world.environment.background import DEFAULT_BACKGROUND, background_texture
 from render3d.world.environment.fog import FogRig
@@ -26,15 +29,17 @@ class Scene:
         self.size: tuple[int, int] = context.size
         self.fps: Fraction = context.fps
         self.frame_count: int = context.frame_count  # 1 for a still
+        self.duration: float = context.duration or 0.0  # seconds
         self.animated: bool = not context.still
         self.samples: int = root.samples
         self.raster: Literal["depth", "pillow"] = root.raster
         self.loop: bool = root.loop
-        self.trails: float | None = root.trails  # half-life in seconds
+        self.trails: float | None = root.trails if self.frame_count > 1 else None  # half-life in seconds
+        self.foggy: bool = root.fog is not None
 
         self.graph = graph = SceneGraph(context)
-        hints = graph.hints()
-        self._camera = choose_camera(graph, hints)
+        self._hints = hints = graph.hints()
+        self._camera = choose_camera(graph, hints, context)
         lights = hints.lights if root.lights is None else root.lights
         self._lights = (
             Studio(shadows=root.ground is not None) if lights is None else LightRig(lights, context)
@@ -56,10 +61,31 @@ class Scene:
         self.files: tuple[Path, ...] = context.assets.files  # all that were read, the scene's own first
         self.missing: tuple[Path, ...] = tuple(context.assets.missing)  # sought by models, in vain
 
-    def snapshot(self, frame: int) -> Snapshot:
-        """All that is needed to draw a frame. Pure, and safe to call from many threads."""
-        state = self.graph.state(frame)
-        camera = self._camera.at(state)
+    def time_of(self, frame: float) -> float:
+        """The time in seconds of a frame, which need not be a whole one."""
+        return self.graph.context.time_of(frame)
+
+    def camera_rig(self, keys: Mapping[str, Any]) -> CameraRig:
+        """Another camera for `snapshot`, from the keys that a scene's `camera` takes."""
+        context = self.graph.context.with_camera(keys)
+        rig = choose_camera(self.graph, self._hints, context)
+        context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
+        context.document.raise_problems()
+        rig.prepare(self._bounds)
+        return rig
+
+    @cached_property
+    def _bounds(self) -> AnimatedBounds:
+        """Kept only once a second camera asks, since it holds copies of the meshes."""
+        return AnimatedBounds(self.graph)
+
+    def snapshot(self, time: float = 0.0, rig: CameraRig | None = None) -> Snapshot:
+        """All that is needed to draw the scene at a time, by default through its own camera.
+
+        Pure, and safe to call from many threads. A still is the same at every time.
+        """
+        state = self.graph.state_at(time if self.frame_count > 1 else 0.0)
+        camera = (rig or self._camera).at(state)
         drawn = list(self.graph.draw(state, camera))
         return Snapshot(
             self.size,

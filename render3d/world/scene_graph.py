@@ -56,13 +56,15 @@ class SceneGraph:
             moves = bool(self._hierarchy.moving[role.places].any())
             role.changes = timed or moves or context.varies(*role.slots)
         self.changes = any(role.changes for role in self._roles)
-        self._start = self._state(0)
+        self._start = self._evaluate(0.0)
 
     def state(self, frame: int) -> SceneState:
-        return self._state(frame) if frame else self._start
+        return self.state_at(self.context.time_of(frame))
 
-    def _state(self, frame: int) -> SceneState:
-        time = self.context.time_of(frame)
+    def state_at(self, time: float) -> SceneState:
+        return self._evaluate(time) if time else self._start
+
+    def _evaluate(self, time: float) -> SceneState:
         values = self.context.timeline.at(time)
         return SceneState(time, values, *self._hierarchy.at(values))
 

@@ -5,7 +5,7 @@ import pytest
 
 from render3d.geometry import transforms
 from render3d.image.color import linear_rgba, to_linear, to_srgb
-from render3d.numeric.portable import sincos, steady, uniform
+from render3d.numeric.portable import round_to_32_bits, sincos, uniform
 from tests.raster.drawing import assert_near, decode, encode
 
 
@@ -22,8 +22,8 @@ def test_a_huge_angle_still_gives_a_rotation(degrees):
 
 def test_steady_hides_the_last_bits():
     values = np.exp(np.linspace(-200, 200, 101))
-    assert (steady(values) == steady(np.nextafter(values, 0))).all()
-    np.testing.assert_allclose(steady(values), values, rtol=2.0**-32)
+    assert (round_to_32_bits(values) == round_to_32_bits(np.nextafter(values, 0))).all()
+    np.testing.assert_allclose(round_to_32_bits(values), values, rtol=2.0**-32)
 
 
 def test_random_values_depend_on_their_key_alone_and_are_even():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,12 +10,13 @@ from pathlib import Path
 import pytest
 
 import render3d
+from render3d.jit.kernels import KERNELS
 
 DOUBLE = """
 import logging, sys
 import numpy as np
 from render3d.jit.loader import run
-from tests.raster.depth.probes import Probe, double
+from tests.jit.probes import Probe, double
 logging.basicConfig(level="INFO")
 values = np.arange(8, dtype=np.int32)
 run(double, Probe.row({"whole": values}))
@@ -24,7 +26,7 @@ assert "numba" not in sys.modules
 PRIMITIVES = """
 import numpy as np
 from render3d.jit.loader import run
-from tests.raster.depth.probes import Probe, every_primitive
+from tests.jit.probes import Probe, elementary_functions, every_primitive
 from types import SimpleNamespace
 for seed in range(50):
     random = np.random.default_rng(seed)
@@ -33,14 +35,15 @@ for seed in range(50):
     compiled, plain = (
         {"real_results": np.zeros(256, "f4"), "whole_results": np.zeros(256, "i4")} for _ in range(2)
     )
-    run(every_primitive, Probe.row(given | compiled))
-    every_primitive(SimpleNamespace(**given, **plain))
-    np.testing.assert_equal(compiled, plain)
+    for kernel in (every_primitive, elementary_functions):
+        run(kernel, Probe.row(given | compiled))
+        kernel(SimpleNamespace(**given, **plain))
+        np.testing.assert_equal(compiled, plain)
 """
 OVERRUN = """
 import numpy as np, pytest
 from render3d.jit.loader import run
-from tests.raster.depth.probes import Probe, double
+from tests.jit.probes import Probe, double
 values = np.arange(8, dtype=np.int32)
 with pytest.raises(IndexError):
     run(double, Probe.row({"whole": values[:7]}))
@@ -103,8 +106,23 @@ def test_a_simple_scene_loads_no_kernel_for_features_that_it_lacks():
 import json, sys, render3d
 from render3d.jit import loader
 render3d.render_frame({"size": [8, 8], "objects": [{"type": "box"}]})
-json.dump([kernel.__module__.rpartition(".")[2] for kernel in loader._addresses], sys.stderr)
+json.dump([kernel.__name__ for kernel in loader._addresses], sys.stderr)
 """
-    modules = set(json.loads(messages(start(program))))
-    assert "tiles" in modules
-    assert not modules & {"texturing", "physical", "sunlight", "shadow_maps", "layers", "discs", "strokes"}
+    loaded = set(json.loads(messages(start(program))))
+    assert "draw_tiles" in loaded
+    unwanted = {"sample_map", "draw_shadow_tiles", "cover_translucent", "cover_discs", "cover_strokes"}
+    assert unwanted <= KERNELS.keys() - loaded
+
+
+def test_a_kernel_is_keyed_on_all_that_it_imports_and_on_nothing_else(tmp_path):
+    shutil.copytree(Path(render3d.__file__).parent, tmp_path / "render3d")
+    program = (
+        f"import sys; sys.path.insert(0, {str(tmp_path)!r}); from render3d.jit import cache, kernels\n"
+        "print(cache.source_key(kernels.kernel_named('shade_queue')), file=sys.stderr)"
+    )
+    keys = [messages(start(program))]
+    for changed in ("world/scene.py", "image/color.py"):
+        with (tmp_path / "render3d" / changed).open("a") as file:
+            file.write("# changed\n")
+        keys.append(messages(start(program)))
+    assert keys[0] == keys[1] != keys[2]

@@ -16,7 +16,7 @@ X_IS_POSITIVE = np.array([[1.0, 0, 0, 0]])
 
 def triangles_of(objects, camera, **options):
     loaded = render3d.load_scene(scene(objects, (200, 100), camera=camera), **options)
-    return build_draw_list(loaded.snapshot(0), Scratch()).triangles
+    return build_draw_list(loaded.snapshot(), Scratch()).triangles
 
 
 def corners_on_screen(corners, camera, **options):

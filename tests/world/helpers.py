@@ -14,7 +14,8 @@ def scene_of(*objects, options=None, **keys):
 
 
 def snapshot_of(*objects, frame=0, **keys):
-    return scene_of(*objects, **keys).snapshot(frame)
+    scene = scene_of(*objects, **keys)
+    return scene.snapshot(scene.time_of(frame))
 
 
 def problems_of(*objects, **keys):

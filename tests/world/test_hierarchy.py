@@ -36,12 +36,12 @@ def test_children_follow_a_moving_group_in_any_order_of_frames():
     for frame in (7, 0, 11, 3, 7):
         angle = np.radians(30 * frame)
         expected = [[0, 0, 0], [2 * np.cos(angle), 2 * np.sin(angle), 0], [frame / 3, 0, 0]]
-        assert origins(scene.snapshot(frame)) == approx(np.array(expected))
+        assert origins(scene.snapshot(scene.time_of(frame))) == approx(np.array(expected))
 
 
 def test_hiding_a_group_hides_its_children():
     scene = scene_of(group(BOX, BOX, visible={"keys": [[0, True], [1, False]]}), BOX, duration=2, fps=2)
-    assert [len(placed(scene.snapshot(frame))) for frame in range(4)] == [3, 3, 1, 1]
+    assert [len(placed(scene.snapshot(scene.time_of(frame)))) for frame in range(4)] == [3, 3, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_many_moving_objects_are_one_batch_with_one_material():
 
 def test_what_stands_still_is_made_once():
     scene = scene_of(BOX, {"type": "torus", "scale": {"from": 1, "to": 2}}, duration=1)
-    first, second = scene.snapshot(1), scene.snapshot(2)
+    first, second = scene.snapshot(scene.time_of(1)), scene.snapshot(scene.time_of(2))
     assert first.primitives[0] is second.primitives[0]
     assert first.primitives[1].meshes is second.primitives[1].meshes
     assert first.background is second.background

@@ -52,8 +52,11 @@ def test_snapshots_do_not_depend_on_order_or_threads():
     ring = {"type": "torus", "tube": {"from": 0.1, "to": 0.3}, "rotation": [{"expr": "90 * t"}, 0, 0]}
     first, second = (scene_of(ring, {"type": "box"}, duration=1) for _ in range(2))
     with ThreadPoolExecutor(4) as pool:
-        backwards = list(pool.map(second.snapshot, range(29, -1, -1)))
-    assert all(np.array_equal(vertices(first.snapshot(n)), vertices(backwards[29 - n])) for n in range(30))
+        backwards = list(pool.map(second.snapshot, map(second.time_of, range(29, -1, -1))))
+    assert all(
+        np.array_equal(vertices(first.snapshot(first.time_of(n))), vertices(backwards[29 - n]))
+        for n in range(30)
+    )
 
 
 def swarm(*others, **keys):

@@ -11,7 +11,8 @@ import numpy as np
 from render3d.models.checks import clamped
 from render3d.models.posing.rig import quaternion_dot, unit_quaternions
 from render3d.numeric.arrays import Floats
-from render3d.numeric.portable import sincos, steady
+from render3d.numeric.elementary import acos
+from render3d.numeric.portable import sincos
 
 INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
@@ -94,7 +95,7 @@ def _slerp(start: Floats, end: Floats, share: Floats) -> Floats:
     """Spherical linear interpolation, the shorter way round. The result is not of unit length."""
     cosine = quaternion_dot(start, end)[:, None]
     # The floor makes equal rotations blend linearly instead of dividing zero by zero.
-    angle = np.maximum(steady(np.arccos(np.minimum(np.abs(cosine), 1))) * (180 / math.pi), 1e-6)
+    angle = np.maximum(acos(np.minimum(np.abs(cosine), 1)) * (180 / math.pi), 1e-6)
     start_weight, end_weight = sincos(np.array([1 - share, share]) * angle)[0]
     blend: Floats = start * start_weight + end * np.where(cosine < 0, -end_weight, end_weight)
     return blend

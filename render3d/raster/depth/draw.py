@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.jit.kernels import Kernel
 from render3d.jit.lanes import LANES
-from render3d.jit.loader import Kernel, run
+from render3d.jit.loader import run
 from render3d.numeric.arrays import Pixels
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import DrawList, ShadowPass, Triangles

@@ -7,7 +7,7 @@ from PIL import Image
 
 from render3d.geometry.welding import distinct, row_keys
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
-from render3d.numeric.portable import steady
+from render3d.numeric.portable import round_to_32_bits
 from render3d.raster.pillow.coverage import Runs
 from render3d.raster.pillow.patches import Inks, Patch, patches, rows_of
 from render3d.raster.pillow.reading import Reading
@@ -101,7 +101,7 @@ def _maps(planes: Floats, boxes: Ints, scale: int, origin: Ints) -> Floats:
     planes[:2] -= origin[:, None] * planes[2]
     planes[2, 2, planes[2, 2] == 0] = 1e-30
     # At 32 bits their products with pixel centres are exact, whether or not the CPU fuses them with sums.
-    return np.nan_to_num(steady(planes / planes[2, 2])).reshape(9, -1)[:8]
+    return np.nan_to_num(round_to_32_bits(planes / planes[2, 2])).reshape(9, -1)[:8]
 
 
 def _only_stretches(maps: Floats, sizes: Ints, source_sizes: Ints) -> Bools:

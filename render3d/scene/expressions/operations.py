@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from render3d.numeric import elementary
 from render3d.numeric.arrays import Floats
-from render3d.numeric.portable import sincos, steady
+from render3d.numeric.portable import round_to_32_bits, sincos
 
 _DEGREES = 180 / np.pi
 
@@ -20,7 +21,28 @@ def _power(base: Floats, exponent: Floats) -> Floats:
     for factor in range(1, 5):
         result = np.where(size >= factor, result * base, result)
     result = np.where(exponent < 0, 1 / result, result)
-    return np.where(small, result, 0.0 if small.all() else steady(np.power(base, exponent)))
+    return np.where(small, result, 0.0 if small.all() else _any_power(base, exponent))
+
+
+def _any_power(base: Floats, exponent: Floats) -> Floats:
+    """Results here are rounded to 32 bits, so that pow(10, 5) and acos(0.5) are whole, as users expect."""
+    size = round_to_32_bits(elementary.power(np.abs(base), exponent))
+    size = np.where(np.isinf(base) | (base == 0), np.where((base == 0) == (exponent < 0), np.inf, 0), size)
+    parity = np.mod(exponent, 2)
+    sign = np.where(base >= 0, 1, np.where(parity == 0, 1, np.where(parity == 1, -1, np.nan)))
+    return np.where(np.isnan(base) | np.isnan(exponent), np.nan, sign * size)
+
+
+def _log(value: Floats) -> Floats:
+    result = np.where(value == np.inf, np.inf, round_to_32_bits(elementary.log(value)))
+    return np.where(value > 0, result, np.where(value == 0, -np.inf, np.nan))
+
+
+def _angle(y: Floats, x: Floats) -> Floats:
+    """In degrees. The sign of a zero counts, as in C."""
+    y, x = np.clip(y, -1e300, 1e300), np.clip(x, -1e300, 1e300)
+    angle = np.where((y == 0) & np.signbit(x), np.pi, elementary.atan2(np.abs(y), x))
+    return round_to_32_bits(np.copysign(angle, y) * _DEGREES)
 
 
 def _tan(angle: Floats) -> Floats:
@@ -92,14 +114,14 @@ FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "sin": (1, lambda angle: sincos(angle)[0]),
     "cos": (1, lambda angle: sincos(angle)[1]),
     "tan": (1, _tan),
-    "asin": (1, lambda value: steady(np.arcsin(value) * _DEGREES)),
-    "acos": (1, lambda value: steady(np.arccos(value) * _DEGREES)),
-    "atan": (1, lambda value: steady(np.arctan(value) * _DEGREES)),
-    "atan2": (2, lambda y, x: steady(np.arctan2(y, x) * _DEGREES)),
+    "asin": (1, lambda value: round_to_32_bits(elementary.asin(value) * _DEGREES)),
+    "acos": (1, lambda value: round_to_32_bits(elementary.acos(value) * _DEGREES)),
+    "atan": (1, lambda value: _angle(value, np.ones(()))),
+    "atan2": (2, _angle),
     "sqrt": (1, np.sqrt),
     "pow": (2, _power),
-    "exp": (1, lambda value: steady(np.exp(value))),
-    "log": (1, lambda value: steady(np.log(value))),
+    "exp": (1, lambda value: round_to_32_bits(elementary.exp(value))),
+    "log": (1, _log),
     "abs": (1, np.abs),
     "sign": (1, np.sign),
     "floor": (1, np.floor),

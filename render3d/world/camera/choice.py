@@ -20,8 +20,8 @@ _STUDIO_FOV = 30.0  # with no camera at all: a longer lens, which distorts a pro
 _MOST_CHECKED_FRAMES = 10_000
 
 
-def choose_camera(graph: SceneGraph, hints: Hints) -> CameraRig:
-    context = graph.context
+def choose_camera(graph: SceneGraph, hints: Hints, context: Context) -> CameraRig:
+    """`context` is the graph's own, or one that holds another camera."""
     written = context.root.camera
     node, viewpoint = written or CameraNode(), None
     if written is not None:
@@ -42,7 +42,7 @@ def choose_camera(graph: SceneGraph, hints: Hints) -> CameraRig:
     # A suggested lens suits the suggested place; a camera that the scene places has the usual one.
     if not _keys(node, *LENS_KEYS) and not (written and _keys(written, *_PLACING_KEYS)):
         node = replace(node, **_keys(suggested, *LENS_KEYS))
-    return CameraRig(node, viewpoint or _carried_camera(node, graph), context)
+    return CameraRig(node, viewpoint or _carried_camera(node, graph, context), context)
 
 
 def _keys(node: CameraNode, *names: str) -> dict[str, Any]:
@@ -50,14 +50,14 @@ def _keys(node: CameraNode, *names: str) -> dict[str, Any]:
     return {name: getattr(node, name) for name in names if getattr(node, name) is not None}
 
 
-def _carried_camera(node: CameraNode, graph: SceneGraph) -> Viewpoint | None:
+def _carried_camera(node: CameraNode, graph: SceneGraph, context: Context) -> Viewpoint | None:
     for key, wanted in _keys(node, "walk", "model").items():
         for emitter in graph.emitters:
             if viewpoint := emitter.viewpoint(node):
                 return viewpoint
         name = quoted(wanted) if isinstance(wanted, str) else wanted
         message = f"no maze is named {name}" if key == "walk" else f"no model has a camera {name}"
-        graph.context.problem(graph.context.root.camera or node, key, message)
+        context.problem(context.root.camera or node, key, message)
     return None
 
 

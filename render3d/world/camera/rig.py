@@ -60,13 +60,15 @@ class CameraRig:
         self._pole: Floats = IDENTITY[:, :3]  # takes Y to the axis that orbits and turntables circle
         self._offset: Floats = np.zeros(3)  # from the pivot to the eye, in the camera's axes
         self._fixed: Camera | None = None
+        self._own_timeline = False  # a camera given after loading has its values apart from the scene's
 
     def prepare(self, bounds: AnimatedBounds) -> None:
         context, given = self._context, self._slots.keys()
+        self._own_timeline = context is not bounds.graph.context
         moves = context.varies(*self._slots.values())
         turns = moves or context.options.turntable is not None
         if "up" in given:
-            up = bounds.graph.state(0).values[self._slots["up"]]
+            up = context.timeline.at(0)[self._slots["up"]]
             nearest = np.argmax(dot(BOX_DIRECTIONS, up if up.any() else UP))
             self._pole = placement(rotation=_POLES[nearest])[:, :3]
         has_target = "look_at" in given or ("position" in given and "direction" not in given)
@@ -86,7 +88,8 @@ class CameraRig:
     def at(self, state: SceneState) -> Camera:
         if self._fixed is not None:
             return self._fixed
-        keys, time = {name: state.values[slots] for name, slots in self._slots.items()}, state.time
+        values = self._context.timeline.at(state.time) if self._own_timeline else state.values
+        keys, time = {name: values[slots] for name, slots in self._slots.items()}, state.time
         pose = self._viewpoint(state) if self._viewpoint else None
         pivot = keys.get("look_at", self._pivot)
         if self._placed:
@@ -101,7 +104,7 @@ class CameraRig:
             axes = self._orbit_axes(keys, time)
             offset = _AHEAD * keys["distance"] if "distance" in keys else self._offset
             position = pivot + to_world(axes, offset)
-        return Camera(position, axes, *self._lens.at(state.values, pose))
+        return Camera(position, axes, *self._lens.at(values, pose))
 
     def _orbit_axes(self, keys: dict[str, Floats], time: float) -> Floats:
         if "direction" in keys:

@@ -32,7 +32,7 @@ def one_texel(*rgba):
 def shade(thing, lights=(SUN,), **material):
     """Draws with material fields that only models can set."""
     source = scene([thing], EYE.size, camera=EYE.keys, lights=list(lights))
-    snapshot = render3d.load_scene(source).snapshot(0)
+    snapshot = render3d.load_scene(source).snapshot()
     (batch,) = snapshot.primitives
     changed = replace(batch, materials=[replace(each, **material) for each in batch.materials])
     scratch = Scratch()

@@ -21,7 +21,9 @@ BODIES = {
 
 
 def span(scene, frames=None):
-    points = np.concatenate([on_screen(scene.snapshot(n)) for n in frames or range(scene.frame_count)])
+    points = np.concatenate(
+        [on_screen(scene.snapshot(scene.time_of(n))) for n in frames or range(scene.frame_count)]
+    )
     return points.min(axis=0), points.max(axis=0)
 
 
@@ -38,7 +40,7 @@ def test_the_fit_is_tight_and_centred(name, turntable, size):
 def test_an_animated_orbit_keeps_one_distance_and_its_target_in_the_middle():
     camera = {"orbit": {"azimuth": {"from": 0, "to": 360}, "elevation": 10}, "look_at": [1, 0, 0]}
     scene = scene_of({**BOX, "size": [4, 1, 1]}, camera=camera, duration=1)
-    cameras = [scene.snapshot(frame).camera for frame in range(30)]
+    cameras = [scene.snapshot(scene.time_of(frame)).camera for frame in range(30)]
     distance = np.linalg.norm(cameras[0].position - [1, 0, 0])
     assert all(each.position + distance * each.axes[2] == approx([1, 0, 0]) for each in cameras)
     assert np.abs(span(scene)).max() == approx(0.9)
@@ -112,6 +114,6 @@ def test_the_points_and_lines_of_a_model_fit_as_a_face_on_them_does(tmp_path, ke
     def camera(keyword):
         (tmp_path / "a.obj").write_text(f"v 0 0 0\nv 2 1 0\nv 0 3 1\nv 90 90 90\n{keyword} 1 2 3")
         model = {"type": "model", "file": str(tmp_path / "a.obj"), "rotation": [0, {"from": 0, "to": 90}, 0]}
-        return scene_of(model, duration=1).snapshot(0).camera
+        return scene_of(model, duration=1).snapshot().camera
 
     assert camera(keyword).position == approx(camera("f").position)

@@ -58,9 +58,9 @@ def test_a_named_view_replaces_the_place_and_keeps_the_lens(view, forward):
 def test_a_turntable_takes_a_placed_camera_once_round():
     camera = {"position": [1, 2, 5], "look_at": [1, 0, 0]}
     scene = scene_of(BOX, camera=camera, fps=2, options=Options(turntable=2))
-    positions = [scene.snapshot(frame).camera.position for frame in range(scene.frame_count)]
+    positions = [scene.snapshot(scene.time_of(frame)).camera.position for frame in range(scene.frame_count)]
     assert np.array(positions) == approx(np.array([[1, 2, 5], [-4, 2, 0], [1, 2, -5], [6, 2, 0]]))
-    assert scene.snapshot(1).camera.axes[2] == approx(np.array([5, -2, 0]) / 29**0.5)
+    assert scene.snapshot(scene.time_of(1)).camera.axes[2] == approx(np.array([5, -2, 0]) / 29**0.5)
 
 
 def test_a_turntable_refuses_a_walk_unless_a_view_replaces_it():

@@ -34,7 +34,7 @@ def test_the_studio_goes_with_the_camera_and_barely_clips_white():
     assert np.array(first) == approx(np.array(later))
     normals = np.random.default_rng(0).normal(size=(2000, 3))
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    environment, *suns = scene.snapshot(0).lights
+    environment, *suns = scene.snapshot().lights
     light = environment.color + sum(np.maximum(-normals @ sun.vector, 0)[:, None] * sun.color for sun in suns)
     assert 0.9 < light.max() < 1.15
 

@@ -52,7 +52,10 @@ def test_an_inherited_expression_keeps_the_i_of_its_own_group():
 
 def test_only_animated_materials_are_made_again():
     scene = scene_of(box(metallic=1), box(roughness={"expr": "4 * t"}), duration=1, fps=8)
-    (fixed, early), (again, late) = materials(scene.snapshot(1)), materials(scene.snapshot(7))
+    (fixed, early), (again, late) = (
+        materials(scene.snapshot(scene.time_of(1))),
+        materials(scene.snapshot(scene.time_of(7))),
+    )
     assert fixed is again and fixed.finish == Finish(metallic=1)
     assert (early.finish, late.finish) == (Finish(roughness=0.5), Finish(roughness=1))
 
@@ -66,9 +69,9 @@ def test_edge_widths_scale_with_the_output():
 
 def test_a_texture_is_read_once_and_shows_its_own_colours(atlas):
     scene = scene_of(box(texture=atlas), box(texture=atlas, filter="nearest"))
-    first, second = (each.color_map for each in materials(scene.snapshot(0)))
+    first, second = (each.color_map for each in materials(scene.snapshot()))
     assert first.texture is second.texture and second.filter == "nearest"
-    assert colors(scene.snapshot(0)) == approx(np.ones((2, 4)))
+    assert colors(scene.snapshot()) == approx(np.ones((2, 4)))
     assert [str(path) for path in scene.files] == [atlas]
 
 
@@ -95,7 +98,7 @@ def test_uvs_that_leave_the_image_make_it_repeat(atlas, reach, wrap):
 def test_a_region_is_a_crop_that_stops_at_the_side(atlas):
     scene = scene_of(box(texture=atlas, region=[{"expr": "3 * t"}, 1, 2, 3]), duration=3, fps=1)
     for frame, left in enumerate([0, 3, 4]):
-        pixels = materials(scene.snapshot(frame))[0].color_map.texture.pixels
+        pixels = materials(scene.snapshot(scene.time_of(frame)))[0].color_map.texture.pixels
         assert np.array_equal(pixels, ATLAS[1:, left : left + 2])
 
 

@@ -15,7 +15,8 @@ EFFECTS = ["particles", "starfield", "confetti", "maze"]
 
 
 def drawn(objects, frame=0, **keys):
-    return load_scene({"objects": objects, **keys}).snapshot(frame).primitives
+    scene = load_scene({"objects": objects, **keys})
+    return scene.snapshot(scene.time_of(frame)).primitives
 
 
 def places(batch):
@@ -49,7 +50,7 @@ def test_positions_do_not_depend_on_fps(kind):
 )
 def test_a_loop_ends_where_it_began(node):
     scene = load_scene({"objects": [node], "duration": 2, "loop": True})
-    first, after_last = (scene.snapshot(frame) for frame in (0, scene.frame_count))
+    first, after_last = (scene.snapshot(scene.time_of(frame)) for frame in (0, scene.frame_count))
     seen = [places(each.primitives[0]) - each.camera.position for each in (first, after_last)]
     assert len(seen[0]) > 100
     assert seen[0] == pytest.approx(seen[1], abs=1e-9)
@@ -120,7 +121,7 @@ def test_a_sheet_plays_in_reading_order_and_near_fade_is_linear(image):
         "near_fade": 1200,
     }
     scene = load_scene({"objects": [sprite], "duration": 1, "camera": FRONT})
-    cards = [scene.snapshot(frame).primitives[0] for frame in (0, 2, 3, 6, 9, 12)]
+    cards = [scene.snapshot(scene.time_of(frame)).primitives[0] for frame in (0, 2, 3, 6, 9, 12)]
     pictures = [each.materials[each.material[0]].color_map.texture.pixels for each in cards]
     assert [np.unique(picture[..., 0]).tolist() for picture in pictures] == [[0], [0], [1], [2], [3], [0]]
     assert cards[0].color[0, 3] == 0.25
@@ -129,7 +130,7 @@ def test_a_sheet_plays_in_reading_order_and_near_fade_is_linear(image):
 def test_the_walk_goes_from_start_to_end():
     maze = {"type": "maze", "name": "m", "map": ["#####", "#S..#", "###.#", "#E..#"], "cell": 2, "height": 3}
     scene = load_scene({"objects": [maze], "duration": 2, "camera": {"walk": "m"}})
-    first, last = scene.snapshot(0).camera, scene.snapshot(60).camera
+    first, last = scene.snapshot().camera, scene.snapshot(scene.time_of(60)).camera
     assert np.array([first.position, first.axes[2]]) == pytest.approx(
         np.array([[3, 1.5, 3], [1, 0, 0]]), abs=0.02
     )
@@ -164,7 +165,7 @@ def test_a_value_is_shown_in_place_of_the_braces():
     def overlay(**keys):
         node = {"type": "text", "overlay": [0.5, 0.5], **keys}
         return (
-            load_scene({"objects": [node], "duration": 2, "params": {"unit": "s"}}).snapshot(45).overlays[0]
+            load_scene({"objects": [node], "duration": 2, "params": {"unit": "s"}}).snapshot(1.5).overlays[0]
         )
 
     counted = overlay(text="{} ${unit}", value={"expr": "t"}, decimals=2)

@@ -58,13 +58,13 @@ def model(path, **keys):
 
 
 def test_stl_stands_on_z_unless_told_otherwise(spike):
-    assert np.ptp(vertices(load_scene(spike).snapshot(0)), axis=0).tolist() == [1, 5, 2]
-    assert np.ptp(vertices(load_scene(spike, Options(up="y")).snapshot(0)), axis=0).tolist() == [1, 2, 5]
+    assert np.ptp(vertices(load_scene(spike).snapshot()), axis=0).tolist() == [1, 5, 2]
+    assert np.ptp(vertices(load_scene(spike, Options(up="y")).snapshot()), axis=0).tolist() == [1, 2, 5]
 
 
 def test_a_bare_model_loads_without_the_scene_readers(spike):
     code = (
-        "import sys; from render3d.world.loading import load_scene; load_scene(sys.argv[1]).snapshot(0); "
+        "import sys; from render3d.world.loading import load_scene; load_scene(sys.argv[1]).snapshot(); "
         "print(sorted({'pydantic', 'pydantic_core', 'yaml', 'numba', 'PIL'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, spike], text=True).strip() == "[]"
@@ -72,7 +72,7 @@ def test_a_bare_model_loads_without_the_scene_readers(spike):
 
 def test_overrides_reach_a_bare_model(spike):
     options = Options(overrides=("ground=true", "objects.0.material.color=red"))
-    ground, body = load_scene(spike, options).snapshot(0).primitives
+    ground, body = load_scene(spike, options).snapshot().primitives
     assert ground.materials[0].shadow_catcher and body.color == approx(np.array([[1, 0, 0, 1]]))
 
 
@@ -94,17 +94,17 @@ def test_a_bare_model_is_a_still_until_it_plays_or_turns(glider):
 
 def test_the_whole_clip_is_in_view(glider):
     scene = load_scene(glider, Options(animation="slide"))
-    assert max(np.abs(on_screen(scene.snapshot(n))).max() for n in range(60)) == approx(0.9)
+    assert max(np.abs(on_screen(scene.snapshot(scene.time_of(n)))).max() for n in range(60)) == approx(0.9)
 
 
 def test_a_clip_loops_in_each_copy(glider):
     copies = {"type": "group", "count": 2, "position": [0, {"expr": "i"}, 0]}
     scene = scene_of({**copies, "children": [model(glider, animation="slide")]}, duration=5, fps=2)
-    assert origins(scene.snapshot(7)) == approx(np.array([[3, 0, 0], [3, 1, 0]]))
+    assert origins(scene.snapshot(scene.time_of(7))) == approx(np.array([[3, 0, 0], [3, 1, 0]]))
 
 
 def test_material_keys_replace_only_their_own(glider):
-    snapshot = scene_of(model(glider), model(glider, material={"color": "red", "roughness": 1})).snapshot(0)
+    snapshot = scene_of(model(glider), model(glider, material={"color": "red", "roughness": 1})).snapshot()
     colors = np.array([batch.color[row] for batch, row in placed(snapshot)])
     assert colors == approx(np.array([[0, 0.5, 0, 0.5], [1, 0, 0, 0.5]]), abs=5e-4)
     assert [(each.finish.metallic, each.finish.roughness) for each in materials(snapshot)] == [
@@ -114,7 +114,7 @@ def test_material_keys_replace_only_their_own(glider):
 
 
 def test_a_camera_of_the_file_moves_with_the_model(glider):
-    camera = scene_of(model(glider, rotation=[0, 90, 0], scale=2), camera={"model": 0}).snapshot(0).camera
+    camera = scene_of(model(glider, rotation=[0, 90, 0], scale=2), camera={"model": 0}).snapshot().camera
     assert camera.position == approx([14, 0, 0]) and camera.axes[2] == approx([-1, 0, 0])
     assert (camera.zoom, camera.near) == approx((360, 1))
 
@@ -129,4 +129,4 @@ def test_the_animation_option_passes_over_a_model_with_no_clips(glider, tmp_path
     (tmp_path / "plinth.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     models = [{"type": "model", "file": str(file)} for file in (glider, tmp_path / "plinth.obj")]
     scene = scene_of(*models, duration=2, options=Options(animation="slide"))
-    assert (origins(scene.snapshot(30)) - origins(scene.snapshot(0)))[:, 0] == approx([2, 0])
+    assert (origins(scene.snapshot(scene.time_of(30))) - origins(scene.snapshot()))[:, 0] == approx([2, 0])

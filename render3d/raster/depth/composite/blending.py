@@ -4,6 +4,7 @@ import operator
 
 import numpy as np
 
+from render3d.image.packing import Color, unpacked
 from render3d.jit.lanes import (
     ALL,
     LANES,
@@ -17,7 +18,7 @@ from render3d.jit.lanes import (
     shuffle,
     store,
 )
-from render3d.raster.depth.composite.samples import Color, lanes_of_mask, per_pixel, unpacked
+from render3d.raster.depth.composite.samples import lanes_of_mask, per_pixel
 from render3d.raster.depth.composite.sorting import sort_keys
 from render3d.raster.depth.state import CLEAR, DEPTH_TIE, TILE_PIXELS, Job, Layer, Tile
 

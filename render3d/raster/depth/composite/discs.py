@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from render3d.image.packing import Color, faded
 from render3d.jit.lanes import (
     LANE_NUMBERS,
     LANES,
@@ -16,7 +17,7 @@ from render3d.jit.lanes import (
 )
 from render3d.pipeline.lighting import saturate
 from render3d.raster.depth.composite.layers import rank_of, unhidden
-from render3d.raster.depth.composite.samples import Color, faded, per_pixel, store_at_samples
+from render3d.raster.depth.composite.samples import per_pixel, store_at_samples
 from render3d.raster.depth.composite.screen_shapes import add_colored_layer, premultiplied, span
 from render3d.raster.depth.state import (
     CLEAR,

@@ -4,16 +4,9 @@ import operator
 
 import numpy as np
 
+from render3d.image.packing import Color, faded, packed_bytes, straightened, unpacked
 from render3d.jit.lanes import LANES, Lanes, floats, load, store
-from render3d.raster.depth.composite.samples import (
-    Color,
-    combined,
-    faded,
-    packed_bytes,
-    store_at_samples,
-    straightened,
-    unpacked,
-)
+from render3d.raster.depth.composite.samples import combined, store_at_samples
 from render3d.raster.depth.state import CLEAR, TILE_PIXELS, TILE_WIDTH, TILE_WIDTH_BITS, Job, Tile
 
 _ALTERNATE_BYTES = 0x00FF00FF

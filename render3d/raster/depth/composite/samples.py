@@ -1,45 +1,14 @@
-"""Moves colours between lanes of pixels and lanes of samples, and between packed bytes and floats."""
+"""Moves colours between lanes of pixels and lanes of samples."""
 
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 
-from render3d.jit.lanes import LANE_BITS, LANES, Lanes, floats, ints, load, permuted, shuffle, store
+from render3d.image.packing import Color
+from render3d.jit.lanes import LANE_BITS, LANES, Lanes, ints, load, permuted, shuffle, store
 
-Color: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
 Combine: TypeAlias = Callable[[Lanes, Lanes], Lanes]
-
-# A little over a half, so that an exact half rounds up whichever way its last bit fell.
-_ROUNDING = 0.5 + 2.0**-9
-
-
-def unpacked(packed: Lanes) -> Color:
-    return (
-        floats(packed & 255),
-        floats((packed >> 8) & 255),
-        floats((packed >> 16) & 255),
-        floats((packed >> 24) & 255),
-    )
-
-
-def packed_bytes(color: Color) -> Lanes:
-    """Takes levels from 0 to 255."""
-    red, green, blue, alpha = color
-    return (
-        ints(red + _ROUNDING)
-        | ints(green + _ROUNDING) << 8
-        | ints(blue + _ROUNDING) << 16
-        | ints(alpha + _ROUNDING) << 24
-    )
-
-
-def straightened(color: Color) -> Color:
-    """Undo premultiplication. Added light needs some alpha to show in."""
-    red, green, blue, alpha = color
-    alpha = np.maximum(np.maximum(red, green), np.maximum(blue, alpha))
-    scale = np.where(alpha >= 1 - _ROUNDING, 255 / alpha, 0)
-    return red * scale, green * scale, blue * scale, alpha
 
 
 def lanes_of_mask(bits: int) -> Lanes:
@@ -58,10 +27,6 @@ def store_at_samples(samples: Lanes, start: int, pixels: Lanes) -> None:
     store(samples, start + LANES, shuffle(pixels, pixels, (2, 2, 2, 2, 3, 3, 3, 3)))
     store(samples, start + 2 * LANES, shuffle(pixels, pixels, (4, 4, 4, 4, 5, 5, 5, 5)))
     store(samples, start + 3 * LANES, shuffle(pixels, pixels, (6, 6, 6, 6, 7, 7, 7, 7)))
-
-
-def faded(color: Color, share: Lanes) -> Color:
-    return color[0] * share, color[1] * share, color[2] * share, color[3] * share
 
 
 def paired(color: Color, lane: int) -> Lanes:

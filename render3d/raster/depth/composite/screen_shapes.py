@@ -1,9 +1,10 @@
 """What discs and strokes share. Their coverage comes from the distance to a pixel's centre."""
 
+from render3d.image.packing import Color
 from render3d.jit.lanes import Lanes, floats, store
 from render3d.pipeline.lighting import fogged, position_at
 from render3d.raster.depth.composite.layers import add_layer
-from render3d.raster.depth.composite.samples import Color, paired
+from render3d.raster.depth.composite.samples import paired
 from render3d.raster.depth.state import Job, Tile
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from render3d.image.color import to_linear, to_srgb
+from render3d.image.packing import packed_bytes
 from render3d.jit.lanes import (
     LANES,
     Lanes,
@@ -16,7 +17,7 @@ from render3d.jit.lanes import (
 )
 from render3d.pipeline.lighting import Vector, added, fogged, matte_strength, saturate, scaled, unit_vector
 from render3d.raster.depth.composite.resolve import put_span
-from render3d.raster.depth.composite.samples import lanes_of_mask, packed_bytes, paired
+from render3d.raster.depth.composite.samples import lanes_of_mask, paired
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import (
     ALPHA,

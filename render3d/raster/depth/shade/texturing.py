@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from render3d.image.packing import Color, faded, unpacked
 from render3d.jit.lanes import (
     LANES,
     Lanes,
@@ -16,7 +17,7 @@ from render3d.jit.lanes import (
     store,
 )
 from render3d.pipeline.lighting import saturate
-from render3d.raster.depth.composite.samples import Color, faded, looked_up, unpacked
+from render3d.raster.depth.composite.samples import looked_up
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import load_vector, store_vector
 from render3d.raster.depth.state import MIRROR, REPEAT, STRIDE, Map, Queue, Tile

@@ -5,6 +5,7 @@ import numpy as np
 from render3d.jit import lanes
 from render3d.jit.lanes import Lanes, floats, ints, load, mask_bits, store
 from render3d.jit.records import Record, pointer
+from render3d.numeric.elementary import acos, atan2, exp, log, power
 
 
 class Probe(Record):
@@ -16,6 +17,12 @@ class Probe(Record):
 
 def double(probe: Probe):
     store(probe.whole, 0, load(probe.whole, 0) * 2)
+
+
+def elementary_functions(probe: Probe):
+    a, b = load(probe.reals, 0), load(probe.reals, 8)
+    rows = exp(a * 0.3), log(np.abs(a)), power(np.abs(a), b * 0.05), atan2(a, b), acos(a / (np.abs(a) + 9))
+    _keep(probe.real_results, 0, rows)
 
 
 def _keep(results, at, rows):

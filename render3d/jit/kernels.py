@@ -1,0 +1,35 @@
+"""The list of all kernels: the functions that are compiled, each with whatever it calls."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TypeAlias
+
+Kernel: TypeAlias = Callable[..., None]
+
+# The module of each. The slowest to compile come first, so that compilers that take turns get even shares.
+KERNELS = {
+    "draw_tiles": "raster.depth.tiles",
+    "shade_queue": "raster.depth.shade.shader",
+    "light_physically": "raster.depth.shade.physical",
+    "cover_translucent": "raster.depth.composite.layers",
+    "cover_strokes": "raster.depth.composite.strokes",
+    "set_up_surfaces": "raster.depth.shade.surfaces",
+    "sample_map": "raster.depth.shade.texturing",
+    "find_sunlight": "raster.depth.shade.shadows",
+    "cover_discs": "raster.depth.composite.discs",
+    "cover_opaque": "raster.depth.visibility.opaque",
+    "set_up_batch": "raster.depth.visibility.setup",
+    "mark_faces": "raster.depth.visibility.binning",
+    "blend_layers": "raster.depth.composite.blending",
+    "draw_shadow_tiles": "raster.depth.shadow_tiles",
+    "mark_strokes": "raster.depth.composite.strokes",
+    "mark_discs": "raster.depth.composite.discs",
+    "fill_bins": "raster.depth.visibility.binning",
+    "fade_trail": "post.trails",
+}
+
+
+def kernel_named(name: str) -> Kernel:
+    """Imports its module, so that a scene imports only the kernels that it uses."""
+    kernel: Kernel = getattr(import_module(f"render3d.{KERNELS[name]}"), name)
+    return kernel

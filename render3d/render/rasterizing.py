@@ -1,0 +1,46 @@
+"""From a snapshot to a frame, through the pipeline and the scene's rasterizer."""
+
+import threading
+
+from render3d.errors import log
+from render3d.image.frame import Frame
+from render3d.numeric.scratch import Scratch
+from render3d.pipeline.build import build_draw_list
+from render3d.post.request import FrameRequest
+from render3d.world.scene import Scene
+
+
+class Rasterizer:
+    """A scene's rasterizer, with the memory that it reuses from frame to frame. Any thread may draw."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._name, self._raster, self._samples = scene.name, scene.raster, scene.samples
+        self._idle_scratch: list[Scratch] = []
+        self._announced: set[str] = set()
+        self._announcing = threading.Lock()
+
+    def draw(self, request: FrameRequest, threads: int = 1) -> Frame:
+        try:
+            scratch = self._idle_scratch.pop()
+        except IndexError:
+            scratch = Scratch()
+        snapshot = request.snapshot
+        if self._raster == "depth":
+            from render3d.raster.depth import draw as depth
+
+            draw_list = build_draw_list(snapshot, scratch, shadows=True)
+            color = depth.rasterize(draw_list, self._samples, scratch, threads, request.premultiplied)
+        else:
+            from render3d.raster.pillow import draw as pillow
+
+            self._announce(pillow.left_out(snapshot))
+            color = pillow.rasterize(build_draw_list(snapshot, scratch), self._samples, request.premultiplied)
+        self._idle_scratch.append(scratch)
+        return Frame(color)
+
+    def _announce(self, left_out: set[str]) -> None:
+        with self._announcing:
+            news = left_out - self._announced
+            self._announced |= news
+        if news:
+            log.warning("%s: the pillow rasterizer leaves out %s", self._name, ", ".join(sorted(news)))
