@@ -15,8 +15,6 @@ from PIL import Image
 import render3d
 from render3d.batch.jobs import Job, plan_jobs
 from render3d.batch.table import read_table
-from render3d.compare import png_pixels, scanlines
-from render3d.compare.unfilter import unfilter
 from render3d.golden import baseline
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject
@@ -166,19 +164,6 @@ def png_files() -> list[Files]:
     return [{"a.png": data} for data in (*files, palette.getvalue())]
 
 
-def check_png(path: Path) -> None:
-    """The short cut declines a file, or agrees with Pillow."""
-    data = path.read_bytes()
-    if (png := scanlines.parse(data)) and (lines := scanlines.inflate(png)):
-        pixels = png_pixels.pixels(lines._replace(data=lines.data.copy()))
-        assert lines.palette or unfilter(lines, guess=bytearray(pixels.tobytes())) == pixels.tobytes()
-        try:
-            expected = np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"))
-        except (OSError, SyntaxError, ValueError):  # Pillow also minds chunks that hold no pixels
-            return
-        assert np.array_equal(pixels, expected)
-
-
 TARGETS = {
     "gltf": Target(samples.gltf_files, check_model),
     "obj": Target(samples.obj_files, check_model),
@@ -191,5 +176,5 @@ TARGETS = {
     "maze": Target(maze_files, lambda path: draw(path.with_name("a.yaml"))),
     "table": Target(table_files, check_table),
     "baseline": Target(baseline_files, check_baseline),
-    "png": Target(png_files, check_png),
+    "png": Target(png_files, lambda path: render3d.compare_images(path, path)),
 }

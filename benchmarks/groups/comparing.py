@@ -96,7 +96,8 @@ def _odiff_servers(program: Path, expected: Path, actual: Path) -> Verdict:
 
 
 def _compare(case: str, bench: Bench) -> Iterator[Result]:
-    result = Result(f"compare-{case}", f"Compare 100 frames, {CASES[case]}", target=2, against="odiff")
+    target = 5 if case == "identical" else 1
+    result = Result(f"compare-{case}", f"Compare 100 frames, {CASES[case]}", target=target, against="odiff")
     folders = _frames(bench, "expected"), _actual(bench, case)
     program = None if bench.ours_only else _find_odiff()
     theirs, result.note = None, bench.absent("odiff")

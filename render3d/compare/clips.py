@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from render3d.compare import video
 from render3d.compare.files import VIDEO_SUFFIXES, read_file
-from render3d.compare.png_pixels import read_plain_png
 from render3d.errors import AssetError, Render3dError
 from render3d.image.reading import IMAGE_FORMATS, Samples, read_image_full_depth
 from render3d.limits import MAX_IMAGE_PIXELS
@@ -71,8 +70,6 @@ def _open_file(path: Path) -> Clip:
     if path.suffix.lower() in VIDEO_SUFFIXES:
         return Clip(video.read_video(path))
     data = read_file(path)
-    if (plain := read_plain_png(data)) is not None:
-        return _still(plain)
     from PIL import Image
 
     first = read_image_full_depth(data, str(path))

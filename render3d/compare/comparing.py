@@ -9,8 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from render3d.compare.files import PICTURE_SUFFIXES
-from render3d.compare.png_pairs import compare_plain_pngs
+from render3d.compare.files import PICTURE_SUFFIXES, identical_png_size
 from render3d.compare.result import Comparison, combine
 from render3d.compare.tolerance import Rectangle, Tolerance
 from render3d.errors import AssetError, Render3dError
@@ -80,9 +79,8 @@ def _pictures_in(folder: Path) -> set[str]:
 
 def _pair(expected: Source, actual: Source, tolerance: Tolerance, jobs: int) -> Comparison:
     paths = [side for side in (expected, actual) if isinstance(side, Path) and side.suffix.lower() == ".png"]
-    quick = compare_plain_pngs(paths[0], paths[1], tolerance) if len(paths) == 2 else None
-    if quick is not None:
-        return quick
+    if len(paths) == 2 and (size := identical_png_size(*paths)):
+        return Comparison(total_pixels=tolerance.pixels_compared(size[1], size[0]))
     from render3d.compare.clip_pairs import compare_clips
 
     return compare_clips(expected, actual, tolerance, jobs)

@@ -13,7 +13,6 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from render3d.compare.files import read_file
-from render3d.compare.png_pixels import read_plain_png
 from render3d.errors import AssetError, Render3dError
 from render3d.image.reading import read_image
 from render3d.numeric.arrays import Pixels
@@ -108,9 +107,7 @@ def stored_picture(path: Path, baseline: Baseline, frame: int) -> Pixels | None:
     if frame not in baseline.pictures:
         return None
     try:
-        data = read_file(picture_path(path, frame))
-        plain = read_plain_png(data)
-        pixels = read_image(data) if plain is None else plain
+        pixels = read_image(read_file(picture_path(path, frame)))
     except AssetError:
         return None
     return pixels if pixel_hash(pixels) == baseline.hashes[frame] else None

@@ -9,11 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.models.checks import ModelError
-from render3d.models.parsing.decimals import plain_decimals
 from render3d.numeric.arrays import Bools, Ints
 
 NEWLINE, SPACE = ord("\n"), ord(" ")
-_FEW_NUMBERS = 1000
 
 
 def utf8_text(data: bytes) -> bytes:
@@ -93,8 +91,6 @@ def parse_numbers(text: bytes, count: int, dtype: type[np.number[Any]] = np.floa
 def _try_parsing(text: bytes, count: int, dtype: type[np.number[Any]]) -> NDArray[Any] | None:
     if not count:
         return np.zeros(0, dtype)
-    if dtype is np.float64 and count > _FEW_NUMBERS and (plain := plain_decimals(text, count)) is not None:
-        return plain
     with suppress(ValueError):
         numbers = np.fromstring(text, dtype, sep=" ")
         if len(numbers) == count:
