@@ -3,6 +3,8 @@
 import functools
 import math
 import os
+import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future
@@ -13,6 +15,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MEMORY_PER_CORE = 256 * 2**20  # a batch's worker with its FFmpeg, or a kernel compiler
+
+# A fork waits for this lock. Hold it for short work that a child could not bear to inherit half done.
+without_forking = threading.RLock()
+if sys.platform != "win32":
+    os.register_at_fork(
+        before=without_forking.acquire,
+        after_in_parent=without_forking.release,
+        after_in_child=without_forking.release,
+    )
 
 
 def core_count() -> int:

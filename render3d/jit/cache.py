@@ -59,9 +59,33 @@ def _read_module(name: str) -> tuple[bytes, list[str]]:
     return hashlib.sha256(source.encode()).digest(), [each for each in imported if each in sys.modules]
 
 
-def cache_folder() -> Path:
-    root = os.environ.get("RENDER3D_CACHE_DIR") or platformdirs.user_cache_dir("render3d", appauthor=False)
-    return Path(root) / "kernels" / toolchain_key()
+def cache_folder() -> Path | None:
+    """None for a user without a home folder, as in many containers."""
+    if chosen := os.environ.get("RENDER3D_CACHE_DIR"):
+        return Path(chosen, "kernels", toolchain_key())
+    try:
+        root = platformdirs.user_cache_path("render3d", appauthor=False)
+    except RuntimeError:
+        return None
+    return root / "kernels" / toolchain_key() if root.is_absolute() else None  # older versions leave a "~"
+
+
+def fallback_folder() -> Path:
+    """A cache among the temporary files. Raises OSError if another user could put machine code there."""
+    import tempfile
+
+    if sys.platform == "win32":  # where each user has their own
+        return Path(tempfile.gettempdir(), "render3d", toolchain_key())
+    root = Path(tempfile.gettempdir(), f"render3d-{os.geteuid()}")
+    root.mkdir(0o700, exist_ok=True)
+    status = root.lstat()
+    if status.st_uid != os.geteuid() or status.st_mode & 0o077 or root.is_symlink():
+        raise PermissionError(f"{root} is open to other users")
+    return root / toolchain_key()
+
+
+def object_path(folder: Path, kernel: Callable[..., None]) -> Path:
+    return folder / f"{kernel.__name__}-{source_key(kernel)}.bin"
 
 
 def save_object(path: Path, code: bytes) -> None:

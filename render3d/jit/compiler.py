@@ -65,14 +65,16 @@ def compile_kernel(kernel: FunctionType) -> bytes:
     return code
 
 
-def _end_with_parent() -> None:
-    """The parent holds our input open for as long as it lives."""
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_parent(pipe: int) -> None:
+    """The parent holds the pipe open for as long as it lives."""
+    os.read(pipe, 1)
     os._exit(1)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # On Windows a DLL that starts up, as SciPy's do, touches stdin and would wait for a read of it to end.
+    threading.Thread(target=_end_with_parent, args=[os.dup(0)], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     gc.disable()  # a sixth of the time, in a process that is soon gone
     for name, path in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
         save_object(Path(path), compile_kernel(pkgutil.resolve_name(name)))

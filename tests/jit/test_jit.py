@@ -11,6 +11,7 @@ import pytest
 
 import render3d
 from render3d.jit.kernels import KERNELS
+from tests.running import posix_only
 
 DOUBLE = """
 import logging, sys
@@ -47,6 +48,28 @@ from tests.jit.probes import Probe, double
 values = np.arange(8, dtype=np.int32)
 with pytest.raises(IndexError):
     run(double, Probe.row({"whole": values[:7]}))
+"""
+NO_HOME = """
+import os, pwd
+for name in ("HOME", "XDG_CACHE_HOME", "RENDER3D_CACHE_DIR"):
+    os.environ.pop(name, None)
+pwd.getpwuid = {}.__getitem__
+"""
+FORK = """
+import faulthandler, os, sys, threading
+from render3d.jit import loader
+from tests.jit.probes import double
+wanted, reached = os.environ["FORK_AT"], threading.Event()
+sys.addaudithook(lambda event, details: f"{event} {details[:1]}".startswith(wanted) and reached.set())
+thread = threading.Thread(target=loader.load_kernels, args=[[double]])
+thread.start()
+assert reached.wait(60)
+child = os.fork()
+faulthandler.dump_traceback_later(120, exit=True)
+assert loader.address_of(double)
+if not child:
+    os._exit(0)
+assert os.waitpid(child, 0)[1] == 0
 """
 
 
@@ -88,7 +111,32 @@ def test_the_cache_survives_two_first_runs_at_once_and_damage(tmp_path):
 
 def test_a_cache_that_cannot_be_written_costs_only_a_warning(tmp_path):
     (tmp_path / "file").touch()
-    assert "set RENDER3D_CACHE_DIR" in messages(start(DOUBLE, RENDER3D_CACHE_DIR=tmp_path / "file" / "cache"))
+    places = {"RENDER3D_CACHE_DIR": tmp_path / "file" / "cache", "TMPDIR": tmp_path}
+    assert "set RENDER3D_CACHE_DIR" in messages(start(DOUBLE, **places))
+    assert messages(start(DOUBLE, **places)) == ""
+
+
+@posix_only
+def test_without_a_home_kernels_are_kept_in_a_folder_that_no_other_user_can_write(tmp_path):
+    assert "no home folder" in messages(start(NO_HOME + DOUBLE, TMPDIR=tmp_path))
+    assert messages(start(NO_HOME + DOUBLE, TMPDIR=tmp_path)) == ""
+    (folder,) = tmp_path.iterdir()
+    folder.chmod(0o777)
+    assert "compiling" in messages(start(NO_HOME + DOUBLE, TMPDIR=tmp_path))
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+@posix_only
+@pytest.mark.parametrize("moment", ["import ('filelock", "subprocess.Popen"])
+def test_a_child_forked_during_a_compile_gets_its_kernels(tmp_path, moment):
+    messages(start(FORK, RENDER3D_CACHE_DIR=tmp_path, FORK_AT=moment))
+
+
+def test_the_compiler_ends_with_its_parent(tmp_path):
+    kernel = "render3d.raster.depth.tiles:draw_tiles"
+    command = [sys.executable, "-m", "render3d.jit.compiler", kernel, tmp_path / "kernel.bin"]
+    assert subprocess.run(command, input=b"").returncode == 1
+    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(("raster", "unwanted"), [("depth", {"numba"}), ("pillow", {"numba", "llvmlite"})])
