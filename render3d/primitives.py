@@ -24,6 +24,8 @@ class Instances:
     matrix: Floats  # (n, 3, 4), to world space
     color: Floats  # (n, 4), linear RGB and straight alpha
     order: Ints  # (n,)
+    # (n,): how much of the matrix's scale is a unit mesh's size, which does not scale a material's thickness.
+    mesh_scale: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)

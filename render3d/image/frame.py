@@ -10,7 +10,7 @@ Plane: TypeAlias = Literal["depth", "overexposure"]
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A picture. Each plane but `color` is None unless it was asked for, and then costs nothing."""
+    """A picture. Planes other than `color` are None unless asked for; the pillow rasterizer fills none."""
 
     color: Pixels  # (height, width, 4): sRGB with straight alpha, unless premultiplied colour was asked for
     # (height, width) float32: the distance along the camera's axis; 0 where there is nothing.

@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from render3d.image.texture import Texture
 from render3d.jit.lanes import Lanes, floats, ints
 
 Color: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
@@ -42,3 +43,11 @@ def straightened(color: Color) -> Color:
 
 def faded(color: Color, share: Lanes) -> Color:
     return color[0] * share, color[1] * share, color[2] * share, color[3] * share
+
+
+def premultiplied_words(texture: Texture) -> Lanes:
+    """A word for each pixel, as (height, width)."""
+    pixels = np.array(texture.pixels, order="C")
+    if not texture.opaque:
+        pixels[..., :3] = (pixels[..., :3] * pixels[..., 3:].astype(np.uint16) + 127) // 255
+    return pixels.view(np.int32)[..., 0]

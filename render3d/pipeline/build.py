@@ -10,7 +10,7 @@ from render3d.pipeline.drawlist import DrawList
 from render3d.pipeline.edges import find_edges
 from render3d.pipeline.expansion import lay_out
 from render3d.pipeline.lighting import describe_lens, describe_lights
-from render3d.pipeline.marks import Segments, project_discs, project_segments
+from render3d.pipeline.screen_shapes import Segments, project_discs, project_segments
 from render3d.pipeline.shadows import shadow_passes
 from render3d.pipeline.triangles import assemble
 from render3d.pipeline.view import LARGEST_DISTANCE, View, to_view
@@ -40,12 +40,12 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
     view.project(triangles.points)
 
     return DrawList(
-        snapshot.size,
+        view,
         snapshot.background,
         triangles,
         project_discs(discs, view),
         project_segments(lines + edges, view),
-        describe_lens(view, snapshot.fog),
+        describe_lens(view, snapshot.fog, snapshot.exposure, snapshot.tone),
         describe_lights(view, snapshot.lights, suns),
         shadow_passes([batch.instances for batch in placed], suns, view, scratch),
     )

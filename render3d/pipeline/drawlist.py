@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from render3d.image.texture import Texture
 from render3d.jit.records import Record, inline
 from render3d.numeric.arrays import Floats, Ints
+from render3d.pipeline.view import View
 from render3d.shading.material import Material
 
 # Rows of Triangles.attributes.
 NORMAL, UV, COLOR, ATTRIBUTE_ROWS = 0, 3, 7, 11
 
 
-class Run(Record):
+class FaceRun(Record):
     """Consecutive faces of one instance. An attribute that it lacks holds arbitrary values."""
 
     first: int
@@ -43,7 +44,7 @@ class Triangles:
     points: Floats  # (3, vertices) float64: pixel x, pixel y, nearness
     attributes: Floats  # (ATTRIBUTE_ROWS, vertices) float32: view-space normal, two UV sets, linear colour
     faces: Ints  # (faces, 3) int32
-    runs: NDArray[Any]  # of Run, in scene order
+    runs: NDArray[Any]  # of FaceRun, in scene order
     materials: Sequence[Material]
 
 
@@ -85,7 +86,7 @@ class ShadowPass:
 
 @dataclass(frozen=True)
 class DrawList:
-    size: tuple[int, int]
+    view: View
     background: Texture  # as in Snapshot
     triangles: Triangles
     discs: NDArray[Any]  # of Disc, far to near
@@ -95,10 +96,14 @@ class DrawList:
     shadows: Sequence[ShadowPass] = ()
 
     @property
+    def size(self) -> tuple[int, int]:
+        return self.view.size
+
+    @property
     def passes(self) -> list[Triangles]:
         return [self.triangles, *(shadow.triangles for shadow in self.shadows)]
 
     @cached_property
-    def sun_count(self) -> int:
+    def shadow_count(self) -> int:
         """Of those that cast shadows."""
         return int(self.lights["shadow"].max(initial=-1)) + 1

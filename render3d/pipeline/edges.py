@@ -11,7 +11,7 @@ from render3d.geometry.transforms import cross, dot, length, normalized
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.numeric.portable import sincos
 from render3d.pipeline.expansion import Layout
-from render3d.pipeline.marks import Segments
+from render3d.pipeline.screen_shapes import Segments
 from render3d.pipeline.view import View
 
 _CREASE_COSINE = sincos(CREASE_ANGLE)[1]  # lines go where shading is crisp

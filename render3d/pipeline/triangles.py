@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from render3d.numeric.arrays import Ints, joined_ranges
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.clipping import clip_triangles, outside_codes
-from render3d.pipeline.drawlist import ATTRIBUTE_ROWS, Run, Triangles
+from render3d.pipeline.drawlist import ATTRIBUTE_ROWS, FaceRun, Triangles
 from render3d.pipeline.expansion import Layout, expand
 from render3d.pipeline.view import View
 from render3d.shading.material import Material
@@ -40,8 +40,8 @@ def assemble(layouts: Sequence[Layout], view: View, scratch: Scratch) -> Triangl
 def _joined(runs: Sequence[NDArray[Any]]) -> NDArray[Any]:
     # As plain bytes: numpy copies records field by field, many times slower.
     if len(runs) < 2:
-        return runs[0] if runs else Run.zeros(0)
-    return np.concatenate([part.view(np.uint8) for part in runs]).view(Run.dtype)
+        return runs[0] if runs else FaceRun.zeros(0)
+    return np.concatenate([part.view(np.uint8) for part in runs]).view(FaceRun.dtype)
 
 
 def _describe_runs(layout: Layout, first_material: int) -> NDArray[Any]:
@@ -49,7 +49,7 @@ def _describe_runs(layout: Layout, first_material: int) -> NDArray[Any]:
     meshes, material, color = instances.meshes, instances.material[index], instances.color.take(index, axis=0)
     traits = np.array([_traits(each) for each in instances.materials]).take(material, axis=0)
     double_sided, always_blends, follows_vertex_alpha = traits.T
-    runs = Run.zeros(len(index))
+    runs = FaceRun.zeros(len(index))
     runs["first"], runs["count"] = layout.face_starts[:-1], np.diff(layout.face_starts)
     runs["material"], runs["order"] = material + first_material, instances.order[index]
     runs["color"].T[:] = color.T

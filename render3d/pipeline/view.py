@@ -107,6 +107,13 @@ class View:
             points[:2] *= self.camera.zoom / self.unit
         points[:2] += np.array(self.size)[:, None] / 2
 
+    def depth_of(self, nearness: Floats) -> Floats:
+        """The distance along the camera's axis, in world units; 0 for a nearness of 0, which is nothing."""
+        with np.errstate(all="ignore"):
+            ortho = self.camera.orthographic
+            depth = (2 - nearness) * self.unit + self.first_depth if ortho else self.unit / nearness
+        return np.where(nearness > 0, depth, 0)
+
 
 def plane_distance(plane: Floats, points: Floats) -> Floats:
     """How far inside a plane view-space points (3 or more, ...) are, in no fixed unit."""

@@ -11,11 +11,10 @@ from dataclasses import replace
 import numpy as np
 
 from render3d.image.frame import Frame
-from render3d.image.packing import packed_bytes, straightened, unpacked
+from render3d.image.packing import packed_bytes, premultiplied_words, straightened, unpacked
 from render3d.image.texture import Texture
 from render3d.post.request import Draw, FrameRequest
 from render3d.primitives import Instances, Primitives, cleared
-from render3d.raster.depth.paints import pack_background
 
 _BLACK, _WHITE = (Texture(np.array([[[level] * 3 + [255]]], np.uint8)) for level in (0, 255))
 
@@ -37,7 +36,7 @@ def fade_into_background(request: FrameRequest, draw: Draw) -> Frame:
     lift = against(_WHITE, hiding).color[..., 0].astype(np.int32) - on_black.color[..., 0]
     words, clear = frame.color.view(np.int32)[..., 0], np.maximum(lift, 0) / np.float32(255)
 
-    behind = unpacked(pack_background(snapshot.background)[:, : snapshot.background.pixels.shape[1]])
+    behind = unpacked(premultiplied_words(snapshot.background))
     red, green, blue = (
         np.minimum(own + back * clear, 255) for own, back in zip(unpacked(words)[:3], behind, strict=False)
     )

@@ -13,14 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.image.frame import Frame
-from render3d.image.packing import Color, packed_bytes, straightened, unpacked
+from render3d.image.packing import Color, packed_bytes, premultiplied_words, straightened, unpacked
 from render3d.image.texture import Texture
 from render3d.jit.lanes import LANES, Lanes, load, mask_bits, store
 from render3d.jit.records import Record, pointer
 from render3d.numeric.arrays import Pixels
 from render3d.numeric.elementary import power
 from render3d.post.request import Draw, FrameRequest
-from render3d.raster.depth.paints import pack_background
 
 HALF_LIVES = 9
 _FAINTEST = 0.5  # levels; just above 255 / 2**HALF_LIVES
@@ -72,7 +71,7 @@ class Afterimage:
         """Take the next frame's objects, premultiplied on nothing, and turn them into the finished frame."""
         if self._background is None or self._background[0] is not background:
             height, width = layer.shape[:2]
-            rows = pack_background(background)[:, : background.pixels.shape[1]]
+            rows = premultiplied_words(background)
             self._background = background, np.broadcast_to(rows, (height, width)).flatten()
         words, behind, straighten = (
             layer.view(np.int32).reshape(-1),

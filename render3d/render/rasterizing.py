@@ -29,14 +29,18 @@ class Rasterizer:
             from render3d.raster.depth import draw as depth
 
             draw_list = build_draw_list(snapshot, scratch, shadows=True)
-            color = depth.rasterize(draw_list, self._samples, scratch, threads, request.premultiplied)
+            frame = depth.rasterize(
+                draw_list, self._samples, scratch, threads, request.premultiplied, request.planes
+            )
         else:
             from render3d.raster.pillow import draw as pillow
 
             self._announce(pillow.left_out(snapshot))
-            color = pillow.rasterize(build_draw_list(snapshot, scratch), self._samples, request.premultiplied)
+            frame = Frame(
+                pillow.rasterize(build_draw_list(snapshot, scratch), self._samples, request.premultiplied)
+            )
         self._idle_scratch.append(scratch)
-        return Frame(color)
+        return frame
 
     def _announce(self, left_out: set[str]) -> None:
         with self._announcing:

@@ -1,9 +1,16 @@
 """How a surface looks, with every default resolved. Its colour and opacity travel with each instance."""
 
-from dataclasses import dataclass
-from typing import Literal
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, is_dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
 
 from render3d.image.texture import TextureMap
+
+Rgb: TypeAlias = tuple[float, float, float]
+
+WHITE: Rgb = (1.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -14,8 +21,98 @@ class Edges:
 
 
 @dataclass(frozen=True)
-class Finish:
-    """The metallic-roughness terms of glTF."""
+class Specular:
+    """KHR_materials_specular: the strength and tint of a dielectric's reflection."""
+
+    factor: float = 1.0
+    color: Rgb = WHITE
+    map: TextureMap | None = None  # alpha
+    color_map: TextureMap | None = None
+
+
+@dataclass(frozen=True)
+class SpecularGlossiness:
+    """KHR_materials_pbrSpecularGlossiness. It takes the place of metallic, roughness, ior and specular."""
+
+    color: Rgb = WHITE  # reflectance head on
+    glossiness: float = 1.0
+    color_map: TextureMap | None = None  # with the glossiness in alpha
+
+
+@dataclass(frozen=True)
+class Clearcoat:
+    """KHR_materials_clearcoat: a varnish over everything else."""
+
+    factor: float
+    roughness: float = 0.0
+    map: TextureMap | None = None  # red
+    roughness_map: TextureMap | None = None  # green
+    normal_map: TextureMap | None = None
+    normal_scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class Sheen:
+    """KHR_materials_sheen: the glow of cloth at grazing angles."""
+
+    color: Rgb
+    roughness: float = 0.0
+    color_map: TextureMap | None = None
+    roughness_map: TextureMap | None = None  # alpha
+
+
+@dataclass(frozen=True)
+class Iridescence:
+    """KHR_materials_iridescence: interference in a thin film."""
+
+    factor: float
+    ior: float = 1.3
+    thickness: tuple[float, float] = (100.0, 400.0)  # nanometres; without a map, the second
+    map: TextureMap | None = None  # red
+    thickness_map: TextureMap | None = None  # green
+
+
+@dataclass(frozen=True)
+class Anisotropy:
+    """KHR_materials_anisotropy: highlights stretched along a tangent, as on brushed metal."""
+
+    strength: float
+    rotation: float = 0.0  # degrees from the tangent toward the bitangent
+    map: TextureMap | None = None  # the direction in red and green, the strength in blue
+
+
+@dataclass(frozen=True)
+class Transmission:
+    """KHR_materials_transmission and KHR_materials_dispersion: light that passes through, as in glass."""
+
+    factor: float
+    map: TextureMap | None = None  # red
+    dispersion: float = 0.0  # 20 over the Abbe number
+
+
+@dataclass(frozen=True)
+class DiffuseTransmission:
+    """KHR_materials_diffuse_transmission: light that scatters through, as in a leaf."""
+
+    factor: float
+    color: Rgb = WHITE
+    map: TextureMap | None = None  # alpha
+    color_map: TextureMap | None = None
+
+
+@dataclass(frozen=True)
+class Volume:
+    """KHR_materials_volume: a solid that refracts and absorbs what it transmits."""
+
+    thickness: float  # in the object's own units
+    thickness_map: TextureMap | None = None  # green
+    attenuation_color: Rgb = WHITE  # what is left of white after the distance
+    attenuation_distance: float = math.inf  # in world units
+
+
+@dataclass(frozen=True)
+class Pbr:
+    """The physical terms of a glTF material. Colours are linear RGB; a map scales its factor."""
 
     metallic: float = 0.0
     roughness: float = 1.0
@@ -24,6 +121,16 @@ class Finish:
     normal_scale: float = 1.0
     occlusion_map: TextureMap | None = None
     occlusion_strength: float = 1.0
+    ior: float = 1.5  # 0 stands for infinity, as in glTF
+    specular: Specular | None = None
+    specular_glossiness: SpecularGlossiness | None = None
+    clearcoat: Clearcoat | None = None
+    sheen: Sheen | None = None
+    iridescence: Iridescence | None = None
+    anisotropy: Anisotropy | None = None
+    transmission: Transmission | None = None
+    diffuse_transmission: DiffuseTransmission | None = None
+    volume: Volume | None = None
 
 
 @dataclass(frozen=True)
@@ -36,8 +143,8 @@ class Material:
     # What the alpha of the colour map and the vertex colours does. An instance's alpha always blends.
     alpha_mode: Literal["blend", "mask", "opaque"] = "blend"
     alpha_cutoff: float = 0.5
-    finish: Finish | None = None  # None is matte
-    emissive: tuple[float, float, float] = (0, 0, 0)  # linear RGB
+    pbr: Pbr | None = None  # None is matte
+    emissive: Rgb = (0, 0, 0)  # linear, and may pass 1
     emissive_map: TextureMap | None = None
     edges: Edges | None = None
     shadow_catcher: bool = False  # shows nothing but the shadows that fall on it, in its own colour
@@ -47,8 +154,20 @@ class Material:
         """Its texture lets something show through."""
         return self.alpha_mode != "opaque" and bool(self.color_map and not self.color_map.texture.opaque)
 
+    @cached_property
+    def maps(self) -> dict[str, TextureMap]:
+        """All its texture maps by their paths, such as "pbr.sheen.color_map"."""
+        return dict(_maps_in(self, ""))
+
     @property
     def textured(self) -> bool:
-        finish = self.finish
-        finish_map = finish and (finish.metallic_roughness_map or finish.normal_map or finish.occlusion_map)
-        return bool(self.color_map or self.emissive_map or finish_map)
+        return bool(self.maps)
+
+
+def _maps_in(part: Any, prefix: str) -> Iterator[tuple[str, TextureMap]]:
+    for name in part.__dataclass_fields__:
+        value = getattr(part, name)
+        if isinstance(value, TextureMap):
+            yield prefix + name, value
+        elif value is not None and is_dataclass(value):
+            yield from _maps_in(value, f"{prefix}{name}.")

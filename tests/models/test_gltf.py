@@ -108,7 +108,7 @@ def test_alpha_modes(load, gltf, mode, expected):
     )
     (surface,) = load("a.glb", gltf.glb()).surfaces
     assert (surface.material.alpha_mode, surface.material.alpha_cutoff, surface.color[3]) == expected
-    assert (surface.material.double_sided, surface.material.finish.metallic) == (False, 1)
+    assert (surface.material.double_sided, surface.material.pbr.metallic) == (False, 1)
 
 
 def test_a_texture_with_its_sampler_transform_and_uv_set(load, gltf):

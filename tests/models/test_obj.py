@@ -117,10 +117,10 @@ def test_maps_of_opacity_and_finish(load):
     statements = "map_Kd t/my wood.png\nmap_d grey\nmap_Pr grey\nmap_Bump -bm 2 blue"
     material = surface(load, statements, grey=png([10, 20]), blue=png([[128, 128, 255]])).material
     assert material.color_map.texture.pixels.tolist() == [[[255, 0, 0, 10], [255, 0, 0, 20]]]
-    assert material.finish.metallic_roughness_map.texture.pixels[0, :, 1].tolist() == [10, 20]
-    assert material.finish.normal_scale == 2
-    assert surface(load, "bump grey").material.finish is None
-    assert surface(load, "Ks 1 1 1\nNs 30").material.finish.roughness == 0.5
+    assert material.pbr.metallic_roughness_map.texture.pixels[0, :, 1].tolist() == [10, 20]
+    assert material.pbr.normal_scale == 2
+    assert surface(load, "bump grey").material.pbr is None
+    assert surface(load, "Ks 1 1 1\nNs 30").material.pbr.roughness == 0.5
 
 
 FAULTS = {

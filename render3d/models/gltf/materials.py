@@ -12,7 +12,7 @@ from render3d.models.content import SurfaceMaterial
 from render3d.models.gltf.document import IMAGE_EXTENSIONS, Document, embedded_bytes
 from render3d.models.gltf.json_object import JsonObject
 from render3d.numeric.portable import sincos
-from render3d.shading.material import Finish, Material
+from render3d.shading.material import Material, Pbr
 
 _WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 _ALPHA_MODES: dict[str, Literal["opaque", "mask", "blend"]] = {
@@ -24,10 +24,10 @@ _NEAREST = 9728
 
 
 def uv_sets_needed(material: Material) -> int:
-    finish = material.finish or Finish()
+    pbr = material.pbr or Pbr()
     maps = (material.color_map, material.emissive_map)
-    finish_maps = (finish.metallic_roughness_map, finish.normal_map, finish.occlusion_map)
-    return max((texture_map.uv_set + 1 for texture_map in (*maps, *finish_maps) if texture_map), default=0)
+    pbr_maps = (pbr.metallic_roughness_map, pbr.normal_map, pbr.occlusion_map)
+    return max((texture_map.uv_set + 1 for texture_map in (*maps, *pbr_maps) if texture_map), default=0)
 
 
 class Materials:
@@ -74,7 +74,7 @@ class Materials:
             double_sided=item.flag("doubleSided"),
             alpha_mode=mode,
             alpha_cutoff=cutoff,
-            finish=None if unlit else self._finish(item, metal, gloss),
+            pbr=None if unlit else self._pbr(item, metal, gloss),
             emissive=(red, green, blue),
             emissive_map=self._map(item.child("emissiveTexture")) if red or green or blue else None,
         )
@@ -82,7 +82,7 @@ class Materials:
             item.text("name", "") or f"material {number}", material, (*color, alpha if mode == "blend" else 1)
         )
 
-    def _finish(self, item: JsonObject, metal: JsonObject, gloss: JsonObject) -> Finish | None:
+    def _pbr(self, item: JsonObject, metal: JsonObject, gloss: JsonObject) -> Pbr | None:
         factors = [metal.number("metallicFactor", 1), metal.number("roughnessFactor", 1)]
         if gloss:
             # Its texture is not read, and a factor that is meant to scale one says little alone.
@@ -92,7 +92,7 @@ class Materials:
             ]
         metallic, roughness = _fractions(factors)
         normal, occlusion = item.child("normalTexture"), item.child("occlusionTexture")
-        finish = Finish(
+        pbr = Pbr(
             metallic,
             roughness,
             None if gloss else self._map(metal.child("metallicRoughnessTexture")),
@@ -101,7 +101,7 @@ class Materials:
             self._map(occlusion),
             _fractions([occlusion.number("strength", 1)])[0],
         )
-        return None if finish == Finish() else finish
+        return None if pbr == Pbr() else pbr
 
     def _map(self, reference: JsonObject) -> TextureMap | None:
         if not reference:

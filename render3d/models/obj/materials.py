@@ -13,7 +13,7 @@ from render3d.limits import MAX_MODEL_MAGNITUDE
 from render3d.models.checks import ModelError
 from render3d.models.content import SurfaceMaterial
 from render3d.models.obj.maps import NUMBER, MapStatement, TextureMaps
-from render3d.shading.material import Finish, Material
+from render3d.shading.material import Material, Pbr
 
 # Of the last three, which mean the same here, a later one wins.
 _MAP_ROLES = {"map_kd": "color", "map_d": "alpha", "map_ke": "glow", "map_pr": "rough", "map_pm": "metal"}
@@ -71,7 +71,7 @@ def build_surface(
     emissive = source.color("ke") or (0, 0, 0)
     material = Material(
         color_map=maps.with_channel(found.get("color"), 3, found.get("alpha")),
-        finish=_finish(source, maps, found),
+        pbr=_pbr(source, maps, found),
         emissive=_WHITE if found.get("glow") and not any(emissive) else emissive,
         emissive_map=found.get("glow"),
     )
@@ -80,7 +80,7 @@ def build_surface(
     return SurfaceMaterial(source.name, material, (*color, opacity))
 
 
-def _finish(source: MtlDefinition, maps: TextureMaps, found: dict[str, TextureMap | None]) -> Finish | None:
+def _pbr(source: MtlDefinition, maps: TextureMaps, found: dict[str, TextureMap | None]) -> Pbr | None:
     rough, metal, bump = found.get("rough"), found.get("metal"), found.get("bump")
     shininess = [*source.numbers("ns"), 0][0]
     glossy = shininess > 0 and any(source.numbers("ks")) and source.numbers("illum") not in ([0], [1])
@@ -89,11 +89,11 @@ def _finish(source: MtlDefinition, maps: TextureMaps, found: dict[str, TextureMa
     # Blender writes normal maps as bump maps. A true bump map, of heights, is grey.
     if bump and np.array_equal(bump.texture.pixels[..., 0], bump.texture.pixels[..., 2]):
         bump = None
-    finish = Finish(
+    pbr = Pbr(
         1 if metal else source.fraction("pm", 0),
         1 if rough else roughness,
         maps.with_channel(maps.with_channel(None, 1, rough), 2, metal),
         bump,
         source.maps()["bump"].pair("bm", 1)[0] if bump else 1,
     )
-    return None if finish == Finish() else finish
+    return None if pbr == Pbr() else pbr

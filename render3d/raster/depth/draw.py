@@ -1,5 +1,6 @@
 """Runs the kernels over a draw list."""
 
+from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
@@ -7,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.image.frame import Frame, Plane
 from render3d.jit.kernels import Kernel
 from render3d.jit.lanes import LANES
 from render3d.jit.loader import run
-from render3d.numeric.arrays import Pixels
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import DrawList, ShadowPass, Triangles
-from render3d.raster.depth.composite.discs import mark_discs
-from render3d.raster.depth.composite.strokes import mark_strokes
-from render3d.raster.depth.paints import pack_background, pack_paints
+from render3d.raster.depth.composite.discs import bin_discs
+from render3d.raster.depth.composite.strokes import bin_strokes
+from render3d.raster.depth.materials import pack_materials
 from render3d.raster.depth.patterns import BY_SAMPLE_COUNT, SQUARE, Offsets, pack_patterns
 from render3d.raster.depth.shadow_tiles import draw_shadow_tiles
 from render3d.raster.depth.stages import load_stages
@@ -23,41 +24,55 @@ from render3d.raster.depth.state import (
     BINS_A_TILE,
     TILE_HEIGHT,
     TILE_WIDTH,
+    BinEntry,
     Job,
     Layer,
-    Mark,
     ShadowMap,
     Tile,
 )
+from render3d.raster.depth.textures import pack_background
 from render3d.raster.depth.tiles import draw_tiles
-from render3d.raster.depth.visibility.binning import fill_bins, mark_faces
+from render3d.raster.depth.visibility.binning import bin_faces, sort_bins
 
-_MOST_MARKS = 2**23  # with more, rows are drawn in two halves, to bound the memory
+_MOST_BIN_ENTRIES = 2**23  # with more, rows are drawn in two halves, to bound the memory
 
 
 def rasterize(
-    draw_list: DrawList, samples: int, scratch: Scratch, threads: int = 1, premultiplied: bool = False
-) -> Pixels:
+    draw_list: DrawList,
+    samples: int,
+    scratch: Scratch,
+    threads: int = 1,
+    premultiplied: bool = False,
+    planes: Set[Plane] = frozenset(),
+) -> Frame:
     width, height = draw_list.size
     frame = np.empty((height, width, 4), np.uint8)
-    paints = [pack_paints(triangles.materials) for triangles in draw_list.passes]
-    stages = load_stages(draw_list, paints)
+    materials = [pack_materials(triangles.materials) for triangles in draw_list.passes]
+    stages = load_stages(draw_list, materials, planes)
     maps = [
-        _draw_shadow_map(shadow, {"stages": stages, "paints": paints[1 + index]}, scratch, index, threads)
+        _draw_shadow_map(
+            shadow, {"stages": stages, "materials": materials[1 + index]}, scratch, index, threads
+        )
         for index, shadow in enumerate(draw_list.shadows)
     ]
     background = pack_background(draw_list.background)
+    padded = height, width + -width % TILE_WIDTH
+    nearness = np.zeros(padded if "depth" in planes else 0, np.float32)
+    overexposure = np.zeros((3, *padded) if "overexposure" in planes else 0, np.float32)
     fields = {
+        "has_planes": bool(planes),
+        "nearness_plane": nearness.view(np.int32),
+        "overexposure_plane": overexposure,
         "width": width,
         "height": height,
         "stages": stages,
-        "paints": paints[0],
+        "materials": materials[0],
         "strokes": draw_list.strokes,
         "discs": draw_list.discs,
         "lens": draw_list.lens,
         "lights": draw_list.lights,
         "shadows": np.concatenate(maps) if maps else ShadowMap.zeros(0),
-        "sun_count": draw_list.sun_count,
+        "shadow_count": draw_list.shadow_count,
         "pixels": frame.view(np.int32),
         "background": background,
         "background_step_x": draw_list.background.pixels.shape[1] > 1,
@@ -66,7 +81,11 @@ def rasterize(
         "hard_strokes": samples == 1,
     }
     _draw(draw_list.triangles, draw_tiles, BY_SAMPLE_COUNT[samples], fields, scratch, threads)
-    return frame
+    return Frame(
+        frame,
+        draw_list.view.depth_of(nearness[:, :width]) if nearness.size else None,
+        overexposure[..., :width] if overexposure.size else None,
+    )
 
 
 def _draw_shadow_map(
@@ -109,39 +128,48 @@ def _draw(
             **fields,
         }
     )
-    marked: dict[str, Kernel] = {"strokes": mark_strokes, "discs": mark_discs}
-    markers = [mark_faces, *(marker for name, marker in marked.items() if len(fields.get(name, ())))]
+    binned: dict[str, Kernel] = {"strokes": bin_strokes, "discs": bin_discs}
+    binners = [bin_faces, *(binner for name, binner in binned.items() if len(fields.get(name, ())))]
     rows = -(-fields["height"] // TILE_HEIGHT)
     threads = min(threads, rows)
     if threads == 1:
-        _draw_rows(job, markers, draw, range(rows), scratch)
+        _draw_rows(job, binners, draw, range(rows), scratch)
         return
     shares = pairwise(rows * share // threads for share in range(threads + 1))
     with ThreadPoolExecutor(threads) as pool:
         tasks = [
-            pool.submit(_draw_rows, job.copy(), markers, draw, range(*share), scratch.child(index))
+            pool.submit(_draw_rows, job.copy(), binners, draw, range(*share), scratch.child(index))
             for index, share in enumerate(shares)
         ]
     for task in tasks:
         task.result()
 
 
-def _draw_rows(job: NDArray[Any], markers: list[Kernel], draw: Kernel, rows: range, scratch: Scratch) -> None:
-    marks = scratch.array("marks", (max(scratch.room("marks", Mark.dtype), 2**18),), Mark.dtype)
+def _draw_rows(job: NDArray[Any], binners: list[Kernel], draw: Kernel, rows: range, scratch: Scratch) -> None:
+    bin_entries = scratch.array(
+        "bin_entries", (max(scratch.room("bin_entries", BinEntry.dtype), 2**18),), BinEntry.dtype
+    )
     Job.assign(
-        job, {"first_row": rows.start, "end_row": rows.stop, "next_tile": 0, "marks": marks, "mark_count": 0}
+        job,
+        {
+            "first_row": rows.start,
+            "end_row": rows.stop,
+            "next_tile": 0,
+            "bin_entries": bin_entries,
+            "entry_count": 0,
+        },
     )
     tile = scratch.array("tile", (1,), Tile.dtype)
-    for marker in markers:
-        run(marker, job, tile)
-    count = int(job["mark_count"][0])
-    if count > len(marks):
-        if count > _MOST_MARKS and len(rows) > 1:
-            _draw_rows(job, markers, draw, rows[: len(rows) // 2], scratch)
+    for binner in binners:
+        run(binner, job, tile)
+    count = int(job["entry_count"][0])
+    if count > len(bin_entries):
+        if count > _MOST_BIN_ENTRIES and len(rows) > 1:
+            _draw_rows(job, binners, draw, rows[: len(rows) // 2], scratch)
             rows = rows[len(rows) // 2 :]
         else:
-            scratch.array("marks", (count,), Mark.dtype)
-        _draw_rows(job, markers, draw, rows, scratch)
+            scratch.array("bin_entries", (count,), BinEntry.dtype)
+        _draw_rows(job, binners, draw, rows, scratch)
         return
 
     tiles = len(rows) * int(job["columns"][0])
@@ -159,7 +187,7 @@ def _draw_rows(job: NDArray[Any], markers: list[Kernel], draw: Kernel, rows: ran
             "bin_starts": bin_starts,
         },
     )
-    run(fill_bins, job)
+    run(sort_bins, job)
     layers = max(scratch.room("layers", Layer.dtype) * 3 // 4, 2**14)
     while job["next_tile"][0] < tiles:
         room = {

@@ -10,7 +10,7 @@ from render3d.jit.lanes import (
     shuffle,
     store,
 )
-from render3d.raster.depth.composite.samples import lanes_of_mask
+from render3d.raster.depth.composite.samples import lanes_of_mask, layer_color
 from render3d.raster.depth.state import (
     ROW_SAMPLES,
     TILE_SAMPLES,
@@ -51,10 +51,7 @@ def _harden_layers(job: Job, tile: Tile) -> None:
         index, nearest = tile.top_layer[cell // LANES], load(tile.depth, cell)
         while index >= 0:
             layer = job.layers[index]
-            both = load(layer.color, 0)
-            blocks = lanes_of_mask(layer.mask) & (
-                shuffle(both, both, (3, 3, 3, 3, 7, 7, 7, 7)) > floats(_DITHER)
-            )
+            blocks = lanes_of_mask(layer.mask) & (layer_color(layer)[3] > floats(_DITHER))
             nearest = np.where(blocks, np.maximum(nearest, load(layer.depth, 0)), nearest)
             index = layer.below
         store(tile.depth, cell, nearest)

@@ -1,6 +1,6 @@
 """The records that Python hands to the kernels, and their working memory.
 
-The frame is drawn a tile at a time, so that depths, owners and colours stay in the cache. A pixel's four
+The frame is drawn a tile at a time, so that depths, face_ids and colours stay in the cache. A pixel's four
 samples are adjacent, and two pixels make a *cell*: eight samples, one to a lane. Eight pixels in a row make a
 *span*.
 """
@@ -12,8 +12,9 @@ import numpy as np
 from render3d.jit.lanes import LANES, Lanes
 from render3d.jit.records import Record, inline, pointer, single
 from render3d.limits import MAX_SHADOW_LIGHTS
-from render3d.pipeline.drawlist import Disc, Run, Stroke
-from render3d.pipeline.lighting import Lens, ViewLight
+from render3d.pipeline.drawlist import Disc, FaceRun, Stroke
+from render3d.shading.lens import Lens
+from render3d.shading.lights import ViewLight
 
 TILE_WIDTH_BITS, TILE_HEIGHT_BITS = 6, 5
 TILE_WIDTH, TILE_HEIGHT = 1 << TILE_WIDTH_BITS, 1 << TILE_HEIGHT_BITS
@@ -40,7 +41,7 @@ FIRST_UV = 1  # one a UV set: weight, u, v, and the numerators of du/dx, dv/dx, 
 SLOPES = 3  # d(nearness)/dx, d(nearness)/dy, and 1 for a front face or -1
 GROUP_SIZE = 3 * LANES  # values at the tile's corner, steps in x, steps in y
 
-CLEAR = 4 * TILE_PIXELS  # where the veil's last plane starts
+CLEAR = 4 * TILE_PIXELS  # where the front layer's last plane starts
 BATCH = 80
 SURFACES = TILE_SAMPLES
 GROUP_STRIDE = (SURFACES + LANES) * GROUP_SIZE
@@ -49,10 +50,11 @@ QUEUE_LENGTH = 128
 STRIDE = QUEUE_LENGTH + 2 * LANES  # between the rows of an array with a column for each queued fragment
 
 
-class Map(Record):
+class PackedTexture(Record):
     """A mipmapped texture whose levels each have a border of one texel, filled in as it wraps."""
 
     used: bool
+    srgb: bool
     texels: Lanes = pointer(np.int32)
     level_starts: Lanes = inline(np.int32, 16)
     width: int
@@ -66,7 +68,7 @@ class Map(Record):
     transform: Lanes = inline(np.float32, 6)
 
 
-class Paint(Record):
+class PackedMaterial(Record):
     """A material."""
 
     lit: bool
@@ -84,11 +86,11 @@ class Paint(Record):
     roughness: float
     normal_scale: float
     occlusion_strength: float
-    color_map: Map = single(Map)
-    emissive_map: Map = single(Map)
-    metallic_roughness_map: Map = single(Map)
-    normal_map: Map = single(Map)
-    occlusion_map: Map = single(Map)
+    color_map: PackedTexture = single(PackedTexture)
+    emissive_map: PackedTexture = single(PackedTexture)
+    metallic_roughness_map: PackedTexture = single(PackedTexture)
+    normal_map: PackedTexture = single(PackedTexture)
+    occlusion_map: PackedTexture = single(PackedTexture)
 
 
 class ShadowMap(Record):
@@ -108,7 +110,7 @@ class Pattern(Record):
     centroid_y: Lanes = inline(np.float32, 16)
 
 
-class Mark(Record):
+class BinEntry(Record):
     """A face, stroke or disc that may touch a tile."""
 
     bin: int
@@ -117,7 +119,7 @@ class Mark(Record):
 
 
 class Waiting(Record):
-    """Faces about to be marked."""
+    """Faces about to be binned."""
 
     face: Lanes = inline(np.int32, BATCH)
     run: Lanes = inline(np.int32, BATCH)
@@ -126,8 +128,8 @@ class Waiting(Record):
     bin: Lanes = inline(np.int32, 2 * LANES)
 
 
-class Batch(Record):
-    """Faces set up for coverage. An *entry* is a mark's place in the sorted bins."""
+class TriangleBatch(Record):
+    """Faces set up for coverage. An *entry* is a bin_entry's place in the sorted bins."""
 
     entry: Lanes = inline(np.int32, BATCH)
     # The box of pixels, from the tile's corner. It starts at a whole cell.
@@ -170,7 +172,7 @@ class Surfaces(Record):
 class Fragments(Record):
     """What waits to be queued, and where in the tile it lies."""
 
-    owner: Lanes = inline(np.int32, TILE_SAMPLES + 2 * LANES)  # opaque: an entry; translucent: a surface
+    face_id: Lanes = inline(np.int32, TILE_SAMPLES + 2 * LANES)  # opaque: an entry; translucent: a surface
     place: Lanes = inline(np.int32, TILE_SAMPLES + 2 * LANES)
 
 
@@ -202,19 +204,21 @@ class Tile(Record):
     depth: Lanes = inline(np.int32, TILE_SAMPLES)
     stagger: Lanes = inline(
         np.int32, ROW_SAMPLES // 2
-    )  # or a cell's depth and owner share a set of the cache
-    owner: Lanes = inline(np.int32, TILE_SAMPLES)  # the entry of the nearest opaque face, or -1
+    )  # or a cell's depth and face_id share a set of the cache
+    face_id: Lanes = inline(np.int32, TILE_SAMPLES)  # the entry of the nearest opaque face, or -1
     packed: Lanes = inline(np.int32, TILE_SAMPLES)  # premultiplied RGBA8
     # What translucent things do to each pixel: planes of premultiplied RGBA in levels, to be added to its
     # opaque colour, and the share of that colour that shows.
-    veil: Lanes = inline(np.float32, 5 * TILE_PIXELS)
+    front_layer: Lanes = inline(np.float32, 5 * TILE_PIXELS)
     totals: Lanes = inline(np.float32, 4 * TILE_PIXELS)  # over the patterns drawn so far
+    # Planes of linear RGB beyond white: those of opaque fragments, then those of translucent ones.
+    overexposure: Lanes = inline(np.float32, 6 * TILE_PIXELS)
     top_layer: Lanes = inline(np.int32, TILE_SAMPLES // LANES + 2 * LANES)
     # Rows of STRIDE, for the queue being shaded.
     main: Lanes = inline(np.float32, LANES * STRIDE)
     extra: Lanes = inline(np.float32, LANES * STRIDE)
     waiting: Waiting = single(Waiting)
-    batch: Batch = single(Batch)
+    batch: TriangleBatch = single(TriangleBatch)
     block_depth: Lanes = inline(np.int32, (TILE_PIXELS >> 2 * BLOCK_BITS) + 2 * LANES)
     row_starts: Lanes = inline(np.int32, TILE_HEIGHT)
     row_ends: Lanes = inline(np.int32, TILE_HEIGHT)
@@ -224,18 +228,18 @@ class Tile(Record):
     texel: Lanes = inline(np.float32, 4 * STRIDE)
     taps: Lanes = inline(np.int32, 3 * STRIDE)
     tap_weights: Lanes = inline(np.float32, 4 * STRIDE)
-    finish: Lanes = inline(np.float32, 3 * STRIDE)
-    sunlit: Lanes = inline(np.float32, MAX_SHADOW_LIGHTS * STRIDE)
+    pbr: Lanes = inline(np.float32, 3 * STRIDE)
+    unshadowed: Lanes = inline(np.float32, MAX_SHADOW_LIGHTS * STRIDE)
     square: Lanes = inline(np.float32, LANES * LANES)
     masks: Lanes = inline(np.int32, 4 * LANES)
     colors: Lanes = inline(np.int32, 2 * LANES)
     queues: Sequence[Queue] = inline(Queue, QUEUES)
     fragments: Fragments = single(Fragments)
     surfaces: Surfaces = single(Surfaces)
-    mixed_spans: Lanes = inline(np.int32, TILE_PIXELS // LANES)  # those with several owners, by first pixel
+    mixed_spans: Lanes = inline(np.int32, TILE_PIXELS // LANES)  # those with several face_ids, by first pixel
     mixed_count: int
     plain: bool  # a pixel is the mean of its packed samples, so one wholly covered goes straight to the frame
-    only_discs: bool  # so it has no samples: no depth, owner or packed colour
+    only_discs: bool  # so it has no samples: no depth, face_id or packed colour
     blocks_measured: bool
     cells_walked: int  # since then
     layer_count: int
@@ -262,7 +266,9 @@ class Stages(Record):
     shade_queue: int = single(np.int64)
     sample_map: int = single(np.int64)
     light_physically: int = single(np.int64)
-    find_sunlight: int = single(np.int64)
+    sample_shadows: int = single(np.int64)
+    collect_overexposure: int = single(np.int64)
+    write_planes: int = single(np.int64)
 
 
 class Job(Record):
@@ -279,14 +285,14 @@ class Job(Record):
     nearness: Lanes = pointer(np.float64)
     attributes: Lanes = pointer(np.float32)  # rows as long as `x`
     faces: Lanes = pointer(np.int32)
-    runs: Sequence[Run] = pointer(Run)
-    paints: Sequence[Paint] = pointer(Paint)
+    runs: Sequence[FaceRun] = pointer(FaceRun)
+    materials: Sequence[PackedMaterial] = pointer(PackedMaterial)
     strokes: Sequence[Stroke] = pointer(Stroke)
     discs: Sequence[Disc] = pointer(Disc)
     lens: Sequence[Lens] = pointer(Lens)
     lights: Sequence[ViewLight] = pointer(ViewLight)
     shadows: Sequence[ShadowMap] = pointer(ShadowMap)  # each sun's in turn, finest first
-    sun_count: int
+    shadow_count: int
     patterns: Sequence[Pattern] = pointer(Pattern)
     sample_margin: int  # subpixels along a pixel's sides that hold no sample
     hard_strokes: bool
@@ -295,9 +301,13 @@ class Job(Record):
     background_step_y: int
     straighten: bool  # divide colours by alpha
     pixels: Lanes = pointer(np.int32)
+    # The frame's optional planes, with rows of whole tiles. Each is empty unless it is wanted.
+    has_planes: bool
+    nearness_plane: Lanes = pointer(np.int32)
+    overexposure_plane: Lanes = pointer(np.float32)
     stages: Stages = single(Stages)
-    marks: Sequence[Mark] = pointer(Mark)
-    mark_count: int = single(np.int64)  # goes on counting when `marks` is full
+    bin_entries: Sequence[BinEntry] = pointer(BinEntry)
+    entry_count: int = single(np.int64)  # goes on counting when `bin_entries` is full
     # For each entry: its face, stroke or disc; a face's run; an opaque face's surface and slopes of nearness.
     items: Lanes = pointer(np.int32)
     item_runs: Lanes = pointer(np.int32)

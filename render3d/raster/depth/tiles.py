@@ -52,16 +52,20 @@ def begin_layers(tile: Tile) -> None:
 
 def _draw_tile(job: Job, tile: Tile) -> bool:
     """False if it ran out of layers."""
-    veiled = job.bin_starts[tile.first_bin + TRANSLUCENT] < job.bin_starts[tile.first_bin + BINS_A_TILE]
-    tile.layered, tile.plain = False, not (veiled or job.straighten or len(job.patterns) > 1)
+    translucent = job.bin_starts[tile.first_bin + TRANSLUCENT] < job.bin_starts[tile.first_bin + BINS_A_TILE]
+    tile.layered, tile.plain = False, not (translucent or job.straighten or len(job.patterns) > 1)
     tile.only_discs = job.bin_starts[tile.first_bin] == job.bin_starts[tile.first_bin + DISCS]
+    tile.only_discs &= not job.has_planes
+    if len(job.overexposure_plane):
+        for at in range(0, len(tile.overexposure), LANES):
+            store(tile.overexposure, at, floats(0))
     if not tile.only_discs:
         call(job.stages.cover_opaque, job, tile)
         shade_opaque(job, tile)
-    if veiled:
+    if translucent:
         begin_layers(tile)
-        for at in range(0, len(tile.veil), LANES):
-            store(tile.veil, at, floats(at >= CLEAR))
+        for at in range(0, len(tile.front_layer), LANES):
+            store(tile.front_layer, at, floats(at >= CLEAR))
         for kind, stage in (
             (TRANSLUCENT, job.stages.cover_translucent),
             (STROKES, job.stages.cover_strokes),
@@ -73,5 +77,7 @@ def _draw_tile(job: Job, tile: Tile) -> bool:
                 return False
         if tile.layer_count:
             call(job.stages.blend_layers, job, tile)
-    resolve(job, tile, veiled)
+    if job.has_planes:
+        call(job.stages.write_planes, job, tile)
+    resolve(job, tile, translucent)
     return True

@@ -43,13 +43,13 @@ def left_out(snapshot: Snapshot) -> set[str]:
     features = {"shadows"} if any(light.shadows for light in snapshot.lights) else set()
     for batch in snapshot.primitives:
         for material in batch.materials if isinstance(batch, Instances) else ():
-            if (finish := material.finish) is None or material.shading == "unlit":
+            if (pbr := material.pbr) is None or material.shading == "unlit":
                 continue
             asked = {
-                "metallic and roughness": finish.metallic > 0 or finish.roughness < 1,
-                "metallic-roughness maps": finish.metallic_roughness_map is not None,
-                "normal maps": finish.normal_map is not None,
-                "occlusion maps": finish.occlusion_map is not None,
+                "metallic and roughness": pbr.metallic > 0 or pbr.roughness < 1,
+                "metallic-roughness maps": pbr.metallic_roughness_map is not None,
+                "normal maps": pbr.normal_map is not None,
+                "occlusion maps": pbr.occlusion_map is not None,
             }
             features |= {name for name, wanted in asked.items() if wanted}
     return features

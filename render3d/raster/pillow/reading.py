@@ -10,10 +10,10 @@ from render3d.image.texture import Texture, TextureMap
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.numeric.corners import highest, lowest
 from render3d.pipeline.drawlist import UV
-from render3d.pipeline.lighting import Lens
 from render3d.raster.pillow.pieces import NEARNESS, Pieces, X, Y, extent, middle, slopes
 from render3d.raster.pillow.reductions import Reduction, reductions_of
 from render3d.raster.pillow.shapes import Shapes
+from render3d.shading.lens import Lens
 
 _WHITE = TextureMap(Texture(np.full((1, 1, 4), 255, np.uint8)), filter="nearest")
 _MOST_TEXELS_A_PIXEL = {"linear": 1.5, "nearest": 4.0}

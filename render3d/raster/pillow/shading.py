@@ -6,11 +6,12 @@ import numpy as np
 
 from render3d.image.color import to_srgb
 from render3d.numeric.arrays import Bools, Floats, Ints
-from render3d.pipeline import lighting
 from render3d.pipeline.drawlist import COLOR, NORMAL
-from render3d.pipeline.lighting import POINT, Lens, Vector, ViewLight
 from render3d.raster.pillow.pieces import NEARNESS, X, Y, middle
 from render3d.raster.pillow.shapes import Shapes
+from render3d.shading.lens import Lens, fogged, position_at
+from render3d.shading.lights import POINT, ViewLight, matte_strength
+from render3d.shading.vectors import Vector, saturate, scaled, unit_vector
 
 
 class Tone(NamedTuple):
@@ -29,7 +30,7 @@ class Tone(NamedTuple):
 
     def color(self) -> Floats:
         """sRGB (3, n), where the texture is white."""
-        return to_srgb(lighting.saturate(self.gain + self.glow)) * self.clarity + self.haze
+        return to_srgb(saturate(self.gain + self.glow)) * self.clarity + self.haze
 
     def alpha(self) -> Floats:
         return opacity(self.coverage, self.cutoff, self.opacity)
@@ -75,7 +76,7 @@ class Shader:
         nx, ny, nz = self._normals.take(face, axis=1)
         light = np.zeros((3, len(face)), np.float32)
         for source in self._lights:
-            light += source.color[:, None] * lighting.matte_strength(source, (nx, ny, nz), (x, y, z))
+            light += source.color[:, None] * matte_strength(source, (nx, ny, nz), (x, y, z))
         light[:, self._unlit[material]] = 1
 
         clarity, haze = self.fog(points, self.additive[face])
@@ -95,15 +96,13 @@ class Shader:
             return ones, np.zeros((3, len(ones)), np.float32)
         x, y, z = self._position(points).astype(np.float32)
         white: Vector = (ones, ones, ones)
-        haze = np.array(lighting.fogged(self._lens, lighting.scaled(white, 0), (x, y, z), False))
+        haze = np.array(fogged(self._lens, scaled(white, 0), (x, y, z), False))
         haze[:, additive] = 0
-        return lighting.fogged(self._lens, white, (x, y, z), True)[0], haze
+        return fogged(self._lens, white, (x, y, z), True)[0], haze
 
     def _position(self, points: Floats) -> Floats:
         scale = self._shapes.scale
-        return np.array(
-            lighting.position_at(self._lens, points[X] / scale, points[Y] / scale, points[NEARNESS])
-        )
+        return np.array(position_at(self._lens, points[X] / scale, points[Y] / scale, points[NEARNESS]))
 
     def _averaged(self, row: int, count: int) -> Floats:
         attributes = self._shapes.draw_list.triangles.attributes[row : row + count]
@@ -121,4 +120,4 @@ class Shader:
         across = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
         normals[:, flat] = across / np.maximum(np.abs(across).max(axis=0), 1e-300)
         x, y, z = normals * np.where(faces.area < 0, np.float32(1), np.float32(-1))
-        return np.array(lighting.unit_vector((x, y, z)))
+        return np.array(unit_vector((x, y, z)))

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.pipeline.drawlist import DrawList
-from render3d.pipeline.lighting import Lens
 from render3d.raster.pillow.pieces import PAINTED_X, Pieces, X, Y, extent, on_canvas, signed_area
+from render3d.shading.lens import Lens
 
 LEAST_AREA = 1e-9  # square samples; below it a triangle is degenerate
 LEAST_DISC_RADIUS = 1.0  # samples; a smaller disc fades instead, so that it moves without flicker

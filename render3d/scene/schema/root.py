@@ -41,6 +41,7 @@ from render3d.scene.schema.lights import LightNode
 from render3d.scene.schema.objects import OBJECTS, GroupNode, ObjectNode
 from render3d.scene.schema.values import Color, Number, Paint
 
+PANORAMA = FILE
 Param: TypeAlias = bool | float | str | tuple[float, ...]
 
 
@@ -53,6 +54,18 @@ def frame_rate(value: float | str) -> Fraction:
     if not MIN_FPS <= rate <= MAX_FPS:
         raise ValueError(f"expected from {MIN_FPS} to {MAX_FPS} frames a second, not {text}")
     return rate
+
+
+@node
+class EnvironmentNode(Node):
+    """Light from all around."""
+
+    # A string is the name of a built-in one.
+    image: Path | str = key(
+        PANORAMA, "A panorama (.hdr, .exr or a picture), or a built-in name.", default="studio"
+    )
+    intensity: Number = key(Animated(NON_NEGATIVE), "Multiplies its light.", default=1.0)
+    rotation: Number = key(Animated(NUMBER), "Degrees about Y.", default=0.0)
 
 
 @node
@@ -123,6 +136,17 @@ class SceneNode(Node):
     camera: CameraNode | None = key(Nested(CameraNode), "By default it frames the objects.", default=None)
     lights: tuple[LightNode, ...] | None = key(
         ListOf(Family(LightNode), longest=MAX_LIGHTS), "A studio set by default.", default=None
+    )
+    environment: EnvironmentNode | None = key(
+        Nested(EnvironmentNode), "Light from all around: the studio, unless lights are listed.", default=None
+    )
+    tone: Literal["neutral", "none"] | None = key(
+        Choice(("neutral", "none")), "neutral under an environment; else none, which clips.", default=None
+    )
+    exposure: Number = key(Animated(Num(-40, 40)), "In stops.", default=0.0)
+    bloom: Number = key(Animated(FRACTION), "How much light beyond white spreads into a glow.", default=0.0)
+    motion_blur: Number = key(
+        Animated(FRACTION), "The share of a frame's time for which the shutter is open.", default=0.0
     )
     fog: FogNode | None = key(Nested(FogNode), "Fades distant things to a colour.", default=None)
     ground: GroundNode | None = key(

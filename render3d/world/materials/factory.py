@@ -9,7 +9,7 @@ import numpy as np
 from render3d.image.color import to_linear
 from render3d.image.texture import Texture, TextureMap
 from render3d.limits import MAX_LINE_WIDTH
-from render3d.shading.material import Edges, Finish, Material
+from render3d.shading.material import Edges, Material, Pbr
 
 # The keys that hold numbers, besides colour and opacity, and how many each.
 NUMERIC_KEYS = {
@@ -49,8 +49,8 @@ class MaterialFactory:
         changes["color_map"] = self._color_map(spec, choices, given)
         if spec.texture is not None:
             changes["alpha_mode"] = "blend"
-        if finish := {name: _fraction(given[name][0]) for name in ("metallic", "roughness") if name in given}:
-            changes["finish"] = replace(base.finish or Finish(), **finish)  # type: ignore[arg-type]
+        if pbr := {name: _fraction(given[name][0]) for name in ("metallic", "roughness") if name in given}:
+            changes["pbr"] = replace(base.pbr or Pbr(), **pbr)  # type: ignore[arg-type]
         if "emissive" in given:
             *color, alpha = map(_fraction, given["emissive"])
             changes["emissive"] = tuple((to_linear(np.array(color)) * alpha).tolist())

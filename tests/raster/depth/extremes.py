@@ -19,7 +19,7 @@ from render3d.numeric.scratch import Scratch
 from render3d.pipeline.build import build_draw_list
 from render3d.primitives import Discs, Instances, Lines
 from render3d.raster.depth.draw import rasterize
-from render3d.shading.material import Edges, Finish, Material
+from render3d.shading.material import Edges, Material, Pbr
 from render3d.snapshot import Camera, Fog, Light, Snapshot
 from tests.raster.drawing import save_image
 
@@ -67,7 +67,7 @@ def material(dice):
         double_sided=dice.pick(True, True, False),
         blend=dice.pick("normal", "normal", "add"),
         alpha_mode=dice.pick("blend", "mask", "opaque"),
-        finish=dice.pick(None, Finish(dice.pick(0, 1), dice.pick(0, 0.5), *maps)),
+        pbr=dice.pick(None, Pbr(dice.pick(0, 1), dice.pick(0, 0.5), *maps)),
         emissive=(dice.pick(0, dice.positive()), 0, 0),
         emissive_map=texture_map(dice),
         edges=dice.pick(None, None, Edges((1, 0, 0, 1), dice.positive(), dice.pick("creases", "all"))),

@@ -10,7 +10,7 @@ from render3d.image.texture import Texture, TextureMap
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.build import build_draw_list
 from render3d.raster.depth.draw import rasterize
-from render3d.shading.material import Finish
+from render3d.shading.material import Pbr
 from tests.raster.drawing import Eye, assert_near, decode, encode, mesh, scene, unit
 
 EYE = Eye((0.4, -0.8, 3))
@@ -58,12 +58,12 @@ def expected(metallic, roughness, normal=(0, 0, 1)):
 @pytest.mark.parametrize("metallic", [0, 0.4, 1])
 @pytest.mark.parametrize("roughness", [0.2, 0.5, 1])
 def test_a_sun_follows_the_brdf(metallic, roughness):
-    assert_near(shade(wall(), finish=Finish(metallic, roughness)), expected(metallic, roughness))
+    assert_near(shade(wall(), pbr=Pbr(metallic, roughness)), expected(metallic, roughness))
 
 
 def test_roughness_is_the_green_of_its_map_and_metallic_the_blue():
-    finish = Finish(0.5, 0.8, metallic_roughness_map=one_texel(0, 153, 204, 255))
-    assert_near(shade(wall(), finish=finish), expected(0.4, 0.48))
+    pbr = Pbr(0.5, 0.8, metallic_roughness_map=one_texel(0, 153, 204, 255))
+    assert_near(shade(wall(), pbr=pbr), expected(0.4, 0.48))
 
 
 @pytest.mark.parametrize(
@@ -80,21 +80,21 @@ def test_roughness_is_the_green_of_its_map_and_metallic_the_blue():
 @pytest.mark.parametrize("strength", [1, 0.5])
 def test_a_normal_map_tilts_toward_the_images_right_and_top(keys, right, up, strength):
     x, y, z = np.array([180, 160, 240]) / 127.5 - 1
-    finish = Finish(normal_map=one_texel(180, 160, 240, 255), normal_scale=strength)
+    pbr = Pbr(normal_map=one_texel(180, 160, 240, 255), normal_scale=strength)
     normal = (*(strength * (x * np.array(right) + y * np.array(up))), z)
-    assert_near(shade(wall(**keys), finish=finish), expected(0, 1, normal))
+    assert_near(shade(wall(**keys), pbr=pbr), expected(0, 1, normal))
 
 
 def test_a_normal_map_on_constant_uvs_leaves_the_surface_lit():
-    finish = Finish(normal_map=one_texel(128, 128, 255, 255))
-    assert_near(shade(wall([[0, 0]] * 4), finish=finish), expected(0, 1))
+    pbr = Pbr(normal_map=one_texel(128, 128, 255, 255))
+    assert_near(shade(wall([[0, 0]] * 4), pbr=pbr), expected(0, 1))
 
 
 def test_occlusion_dims_ambient_light_but_not_a_sun():
-    finish = Finish(occlusion_map=one_texel(51, 255, 255, 255), occlusion_strength=0.5)
-    open_air = shade(wall(), [{"type": "ambient"}], finish=Finish())
-    assert_near(shade(wall(), [{"type": "ambient"}], finish=finish), encode(0.6 * decode(open_air)))
-    assert_near(shade(wall(), finish=finish), expected(0, 1))
+    pbr = Pbr(occlusion_map=one_texel(51, 255, 255, 255), occlusion_strength=0.5)
+    open_air = shade(wall(), [{"type": "ambient"}], pbr=Pbr())
+    assert_near(shade(wall(), [{"type": "ambient"}], pbr=pbr), encode(0.6 * decode(open_air)))
+    assert_near(shade(wall(), pbr=pbr), expected(0, 1))
 
 
 def test_an_emissive_map_is_srgb_and_multiplies_its_factor():

@@ -7,7 +7,7 @@ import pytest
 from render3d.geometry import shapes
 from render3d.geometry.mesh import Mesh
 from render3d.raster.pillow.draw import left_out
-from render3d.shading.material import Finish, Material
+from render3d.shading.material import Material, Pbr
 from render3d.snapshot import Fog, Light
 
 RED, GREEN, BLUE = (1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1)
@@ -159,7 +159,7 @@ def test_a_background_shows_as_it_is(stage, width):
 def test_only_requested_features_are_reported(stage):
     stage.add("box", material=Material())
     assert left_out(stage.snapshot()) == set()
-    stage.add("box", material=Material(finish=Finish(metallic=1)))
+    stage.add("box", material=Material(pbr=Pbr(metallic=1)))
     stage.lights = [Light("sun", np.ones(3), np.array([0.0, -1, 0]), shadows=True)]
     assert left_out(stage.snapshot()) == {"shadows", "metallic and roughness"}
 

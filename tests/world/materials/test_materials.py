@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 from pytest import approx
 
-from render3d.shading.material import Edges, Finish, Material
+from render3d.shading.material import Edges, Material, Pbr
 from render3d.world.options import Options
 from tests.world.helpers import linear, materials, placed, problems_of, scene_of, snapshot_of
 
@@ -47,7 +47,7 @@ def test_an_inherited_expression_keeps_the_i_of_its_own_group():
     material = {"opacity": {"expr": "(i + 1) / count"}, "metallic": {"expr": "i"}}
     snapshot = snapshot_of({"type": "group", "count": 2, "material": material, "children": [inner]})
     assert colors(snapshot)[:, 3].tolist() == [0.5] * 3 + [1] * 3
-    assert [each.finish.metallic for each in materials(snapshot)] == [0] * 3 + [1] * 3
+    assert [each.pbr.metallic for each in materials(snapshot)] == [0] * 3 + [1] * 3
 
 
 def test_only_animated_materials_are_made_again():
@@ -56,8 +56,8 @@ def test_only_animated_materials_are_made_again():
         materials(scene.snapshot(scene.time_of(1))),
         materials(scene.snapshot(scene.time_of(7))),
     )
-    assert fixed is again and fixed.finish == Finish(metallic=1)
-    assert (early.finish, late.finish) == (Finish(roughness=0.5), Finish(roughness=1))
+    assert fixed is again and fixed.pbr == Pbr(metallic=1)
+    assert (early.pbr, late.pbr) == (Pbr(roughness=0.5), Pbr(roughness=1))
 
 
 def test_edge_widths_scale_with_the_output():

@@ -107,7 +107,7 @@ def test_material_keys_replace_only_their_own(glider):
     snapshot = scene_of(model(glider), model(glider, material={"color": "red", "roughness": 1})).snapshot()
     colors = np.array([batch.color[row] for batch, row in placed(snapshot)])
     assert colors == approx(np.array([[0, 0.5, 0, 0.5], [1, 0, 0, 0.5]]), abs=5e-4)
-    assert [(each.finish.metallic, each.finish.roughness) for each in materials(snapshot)] == [
+    assert [(each.pbr.metallic, each.pbr.roughness) for each in materials(snapshot)] == [
         (0.25, 0.5),
         (0.25, 1),
     ]

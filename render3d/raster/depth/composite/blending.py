@@ -15,10 +15,9 @@ from render3d.jit.lanes import (
     lowest_bit,
     mask_bits,
     prefetch,
-    shuffle,
     store,
 )
-from render3d.raster.depth.composite.samples import lanes_of_mask, per_pixel
+from render3d.raster.depth.composite.samples import lanes_of_mask, layer_color, per_pixel
 from render3d.raster.depth.composite.sorting import sort_keys
 from render3d.raster.depth.state import CLEAR, DEPTH_TIE, TILE_PIXELS, Job, Layer, Tile
 
@@ -27,7 +26,7 @@ _HIGHEST_RANK = 2**62
 
 
 def blend_layers(job: Job, tile: Tile) -> None:
-    """Where there are layers, the pixels' finished colours go under the veil."""
+    """Where there are layers, the pixels' finished colours go under the front layer."""
     for pixel in range(0, TILE_PIXELS, LANES):
         if mask_bits(load(tile.top_layer, pixel >> 1) >= 0) & 15 == 0:
             continue
@@ -38,11 +37,11 @@ def blend_layers(job: Job, tile: Tile) -> None:
             store(tile.extra, (4 + cell) * LANES, np.minimum(green * clear + more_green * 255, 255))
             store(tile.extra, (8 + cell) * LANES, np.minimum(blue * clear + more_blue * 255, 255))
             store(tile.extra, (12 + cell) * LANES, 255 - (255 - alpha) * clear)
-        share = load(tile.veil, CLEAR + pixel) * 0.25
+        share = load(tile.front_layer, CLEAR + pixel) * 0.25
         for channel in range(4):
             at, sums = channel * TILE_PIXELS + pixel, per_pixel(tile.extra, 4 * LANES * channel, operator.add)
-            store(tile.veil, at, load(tile.veil, at) + sums * share)
-        store(tile.veil, CLEAR + pixel, floats(0))
+            store(tile.front_layer, at, load(tile.front_layer, at) + sums * share)
+        store(tile.front_layer, CLEAR + pixel, floats(0))
 
 
 def _blended(job: Job, top: int) -> Color:
@@ -66,14 +65,10 @@ def _nothing() -> Color:
 
 def _with_layer_behind(total: Color, layer: Layer, covered: Lanes) -> Color:
     red, green, blue, clear = total
-    pairs, share = load(layer.color, 0), np.where(covered, clear, 0)
-    return (
-        red + share * shuffle(pairs, pairs, (0, 0, 0, 0, 4, 4, 4, 4)),
-        green + share * shuffle(pairs, pairs, (1, 1, 1, 1, 5, 5, 5, 5)),
-        blue + share * shuffle(pairs, pairs, (2, 2, 2, 2, 6, 6, 6, 6)),
-        # Flushed well before it is denormal, where arithmetic is slow.
-        np.where(clear > 1e-9, clear - share * shuffle(pairs, pairs, (3, 3, 3, 3, 7, 7, 7, 7)), 0),
-    )
+    own, share = layer_color(layer), np.where(covered, clear, 0)
+    # Flushed well before it is denormal, where arithmetic is slow.
+    clear = np.where(clear > 1e-9, clear - share * own[3], 0)
+    return red + share * own[0], green + share * own[1], blue + share * own[2], clear
 
 
 def _sorted_and_blended(job: Job, top: int) -> Color:

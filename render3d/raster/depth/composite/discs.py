@@ -1,4 +1,4 @@
-"""Discs come far to near. Where one is in front of all else, it joins the veil, eight pixels at a time."""
+"""Discs, far to near. One in front of all else goes straight to the front layer, eight pixels at a time."""
 
 import math
 
@@ -11,11 +11,11 @@ from render3d.jit.lanes import (
     Lanes,
     float_bits,
     floats,
+    ints,
     load,
     mask_bits,
     store,
 )
-from render3d.pipeline.lighting import saturate
 from render3d.raster.depth.composite.layers import rank_of, unhidden
 from render3d.raster.depth.composite.samples import per_pixel, store_at_samples
 from render3d.raster.depth.composite.screen_shapes import add_colored_layer, premultiplied, span
@@ -30,9 +30,11 @@ from render3d.raster.depth.state import (
     Job,
     Tile,
 )
-from render3d.raster.depth.visibility.binning import add_mark, bin_of, row_limits
+from render3d.raster.depth.visibility.binning import add_bin_entry, bin_of, row_limits
 from render3d.raster.depth.visibility.coverage import bin_range
+from render3d.shading.vectors import saturate
 
+_NEAREST = 0x7F800000  # the bits of infinity: a frame's planes see only what is in layers
 _SMALLEST = 0.75  # pixels; a smaller disc is drawn this large and fainter, or it would twinkle
 
 
@@ -41,8 +43,8 @@ def _rim(radius: float) -> float:
     return math.sqrt(max(radius * radius - 1 / 12, _SMALLEST**2)) + 0.5
 
 
-def mark_discs(job: Job, _tile: Tile) -> None:
-    count, (first_y, end_y) = job.mark_count, row_limits(job)
+def bin_discs(job: Job, _tile: Tile) -> None:
+    count, (first_y, end_y) = job.entry_count, row_limits(job)
     for index in range(len(job.discs)):
         disc = job.discs[index]
         rim = _rim(disc.radius)
@@ -51,8 +53,8 @@ def mark_discs(job: Job, _tile: Tile) -> None:
         if left < right and top < bottom:
             for row in range(top >> TILE_HEIGHT_BITS, ((bottom - 1) >> TILE_HEIGHT_BITS) + 1):
                 for column in range(left >> TILE_WIDTH_BITS, ((right - 1) >> TILE_WIDTH_BITS) + 1):
-                    count = add_mark(job, count, bin_of(job, column, row, DISCS), index, 0)
-    job.mark_count = count
+                    count = add_bin_entry(job, count, bin_of(job, column, row, DISCS), index, 0)
+    job.entry_count = count
 
 
 def cover_discs(job: Job, tile: Tile) -> None:
@@ -75,10 +77,12 @@ def cover_discs(job: Job, tile: Tile) -> None:
                 pixel, down = row * TILE_WIDTH + column, floats(row + 0.5 - y)
                 coverage = saturate(rim - np.sqrt(across * across + down * down))
                 if tile.only_discs:
-                    _add_to_veil(tile, pixel, faded(color, coverage))
+                    _add_to_front_layer(tile, pixel, faded(color, coverage))
                     continue
-                in_front = depth - DEPTH_TIE > load(tile.nearest, pixel)
-                _add_to_veil(tile, pixel, faded(color, np.where(in_front, coverage, 0)))
+                in_front = depth - DEPTH_TIE > (
+                    ints(_NEAREST) if job.has_planes else load(tile.nearest, pixel)
+                )
+                _add_to_front_layer(tile, pixel, faded(color, np.where(in_front, coverage, 0)))
                 coverage = np.where(in_front, 0, coverage)
                 if mask_bits((coverage > 0) & (depth + DEPTH_TIE >= load(tile.farthest, pixel))):
                     _add_layers(job, tile, pixel, coverage, depth, rank_of(disc.order, entry), color)
@@ -99,13 +103,13 @@ def _measure_pixels(job: Job, tile: Tile) -> None:
         store(tile.farthest, pixel, per_pixel(tile.depth, 4 * pixel, np.minimum))
 
 
-def _add_to_veil(tile: Tile, pixel: int, color: Color) -> None:
+def _add_to_front_layer(tile: Tile, pixel: int, color: Color) -> None:
     kept = 1 - color[3]
     # A trace of each channel stays, or deep stacks would make it denormal, where arithmetic is slow.
     for channel in range(4):
         at = channel * TILE_PIXELS + pixel
-        store(tile.veil, at, load(tile.veil, at) * kept + (color[channel] * 255 + 1e-9))
-    store(tile.veil, CLEAR + pixel, load(tile.veil, CLEAR + pixel) * kept + 1e-12)
+        store(tile.front_layer, at, load(tile.front_layer, at) * kept + (color[channel] * 255 + 1e-9))
+    store(tile.front_layer, CLEAR + pixel, load(tile.front_layer, CLEAR + pixel) * kept + 1e-12)
 
 
 def _add_layers(

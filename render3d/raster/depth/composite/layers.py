@@ -33,8 +33,8 @@ def unhidden(job: Job, tile: Tile, cell: int, wanted: Lanes, depth: Lanes, rank:
     bits = mask_bits(wanted & (lead >= -DEPTH_TIE))
     ties = bits & mask_bits(lead <= DEPTH_TIE)
     while ties:
-        owner = tile.owner[cell + lowest_bit(ties)]
-        if owner >= 0 and job.runs[job.item_runs[owner]].order > rank >> 32:
+        face_id = tile.face_id[cell + lowest_bit(ties)]
+        if face_id >= 0 and job.runs[job.item_runs[face_id]].order > rank >> 32:
             bits -= ties & -ties
         ties &= ties - 1
     return bits
@@ -86,16 +86,16 @@ def _list_layer(job: Job, tile: Tile, face: tuple[int, int], cell: int, inside: 
     if mask:
         at = tile.layer_count - tile.queued_layers
         add_layer(job, tile, cell, depth, mask, rank)
-        tile.fragments.owner[at], tile.fragments.place[at] = surface, cell << 6 | mask
+        tile.fragments.face_id[at], tile.fragments.place[at] = surface, cell << 6 | mask
 
 
 def _queue_layers(job: Job, tile: Tile) -> None:
     """Both fragments of each listed layer, also if one of them is empty."""
     listed, first, count = tile.fragments, tile.queued_layers, tile.layer_count - tile.queued_layers
     pair, side = ints(LANE_NUMBERS) >> 1, ints(LANE_NUMBERS) & 1
-    store(listed.owner, count, ints(0))
+    store(listed.face_id, count, ints(0))
     for at in range(0, count, LANES // 2):
-        surface, place = permuted(load(listed.owner, at), pair), permuted(load(listed.place, at), pair)
+        surface, place = permuted(load(listed.face_id, at), pair), permuted(load(listed.place, at), pair)
         pixel, mask = (place >> 8) + side, place >> 4 * side & 15
         layer = np.minimum(pair + (first + at), len(job.layers) - 1)
         queue_fragments(job, tile, 2 * (count - at), surface, pixel, mask, layer)

@@ -39,7 +39,7 @@ def write_background(job: Job, tile: Tile) -> None:
             _write_at(job, tile, x, y, packed)
 
 
-def resolve(job: Job, tile: Tile, veiled: bool) -> None:
+def resolve(job: Job, tile: Tile, translucent: bool) -> None:
     if tile.plain:
         for index in range(tile.mixed_count):
             pixel = tile.mixed_spans[index]
@@ -53,14 +53,14 @@ def resolve(job: Job, tile: Tile, veiled: bool) -> None:
         return
     for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
         for pixel in range(row, row + tile.width, LANES):
-            _write(job, tile, pixel, packed_bytes(_finished(job, tile, pixel, veiled)))
+            _write(job, tile, pixel, packed_bytes(_finished(job, tile, pixel, translucent)))
 
 
-def _finished(job: Job, tile: Tile, pixel: int, veiled: bool) -> Color:
+def _finished(job: Job, tile: Tile, pixel: int, translucent: bool) -> Color:
     """With several patterns, the last one gives their mean."""
     color = unpacked(background_at(job, tile, pixel)) if tile.only_discs else _mean(tile, pixel)
-    if veiled:
-        color = _under_veil(tile, pixel, color)
+    if translucent:
+        color = _under_front_layer(tile, pixel, color)
     if len(job.patterns) > 1:
         color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / len(job.patterns)))
     return straightened(color) if job.straighten else color
@@ -88,13 +88,13 @@ def _sums(tile: Tile, at: int, shift: int) -> Lanes:
     )
 
 
-def _under_veil(tile: Tile, pixel: int, color: Color) -> Color:
-    red, green, blue, alpha = faded(color, load(tile.veil, CLEAR + pixel))
+def _under_front_layer(tile: Tile, pixel: int, color: Color) -> Color:
+    red, green, blue, alpha = faded(color, load(tile.front_layer, CLEAR + pixel))
     return (
-        np.minimum(red + load(tile.veil, pixel), 255),
-        np.minimum(green + load(tile.veil, TILE_PIXELS + pixel), 255),
-        np.minimum(blue + load(tile.veil, 2 * TILE_PIXELS + pixel), 255),
-        np.minimum(alpha + load(tile.veil, 3 * TILE_PIXELS + pixel), 255),
+        np.minimum(red + load(tile.front_layer, pixel), 255),
+        np.minimum(green + load(tile.front_layer, TILE_PIXELS + pixel), 255),
+        np.minimum(blue + load(tile.front_layer, 2 * TILE_PIXELS + pixel), 255),
+        np.minimum(alpha + load(tile.front_layer, 3 * TILE_PIXELS + pixel), 255),
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from render3d.image.packing import Color
 from render3d.jit.lanes import LANE_BITS, LANES, Lanes, ints, load, permuted, shuffle, store
+from render3d.raster.depth.state import Layer
 
 Combine: TypeAlias = Callable[[Lanes, Lanes], Lanes]
 
@@ -34,6 +35,17 @@ def paired(color: Color, lane: int) -> Lanes:
     red, green, blue, alpha = color
     picks = (lane, lane + 8, lane, lane + 8, lane + 4, lane + 12, lane + 4, lane + 12)
     return shuffle(shuffle(red, green, picks), shuffle(blue, alpha, picks), (0, 1, 8, 9, 4, 5, 12, 13))
+
+
+def layer_color(layer: Layer) -> Color:
+    """The inverse of `paired`: a layer's colour at each sample of its cell."""
+    pairs = load(layer.color, 0)
+    return (
+        shuffle(pairs, pairs, (0, 0, 0, 0, 4, 4, 4, 4)),
+        shuffle(pairs, pairs, (1, 1, 1, 1, 5, 5, 5, 5)),
+        shuffle(pairs, pairs, (2, 2, 2, 2, 6, 6, 6, 6)),
+        shuffle(pairs, pairs, (3, 3, 3, 3, 7, 7, 7, 7)),
+    )
 
 
 def per_pixel(samples: Lanes, start: int, combine: Combine) -> Lanes:

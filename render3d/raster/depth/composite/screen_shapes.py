@@ -2,10 +2,10 @@
 
 from render3d.image.packing import Color
 from render3d.jit.lanes import Lanes, floats, store
-from render3d.pipeline.lighting import fogged, position_at
 from render3d.raster.depth.composite.layers import add_layer
 from render3d.raster.depth.composite.samples import paired
 from render3d.raster.depth.state import Job, Tile
+from render3d.shading.lens import fogged, position_at
 
 
 def span(low: float, high: float, first: int, end: int) -> tuple[int, int]:

@@ -7,12 +7,12 @@ import numpy as np
 from render3d.image.packing import faded
 from render3d.jit.lanes import Lanes, float_bits, floats, gather, load, mask_bits
 from render3d.pipeline.drawlist import Stroke
-from render3d.pipeline.lighting import saturate
 from render3d.raster.depth.composite.layers import rank_of, unhidden
 from render3d.raster.depth.composite.screen_shapes import add_colored_layer, premultiplied, span
 from render3d.raster.depth.state import ROW_SAMPLES, SAMPLE_GRID, STROKES, TILE_HEIGHT, TILE_WIDTH, Job, Tile
-from render3d.raster.depth.visibility.binning import add_mark, bin_of, row_limits
+from render3d.raster.depth.visibility.binning import add_bin_entry, bin_of, row_limits
 from render3d.raster.depth.visibility.coverage import bin_range
+from render3d.shading.vectors import saturate
 
 _PIXEL_CENTERS = (0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5)
 _TILE_RADIUS = math.sqrt(TILE_WIDTH**2 + TILE_HEIGHT**2) / 2
@@ -30,8 +30,8 @@ def _box(stroke: Stroke, left: int, top: int, right: int, bottom: int) -> tuple[
     return left, top, right, bottom
 
 
-def mark_strokes(job: Job, _tile: Tile) -> None:
-    count, (first_y, end_y) = job.mark_count, row_limits(job)
+def bin_strokes(job: Job, _tile: Tile) -> None:
+    count, (first_y, end_y) = job.entry_count, row_limits(job)
     for index in range(len(job.strokes)):
         stroke = job.strokes[index]
         left, top, right, bottom = _box(stroke, 0, first_y, job.width, end_y)
@@ -40,8 +40,8 @@ def mark_strokes(job: Job, _tile: Tile) -> None:
                 for column in range(left // TILE_WIDTH, (right - 1) // TILE_WIDTH + 1):
                     x, y = floats((column + 0.5) * TILE_WIDTH), floats((row + 0.5) * TILE_HEIGHT)
                     if _nearest_point(stroke, x, y)[0][0] < _TILE_RADIUS + _rim(stroke):
-                        count = add_mark(job, count, bin_of(job, column, row, STROKES), index, 0)
-    job.mark_count = count
+                        count = add_bin_entry(job, count, bin_of(job, column, row, STROKES), index, 0)
+    job.entry_count = count
 
 
 def _nearest_point(stroke: Stroke, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
@@ -105,8 +105,8 @@ def _lies_on_surface(job: Job, tile: Tile, cell: int, to_x: Lanes, to_y: Lanes, 
 
     A stroke on a slanted face thus keeps its whole width, and one behind the face stays hidden.
     """
-    pattern, owners = job.patterns[tile.pattern], np.maximum(load(tile.owner, cell), 0)
+    pattern, face_ids = job.patterns[tile.pattern], np.maximum(load(tile.face_id, cell), 0)
     to_x += floats(_PIXEL_CENTERS) - floats(load(pattern.grid_x, 0)) * (1 / SAMPLE_GRID)
     to_y += 0.5 - floats(load(pattern.grid_y, 0)) * (1 / SAMPLE_GRID)
-    at_sample = nearness - to_x * gather(job.slopes_x, owners) - to_y * gather(job.slopes_y, owners)
+    at_sample = nearness - to_x * gather(job.slopes_x, face_ids) - to_y * gather(job.slopes_y, face_ids)
     return float_bits(np.maximum(at_sample, 0)) >= load(tile.depth, cell)

@@ -38,26 +38,26 @@ def shade_opaque(job: Job, tile: Tile) -> None:
         return
     _set_up_visible_faces(job, tile, count)
     for at in range(spans):
-        queue_span(job, tile, job.entry_surfaces[listed.owner[at]], listed.place[at])
-    store(listed.owner, count, ints(listed.owner[0]))
+        queue_span(job, tile, job.entry_surfaces[listed.face_id[at]], listed.place[at])
+    store(listed.face_id, count, ints(listed.face_id[0]))
     for at in range(spans, count, LANES):
-        surface, place = gather(job.entry_surfaces, load(listed.owner, at)), load(listed.place, at)
+        surface, place = gather(job.entry_surfaces, load(listed.face_id, at)), load(listed.place, at)
         queue_fragments(job, tile, count - at, surface, place >> 4, place & 15, place >> 4 << 2)
     flush_queues(job, tile)
 
 
 def _list_whole_spans(job: Job, tile: Tile) -> int:
-    """List the owner and first pixel of each span that has one owner, and set mixed ones aside."""
+    """List the face_id and first pixel of each span that has one face_id, and set mixed ones aside."""
     listed, whole, mixed = tile.fragments, 0, 0
     for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
         for pixel in range(row, row + tile.width, LANES):
-            owner = tile.owner[4 * pixel]
-            same = load(tile.owner, 4 * pixel) == owner
+            face_id = tile.face_id[4 * pixel]
+            same = load(tile.face_id, 4 * pixel) == face_id
             for cell in range(LANES, 4 * LANES, LANES):
-                same &= load(tile.owner, 4 * pixel + cell) == owner
+                same &= load(tile.face_id, 4 * pixel + cell) == face_id
             uniform = mask_bits(same) == ALL
-            listed.owner[whole], listed.place[whole], tile.mixed_spans[mixed] = owner, pixel, pixel
-            whole += uniform & (owner >= 0)
+            listed.face_id[whole], listed.place[whole], tile.mixed_spans[mixed] = face_id, pixel, pixel
+            whole += uniform & (face_id >= 0)
             mixed += not uniform
             if not tile.plain:
                 store_at_samples(tile.packed, 4 * pixel, background_at(job, tile, pixel))
@@ -66,29 +66,29 @@ def _list_whole_spans(job: Job, tile: Tile) -> int:
 
 
 def _list_mixed_spans(job: Job, tile: Tile, count: int) -> int:
-    """Go on with each fragment's owner, and its pixel and mask. Its first sample speaks for it."""
+    """Go on with each fragment's face_id, and its pixel and mask. Its first sample speaks for it."""
     listed = tile.fragments
     for index in range(tile.mixed_count):
         first = tile.mixed_spans[index]
         if tile.plain:  # any other tile has the background at all its samples by now
             store_at_samples(tile.packed, 4 * first, background_at(job, tile, first))
         for cell in range(0, 4 * LANES, LANES):
-            owners, pixel = load(tile.owner, 4 * first + cell), ((ints(LANE_NUMBERS) + cell) >> 2) + first
-            masks = _samples_with_same_owner(owners)
-            speakers = mask_bits((owners >= 0) & ((masks & (ints(_SAMPLE_BITS) - 1)) == 0))
-            store(listed.owner, count, permuted(owners, set_lanes(speakers)))
-            store(listed.place, count, permuted(pixel << 4 | masks, set_lanes(speakers)))
-            count += bit_count(speakers)
+            face_ids, pixel = load(tile.face_id, 4 * first + cell), ((ints(LANE_NUMBERS) + cell) >> 2) + first
+            masks = _samples_with_same_face(face_ids)
+            first_samples = mask_bits((face_ids >= 0) & ((masks & (ints(_SAMPLE_BITS) - 1)) == 0))
+            store(listed.face_id, count, permuted(face_ids, set_lanes(first_samples)))
+            store(listed.place, count, permuted(pixel << 4 | masks, set_lanes(first_samples)))
+            count += bit_count(first_samples)
     return count
 
 
-def _samples_with_same_owner(owners: Lanes) -> Lanes:
+def _samples_with_same_face(face_ids: Lanes) -> Lanes:
     masks = bits = ints(_SAMPLE_BITS)
-    others = owners
+    others = face_ids
     for _ in range(3):
         others = shuffle(others, others, (1, 2, 3, 0, 5, 6, 7, 4))
         bits = shuffle(bits, bits, (1, 2, 3, 0, 5, 6, 7, 4))
-        masks = masks | np.where(others == owners, bits, 0)
+        masks = masks | np.where(others == face_ids, bits, 0)
     return masks
 
 
@@ -102,7 +102,7 @@ def _set_up_visible_faces(job: Job, tile: Tile, count: int) -> None:
     for at in range(first, end, LANES):
         store(job.entry_surfaces, at, ints(-1))
     for at in range(count):
-        job.entry_surfaces[tile.fragments.owner[at]] = 0
+        job.entry_surfaces[tile.fragments.face_id[at]] = 0
     total = 0
     for at in range(first, end, LANES):
         visible = mask_bits(load(job.entry_surfaces, at) == 0)

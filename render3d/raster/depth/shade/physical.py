@@ -3,32 +3,14 @@
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, call, floats, load, store
-from render3d.pipeline.lighting import (
-    AMBIENT,
-    ENVIRONMENT,
-    Vector,
-    added,
-    dot,
-    incidence,
-    matte_strength,
-    saturate,
-    scaled,
-    unit_vector,
-)
 from render3d.raster.depth.shade.interpolation import interpolate
-from render3d.raster.depth.shade.rows import (
-    COLOR,
-    NORMAL,
-    fragment_position,
-    load_vector,
-    multiplied,
-    store_vector,
-    tinted,
-)
+from render3d.raster.depth.shade.rows import COLOR, NORMAL, fragment_position, load_vector, store_vector
 from render3d.raster.depth.shade.texturing import DU_DX, DU_DY, DV_DX, DV_DY
-from render3d.raster.depth.state import SLOPES, STRIDE, Job, Paint, Queue, Tile
+from render3d.raster.depth.state import SLOPES, STRIDE, Job, PackedMaterial, Queue, Tile
+from render3d.shading.lights import AMBIENT, ENVIRONMENT, incidence, matte_strength
+from render3d.shading.vectors import Vector, added, dot, multiplied, saturate, scaled, tinted, unit_vector
 
-# Tile.finish has three rows: metallic, roughness, and what occlusion leaves open.
+# Tile.pbr has three rows: metallic, roughness, and what occlusion leaves open.
 _OPENNESS = 2 * STRIDE
 _DIELECTRIC = 0.04  # reflectance head on
 _SPILL = 0.25
@@ -36,11 +18,11 @@ _SMOOTHEST = 0.06  # a sun's highlight on anything smoother falls between pixels
 
 
 def light_physically(job: Job, tile: Tile, queue: Queue) -> None:
-    paint = job.paints[queue.material]
-    _read_finish(job, tile, queue, paint)
-    if paint.normal_map.used:
-        call(job.stages.sample_map, tile, queue, paint.normal_map)
-        _bend_normals(job, tile, queue, paint)
+    material = job.materials[queue.material]
+    _read_pbr(job, tile, queue, material)
+    if material.normal_map.used:
+        call(job.stages.sample_map, tile, queue, material.normal_map)
+        _bend_normals(job, tile, queue, material)
     for at in range(0, queue.count, LANES):
         red, green, blue = _reflected(job, tile, queue, at)
         # What is too bright to show spills toward white, as on film. Clipping would leave a flat patch.
@@ -48,21 +30,21 @@ def light_physically(job: Job, tile: Tile, queue: Queue) -> None:
         store_vector(tile.main, COLOR + at, (red + spill, green + spill, blue + spill))
 
 
-def _read_finish(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
-    mapped = paint.metallic_roughness_map.used
+def _read_pbr(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
+    mapped = material.metallic_roughness_map.used
     if mapped:
-        call(job.stages.sample_map, tile, queue, paint.metallic_roughness_map)
+        call(job.stages.sample_map, tile, queue, material.metallic_roughness_map)
     for at in range(0, queue.count, LANES):
         _, rough, metal = load_vector(tile.texel, at) if mapped else (floats(1), floats(1), floats(1))
-        roughness = np.maximum(saturate(rough * paint.roughness), _SMOOTHEST)
-        store_vector(tile.finish, at, (saturate(metal * paint.metallic), roughness, floats(1)))
-    if paint.occlusion_map.used:
-        call(job.stages.sample_map, tile, queue, paint.occlusion_map)
+        roughness = np.maximum(saturate(rough * material.roughness), _SMOOTHEST)
+        store_vector(tile.pbr, at, (saturate(metal * material.metallic), roughness, floats(1)))
+    if material.occlusion_map.used:
+        call(job.stages.sample_map, tile, queue, material.occlusion_map)
         for at in range(0, queue.count, LANES):
-            store(tile.finish, _OPENNESS + at, 1 + (load(tile.texel, at) - 1) * paint.occlusion_strength)
+            store(tile.pbr, _OPENNESS + at, 1 + (load(tile.texel, at) - 1) * material.occlusion_strength)
 
 
-def _bend_normals(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
+def _bend_normals(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
     """The tangents come from how position and UV change across the screen, so a mesh needs to bring none."""
     lens = job.lens[0]
     interpolate(tile, queue, SLOPES, tile.slopes)
@@ -82,7 +64,7 @@ def _bend_normals(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
         up = _across(normal, added(scaled(along_x, du_dy), scaled(along_y, 0 - du_dx)))
         red, green, blue = load_vector(tile.texel, at)
         tilt = added(scaled(right, 2 * red - 1), scaled(up, 2 * green - 1))
-        bent = added(scaled(tilt, sign * paint.normal_scale), scaled(normal, 2 * blue - 1))
+        bent = added(scaled(tilt, sign * material.normal_scale), scaled(normal, 2 * blue - 1))
         store_vector(tile.main, NORMAL + at, unit_vector(bent))
 
 
@@ -92,7 +74,7 @@ def _across(normal: Vector, vector: Vector) -> Vector:
 
 def _reflected(job: Job, tile: Tile, queue: Queue, at: int) -> Vector:
     base, normal = load_vector(tile.main, COLOR + at), load_vector(tile.main, NORMAL + at)
-    metallic, roughness, openness = load_vector(tile.finish, at)
+    metallic, roughness, openness = load_vector(tile.pbr, at)
     position = fragment_position(job, tile, queue, at)
     to_eye = (
         unit_vector(scaled(position, -1)) if job.lens[0].perspective else (floats(0), floats(0), floats(-1))
@@ -113,7 +95,7 @@ def _reflected(job: Job, tile: Tile, queue: Queue, at: int) -> Vector:
             grazing = _fifth_power(1 - eye_cosine) * (1 - roughness) * (1 - roughness)
         else:
             if light.shadow >= 0:
-                strength *= load(tile.sunlit, light.shadow * STRIDE + at)
+                strength *= load(tile.unshadowed, light.shadow * STRIDE + at)
             halfway = unit_vector(added(toward, to_eye))
             shine = strength * _highlight(dot(normal, halfway), dot(normal, toward), eye_cosine, roughness)
             grazing = _fifth_power(1 - dot(halfway, to_eye))

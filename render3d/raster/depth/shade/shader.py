@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render3d.image.color import to_linear, to_srgb
+from render3d.image.color import to_srgb
 from render3d.image.packing import packed_bytes
 from render3d.jit.lanes import (
     LANES,
@@ -15,7 +15,6 @@ from render3d.jit.lanes import (
     store,
     store_where,
 )
-from render3d.pipeline.lighting import Vector, added, fogged, matte_strength, saturate, scaled, unit_vector
 from render3d.raster.depth.composite.resolve import put_span
 from render3d.raster.depth.composite.samples import lanes_of_mask, paired
 from render3d.raster.depth.shade.interpolation import interpolate
@@ -26,34 +25,52 @@ from render3d.raster.depth.shade.rows import (
     NORMAL,
     fragment_position,
     load_vector,
-    multiplied,
     store_vector,
-    tinted,
 )
-from render3d.raster.depth.state import IGNORE_ALPHA, MAIN, MASK_ALPHA, STRIDE, Job, Paint, Queue, Tile
+from render3d.raster.depth.state import (
+    IGNORE_ALPHA,
+    MAIN,
+    MASK_ALPHA,
+    STRIDE,
+    Job,
+    PackedMaterial,
+    Queue,
+    Tile,
+)
+from render3d.shading.lens import fogged
+from render3d.shading.lights import matte_strength
+from render3d.shading.tone import exposed, neutral
+from render3d.shading.vectors import added, multiplied, saturate, scaled, tinted, unit_vector
 
 
 def shade_queue(job: Job, tile: Tile, queue: Queue) -> None:
-    paint = job.paints[queue.material]
+    material = job.materials[queue.material]
     _fill_last_lanes(queue)
     interpolate(tile, queue, MAIN, tile.main)
-    _undo_perspective(job, tile, queue, paint)
-    if paint.color_map.used:
-        call(job.stages.sample_map, tile, queue, paint.color_map)
+    _undo_perspective(job, tile, queue, material)
+    if material.color_map.used:
+        call(job.stages.sample_map, tile, queue, material.color_map)
         _apply_texture(tile, queue)
-    if job.sun_count and paint.lit:
-        call(job.stages.find_sunlight, job, tile, queue)
-    if paint.shadow_catcher:
+    if job.shadow_count and material.lit:
+        call(job.stages.sample_shadows, job, tile, queue)
+    if material.shadow_catcher:
         _keep_only_shadows(job, tile, queue)
-    elif paint.physical:
+    elif material.physical:
         call(job.stages.light_physically, job, tile, queue)
-    elif paint.lit:
+    elif material.lit:
         _light_matte(job, tile, queue)
-    if paint.glows:
-        _add_glow(job, tile, queue, paint)
-    _encode(job, tile, queue, paint)
+    if material.glows:
+        _add_glow(job, tile, queue, material)
+    if material.lit and job.lens[0].exposure != 1:
+        for at in range(0, queue.count, LANES):
+            store_vector(
+                tile.main, COLOR + at, scaled(load_vector(tile.main, COLOR + at), job.lens[0].exposure)
+            )
+    if len(job.overexposure_plane):
+        call(job.stages.collect_overexposure, job, tile, queue)
+    _encode(job, tile, queue, material)
     if tile.layered:
-        _deliver_to_layers(job, tile, queue, paint)
+        _deliver_to_layers(job, tile, queue, material)
     else:
         _deliver_to_samples(job, tile, queue)
     queue.count = 0
@@ -66,8 +83,8 @@ def _fill_last_lanes(queue: Queue) -> None:
     store(queue.y, end, floats(queue.y[end - 1]))
 
 
-def _undo_perspective(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
-    perspective, lit = job.lens[0].perspective, paint.lit
+def _undo_perspective(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
+    perspective, lit = job.lens[0].perspective, material.lit
     for at in range(0, queue.count, LANES):
         depth = 1 / load(tile.main, NEARNESS + at) if perspective else floats(1)
         store_vector(tile.main, COLOR + at, scaled(load_vector(tile.main, COLOR + at), depth))
@@ -76,15 +93,10 @@ def _undo_perspective(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
             store_vector(tile.main, NORMAL + at, unit_vector(load_vector(tile.main, NORMAL + at)))
 
 
-def _linear_texel(tile: Tile, at: int) -> Vector:
-    red, green, blue = load_vector(tile.texel, at)
-    return to_linear(red), to_linear(green), to_linear(blue)
-
-
 def _apply_texture(tile: Tile, queue: Queue) -> None:
     for at in range(0, queue.count, LANES):
         store_vector(
-            tile.main, COLOR + at, multiplied(load_vector(tile.main, COLOR + at), _linear_texel(tile, at))
+            tile.main, COLOR + at, multiplied(load_vector(tile.main, COLOR + at), load_vector(tile.texel, at))
         )
         store(tile.main, ALPHA + at, load(tile.main, ALPHA + at) * load(tile.texel, 3 * STRIDE + at))
 
@@ -97,7 +109,7 @@ def _light_matte(job: Job, tile: Tile, queue: Queue) -> None:
             light = job.lights[index]
             strength = matte_strength(light, normal, position)
             if light.shadow >= 0:
-                strength *= load(tile.sunlit, light.shadow * STRIDE + at)
+                strength *= load(tile.unshadowed, light.shadow * STRIDE + at)
             total = added(total, tinted(light.color, strength))
         store_vector(tile.main, COLOR + at, multiplied(load_vector(tile.main, COLOR + at), total))
 
@@ -105,30 +117,33 @@ def _light_matte(job: Job, tile: Tile, queue: Queue) -> None:
 def _keep_only_shadows(job: Job, tile: Tile, queue: Queue) -> None:
     for at in range(0, queue.count, LANES):
         shade = floats(0)
-        for index in range(job.sun_count):
-            shade += (1 - load(tile.sunlit, index * STRIDE + at)) / job.sun_count
+        for index in range(job.shadow_count):
+            shade += (1 - load(tile.unshadowed, index * STRIDE + at)) / job.shadow_count
         store(tile.main, ALPHA + at, shade)
 
 
-def _add_glow(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
-    if paint.emissive_map.used:
-        call(job.stages.sample_map, tile, queue, paint.emissive_map)
+def _add_glow(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
+    if material.emissive_map.used:
+        call(job.stages.sample_map, tile, queue, material.emissive_map)
     for at in range(0, queue.count, LANES):
-        glow = tinted(paint.emissive, floats(1))
-        if paint.emissive_map.used:
-            glow = multiplied(glow, _linear_texel(tile, at))
+        glow = tinted(material.emissive, floats(1))
+        if material.emissive_map.used:
+            glow = multiplied(glow, load_vector(tile.texel, at))
         store_vector(tile.main, COLOR + at, added(load_vector(tile.main, COLOR + at), glow))
 
 
-def _encode(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
+def _encode(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
     """From linear light to sRGB, on which fog, blending and antialiasing work."""
+    if material.lit and job.lens[0].neutral_tone and not material.shadow_catcher:
+        for at in range(0, queue.count, LANES):
+            store_vector(tile.main, COLOR + at, neutral(exposed(load_vector(tile.main, COLOR + at), 1.0)))
     for row in range(COLOR, ALPHA, STRIDE):
         for at in range(row, row + queue.count, LANES):
             store(tile.main, at, to_srgb(saturate(load(tile.main, at))))
     if job.lens[0].foggy:
         for at in range(0, queue.count, LANES):
             color, position = load_vector(tile.main, COLOR + at), fragment_position(job, tile, queue, at)
-            store_vector(tile.main, COLOR + at, fogged(job.lens[0], color, position, paint.additive))
+            store_vector(tile.main, COLOR + at, fogged(job.lens[0], color, position, material.additive))
 
 
 def _deliver_to_samples(job: Job, tile: Tile, queue: Queue) -> None:
@@ -145,15 +160,15 @@ def _deliver_to_samples(job: Job, tile: Tile, queue: Queue) -> None:
             store_where(tile.packed, cell, mine, ints(tile.colors[lane]))
 
 
-def _deliver_to_layers(job: Job, tile: Tile, queue: Queue, paint: Paint) -> None:
+def _deliver_to_layers(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
     for at in range(0, queue.count, LANES):
         alpha = saturate(load(tile.main, ALPHA + at))
-        if paint.alpha_mode == MASK_ALPHA:
-            alpha = np.where(alpha >= paint.alpha_cutoff, 1.0, 0.0)
-        elif paint.alpha_mode == IGNORE_ALPHA:
+        if material.alpha_mode == MASK_ALPHA:
+            alpha = np.where(alpha >= material.alpha_cutoff, 1.0, 0.0)
+        elif material.alpha_mode == IGNORE_ALPHA:
             alpha = floats(1)
         red, green, blue = scaled(load_vector(tile.main, COLOR + at), alpha)
-        hiding = floats(0) if paint.additive else alpha
+        hiding = floats(0) if material.additive else alpha
         color = _pairs_apart(red), _pairs_apart(green), _pairs_apart(blue), _pairs_apart(hiding)
         for pair in range(4):
             store(tile.square, pair * LANES, paired(color, pair))

@@ -17,10 +17,10 @@ from render3d.jit.lanes import (
     store,
     store_where,
 )
-from render3d.pipeline.lighting import Vector, added, dot, saturate, scaled, unit_vector
 from render3d.raster.depth.composite.samples import per_pixel
 from render3d.raster.depth.shade.rows import NORMAL, fragment_position, load_vector
 from render3d.raster.depth.state import STRIDE, Job, Queue, ShadowMap, Tile
+from render3d.shading.vectors import Vector, added, dot, saturate, scaled, unit_vector
 
 _UNKNOWN = 2.0  # as sunlight; what no map holds stays so, and is lit
 _RADIUS = LANES / 2  # texels; a row of the filter is one load
@@ -31,21 +31,21 @@ _STEEPEST = 0.12  # the cosine below which a surface's slope, seen from the sun,
 _LEFT, _NEARNESS, _SLOPE_X, _ROW_RISES, _ROW_WEIGHTS = (row * LANES for row in (0, 1, 2, 3, 3 + LANES))
 
 
-def find_sunlight(job: Job, tile: Tile, queue: Queue) -> None:
-    """Fills a row of `tile.sunlit` for each sun, from the finest of its maps that holds each fragment."""
-    for sun in range(job.sun_count):
+def sample_shadows(job: Job, tile: Tile, queue: Queue) -> None:
+    """Fills a row of `tile.unshadowed` for each sun, from the finest of its maps that holds each fragment."""
+    for sun in range(job.shadow_count):
         for at in range(0, queue.count, LANES):
-            store(tile.sunlit, sun * STRIDE + at, floats(_UNKNOWN))
+            store(tile.unshadowed, sun * STRIDE + at, floats(_UNKNOWN))
     for index in range(len(job.shadows)):
         for at in range(0, queue.count, LANES):
             _look_up(job, tile, queue, job.shadows[index], at)
-    for sun in range(job.sun_count):
+    for sun in range(job.shadow_count):
         for at in range(sun * STRIDE, sun * STRIDE + queue.count, LANES):
-            store(tile.sunlit, at, saturate(load(tile.sunlit, at)))
+            store(tile.unshadowed, at, saturate(load(tile.unshadowed, at)))
 
 
 def _look_up(job: Job, tile: Tile, queue: Queue, shadow: ShadowMap, at: int) -> None:
-    wanted = load(tile.sunlit, shadow.sun * STRIDE + at) == _UNKNOWN
+    wanted = load(tile.unshadowed, shadow.sun * STRIDE + at) == _UNKNOWN
     if not mask_bits(wanted):
         return
     normal = unit_vector(_turned(shadow, load_vector(tile.main, NORMAL + at)))
@@ -57,7 +57,7 @@ def _look_up(job: Job, tile: Tile, queue: Queue, shadow: ShadowMap, at: int) -> 
     if lanes:
         _place_filters(tile, shadow, (np.where(wanted, x, 0), np.where(wanted, y, 0), height), normal)
         sunlight -= _blocked_share(tile, shadow, lanes)
-    store_where(tile.sunlit, shadow.sun * STRIDE + at, wanted, sunlight)
+    store_where(tile.unshadowed, shadow.sun * STRIDE + at, wanted, sunlight)
 
 
 def _turned(shadow: ShadowMap, vector: Vector) -> Vector:

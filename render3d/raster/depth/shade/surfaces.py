@@ -6,11 +6,11 @@ import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, doubles, floats, gather, ints, load, store
 from render3d.numeric.corners import lowest
-from render3d.pipeline.drawlist import COLOR, NORMAL, UV, Run
-from render3d.pipeline.lighting import Lens
+from render3d.pipeline.drawlist import COLOR, NORMAL, UV, FaceRun
 from render3d.raster.depth.shade.interpolation import planes_of
 from render3d.raster.depth.state import FIRST_UV, MAIN, SLOPES, SUBPIXELS, Job, Surfaces, Tile
 from render3d.raster.depth.visibility.setup import Corners, at_corners, corners_of, slopes, snapped_corners
+from render3d.shading.lens import Lens
 
 Triple: TypeAlias = tuple[int, int, int]
 Three: TypeAlias = tuple[float, float, float]
@@ -83,14 +83,14 @@ def _three(rows: Lanes, at: int) -> tuple[Any, Any, Any]:
 
 def _set_up_planes(job: Job, surfaces: Surfaces, surface: int, lane: int) -> None:
     run = job.runs[job.item_runs[surfaces.entry[surface]]]
-    paint, corners = job.paints[run.material], _three(surfaces.corners, lane)
+    material, corners = job.materials[run.material], _three(surfaces.corners, lane)
     second, third = _three(surfaces.weights, lane), _three(surfaces.weights, 3 * LANES + lane)
     slope_x, slope_y, facing = _three(surfaces.slopes, lane)
     weights = job.nearness[corners[0]], job.nearness[corners[1]], job.nearness[corners[2]]
     if not job.lens[0].perspective:
         weights = 1.0, 1.0, 1.0
 
-    smooth = run.has_normals and not paint.flat and _has_normal(job, corners[0])
+    smooth = run.has_normals and not material.flat and _has_normal(job, corners[0])
     x, y, z = (facing, facing, facing) if smooth else _three(surfaces.normal, lane)
     tint = floats((1, x, y, z, run.color[0], run.color[1], run.color[2], 1))
     a = _corner_values(job, run, smooth, corners[0], weights[0]) * tint
@@ -99,13 +99,13 @@ def _set_up_planes(job: Job, surfaces: Surfaces, surface: int, lane: int) -> Non
     at_corner, step_x = a + b * second[0] + c * third[0], b * second[1] + c * third[1]
     _store_group(surfaces, planes_of(surface, MAIN), at_corner, step_x, b * second[2] + c * third[2])
 
-    for uv_set in range(paint.uv_sets):
+    for uv_set in range(material.uv_sets):
         row = UV + 2 * min(uv_set, run.uv_sets - 1) if run.uv_sets else -1
-        uv_weights = (1.0, 1.0, 1.0) if paint.affine else weights
+        uv_weights = (1.0, 1.0, 1.0) if material.affine else weights
         _set_up_uvs(
             job, surfaces, planes_of(surface, FIRST_UV + uv_set), row, corners, uv_weights, second, third
         )
-    if paint.normal_map.used:
+    if material.normal_map.used:
         constants = floats((slope_x, slope_y, facing, 0, 0, 0, 0, 0))
         _store_group(surfaces, planes_of(surface, SLOPES), constants, floats(0), floats(0))
     surfaces.traits[surface] += 2 * run.material
@@ -122,7 +122,7 @@ def _has_normal(job: Job, vertex: int) -> bool:
     return (x != 0) | (y != 0) | (_attribute(job, NORMAL + 2, vertex) != 0)
 
 
-def _corner_values(job: Job, run: Run, smooth: bool, vertex: int, weight: float) -> Lanes:
+def _corner_values(job: Job, run: FaceRun, smooth: bool, vertex: int, weight: float) -> Lanes:
     values = floats((job.nearness[vertex], weight, weight, weight, weight, weight, weight, weight))
     if smooth:
         x, y = _attribute(job, NORMAL, vertex), _attribute(job, NORMAL + 1, vertex)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from render3d.image.color import to_linear
 from render3d.image.packing import Color, faded, unpacked
 from render3d.jit.lanes import (
     LANES,
@@ -16,11 +17,11 @@ from render3d.jit.lanes import (
     prefetch,
     store,
 )
-from render3d.pipeline.lighting import saturate
 from render3d.raster.depth.composite.samples import looked_up
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import load_vector, store_vector
-from render3d.raster.depth.state import MIRROR, REPEAT, STRIDE, Map, Queue, Tile
+from render3d.raster.depth.state import MIRROR, REPEAT, STRIDE, PackedTexture, Queue, Tile
+from render3d.shading.vectors import saturate
 
 # Rows of Tile.extra, once `sample_map` has run.
 U, V, DU_DX, DV_DX, DU_DY, DV_DY = (row * STRIDE for row in range(1, 7))
@@ -30,13 +31,21 @@ _FRACTION = (1 << _LEVEL_BITS) - 1
 _UPPER, _LOWER, _LEVEL = 0, STRIDE, 2 * STRIDE
 
 
-def sample_map(tile: Tile, queue: Queue, image: Map) -> None:
-    """Leaves straight RGBA from 0 to 1 in `tile.texel`."""
+def sample_map(tile: Tile, queue: Queue, image: PackedTexture) -> None:
+    """Leaves straight RGBA from 0 to 1 in `tile.texel`. Colours are linear light."""
     interpolate(tile, queue, image.group, tile.extra)
     _find_coordinates(tile.extra, queue.count, image)
     if image.nearest:
         _read_nearest(tile, queue.count, image)
-        return
+    else:
+        _read_trilinear(tile, queue, image)
+    if image.srgb:
+        for row in range(0, 3 * STRIDE, STRIDE):
+            for at in range(row, row + queue.count, LANES):
+                store(tile.texel, at, to_linear(load(tile.texel, at)))
+
+
+def _read_trilinear(tile: Tile, queue: Queue, image: PackedTexture) -> None:
     # Short loops, one a step, let the CPU wait for many texels at once.
     between_levels = _find_levels(tile, queue.count, image)
     for coarser in range(2 if between_levels else 1):
@@ -45,7 +54,7 @@ def sample_map(tile: Tile, queue: Queue, image: Map) -> None:
     _normalize(tile.texel, queue.count, image.weigh_by_alpha)
 
 
-def _find_coordinates(rows: Lanes, count: int, image: Map) -> None:
+def _find_coordinates(rows: Lanes, count: int, image: PackedTexture) -> None:
     matrix = image.transform
     for at in range(0, count, LANES):
         scale = 1 / load(rows, at)
@@ -72,7 +81,7 @@ def _wrapped(coordinate: Lanes, wrap: int) -> Lanes:
     return saturate(coordinate)
 
 
-def _read_nearest(tile: Tile, count: int, image: Map) -> None:
+def _read_nearest(tile: Tile, count: int, image: PackedTexture) -> None:
     for at in range(0, count, LANES):
         x = np.minimum(ints(load(tile.extra, U + at) * image.width), image.width - 1)
         y = np.minimum(ints(load(tile.extra, V + at) * image.height), image.height - 1)
@@ -80,7 +89,7 @@ def _read_nearest(tile: Tile, count: int, image: Map) -> None:
         _store_color(tile.texel, at, faded(color, floats(1 / 255)))
 
 
-def _find_levels(tile: Tile, count: int, image: Map) -> bool:
+def _find_levels(tile: Tile, count: int, image: PackedTexture) -> bool:
     """The base-2 logarithm of each pixel's size in texels, in fixed point. True if any has a fraction."""
     rows, width, height, all_bits = tile.extra, floats(image.width), floats(image.height), ints(0)
     for at in range(0, count, LANES):
@@ -95,7 +104,7 @@ def _find_levels(tile: Tile, count: int, image: Map) -> bool:
     return mask_bits((all_bits & _FRACTION) != 0) != 0
 
 
-def _find_taps(tile: Tile, count: int, image: Map, coarser: int) -> None:
+def _find_taps(tile: Tile, count: int, image: PackedTexture, coarser: int) -> None:
     """Where each fragment's four texels lie in one of its two levels, and their weights."""
     for at in range(0, count, LANES):
         level = load(tile.taps, _LEVEL + at)
@@ -117,7 +126,7 @@ def _find_taps(tile: Tile, count: int, image: Map, coarser: int) -> None:
         )
 
 
-def _add_taps(tile: Tile, count: int, image: Map, first: bool) -> None:
+def _add_taps(tile: Tile, count: int, image: PackedTexture, first: bool) -> None:
     weigh_by_alpha = image.weigh_by_alpha
     for at in range(0, count, LANES):
         total = floats(0), floats(0), floats(0), floats(0)

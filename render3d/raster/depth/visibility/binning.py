@@ -51,14 +51,14 @@ def bin_of(job: Job, column: Any, row: Any, kind: Any) -> Any:
     return ((row - job.first_row) * job.columns + column) * BINS_A_TILE + kind
 
 
-def add_mark(job: Job, count: int, bin_index: int, item: int, run: int) -> int:
-    if count < len(job.marks):
-        mark = job.marks[count]
-        mark.bin, mark.item, mark.run = bin_index, item, run
+def add_bin_entry(job: Job, count: int, bin_index: int, item: int, run: int) -> int:
+    if count < len(job.bin_entries):
+        bin_entry = job.bin_entries[count]
+        bin_entry.bin, bin_entry.item, bin_entry.run = bin_index, item, run
     return count + 1
 
 
-def mark_faces(job: Job, tile: Tile) -> None:
+def bin_faces(job: Job, tile: Tile) -> None:
     """Faces of many short runs share a batch, so that its lanes are full. The tile lends its memory."""
     waiting, count = tile.waiting, 0
     for index in range(len(job.runs)):
@@ -71,14 +71,14 @@ def mark_faces(job: Job, tile: Tile) -> None:
             store(waiting.back_kind, count, ints(back if run.double_sided else _CULLED))
             count += min(LANES, run.count - first)
             if count >= BATCH - LANES:
-                _mark_waiting(job, waiting, count)
+                _bin_waiting(job, waiting, count)
                 count = 0
-    _mark_waiting(job, waiting, count)
+    _bin_waiting(job, waiting, count)
 
 
-def _mark_waiting(job: Job, waiting: Waiting, end: int) -> None:
+def _bin_waiting(job: Job, waiting: Waiting, end: int) -> None:
     """Drops culled back faces, and faces too small to hold a sample."""
-    count, margin, (first_y, end_y) = job.mark_count, job.sample_margin, row_limits(job)
+    count, margin, (first_y, end_y) = job.entry_count, job.sample_margin, row_limits(job)
     for at in range(0, end, LANES):
         present = ints(LANE_NUMBERS) < end - at
         corners = corners_of(job, np.where(present, load(waiting.face, at), waiting.face[0]))
@@ -96,15 +96,17 @@ def _mark_waiting(job: Job, waiting: Waiting, end: int) -> None:
             lane = lowest_bit(kept)
             face, run = waiting.face[at + lane], waiting.run[at + lane]
             if in_one_tile >> lane & 1:
-                count = add_mark(job, count, waiting.bin[lane], face, run)
+                count = add_bin_entry(job, count, waiting.bin[lane], face, run)
             else:
                 edges = _edges(xs, ys, area, lane)
                 for row in range(top[lane], bottom[lane] + 1):
                     for column in range(left[lane], right[lane] + 1):
                         if _touches_tile(edges, column, row):
-                            count = add_mark(job, count, bin_of(job, column, row, kinds[lane]), face, run)
+                            count = add_bin_entry(
+                                job, count, bin_of(job, column, row, kinds[lane]), face, run
+                            )
             kept &= kept - 1
-    job.mark_count = count
+    job.entry_count = count
 
 
 def _edges(xs: Corners, ys: Corners, area: Lanes, lane: int) -> tuple[Lanes, Lanes, Lanes]:
@@ -123,16 +125,16 @@ def _touches_tile(edges: tuple[Lanes, Lanes, Lanes], column: int, row: int) -> b
     return mask_bits(best * SUBPIXELS + c < 0) == 0
 
 
-def fill_bins(job: Job) -> None:
-    """A counting sort, which keeps each bin in the order of its marks."""
-    starts, marks, count = job.bin_starts, job.marks, job.mark_count
+def sort_bins(job: Job) -> None:
+    """A counting sort, which keeps each bin in the order of its bin_entries."""
+    starts, bin_entries, count = job.bin_starts, job.bin_entries, job.entry_count
     for index in range(len(starts)):
         starts[index] = 0
     for index in range(count):
-        starts[marks[index].bin] += 1
+        starts[bin_entries[index].bin] += 1
     for index in range(1, len(starts)):
         starts[index] += starts[index - 1]
     for index in range(count - 1, -1, -1):
-        mark = marks[index]
-        entry = starts[mark.bin] - 1
-        starts[mark.bin], job.items[entry], job.item_runs[entry] = entry, mark.item, mark.run
+        bin_entry = bin_entries[index]
+        entry = starts[bin_entry.bin] - 1
+        starts[bin_entry.bin], job.items[entry], job.item_runs[entry] = entry, bin_entry.item, bin_entry.run

@@ -16,7 +16,7 @@ from render3d.jit.lanes import (
     load,
     store,
 )
-from render3d.raster.depth.state import BATCH, ROW_SAMPLES, SAMPLE_GRID, Batch, Job, Tile
+from render3d.raster.depth.state import BATCH, ROW_SAMPLES, SAMPLE_GRID, Job, Tile, TriangleBatch
 from render3d.raster.depth.visibility.hierarchical_z import is_hidden
 
 # Once a face: (job, tile, its place in the batch), giving whatever `Visit` needs to know of it.
@@ -82,7 +82,7 @@ def _walk(job: Job, tile: Tile, face: int, context: Any, visit: Visit) -> None:
         corner_nearness, corner = corner_nearness + slope_y, corner + ROW_SAMPLES
 
 
-def _edge(batch: Batch, at: int, grid_x: Lanes, grid_y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+def _edge(batch: TriangleBatch, at: int, grid_x: Lanes, grid_y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """An edge's function at the first cell's samples, and its steps a pixel."""
     a, b = ints(batch.step_x[at]), ints(batch.step_y[at])
     return ((grid_x * a + grid_y * b + batch.fraction[at]) >> 4) + batch.whole[at], a, b

@@ -33,7 +33,7 @@ def cover_opaque(job: Job, tile: Tile) -> None:
     """Front faces go first: most back faces then turn out to be hidden, and are never walked."""
     for cell in range(0, TILE_SAMPLES, LANES):
         store(tile.depth, cell, ints(0))
-        store(tile.owner, cell, ints(-1))
+        store(tile.face_id, cell, ints(-1))
     tile.blocks_measured, tile.cells_walked = False, 0
     first, first_back = bin_range(job, tile, FRONT_FACES)
     _, end = bin_range(job, tile, BACK_FACES)
@@ -70,8 +70,8 @@ def _keep_back(job: Job, tile: Tile, entry: int, cell: int, inside: Lanes, depth
     _keep(tile, entry, cell, inside & (lead > DEPTH_TIE), depth)
     ties = mask_bits(inside & (lead >= -DEPTH_TIE) & (lead <= DEPTH_TIE))
     while ties:
-        owner = tile.owner[cell + lowest_bit(ties)]
-        if owner < 0 or _scene_place(job, owner) < _scene_place(job, entry):
+        face_id = tile.face_id[cell + lowest_bit(ties)]
+        if face_id < 0 or _scene_place(job, face_id) < _scene_place(job, entry):
             _keep(tile, entry, cell, lanes_of_mask(ties & -ties), depth)
         ties &= ties - 1
 
@@ -82,4 +82,4 @@ def _scene_place(job: Job, entry: int) -> int:
 
 def _keep(tile: Tile, entry: int, cell: int, wins: Lanes, depth: Lanes) -> None:
     store_where(tile.depth, cell, wins, depth)
-    store_where(tile.owner, cell, wins, ints(entry))
+    store_where(tile.face_id, cell, wins, ints(entry))

@@ -10,7 +10,7 @@ import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, doubles, floats, gather, ints, load, store
 from render3d.numeric.corners import highest, lowest
-from render3d.raster.depth.state import BATCH, SAMPLE_GRID, SUBPIXEL_BITS, SUBPIXELS, Batch, Job, Tile
+from render3d.raster.depth.state import BATCH, SAMPLE_GRID, SUBPIXEL_BITS, SUBPIXELS, Job, Tile, TriangleBatch
 
 Value = TypeVar("Value", float, Lanes)
 Three: TypeAlias = tuple[Value, Value, Value]
@@ -99,7 +99,9 @@ def set_up_batch(job: Job, tile: Tile) -> None:
         _store_edge(batch, 2 * BATCH + at, xs[2] - x0, ys[2] - y0, xs[0] - x0, ys[0] - y0, sign)
 
 
-def _store_edge(batch: Batch, at: int, x0: Lanes, y0: Lanes, x1: Lanes, y1: Lanes, sign: Lanes) -> None:
+def _store_edge(
+    batch: TriangleBatch, at: int, x0: Lanes, y0: Lanes, x1: Lanes, y1: Lanes, sign: Lanes
+) -> None:
     """Inside is a x + b y + c >= 0. Dividing by SUBPIXELS, rounded down, keeps the sign and fits 32 bits."""
     a, b = (y0 - y1) * sign, (x1 - x0) * sign
     # A sample exactly on an edge belongs to the face whose top or left edge it is.

@@ -1,0 +1,52 @@
+"""Packs textures and backgrounds for the kernels, once each."""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render3d.image.mipmaps import Mipmap, build_mipmap
+from render3d.image.packing import premultiplied_words
+from render3d.image.texture import Texture, TextureMap
+from render3d.raster.depth.state import CLAMP, FIRST_UV, MIRROR, REPEAT, TILE_WIDTH, PackedTexture
+
+_WRAPS = {"repeat": REPEAT, "mirror": MIRROR, "clamp": CLAMP}
+
+# A packed texture points into a mipmap, which lives as long as the texture.
+_mipmaps: WeakKeyDictionary[Texture, dict[object, Mipmap]] = WeakKeyDictionary()
+_backgrounds: WeakKeyDictionary[Texture, NDArray[np.int32]] = WeakKeyDictionary()
+
+
+def pack_background(background: Texture) -> NDArray[np.int32]:
+    """Premultiplied, with rows of whole tiles."""
+    if (packed := _backgrounds.get(background)) is None:
+        words = premultiplied_words(background)
+        packed = _backgrounds[background] = np.pad(words, ((0, 0), (0, -words.shape[1] % TILE_WIDTH)), "edge")
+    return packed
+
+
+def pack_texture(image: TextureMap, srgb: bool, uses_alpha: bool) -> NDArray[Any]:
+    """`srgb`: it holds colours, which are read as linear light. Else it holds data, read as stored."""
+    texture = image.texture
+    recipe = image.wrap, uses_alpha and not texture.opaque, image.filter == "linear"
+    built = _mipmaps.setdefault(texture, {})
+    mipmap = built.get(recipe) or built.setdefault(recipe, build_mipmap(texture.pixels, *recipe))
+    levels = len(mipmap.level_starts)
+    return PackedTexture.row(
+        {
+            "used": True,
+            "srgb": srgb,
+            "texels": mipmap.texels,
+            "level_starts": np.pad(mipmap.level_starts, (0, 16 - levels)),
+            "width": texture.pixels.shape[1],
+            "height": texture.pixels.shape[0],
+            "last_level": levels - 1,
+            "wrap_u": _WRAPS[image.wrap[0]],
+            "wrap_v": _WRAPS[image.wrap[1]],
+            "nearest": image.filter == "nearest",
+            "weigh_by_alpha": recipe[1],
+            "group": FIRST_UV + min(image.uv_set, 1),
+            "transform": image.transform,
+        }
+    )
