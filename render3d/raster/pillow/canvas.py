@@ -13,7 +13,7 @@ from PIL import ImageDraw
 
 from render3d.numeric.arrays import Floats, Ints
 from render3d.raster.pillow.coverage import Spans
-from render3d.raster.pillow.patches import Inks, Patch, as_image, as_inks, channels, rows_of
+from render3d.raster.pillow.patches import Inks, Patch, as_image, as_inks, channels, patch_of, rows_of
 
 
 class Canvas:
@@ -49,7 +49,7 @@ class Canvas:
 
     def stamps(self, boxes: Ints, sources: Iterable[Patch], masks: Iterable[Patch]) -> Iterator[object]:
         """Opaque colours or patches, blended in through masks."""
-        return map(self._image.im.paste, sources, self.within(boxes), masks)
+        return map(patch_of(self._image).paste, sources, self.within(boxes), masks)
 
     def lights(self, boxes: Ints, lights: Iterable[Inks]) -> Iterator[object]:
         """Adds each box's samples of light. Pillow's own addition takes ten times as long."""

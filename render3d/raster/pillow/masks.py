@@ -9,7 +9,7 @@ from PIL import Image
 
 from render3d.numeric.arrays import Floats, Ints
 from render3d.raster.pillow.coverage import Spans
-from render3d.raster.pillow.patches import Levels, Patch, rows_of
+from render3d.raster.pillow.patches import Levels, Patch, patch_of, rows_of
 from render3d.raster.pillow.shapes import Shapes
 
 WIDEST_BITMAP = 192
@@ -38,7 +38,7 @@ def bitmaps(spans: Spans) -> Iterator[Patch]:
         bottom[own] = np.cumsum(height[own])
         rows = _STARTING_AT[:, : step * _SHEET_STEP].take(edges.compress(own.repeat(height), axis=1), axis=0)
         rows[0] ^= rows[1]
-        sheets[step] = Image.fromarray(rows[0]).convert("1", dither=Image.Dither.NONE).im
+        sheets[step] = patch_of(Image.fromarray(rows[0]).convert("1", dither=Image.Dither.NONE))
     places = rows_of(np.array([0 * width, bottom - height, width, bottom]))
     return (sheets[step].crop(place) for step, place in zip(steps.tolist(), places, strict=True))
 

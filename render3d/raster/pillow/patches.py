@@ -41,6 +41,10 @@ def as_patch(inks: Inks) -> Patch:
     return _core.map_buffer(inks, inks.shape[::-1], "raw", 0, (MODE, 0, 1))
 
 
+def patch_of(image: Image.Image) -> Patch:
+    return image.im
+
+
 def patches(values: Inks | Levels, sizes: Ints) -> Iterator[Patch]:
     """Writable views of the images of sizes (2, n) that lie in turn in `values`."""
     lengths = sizes[0] * sizes[1] * values.itemsize
