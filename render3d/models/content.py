@@ -25,10 +25,9 @@ class SurfaceMaterial:
 
 
 @cache
-def default_surface(has_colors: bool, opaque: bool = False) -> SurfaceMaterial:
-    """Matte light grey for a part with no material, or white beneath colours of its own."""
-    material = Material(alpha_mode="opaque" if opaque else "blend")
-    return SurfaceMaterial("", material, (1, 1, 1, 1) if has_colors else (0.56, 0.58, 0.62, 1))
+def default_surface(has_colors: bool, material: Material | None = None) -> SurfaceMaterial:
+    """Light grey for a part with no material, or white beneath colours of its own."""
+    return SurfaceMaterial("", material or Material(), (1, 1, 1, 1) if has_colors else (0.56, 0.58, 0.62, 1))
 
 
 def unit_normals(normals: Floats) -> Floats:

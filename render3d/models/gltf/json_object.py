@@ -1,5 +1,6 @@
 """Checked access to glTF's JSON. Each fault names its place, such as `meshes[0].primitives[1].mode`."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
@@ -85,8 +86,11 @@ class JsonObject:
             raise self._expected("a whole number from 0", key)
         return int(value)
 
-    def number(self, key: str, default: float | None = None) -> float:
+    def number(self, key: str, default: float | None = None, *, bounded: bool = True) -> float:
+        """A number. Unless `bounded`, one that is too large for a model counts as infinite."""
         value = self._get(key, default)
+        if not bounded and type(value) in (int, float) and value > MAX_MODEL_MAGNITUDE:
+            return math.inf
         if not _is_number(value):
             raise self._expected("a finite number", key)
         return float(value)

@@ -1,7 +1,6 @@
 """glTF materials, textures and samplers."""
 
 import math
-from collections.abc import Sequence
 from functools import cache
 from typing import Literal
 
@@ -11,6 +10,7 @@ from render3d.models.checks import check_count
 from render3d.models.content import SurfaceMaterial
 from render3d.models.gltf.document import IMAGE_EXTENSIONS, Document, embedded_bytes
 from render3d.models.gltf.json_object import JsonObject
+from render3d.models.gltf.physical import BLACK, SPECULAR_GLOSSINESS, read_pbr, rgb
 from render3d.numeric.portable import sincos
 from render3d.shading.material import Material, Pbr
 
@@ -22,12 +22,11 @@ _ALPHA_MODES: dict[str, Literal["opaque", "mask", "blend"]] = {
 }
 _NEAREST = 9728
 
+DEFAULT_MATERIAL = Material(alpha_mode="opaque", pbr=Pbr())  # opaque, whatever the vertex colours say
+
 
 def uv_sets_needed(material: Material) -> int:
-    pbr = material.pbr or Pbr()
-    maps = (material.color_map, material.emissive_map)
-    pbr_maps = (pbr.metallic_roughness_map, pbr.normal_map, pbr.occlusion_map)
-    return max((texture_map.uv_set + 1 for texture_map in (*maps, *pbr_maps) if texture_map), default=0)
+    return max((texture_map.uv_set + 1 for texture_map in material.maps.values()), default=0)
 
 
 class Materials:
@@ -54,57 +53,33 @@ class Materials:
 
     def _surface(self, number: int) -> SurfaceMaterial:
         item = self._document["materials"][number]
-        metal, gloss = (
-            item.child("pbrMetallicRoughness"),
-            item.extension("KHR_materials_pbrSpecularGlossiness"),
-        )
-        source, prefix = (gloss, "diffuse") if gloss else (metal, "baseColor")
-        *color, alpha = _fractions(source.numbers(f"{prefix}Factor", (1, 1, 1, 1)))
+        if SPECULAR_GLOSSINESS in item.child("extensions"):
+            source, prefix = item.extension(SPECULAR_GLOSSINESS), "diffuse"
+        else:
+            source, prefix = item.child("pbrMetallicRoughness"), "baseColor"
+        *color, alpha = (min(max(x, 0), 1) for x in source.numbers(f"{prefix}Factor", (1, 1, 1, 1)))
         mode = _ALPHA_MODES[item.choice("alphaMode", _ALPHA_MODES, "OPAQUE")]
         # An instance's alpha always blends, so in a mask the factor moves the cutoff instead.
         cutoff = min(item.number("alphaCutoff", 0.5) / max(alpha, 1e-9), 2) if mode == "mask" else 0.5
         unlit = "KHR_materials_unlit" in item.child("extensions")
         strength = max(item.extension("KHR_materials_emissive_strength").number("emissiveStrength", 1), 0)
-        red, green, blue = (
-            0 if unlit else x * strength for x in _fractions(item.numbers("emissiveFactor", (0, 0, 0)))
-        )
+        red, green, blue = (0 if unlit else x * strength for x in rgb(item, "emissiveFactor", BLACK))
         material = Material(
             shading="unlit" if unlit else "smooth",
-            color_map=self._map(source.child(f"{prefix}Texture")),
+            color_map=self._map(source, f"{prefix}Texture"),
             double_sided=item.flag("doubleSided"),
             alpha_mode=mode,
             alpha_cutoff=cutoff,
-            pbr=None if unlit else self._pbr(item, metal, gloss),
+            pbr=None if unlit else read_pbr(item, self._map),
             emissive=(red, green, blue),
-            emissive_map=self._map(item.child("emissiveTexture")) if red or green or blue else None,
+            emissive_map=self._map(item, "emissiveTexture") if red or green or blue else None,
         )
         return SurfaceMaterial(
             item.text("name", "") or f"material {number}", material, (*color, alpha if mode == "blend" else 1)
         )
 
-    def _pbr(self, item: JsonObject, metal: JsonObject, gloss: JsonObject) -> Pbr | None:
-        factors = [metal.number("metallicFactor", 1), metal.number("roughnessFactor", 1)]
-        if gloss:
-            # Its texture is not read, and a factor that is meant to scale one says little alone.
-            factors = [
-                0,
-                0.6 if "specularGlossinessTexture" in gloss else 1 - gloss.number("glossinessFactor", 1),
-            ]
-        metallic, roughness = _fractions(factors)
-        normal, occlusion = item.child("normalTexture"), item.child("occlusionTexture")
-        pbr = Pbr(
-            metallic,
-            roughness,
-            None if gloss else self._map(metal.child("metallicRoughnessTexture")),
-            self._map(normal),
-            normal.number("scale", 1),
-            self._map(occlusion),
-            _fractions([occlusion.number("strength", 1)])[0],
-        )
-        return None if pbr == Pbr() else pbr
-
-    def _map(self, reference: JsonObject) -> TextureMap | None:
-        if not reference:
+    def _map(self, owner: JsonObject, key: str) -> TextureMap | None:
+        if not (reference := owner.child(key)):
             return None
         document, placing = self._document, reference.extension("KHR_texture_transform")
         texture = reference.follow("index", document["textures"])
@@ -149,7 +124,3 @@ class Materials:
         if (data := self._bytes(image)) is None:
             return document.files.texture(document.file_name(image), upright=False)
         return document.files.decode(data, image.place, upright=False)
-
-
-def _fractions(values: Sequence[float]) -> list[float]:
-    return [min(max(value, 0), 1) for value in values]

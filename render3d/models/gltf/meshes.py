@@ -12,7 +12,7 @@ from render3d.models.content import MorphTarget, Shape, default_surface, unit_no
 from render3d.models.gltf.accessors import Accessors
 from render3d.models.gltf.document import Document
 from render3d.models.gltf.json_object import JsonObject
-from render3d.models.gltf.materials import Materials, uv_sets_needed
+from render3d.models.gltf.materials import DEFAULT_MATERIAL, Materials, uv_sets_needed
 from render3d.models.parsing.polygons import fans, polylines, strips
 from render3d.numeric.arrays import Floats, Ints
 
@@ -52,8 +52,8 @@ def read_shape(
     vertices = _Vertices(accessors, len(positions), kept)
     if "material" in primitive:
         surface = materials.surface(primitive.index("material", document["materials"]))
-    else:  # glTF's own default material is opaque, whatever the vertex colours say
-        surface = default_surface("COLOR_0" in attributes, opaque=True)
+    else:
+        surface = default_surface("COLOR_0" in attributes, DEFAULT_MATERIAL)
     # A first set is kept even if unused, since a scene may give the model a texture.
     uv_sets = max(uv_sets_needed(surface.material), "TEXCOORD_0" in attributes)
     # With no normals the specification asks for flat shading, which is what a mesh without them gets.
