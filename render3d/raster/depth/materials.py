@@ -64,7 +64,7 @@ def _material(material: Material) -> bytes:
                 values[name] = pack_texture(
                     image,
                     name in ("color_map", "emissive_map"),
-                    uses_alpha=name == "color_map" and material.alpha_mode != "opaque",
+                    "coverage" if name == "color_map" and material.alpha_mode != "opaque" else "ignored",
                 )
         return PackedMaterial.row(values).tobytes()
 

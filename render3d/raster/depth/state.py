@@ -64,6 +64,7 @@ class PackedTexture(Record):
     wrap_v: int
     nearest: bool
     weigh_by_alpha: bool
+    alpha_is_data: bool
     group: int  # that of its UV set
     transform: Lanes = inline(np.float32, 6)
 

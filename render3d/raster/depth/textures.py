@@ -1,6 +1,6 @@
 """Packs textures and backgrounds for the kernels, once each."""
 
-from typing import Any
+from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -26,10 +26,15 @@ def pack_background(background: Texture) -> NDArray[np.int32]:
     return packed
 
 
-def pack_texture(image: TextureMap, srgb: bool, uses_alpha: bool) -> NDArray[Any]:
-    """`srgb`: it holds colours, which are read as linear light. Else it holds data, read as stored."""
+def pack_texture(
+    image: TextureMap, srgb: bool, alpha: Literal["ignored", "coverage", "data"]
+) -> NDArray[Any]:
+    """`srgb`: it holds colours, which are read as linear light. Else it holds data, read as stored.
+
+    `alpha`: "coverage" weighs the colours as they are filtered; "data" is filtered as a channel of its own.
+    """
     texture = image.texture
-    recipe = image.wrap, uses_alpha and not texture.opaque, image.filter == "linear"
+    recipe = image.wrap, alpha == "coverage" and not texture.opaque, image.filter == "linear"
     built = _mipmaps.setdefault(texture, {})
     mipmap = built.get(recipe) or built.setdefault(recipe, build_mipmap(texture.pixels, *recipe))
     levels = len(mipmap.level_starts)
@@ -46,6 +51,7 @@ def pack_texture(image: TextureMap, srgb: bool, uses_alpha: bool) -> NDArray[Any
             "wrap_v": _WRAPS[image.wrap[1]],
             "nearest": image.filter == "nearest",
             "weigh_by_alpha": recipe[1],
+            "alpha_is_data": alpha == "data",
             "group": FIRST_UV + min(image.uv_set, 1),
             "transform": image.transform,
         }

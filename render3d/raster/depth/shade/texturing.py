@@ -51,7 +51,7 @@ def _read_trilinear(tile: Tile, queue: Queue, image: PackedTexture) -> None:
     for coarser in range(2 if between_levels else 1):
         _find_taps(tile, queue.count, image, coarser)
         _add_taps(tile, queue.count, image, coarser == 0)
-    _normalize(tile.texel, queue.count, image.weigh_by_alpha)
+    _normalize(tile.texel, queue.count, image)
 
 
 def _find_coordinates(rows: Lanes, count: int, image: PackedTexture) -> None:
@@ -127,7 +127,6 @@ def _find_taps(tile: Tile, count: int, image: PackedTexture, coarser: int) -> No
 
 
 def _add_taps(tile: Tile, count: int, image: PackedTexture, first: bool) -> None:
-    weigh_by_alpha = image.weigh_by_alpha
     for at in range(0, count, LANES):
         total = floats(0), floats(0), floats(0), floats(0)
         if not first:
@@ -135,16 +134,16 @@ def _add_taps(tile: Tile, count: int, image: PackedTexture, first: bool) -> None
             total = red, green, blue, alpha
         for row in range(2):
             left, right = gather_pairs(image.texels, load(tile.taps, _UPPER + row * STRIDE + at))
-            total = _with_tap(total, left, load(tile.tap_weights, 2 * row * STRIDE + at), weigh_by_alpha)
-            total = _with_tap(
-                total, right, load(tile.tap_weights, (2 * row + 1) * STRIDE + at), weigh_by_alpha
-            )
+            total = _with_tap(total, left, load(tile.tap_weights, 2 * row * STRIDE + at), image)
+            total = _with_tap(total, right, load(tile.tap_weights, (2 * row + 1) * STRIDE + at), image)
         _store_color(tile.texel, at, total)
 
 
-def _with_tap(total: Color, texel: Lanes, weight: Lanes, weigh_by_alpha: bool) -> Color:
+def _with_tap(total: Color, texel: Lanes, weight: Lanes, image: PackedTexture) -> Color:
     red, green, blue, alpha = total
-    if weigh_by_alpha:  # so that the colour of what is invisible never shows
+    if image.alpha_is_data:
+        alpha += floats((texel >> 24) & 255) * weight
+    elif image.weigh_by_alpha:  # so that the colour of what is invisible never shows
         weight *= floats((texel >> 24) & 255)
         alpha += weight
     # Channels stay where they lie in the word, and are scaled once at the end.
@@ -153,10 +152,12 @@ def _with_tap(total: Color, texel: Lanes, weight: Lanes, weigh_by_alpha: bool) -
     return red, green, blue + floats(texel & 0xFF0000) * weight, alpha
 
 
-def _normalize(rows: Lanes, count: int, weigh_by_alpha: bool) -> None:
+def _normalize(rows: Lanes, count: int, image: PackedTexture) -> None:
     for at in range(0, count, LANES):
         scale, alpha = floats(1 / 255), floats(1)
-        if weigh_by_alpha:
+        if image.alpha_is_data:
+            alpha = load(rows, 3 * STRIDE + at) * scale
+        elif image.weigh_by_alpha:
             alpha = load(rows, 3 * STRIDE + at)
             scale, alpha = scale / np.maximum(alpha, 1e-6), alpha * scale
         red, green, blue = load_vector(rows, at)
