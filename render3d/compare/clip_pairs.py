@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from render3d.compare.clips import Frame, Source, open_clip
+from render3d.compare.clips import Clip, Frame, Source, in_one_profile, open_clip, profile_change
 from render3d.compare.measure import measure
 from render3d.compare.result import Comparison, combine
 from render3d.compare.tolerance import Tolerance
@@ -25,12 +25,10 @@ def compare_clips(expected: Source, actual: Source, tolerance: Tolerance, thread
         clips = both(open_clip, (expected, actual))
         runs = [readers.enter_context(closing(clip.frames)) for clip in clips]
         pairs = iter(lambda: both(lambda frames: next(frames, None), runs), [None, None])
-        return _compare(pairs, [clip.plays for clip in clips], tolerance)
+        return _compare(pairs, clips, tolerance)
 
 
-def _compare(
-    pairs: Iterator[list[Frame | None]], loops: list[int | None], tolerance: Tolerance
-) -> Comparison:
+def _compare(pairs: Iterator[list[Frame | None]], clips: list[Clip], tolerance: Tolerance) -> Comparison:
     parts: list[Comparison] = []
     counts, times = [0, 0], [Fraction(0), Fraction(0)]
     timing = ""
@@ -38,7 +36,8 @@ def _compare(
         counts = [counts[0] + (first is not None), counts[1] + (second is not None)]
         if first is None or second is None:
             continue
-        parts.append(replace(measure(first[0], second[0], tolerance)[0], frame=number))
+        expected, actual = in_one_profile((first[0], second[0]), clips)
+        parts.append(replace(measure(expected, actual, tolerance)[0], frame=number))
         if first[0].shape[:2] != second[0].shape[:2]:
             return combine(parts, parts[-1].reasons)  # a damaged header can make the rest take minutes
         times = [times[0] + first[1], times[1] + second[1]]
@@ -51,9 +50,11 @@ def _compare(
         reasons.append(f"the frame count is {counts[1]}, not {counts[0]}")
     elif counts[0] > 1 and not timing and abs(times[0] - times[1]) >= TIME_STEP:
         reasons.append(f"the timing differs: it lasts {_ms(times[1])}, not {_ms(times[0])}")
-    plays = [count for count in loops if count is not None]
+    plays = [clip.plays for clip in clips if clip.plays is not None]
     if len(set(plays)) == 2:
         reasons.append(f"it plays {_times(plays[1])}, not {_times(plays[0])}")
+    if not all(parts) and (profiles := profile_change(clips)):
+        reasons.append(f"the colour profile is {profiles[1].name}, not {profiles[0].name}")
     changed = tuple(part for part in parts if part.max_difference or not part.match)
     return replace(combine(parts, reasons), frames=changed if max(counts) > 1 else ())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -16,8 +16,10 @@ from numpy.typing import NDArray
 from render3d.compare import video
 from render3d.compare.files import VIDEO_SUFFIXES, read_file
 from render3d.errors import AssetError, Render3dError
-from render3d.image.reading import IMAGE_FORMATS, Samples, read_image_full_depth
+from render3d.image.profiles import WIDE_GAMUT, Profile, convert, equivalent
+from render3d.image.reading import IMAGE_FORMATS, decode_image
 from render3d.limits import MAX_IMAGE_PIXELS
+from render3d.numeric.arrays import Samples
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,12 +32,31 @@ Frame: TypeAlias = tuple[Samples, Fraction]  # with its length in seconds
 class Clip:
     frames: Generator[Frame, None, None]
     plays: int | None = None  # 0 for ever; None where the format does not say
+    profile: Profile | None = None  # None for an array, a Pillow image or a video, taken as the other side's
 
 
 def open_clip(source: Source) -> Clip:
     if isinstance(source, str | os.PathLike):
         return _open_file(Path(source))
     return _still(as_samples(source))
+
+
+def profile_change(clips: Sequence[Clip]) -> tuple[Profile, Profile] | None:
+    """The profiles of two clips, if the same stored values would look different in them."""
+    first, second = (clip.profile for clip in clips)
+    return (first, second) if first and second and not equivalent(first, second) else None
+
+
+def in_one_profile(pictures: Sequence[Samples], clips: Sequence[Clip]) -> Sequence[Samples]:
+    """A frame of each of two clips, as values that can be compared: the stored ones, if possible."""
+    if not (profiles := profile_change(clips)):
+        return pictures
+    pairs = list(zip(pictures, profiles, strict=True))
+    in_srgb = [convert(*pair) for pair in pairs]
+    # Colours that sRGB clips to the same value still differ on a screen with a wider gamut.
+    return (
+        [convert(*pair, WIDE_GAMUT) for pair in pairs] if np.array_equal(in_srgb[0], in_srgb[1]) else in_srgb
+    )
 
 
 def as_samples(picture: NDArray[Any] | Image) -> Samples:
@@ -62,8 +83,8 @@ def _from_pillow(image: Image) -> NDArray[Any]:
     return np.asarray(image if image.mode[0] in "IF" else image.convert("RGBA"))
 
 
-def _still(samples: Samples) -> Clip:
-    return Clip((samples, Fraction(0)) for _ in range(1))
+def _still(samples: Samples, profile: Profile | None = None) -> Clip:
+    return Clip(((samples, Fraction(0)) for _ in range(1)), profile=profile)
 
 
 def _open_file(path: Path) -> Clip:
@@ -72,19 +93,19 @@ def _open_file(path: Path) -> Clip:
     data = read_file(path)
     from PIL import Image
 
-    first = read_image_full_depth(data, str(path))
+    first, profile = decode_image(data, str(path))
     try:
         image = Image.open(io.BytesIO(data), formats=IMAGE_FORMATS)
         animated = getattr(image, "is_animated", False) and image.format != "MPO"
     except Exception as error:
         raise AssetError(f"{path}: cannot read the animation: {error}") from error
     if not animated:
-        return _still(first)
+        return _still(first, profile)
     plays = image.info.get("loop")
     if image.format == "GIF":  # it counts repeats, where the others count plays
         plays = 1 if plays is None else plays and plays + 1
     deep = image.format == "PNG" and first.dtype == np.uint16
-    return Clip(video.read_video(path) if deep else _read_animation(image, path), plays)
+    return Clip(video.read_video(path) if deep else _read_animation(image, path), plays, profile)
 
 
 def _read_animation(image: Image, path: Path) -> Generator[Frame, None, None]:

@@ -4,8 +4,7 @@ import numpy as np
 
 from render3d.compare.measure import measure
 from render3d.compare.tolerance import Tolerance
-from render3d.image.reading import Samples
-from render3d.numeric.arrays import Bools, Pixels
+from render3d.numeric.arrays import Bools, Pixels, Samples
 from render3d.output.pixels import words
 
 COUNTED = (230, 0, 40)

@@ -6,12 +6,12 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from render3d.compare.clips import Source, open_clip
+from render3d.compare.clips import Clip, Source, in_one_profile, open_clip
 from render3d.compare.diff import draw_diff
 from render3d.compare.result import Comparison
 from render3d.compare.tolerance import Tolerance
 from render3d.errors import OutputError
-from render3d.image.reading import Samples
+from render3d.numeric.arrays import Samples
 from render3d.output.png import encode_png
 from render3d.output.staging import write_whole
 
@@ -39,8 +39,9 @@ def write_diffs(
             if isinstance(side, Path) and _lies_in(path, side):
                 raise OutputError(f"{name}: the diff would go into {side}, which is being compared")
         worst = max(part.frames, key=lambda frame: frame.severity, default=part).frame or 0
-        picture = draw_diff(_frame(first, worst), _frame(second, worst), tolerance)
-        write_whole(path, encode_png(picture))
+        clips = [open_clip(first), open_clip(second)]
+        before, after = in_one_profile([_frame(clip, worst) for clip in clips], clips)
+        write_whole(path, encode_png(draw_diff(before, after, tolerance)))
 
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(write, pairs[:1] if one_file else [pair for pair in pairs if not pair[2].match]))
@@ -51,6 +52,6 @@ def _lies_in(path: Path, side: Path) -> bool:
     return any(place.exists() and place.samefile(side) for place in (real, *real.parents))
 
 
-def _frame(source: Source, number: int) -> Samples:
-    with closing(open_clip(source).frames) as frames:
+def _frame(clip: Clip, number: int) -> Samples:
+    with closing(clip.frames) as frames:
         return next(islice(frames, number, None))[0]

@@ -8,9 +8,8 @@ from render3d.compare.perceptual import noticeable, unnoticeable_levels
 from render3d.compare.result import Comparison
 from render3d.compare.tolerance import Rectangle, Tolerance
 from render3d.errors import Render3dError
-from render3d.image.reading import Samples
 from render3d.limits import MAX_IMAGE_PIXELS
-from render3d.numeric.arrays import Bools
+from render3d.numeric.arrays import Bools, Samples
 from render3d.output.pixels import Box, bounding_box
 
 _PIECE = 1 << 17

@@ -7,8 +7,7 @@ slope detector". Sums keep pixelmatch's order, in float64, so that the counts ag
 
 import numpy as np
 
-from render3d.image.reading import Samples
-from render3d.numeric.arrays import Bools, Floats, Ints
+from render3d.numeric.arrays import Bools, Floats, Ints, Samples
 
 _Y = (0.29889531, 0.58662247, 0.11448223)
 _I = (0.59597799, -0.27417610, -0.32180189)

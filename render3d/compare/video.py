@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from render3d.errors import AssetError
-from render3d.image.reading import Samples
 from render3d.limits import MAX_IMAGE_PIXELS
+from render3d.numeric.arrays import Samples
 
 # Under a video's name there may be a playlist, which FFmpeg would follow to other files.
 _CONFINED = ["-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,apng"]

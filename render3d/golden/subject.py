@@ -11,8 +11,7 @@ import numpy as np
 
 from render3d.compare.measure import with_channels
 from render3d.errors import Render3dError
-from render3d.image.reading import Samples
-from render3d.numeric.arrays import Pixels
+from render3d.numeric.arrays import Pixels, Samples
 from render3d.world.options import Options
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Image files as RGBA arrays. Stored values are taken as they are: gamma and ICC profiles are ignored."""
+"""Image files as RGBA arrays."""
 
 from __future__ import annotations
 
@@ -8,18 +8,20 @@ import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from render3d.errors import AssetError
 from render3d.limits import MAX_IMAGE_PIXELS, MAX_TEXTURE_SIDE
-from render3d.numeric.arrays import Pixels
+from render3d.numeric.arrays import Pixels, Samples
 from render3d.process import is_configured
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
     from PIL.ImageFile import ImageFile
+
+    from render3d.image.profiles import Profile
 
 # Pillow opens more, but some of those run other programs (EPS) or are seldom exercised.
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "DDS", "AVIF", "TGA")
@@ -31,25 +33,36 @@ _PIXELS_AT_ONCE = 1 << 18
 _GREY_SCALES = {"L;2": 85, "L;4": 17}
 _OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 
-Samples = NDArray[np.unsignedinteger[Any]]
 
+def read_image(source: Path | bytes, name: str = "", *, upright: bool = True, stored: bool = False) -> Pixels:
+    """Decode to 8-bit sRGB with alpha. `name` is what errors call it; `upright` applies the EXIF orientation.
 
-def read_image(source: Path | bytes, name: str = "", *, upright: bool = True) -> Pixels:
-    """Decode to RGBA8. `name` is what errors call it; `upright` applies the EXIF orientation."""
-    samples = read_image_full_depth(source, name, upright=upright)
+    With `stored`, the colour profile is ignored, as it must be for data such as normals or roughness.
+    """
+    from render3d.image.profiles import convert
+
+    samples = convert(*decode_image(source, name, upright=upright, stored=stored))
     if samples.dtype == np.uint16:
         samples = (np.minimum(samples, 65535 - 128) + 128) // 257
     return samples.astype(np.uint8, copy=False)
 
 
-def read_image_full_depth(source: Path | bytes, name: str = "", *, upright: bool = True) -> Samples:
-    """As `read_image`, but a 16-bit file gives uint16. The array may be read-only."""
+def decode_image(
+    source: Path | bytes, name: str = "", *, upright: bool = True, stored: bool = False
+) -> tuple[Samples, Profile]:
+    """RGBA samples at the file's own depth, which may be read-only, and the profile that they are in."""
     from PIL import UnidentifiedImageError
+
+    from render3d.image.profiles import SRGB, cmyk_to_srgb, declared_profile
 
     name = name or (str(source) if isinstance(source, Path) else "image")
     try:
         with _open(source, name) as image:
-            samples = _decode(image, source)
+            profile = SRGB if stored else declared_profile(image, name)
+            if profile.mode == "CMYK":
+                samples, profile = _rgba8(cmyk_to_srgb(image, profile)), SRGB
+            else:
+                samples = _decode(image, source)
             # Pillow turns a TIFF itself, and drops the tag.
             has_exif = upright and "exif" in image.info
             mirror, turns = _UPRIGHT.get(image.getexif().get(_ORIENTATION_TAG, 1) if has_exif else 1, (0, 0))
@@ -62,7 +75,7 @@ def read_image_full_depth(source: Path | bytes, name: str = "", *, upright: bool
     except Exception as error:  # Pillow's decoders raise many types for a damaged file.
         cause = getattr(error, "strerror", None) or error
         raise AssetError(f"{name}: cannot read the image: {cause}") from error
-    return np.ascontiguousarray(np.rot90(samples[:, ::-1] if mirror else samples, turns))
+    return np.ascontiguousarray(np.rot90(samples[:, ::-1] if mirror else samples, turns)), profile
 
 
 def claimed_pixels(source: Path | bytes, name: str = "") -> int:
@@ -122,12 +135,12 @@ def _decode(image: ImageFile, source: Path | bytes) -> Samples:
         # Some versions of Pillow scale the key to 8 bits. That repeats its bits, so the lowest are the same.
         samples, key = np.asarray(image), (key & 255 // _GREY_SCALES[layout]) * _GREY_SCALES[layout]
     else:
-        return _converted(image)
+        return _rgba8(image)
     return _to_rgba(np.atleast_3d(samples), key)
 
 
-def _converted(image: ImageFile) -> Pixels:
-    """By strips, since Pillow would make three copies of the whole."""
+def _rgba8(image: Image) -> Pixels:
+    """The image as RGBA, converted in strips, since Pillow would make three copies of the whole."""
     image.load()  # which may turn it
     width, height = image.size
     pixels, step = np.empty((height, width, 4), np.uint8), _PIXELS_AT_ONCE // width

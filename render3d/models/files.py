@@ -49,7 +49,7 @@ class ModelFiles:
         self.path, self._strict, self.budget = path, strict, budget
         self.paths_read: dict[Path, None] = {}
         self.paths_missing: dict[Path, None] = {}  # where a named file was sought in vain
-        self._textures: dict[Path | bytes, Texture] = {}
+        self._textures: dict[tuple[Path | bytes, bool], Texture] = {}
         self._counted: set[Path | bytes] = set()
         self.bytes_read = 0
         self._warnings: set[str] = set()
@@ -122,22 +122,29 @@ class ModelFiles:
         real = Path(os.path.realpath(path))
         return any(real.is_relative_to(os.path.realpath(root)) for root in (self.path.parent, os.curdir))
 
-    def texture(self, name: str, folder: Path | None = None, *, upright: bool = True) -> Texture | None:
-        """The image in a file that the model names; None, after a warning, if it is unavailable."""
+    def texture(
+        self, name: str, folder: Path | None = None, *, upright: bool = True, stored: bool = False
+    ) -> Texture | None:
+        """The image in a file that the model names; None, after a warning, if it is unavailable.
+
+        `upright` and `stored` are as in `read_image`.
+        """
         try:
             path = self.locate(name, "texture", folder)
         except Unavailable as fault:
             self.warn(str(fault))
             return None
         self.paths_read[path] = None
-        return self.decode(path, f"texture {name!r}", upright=upright)
+        return self.decode(path, f"texture {name!r}", upright=upright, stored=stored)
 
-    def decode(self, source: Path | bytes, label: str, *, upright: bool) -> Texture:
-        if source not in self._textures:
+    def decode(self, source: Path | bytes, label: str, *, upright: bool, stored: bool) -> Texture:
+        if (source, stored) not in self._textures:
             self.expect_image(source, label)
             with _decoding():
-                self._textures[source] = Texture(read_image(source, label, upright=upright))
-        return self._textures[source]
+                self._textures[source, stored] = Texture(
+                    read_image(source, label, upright=upright, stored=stored)
+                )
+        return self._textures[source, stored]
 
     def expect_textures(self, names: Iterable[str], folder: Path | None = None) -> None:
         for name in names:
@@ -164,7 +171,7 @@ class ModelFiles:
 class HeaderOnlyFiles(ModelFiles):
     """ModelFiles that count textures' pixels without decoding them."""
 
-    def decode(self, source: Path | bytes, label: str, *, upright: bool) -> Texture:
+    def decode(self, source: Path | bytes, label: str, *, upright: bool, stored: bool) -> Texture:
         self.expect_image(source, label)
         return Texture(np.zeros((1, 1, 4), np.uint8))
 

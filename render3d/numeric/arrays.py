@@ -10,6 +10,7 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
 """(height, width, 4) sRGB with straight alpha, unless said otherwise."""
+Samples: TypeAlias = NDArray[np.unsignedinteger[Any]]  # pixels of 8 or 16 bits a channel
 
 
 def joined_ranges(starts: Ints, counts: Ints) -> Ints:

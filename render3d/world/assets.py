@@ -17,7 +17,7 @@ class Assets:
 
     def __init__(self) -> None:
         self._files: dict[Path, None] = {}
-        self._textures: dict[Path, Texture | str] = {}  # or why it could not be read
+        self._textures: dict[tuple[Path, bool], Texture | str] = {}  # or why it could not be read
         self._expected: tuple[Path, ...] = ()
         self._models: dict[Path, Model] = {}
         self._budget = TextureBudget()
@@ -38,11 +38,12 @@ class Assets:
         if len(models := [path for path in paths if path.suffix.lower() in MODEL_SUFFIXES]) > 1:
             self._budget = TextureBudget(partial(claimed_texture_pixels, models))
 
-    def texture(self, path: Path) -> Texture:
-        if path not in self._textures:
+    def texture(self, path: Path, stored: bool = False) -> Texture:
+        """An image in sRGB or, for data such as normals, with its `stored` values whatever its profile."""
+        if (path, stored) not in self._textures:
             self.record(path)
-            self._textures[path] = self._read_texture(path)
-        if isinstance(found := self._textures[path], str):
+            self._textures[path, stored] = self._read_texture(path, stored)
+        if isinstance(found := self._textures[path, stored], str):
             raise AssetError(found)
         return found
 
@@ -70,11 +71,11 @@ class Assets:
                     total += MAX_IMAGE_PIXELS
         return total
 
-    def _read_texture(self, path: Path) -> Texture | str:
+    def _read_texture(self, path: Path, stored: bool) -> Texture | str:
         could_pass_limit = len(self._expected) * MAX_IMAGE_PIXELS > MAX_SCENE_IMAGE_PIXELS
         if could_pass_limit and self._claimed_pixels > MAX_SCENE_IMAGE_PIXELS:
             return f"the scene's images pass the limit of {MAX_SCENE_IMAGE_PIXELS:,} pixels together"
         try:
-            return Texture(read_image(path))
+            return Texture(read_image(path, stored=stored))
         except AssetError as error:
             return str(error)

@@ -123,10 +123,10 @@ class Context:
         """Note a fault in a key of any node, and carry on: all are raised together, before any drawing."""
         self.document.problem(node, key, message)
 
-    def texture(self, node: Node, key: str | KeyPath, path: Path) -> Texture | None:
-        """The image that a key names, read once a scene. If it is unreadable, notes a problem."""
+    def texture(self, node: Node, key: str | KeyPath, path: Path, stored: bool = False) -> Texture | None:
+        """The image that a key names, by `Assets.texture`. If it is unreadable, notes a problem."""
         try:
-            return self.assets.texture(path)
+            return self.assets.texture(path, stored)
         except AssetError as error:
             self.problem(node, key, str(error))
             return None

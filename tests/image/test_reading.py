@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from render3d.errors import AssetError
-from render3d.image.reading import read_image, read_image_full_depth
+from render3d.image.reading import decode_image, read_image
 
 CORPUS = Path(__file__).parents[3] / "shared/corpus/images"
 
@@ -46,7 +46,7 @@ def saved(image, kind, **options):
 )
 def test_sixteen_bits_survive_and_round_to_eight(color_type, stored, expected):
     data = png(1, 16, color_type, np.array(stored, ">u2").tobytes())
-    assert read_image_full_depth(data).ravel().tolist() == expected
+    assert decode_image(data)[0].ravel().tolist() == expected
     assert read_image(data).ravel().tolist() == [round(value / 257) for value in expected]
 
 
@@ -109,7 +109,7 @@ def test_missing_file(tmp_path):
 @pytest.mark.parametrize("path", sorted(CORPUS.glob("pngsuite/*.png")), ids=lambda path: path.stem)
 def test_pngsuite(path):
     expected = np.reshape(json.loads((path.parent / "expected" / f"{path.stem}.json").read_text()), (-1, 4))
-    actual = read_image_full_depth(path).reshape(-1, 4)
+    actual = decode_image(path)[0].reshape(-1, 4)
     visible = expected[:, 3] > 0
     assert np.array_equal(actual[:, 3], expected[:, 3])
     assert np.array_equal(actual[visible], expected[visible])

@@ -119,8 +119,9 @@ class Materials:
 
     def _read_image(self, number: int) -> Texture | None:
         # UVs address the pixels as they are stored: glTF lets a reader ignore EXIF, and exporters do.
+        # Its specification also says that colour profiles must be ignored.
         document = self._document
         image = document["images"][number]
         if (data := self._bytes(image)) is None:
-            return document.files.texture(document.file_name(image), upright=False)
-        return document.files.decode(data, image.place, upright=False)
+            return document.files.texture(document.file_name(image), upright=False, stored=True)
+        return document.files.decode(data, image.place, upright=False, stored=True)

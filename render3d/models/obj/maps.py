@@ -48,8 +48,8 @@ class TextureMaps:
         self._files, self._tiling = files, tiling
         self._merged = cache(self._merge)
 
-    def read(self, statement: MapStatement, folder: Path) -> TextureMap | None:
-        texture = self._files.texture(statement.name, folder)
+    def read(self, statement: MapStatement, folder: Path, stored: bool) -> TextureMap | None:
+        texture = self._files.texture(statement.name, folder, stored=stored)
         if not texture:
             return None
         (scale_u, scale_v), (offset_u, offset_v) = statement.pair("s", 1), statement.pair("o", 0)

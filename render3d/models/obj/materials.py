@@ -62,7 +62,13 @@ def build_surface(
     source: MtlDefinition, maps: TextureMaps, has_uvs: bool, has_colors: bool
 ) -> SurfaceMaterial:
     statements = source.maps()
-    found = {role: maps.read(each, source.file.parent) for role, each in statements.items() if has_uvs}
+    # The other maps hold data, to which a colour profile does not apply.
+    pictures = {statements[role].name for role in ("color", "glow") if role in statements}
+    found = {
+        role: maps.read(each, source.file.parent, stored=each.name not in pictures)
+        for role, each in statements.items()
+        if has_uvs
+    }
     color = source.color("kd")
     # Maya and others write a black Kd for a colour that comes wholly from the texture.
     if (not color or not any(color)) and "color" in statements:

@@ -1,5 +1,7 @@
 """The grid, start and end that a maze node asks for, with each fault noted at its key."""
 
+from dataclasses import replace
+
 from render3d.errors import AssetError
 from render3d.image.reading import claimed_pixels
 from render3d.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_SIDE
@@ -46,7 +48,9 @@ def _grid(node: MazeNode, context: Context) -> MazeMap:
     if node.map.suffix.lower() not in TEXT_SUFFIXES:
         if claimed_pixels(node.map) > MAX_MAZE_SIDE**2:  # before it is decoded
             raise AssetError(f"the map passes the limit of {MAX_MAZE_SIDE} cells a side")
-        return grid.from_picture(context.assets.texture(node.map).pixels)
+        # A profile may turn a very dark wall black, so the stored values decide where the walls are.
+        plan = grid.from_picture(context.assets.texture(node.map, stored=True).pixels)
+        return replace(plan, pixels=context.assets.texture(node.map).pixels) if node.pixel_colors else plan
     context.assets.record(node.map)
     rows = read_text(node.map, "map", MAX_MAZE_FILE_BYTES).splitlines()
     return grid.from_rows(list(filter(str.strip, rows)))
