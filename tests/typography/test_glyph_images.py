@@ -27,7 +27,7 @@ def test_overlaps_fill_and_reversed_contours_cut_holes():
 @pytest.mark.parametrize("character", "gЖΩ&")
 def test_a_glyph_matches_freetype(character):
     font = default_font()
-    (glyph,) = font.layout(character, "left").glyphs
+    (glyph,) = font.layout(character, "left").glyphs.tolist()
     stamp = fill(font.outline(glyph) * 64)
     height, width = stamp.coverage.shape
     large = Image.new("L", (width * 16, height * 16))
