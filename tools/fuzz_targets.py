@@ -153,7 +153,7 @@ def baseline_files() -> list[Files]:
 
 def check_baseline(path: Path) -> None:
     for update in (False, True):
-        check("a", frames_subject(FRAMES[::-1]), path, Policy(update=update, examples=1))
+        check("a", frames_subject(FRAMES[::-1]), path, Policy(update=update, full_size_frames=1))
 
 
 def png_files() -> list[Files]:

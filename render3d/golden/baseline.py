@@ -1,36 +1,40 @@
-"""Baselines on disk: NAME.golden.json with a hash of every frame, and NAME.0000.png for a few."""
+"""The files of a baseline: NAME.golden.json with a hash of every frame, a few PNGs, and NAME.previews."""
 
 import hashlib
 import io
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from render3d.compare.files import read_file
 from render3d.errors import AssetError, Render3dError
 from render3d.image.reading import read_image
 from render3d.numeric.arrays import Pixels
 from render3d.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".golden.json"
 DEFAULT_STORE = 3
+SIDES = ("front", "back", "left", "right", "top", "bottom")
 
 Store: TypeAlias = int | Literal["all"]
+PictureKey: TypeAlias = int | str
+"""A frame's number, or one of a model's SIDES."""
 
 
 class DamagedBaseline(Render3dError):
-    """A file with a baseline's name and something else inside. Recording it again is the cure."""
+    """A file that has a baseline's name and does not parse as one."""
 
 
 @dataclass(frozen=True)
 class Baseline:
+    """The contents of NAME.golden.json. docs/golden.md describes each key."""
+
     size: tuple[int, int]
     frame_count: int
     fps: Fraction | None  # None for a still
@@ -39,10 +43,24 @@ class Baseline:
     store: Store = DEFAULT_STORE
     source: str | None = None  # the scene or model, from the baseline's own folder
     options: str = ""
+    partial: bool = False  # recorded with --frame or --frames from the start
+    previews: str | None = None  # the SHA-256 of NAME.previews
+    sides: Mapping[str, str] = field(default_factory=dict)  # hashes; each side is stored as PNG too
+    model: Mapping[str, Any] | None = None
     version: str = __version__
+    format: int = FORMAT
+    edited: bool = False  # the file has keys that render3d does not write
 
-    def to_json(self) -> bytes:
-        document = {
+    @property
+    def stored(self) -> tuple[PictureKey, ...]:
+        """Everything that has a PNG."""
+        return (*self.pictures, *self.sides)
+
+    def hash_of(self, key: PictureKey) -> str | None:
+        return self.sides.get(key) if isinstance(key, str) else self.hashes.get(key)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
             "format": FORMAT,
             "render3d": self.version,
             "source": self.source,
@@ -50,21 +68,30 @@ class Baseline:
             "size": self.size,
             "frame_count": self.frame_count,
             "fps": self.fps and str(self.fps),
+            "partial": self.partial,
             "store": self.store,
             "pictures": self.pictures,
+            "previews": self.previews,
+            "model": self.model,
+            "sides": self.sides,
             "hashes": dict(sorted(self.hashes.items())),
         }
-        return json.dumps(document, indent=1).encode() + b"\n"
+
+    def to_json(self) -> bytes:
+        return json.dumps(self.as_json(), indent=1).encode() + b"\n"
 
 
 def read_baseline(path: Path) -> Baseline:
+    """Reads formats 1 and 2. The second only adds keys."""
     try:
-        document = json.loads(read_file(path))
+        document = json.loads(path.read_bytes())
         if _typed(document["format"], int) > FORMAT:
             raise Render3dError(
                 f"{path}: this baseline has format {document['format']}, from render3d "
                 f"{document.get('render3d')}; render3d {__version__} reads format {FORMAT}, so upgrade it"
             )
+        if document["format"] == 1:
+            document = {"partial": False, "previews": None, "model": None, "sides": {}} | document
         width, height = (_typed(side, int) for side in document["size"])
         baseline = Baseline(
             size=(width, height),
@@ -75,15 +102,22 @@ def read_baseline(path: Path) -> Baseline:
             store="all" if document["store"] == "all" else max(1, _typed(document["store"], int)),
             source=_typed(document["source"], str, type(None)),
             options=_typed(document["options"], str),
+            partial=_typed(document["partial"], bool),
+            previews=_typed(document["previews"], str, type(None)),
+            sides={side: _typed(document["sides"][side], str) for side in SIDES if document["sides"]},
+            model=None if document["model"] is None else _model(document["model"]),
             version=_typed(document["render3d"], str),
+            format=document["format"],
         )
         if not baseline.hashes.keys() >= set(baseline.pictures):
             raise ValueError("it lists a picture of a frame that has no hash")
+    except OSError as error:
+        raise AssetError(f"{path}: cannot read the baseline: {error.strerror}") from error
     except KeyError as error:
         raise DamagedBaseline(f"{path}: the baseline is damaged: it has no {error}") from error
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise DamagedBaseline(f"{path}: the baseline is damaged: {error}") from error
-    return baseline
+    return replace(baseline, edited=bool(document.keys() - baseline.as_json().keys()))
 
 
 def _typed(value: Any, *types: type) -> Any:
@@ -98,23 +132,36 @@ def _rate(text: str) -> Fraction:
     return Fraction(text)
 
 
-def picture_path(path: Path, frame: int) -> Path:
-    return path.with_name(f"{path.name.removesuffix(SUFFIX)}.{frame:04d}.png")
+def _model(facts: Any) -> dict[str, Any]:
+    (x, y, z), (right, top, front) = facts["bounds"]
+    for material in facts["materials"].values():
+        _typed(material, dict)
+    return {**facts, "bounds": [list(map(float, corner)) for corner in ((x, y, z), (right, top, front))]}
 
 
-def stored_picture(path: Path, baseline: Baseline, frame: int) -> Pixels | None:
+def picture_path(path: Path, key: PictureKey) -> Path:
+    label = key if isinstance(key, str) else f"{key:04d}"
+    return path.with_name(f"{path.name.removesuffix(SUFFIX)}.{label}.png")
+
+
+def previews_path(path: Path) -> Path:
+    # Not ".zip", which many projects tell git to ignore.
+    return path.with_name(f"{path.name.removesuffix(SUFFIX)}.previews")
+
+
+def stored_picture(path: Path, baseline: Baseline, key: PictureKey) -> Pixels | None:
     """None unless the file is there and holds the pixels that the baseline has the hash of."""
-    if frame not in baseline.pictures:
+    if key not in baseline.stored or not picture_path(path, key).is_file():
         return None
     try:
-        pixels = read_image(read_file(picture_path(path, frame)))
+        pixels = read_image(picture_path(path, key))
     except AssetError:
         return None
-    return pixels if pixel_hash(pixels) == baseline.hashes[frame] else None
+    return pixels if pixel_hash(pixels) == baseline.hash_of(key) else None
 
 
 def small_png(pixels: Pixels) -> bytes:
-    """Pillow's encoder is slower than that of frames, and its files are smaller: these are kept and sent."""
+    """A PNG by Pillow's encoder, which is slower than the one for rendered frames and compresses better."""
     from PIL import Image
 
     image, file = Image.fromarray(pixels), io.BytesIO()
@@ -133,7 +180,7 @@ def pixel_hash(pixels: Pixels) -> str:
 
 
 def frames_to_store(numbers: list[int], store: Store) -> tuple[int, ...]:
-    """Evenly spread from first to last; a lone one is the middle, where more has happened than at first."""
+    """`store` of the frames, evenly spaced from first to last. A single one is the middle frame."""
     if store == "all" or store >= len(numbers):
         return tuple(numbers)
     if store == 1:

@@ -1,160 +1,192 @@
-"""One subject against its baseline.
+"""Checks one scene, model or list of frames against its baseline.
 
-Frames are drawn once to be hashed and measured, and none is kept. The few that a report shows or an update
-stores are drawn again, which a frame's purity allows, and so memory stays flat.
+Frames are drawn once to be hashed and measured, and only previews are kept. The few that a report shows at
+full size, or that an update stores, are drawn again, so that memory stays small.
 """
 
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from render3d.compare.diff import draw_diff
 from render3d.compare.measure import measure
-from render3d.compare.result import name_frames
 from render3d.compare.tolerance import EXACT, Tolerance
 from render3d.errors import Render3dError
+from render3d.golden import messages
 from render3d.golden.baseline import (
+    FORMAT,
     Baseline,
     DamagedBaseline,
+    PictureKey,
     Store,
     frames_to_store,
-    picture_path,
     pixel_hash,
     read_baseline,
-    small_png,
     stored_picture,
 )
-from render3d.golden.outcome import Example, FrameResult, Outcome, Status
+from render3d.golden.outcome import FrameResult, Outcome, ReportImages, Status
+from render3d.golden.previews import encode_preview, read_previews
 from render3d.golden.record import record
+from render3d.golden.report_images import compare_previews, full_size_images
 from render3d.golden.subject import Subject
 from render3d.numeric.arrays import Pixels
-from render3d.version import __version__
+from render3d.output.staging import refuse_special_file
 
-EXAMPLES_IN_A_REPORT = 4
-_WHY_UNCHECKED = "the pixels differ, and there is no stored picture to measure by; record with --store all"
+FULL_SIZE_FRAMES = 5  # of each scene, in a report
 
 
 @dataclass(frozen=True)
 class Policy:
+    """What a check forgives, and what it writes and keeps."""
+
     tolerance: Tolerance = EXACT
     update: bool = False
     store: Store | None = None  # None keeps the baseline's own choice
-    examples: int = 0  # how many differing frames to keep for a report
+    full_size_frames: int = 0  # how many to keep for a report; 0 keeps no images at all
+    force: bool = False  # replace files that render3d cannot show it wrote
 
     def __post_init__(self) -> None:
         if self.store not in (None, "all") and not (isinstance(self.store, int) and self.store >= 1):
             raise Render3dError(f'store is a number of frames from 1, or "all", not {self.store!r}')
 
 
-def check(name: str, subject: Subject, path: Path, policy: Policy, numbers: range | None = None) -> Outcome:
-    """Hold `numbers`, or all frames, against the baseline at `path`."""
+def check(
+    name: str, subject: Subject, path: Path, policy: Policy, numbers: Sequence[int] | None = None
+) -> Outcome:
+    """Check the frames in `numbers`, or all, against the baseline at `path`."""
+    refuse_special_file(path)
+    status: Status = "failed" if path.exists() else "missing"
     old, faults = None, [f"there is no baseline at {path}"]
-    if path.exists():
+    if status == "failed":
         try:
             old = read_baseline(path)
-            faults = _shape_faults(old, subject)
         except DamagedBaseline as error:
-            faults = [str(error)]
-    status: Status = "failed" if path.exists() else "missing"
+            faults = [f"{error}; restore it, or record it again with --force"]
+    previews = read_previews(path, old) if old else {}
+    checker = _FrameChecker(subject, path, old, previews or {}, policy)
 
-    def examine(number: int, pixels: Pixels) -> FrameResult:
-        return _examine(number, pixels, path, old, policy.tolerance)
-
-    with closing(subject.draw(numbers or range(subject.frame_count), examine)) as drawn:
-        frames = tuple(drawn)
-    outcome = Outcome(name, status, frames=frames, source=subject.source)
+    is_older_format = old is not None and old.format < FORMAT
+    sides = () if is_older_format and not policy.update else subject.sides
+    with closing(subject.draw([*(numbers or range(subject.frame_count)), *sides], checker.examine)) as drawn:
+        results = list(drawn)
+    outcome = _with_results(
+        Outcome(name, status, size=subject.size, fps=subject.fps, source=subject.source), results
+    )
     if old is not None:
-        faults += _frame_faults(outcome, old, subject, path)
-    unchecked = outcome.frames_that_are("unchecked")
-    notes = [f"{name_frames(unchecked)} unchecked: {_WHY_UNCHECKED}"] if unchecked else []
-    if old is not None and (faults or unchecked):
-        notes += _circumstances(old, subject)
-    outcome = replace(outcome, examples=_examples(subject, frames, path, old, policy))
+        faults = messages.faults(outcome, subject, old, path, previews_lost=previews is None)
+    notes = messages.notes(subject, old, failed=bool(faults)) if old else []
 
-    if policy.update and (faults or unchecked or (old and policy.store not in (None, old.store))):
-        record(subject, {frame.number: frame.digest for frame in frames}, path, old, policy.store)
+    # Before an update, which replaces the pictures that a report shows as expected.
+    shown = (
+        checker.for_report(results) if faults and policy.full_size_frames else map(_without_images, results)
+    )
+    outcome = _with_results(outcome, list(shown))
+
+    has_other_settings = old and (old.options != subject.options or policy.store not in (None, old.store))
+    lacks_previews = old and any(
+        frame.key not in old.pictures and old.hash_of(frame.key) not in checker.previews
+        for frame in outcome.frames
+    )
+    if policy.update and (faults or is_older_format or has_other_settings or lacks_previews):
+        record(subject, results, path, old, policy.store, policy.force)
         if status == "missing":
             return replace(outcome, status="created")
         return replace(outcome, status="updated", messages=tuple(faults))
     return replace(outcome, status=status if faults else "passed", messages=(*faults, *notes))
 
 
-def _examine(
-    number: int, pixels: Pixels, path: Path, old: Baseline | None, tolerance: Tolerance
-) -> FrameResult:
-    digest = pixel_hash(pixels)
-    if old is None or number not in old.hashes:
-        return FrameResult(number, "new", digest)
-    expected = stored_picture(path, old, number)
-    lost = expected is None and number in old.pictures
-    same_size = old.size == (pixels.shape[1], len(pixels))
-    if digest == old.hashes[number] and same_size:
-        return FrameResult(number, "same", digest, picture_lost=lost)
-    if expected is None:
-        hopeless = tolerance == EXACT or not same_size
-        return FrameResult(number, "changed" if hopeless else "unchecked", digest, picture_lost=lost)
-    comparison = replace(measure(expected, pixels, tolerance)[0], frame=number)
-    return FrameResult(number, "tolerated" if comparison.match else "changed", digest, comparison)
-
-
-def _shape_faults(old: Baseline, subject: Subject) -> list[str]:
-    facts = (
-        ("size", "{}x{}".format(*subject.size), "{}x{}".format(*old.size)),
-        ("frame count", subject.frame_count, old.frame_count),
-        ("frame rate", subject.fps or old.fps, old.fps or subject.fps),
+def _with_results(outcome: Outcome, results: Sequence[FrameResult]) -> Outcome:
+    return replace(
+        outcome,
+        frames=tuple(result for result in results if isinstance(result.key, int)),
+        sides=tuple(result for result in results if isinstance(result.key, str)),
     )
-    return [f"the {what} is {now}, not {before}" for what, now, before in facts if now != before]
 
 
-def _frame_faults(outcome: Outcome, old: Baseline, subject: Subject, path: Path) -> list[str]:
-    faults = []
-    changed = outcome.frames_that_are("changed")
-    if changed and old.size == subject.size:
-        measured = [frame.comparison for frame in outcome.frames if frame.comparison is not None]
-        worst = max(measured, key=lambda comparison: comparison.severity, default=None)
-        if subject.frame_count > 1 or worst is None:
-            faults.append(f"{name_frames(changed)} changed ({len(changed)} of {len(outcome.frames)})")
-        if worst is not None:
-            faults.append(f"frame {worst.frame}: {worst}" if subject.frame_count > 1 else str(worst))
-    if (new := outcome.frames_that_are("new")) and old.frame_count == subject.frame_count:
-        faults.append(f"the baseline has no record of {name_frames(new)}")
-    if lost := [frame.number for frame in outcome.frames if frame.picture_lost]:
-        others = f", as are {len(lost) - 1} more" if len(lost) > 1 else ""
-        faults.append(f"{picture_path(path, lost[0])} is missing or is not the picture recorded{others}")
-    return faults
+def _without_images(result: FrameResult) -> FrameResult:
+    return replace(result, preview=None)
 
 
-def _circumstances(old: Baseline, subject: Subject) -> list[str]:
-    """What may explain a failure, other than a change to the scene."""
-    notes = []
-    if old.version != __version__:
-        notes.append(f"the baseline was recorded by render3d {old.version}, and this is {__version__}")
-    if old.options != subject.options:
-        before, now = (options or "no options" for options in (old.options, subject.options))
-        notes.append(f"the baseline was recorded with {before}, and this run has {now}")
-    return notes
+@dataclass(frozen=True)
+class _FrameChecker:
+    subject: Subject
+    path: Path
+    old: Baseline | None
+    previews: Mapping[str, bytes]  # the baseline's, by frame hash
+    policy: Policy
 
+    def examine(self, key: PictureKey, pixels: Pixels) -> FrameResult:
+        """Runs on the threads that draw."""
+        expected = stored_picture(self.path, self.old, key) if self.old else None
+        result = self._compare(key, expected, pixels)
+        if result.state == "same" and not self.policy.update:
+            return result
+        if result.state == "same":
+            return replace(
+                result, preview=ReportImages(self.previews.get(result.digest) or encode_preview(pixels))
+            )
+        if (before := self._recorded_preview(key, expected)) is None:
+            return replace(result, preview=ReportImages(encode_preview(pixels)))
+        preview, change = compare_previews(before, pixels, with_diff=self.policy.full_size_frames > 0)
+        return replace(result, preview=preview, change=change)
 
-def _examples(
-    subject: Subject, frames: tuple[FrameResult, ...], path: Path, old: Baseline | None, policy: Policy
-) -> tuple[Example, ...]:
-    """The worst measured frame first, then where the change begins, then others spread over time."""
-    differing = [frame.number for frame in frames if frame.state not in ("same", "tolerated")]
-    if not differing or not policy.examples:
-        return ()
-    measured = {
-        f.number: f.comparison.severity for f in frames if f.comparison is not None and f.state == "changed"
-    }
-    worst = sorted(measured, key=measured.__getitem__, reverse=True)[:1]
-    spread = frames_to_store(list(measured) or differing, 3)
-    chosen = list(dict.fromkeys([*worst, differing[0], *spread]))[: policy.examples]
+    def for_report(self, results: Sequence[FrameResult]) -> list[FrameResult]:
+        """Adds previews of the unchanged frames, and full-size images of a few changed ones."""
+        if all(result.ok for result in results):
+            return list(map(_without_images, results))
 
-    def show(number: int, pixels: Pixels) -> Example:
-        expected = stored_picture(path, old, number) if old else None
+        def draw(key: PictureKey, pixels: Pixels) -> tuple[PictureKey, ReportImages]:
+            expected = stored_picture(self.path, self.old, key) if self.old else None
+            return key, full_size_images(expected, pixels, self.policy.tolerance)
+
+        chosen = _choose_full_size(results, self.policy.full_size_frames)
+        with closing(
+            self.subject.draw([result.key for result in results if result.key in chosen], draw)
+        ) as drawn:
+            full_size = dict(drawn)
+        shown = []
+        for result in results:
+            if result.state == "same" and self.old:
+                stored = stored_picture(self.path, self.old, result.key)
+                same = result.preview.actual if result.preview else self._recorded_preview(result.key, stored)
+                result = replace(result, preview=ReportImages(same, same) if same else None)
+            shown.append(replace(result, full_size=full_size.get(result.key)))
+        return shown
+
+    def _compare(self, key: PictureKey, expected: Pixels | None, pixels: Pixels) -> FrameResult:
+        old, tolerance, digest = self.old, self.policy.tolerance, pixel_hash(pixels)
+        if old is None or old.hash_of(key) is None:
+            return FrameResult(key, "new", digest)
+        lost = expected is None and key in old.stored
+        same_size = old.size == self.subject.size
+        if digest == old.hash_of(key) and same_size:
+            return FrameResult(key, "same", digest, picture_lost=lost)
         if expected is None:
-            return Example(number, small_png(pixels))
-        diff = draw_diff(expected, pixels, policy.tolerance)
-        return Example(number, small_png(pixels), small_png(expected), small_png(diff))
+            might_be_forgiven = tolerance != EXACT and same_size
+            return FrameResult(
+                key, "unchecked" if might_be_forgiven else "changed", digest, picture_lost=lost
+            )
+        comparison = replace(
+            measure(expected, pixels, tolerance)[0], frame=key if isinstance(key, int) else None
+        )
+        return FrameResult(key, "tolerated" if comparison.match else "changed", digest, comparison)
 
-    with closing(subject.draw(sorted(chosen), show)) as drawn:
-        return tuple(sorted(drawn, key=lambda example: chosen.index(example.frame)))
+    def _recorded_preview(self, key: PictureKey, stored: Pixels | None) -> bytes | None:
+        if stored is not None:
+            return encode_preview(stored)
+        return self.previews.get(self.old.hash_of(key) or "") if self.old else None
+
+
+def _choose_full_size(results: Sequence[FrameResult], count: int) -> set[PictureKey]:
+    """The worst frame with a stored picture, the most changed, the first, and others spread over time.
+
+    Unless there is room for one image only, every changed side of a model is added.
+    """
+    differing = [result for result in results if not result.ok]
+    frames = [result for result in differing if isinstance(result.key, int)]
+    measured = {result.key: result.comparison.severity for result in frames if result.comparison is not None}
+    worst = sorted(measured, key=measured.__getitem__, reverse=True)[:1]
+    most_changed = max(frames or differing, key=lambda result: result.change or 0)
+    spread = frames_to_store([int(key) for key in measured or (result.key for result in frames)], 3)
+    chosen = list(dict.fromkeys([*worst, most_changed.key, differing[0].key, *spread]))[:count]
+    return {*chosen, *(result.key for result in differing if isinstance(result.key, str) and count > 1)}

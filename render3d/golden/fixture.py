@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,13 +11,14 @@ from typing import Any
 
 from render3d.compare.clips import as_samples
 from render3d.compare.tolerance import Rectangle, Tolerance
-from render3d.errors import Render3dError
+from render3d.errors import OutputError, Render3dError
 from render3d.golden.baseline import SUFFIX, Store
-from render3d.golden.check import EXAMPLES_IN_A_REPORT, Policy, check
-from render3d.golden.outcome import Outcome, Run
+from render3d.golden.check import FULL_SIZE_FRAMES, Policy, check
+from render3d.golden.outcome import Outcome, SuiteResult
 from render3d.golden.report import report_html
+from render3d.golden.shell import shell_command
 from render3d.golden.subject import Subject, frames_subject, scene_subject
-from render3d.output.staging import write_whole
+from render3d.output.ownership import Owner, write_owned
 from render3d.world.options import Options
 
 _LONGEST_NAME = 60
@@ -26,10 +26,13 @@ _LONGEST_NAME = 60
 
 @dataclass
 class Golden:
+    """The callable that the `golden` fixture returns."""
+
     test: str  # pytest's id of the test
     folder: Path
     reports: Path
     update: bool
+    force: bool
     owners: dict[str, str]  # the test that has used each baseline in this run
     _unnamed: int = 0
     _named: set[str | None] = field(default_factory=set)
@@ -54,16 +57,28 @@ class Golden:
         __tracebackhide__ = True
         path = self._claim(name)
         allowed = Tolerance(tolerance, max_pixels, perceptual, tuple(ignore))
-        policy = Policy(allowed, self.update, store, 0 if self.update else EXAMPLES_IN_A_REPORT)
-        outcome = check(self.test, _subject(subject, options), path, policy)
+        policy = Policy(allowed, self.update, store, 0 if self.update else FULL_SIZE_FRAMES, self.force)
+        try:
+            outcome = check(self.test, _subject(subject, options), path, policy)
+        except OutputError as error:
+            raise OutputError(*map(_in_pytest_terms, error.lines)) from None
         if not outcome.ok:
-            accept = shlex.join(["pytest", self.test, "--golden-update"])
-            page = self.reports / f"{_file_name(self.test + (f'-{name or self._unnamed}'))}.html"
-            write_whole(page, report_html(Run((replace(outcome, accept=accept),))))
-            raise AssertionError("\n".join([*outcome.messages, f"report: {page}", f"to accept: {accept}"]))
+            accept = shell_command(["pytest", self.test, "--golden-update"])
+            report = self._write_report(replace(outcome, accept=accept), name)
+            lines = [*outcome.messages, report]
+            raise AssertionError("\n".join([*map(_in_pytest_terms, lines), f"to accept: {accept}"]))
         if outcome.status == "passed" and outcome.messages:
             warnings.warn("; ".join(outcome.messages), stacklevel=2)
         return outcome
+
+    def _write_report(self, outcome: Outcome, name: str | None) -> str:
+        """Returns a line on where it is, or on why there is none, which must not hide the failure."""
+        page = self.reports / f"{_file_name(f'{self.test}-{name or self._unnamed}')}.html"
+        try:
+            write_owned(page, report_html(SuiteResult((outcome,))), Owner("report"), self.force)
+        except OutputError as error:
+            return f"no report: {error}"
+        return f"report: {page}"
 
     def _claim(self, name: str | None) -> Path:
         call = name
@@ -76,6 +91,10 @@ class Golden:
             raise Render3dError(f"{path} is already used by {owner}; give each picture its own name")
         self._named.add(call)
         return path
+
+
+def _in_pytest_terms(message: str) -> str:
+    return message.replace(" --force", " --golden-force").replace(" --store all", ' store="all"')
 
 
 def _file_name(text: str) -> str:

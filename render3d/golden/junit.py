@@ -3,12 +3,12 @@
 import re
 from xml.etree import ElementTree
 
-from render3d.golden.outcome import Run
+from render3d.golden.outcome import SuiteResult
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def junit_xml(run: Run) -> bytes:
+def junit_xml(run: SuiteResult) -> bytes:
     counts = run.counts
     totals = {
         "name": "render3d",

@@ -18,6 +18,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--golden-update", action="store_true", help="Record baselines that differ or are missing."
     )
     group.addoption(
+        "--golden-force",
+        action="store_true",
+        help="Replace baselines and reports that render3d did not write, or that have changed since.",
+    )
+    group.addoption(
         "--golden-report",
         metavar="DIR",
         help="Where each failure's HTML page goes (default: a temporary folder).",
@@ -27,7 +32,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.fixture
 def golden(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Golden:
-    """Hold a scene, a model, an array or a Pillow image against its baseline: `golden("scene.yaml")`."""
+    """Check a scene, a model, an array or a Pillow image against its baseline: `golden("scene.yaml")`."""
     from render3d.golden.fixture import Golden
 
     config = request.config
@@ -42,5 +47,6 @@ def golden(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFact
         folder=folder,
         reports=config.invocation_params.dir / reports if reports else tmp_path_factory.getbasetemp(),
         update=config.getoption("--golden-update"),
+        force=config.getoption("--golden-force"),
         owners=config.stash.setdefault(_OWNERS, {}),
     )

@@ -1,22 +1,27 @@
-"""Many scenes against one folder of baselines."""
+"""Checks many scenes against one folder of baselines, and finds the baselines that are stale."""
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from render3d.errors import Render3dError
-from render3d.golden.baseline import SUFFIX, picture_path, read_baseline, stored_picture
+from render3d.compare.result import name_frames
+from render3d.errors import OutputError, Render3dError
+from render3d.golden.baseline import SUFFIX, Baseline, DamagedBaseline, read_baseline
 from render3d.golden.check import Policy, check
 from render3d.golden.outcome import Outcome
+from render3d.golden.record import listed_files, unchanged_files
 from render3d.golden.subject import scene_subject
 from render3d.inputs import walk_files
+from render3d.output.staging import blaming
 from render3d.world.options import Options
 
-# Once a report's pictures weigh this much, each further scene shows one frame only.
+# Once a report's images weigh this much, each further scene shows only one frame at full size.
 REPORT_BYTES = 30 << 20
+_LONGEST_FILE_NAME = 255  # bytes
 
 
 def baseline_name(source: Path, folder: Path) -> str:
@@ -30,8 +35,20 @@ def baseline_name(source: Path, folder: Path) -> str:
     return source.relative_to(shared).as_posix()
 
 
+def baseline_path(name: str, folder: Path) -> Path:
+    """A name too long to take the suffix is cut short, and a checksum keeps it distinct."""
+    above, _, last = name.rpartition("/")
+    if len(encoded := os.fsencode(last)) + len(SUFFIX) > _LONGEST_FILE_NAME:
+        last = f"{encoded[:200].decode(errors='ignore')}-{zlib.crc32(encoded):08x}"
+    return folder / above / (last + SUFFIX)
+
+
 def has_baseline(source: Path, folder: Path) -> bool:
-    return (folder / (baseline_name(source, folder) + SUFFIX)).exists()
+    return _exists(baseline_path(baseline_name(source, folder), folder))
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (Path.exists raises for a name that is too long)
 
 
 def _absolute(path: Path) -> Path:
@@ -59,31 +76,58 @@ def check_scenes(
     policy: Policy,
     frames: int | slice | None = None,
     jobs: int | None = None,
+    parse_options: Callable[[str], Options] | None = None,
 ) -> Iterator[Outcome]:
-    """A bad scene is an outcome like any other, so that the rest still run."""
+    """A bad scene is an outcome like any other, so that the rest still run.
+
+    With `parse_options`, the options that each baseline recorded take the place of `options`.
+    """
     from render3d.api import frame_numbers
     from render3d.render.renderer import Renderer
     from render3d.world.loading import load_scene
+
+    def check_scene(name: str, source: Path) -> Outcome:
+        path, own_options = baseline_path(name, folder), options
+        old = _readable_baseline(path) if parse_options else None
+        if old and parse_options:
+            try:
+                own_options = parse_options(old.options)
+            except ValueError as error:
+                cure = "give options, or --reset-options"
+                raise Render3dError(f"{path}: cannot use the recorded options: {error}; {cure}") from error
+        scene = load_scene(source, replace(own_options, strict=True))
+        subject = scene_subject(scene, own_options, source, jobs)
+        recorded = sorted(old.hashes.keys() & range(scene.frame_count)) if old and old.partial else []
+        if frames is not None or not recorded:
+            return check(name, subject, path, policy, frame_numbers(Renderer(scene), frames))
+        outcome = check(name, subject, path, policy, recorded)
+        note = f"the baseline holds only {name_frames(recorded)} of {scene.frame_count}"
+        return replace(outcome, messages=(*outcome.messages, note))
 
     room = REPORT_BYTES
     for name, source in sources.items():
         start = time.perf_counter()
         try:
-            scene = load_scene(source, replace(options, strict=True))
-            subject = scene_subject(scene, options, source, jobs)
-            numbers = frame_numbers(Renderer(scene), frames)
-            outcome = check(name, subject, folder / (name + SUFFIX), policy, numbers)
+            outcome = check_scene(name, source)
         except Render3dError as error:
-            outcome = Outcome(name, "error", tuple(str(error).splitlines()), source=source)
-        room -= sum(len(example.actual) + len(example.expected or b"") for example in outcome.examples)
+            outcome = Outcome(name, "error", error.lines, source=source)
+        for frame in (*outcome.frames, *outcome.sides):
+            room -= sum(images.byte_count for images in (frame.preview, frame.full_size) if images)
         if room < 0:
-            policy = replace(policy, examples=1)
+            policy = replace(policy, full_size_frames=1)
         yield replace(outcome, seconds=time.perf_counter() - start)
+
+
+def _readable_baseline(path: Path) -> Baseline | None:
+    with suppress(DamagedBaseline):
+        if _exists(path) and path.is_file():
+            return read_baseline(path)
+    return None
 
 
 def find_stale(folder: Path, in_use: Sequence[str]) -> list[Path]:
     """Baselines whose scene or model is gone. One that was merely left out of this run is not stale."""
-    used = {folder / (name + SUFFIX) for name in in_use}
+    used = {baseline_path(name, folder) for name in in_use}
     stale = []
     for path in walk_files(folder) if folder.is_dir() else ():
         if path.name.endswith(SUFFIX) and path not in used:
@@ -91,19 +135,21 @@ def find_stale(folder: Path, in_use: Sequence[str]) -> list[Path]:
                 source = read_baseline(path).source
                 # `source` no longer leads there once the folder has moved, but the name still may.
                 name = str(path.relative_to(folder)).removesuffix(SUFFIX)
-                by_name = any((above / name).exists() for above in _absolute(folder).parents)
-                if source is not None and not (by_name or _absolute(path.parent / source).exists()):
+                by_name = any(_exists(above / name) for above in _absolute(folder).parents)
+                if source is not None and not (by_name or _exists(_absolute(path.parent / source))):
                     stale.append(path)
     return stale
 
 
-def prune(path: Path, folder: Path) -> None:
-    """Remove a baseline, those of its pictures that are still as recorded, and folders left empty."""
+def prune(path: Path, folder: Path, force: bool = False) -> None:
+    """Remove a baseline, those of its files that are still as recorded, and folders left empty."""
     baseline = read_baseline(path)
-    for frame in baseline.pictures:
-        if stored_picture(path, baseline, frame) is not None:
-            picture_path(path, frame).unlink()
-    path.unlink()
+    files = listed_files(path, baseline) if force else unchanged_files(path, baseline)
+    if path not in files:
+        raise OutputError(f"{path}: it has been edited since render3d wrote it; add --force to remove it")
+    for file in (*sorted(files - {path}), path):
+        with blaming(file):
+            file.unlink(missing_ok=True)
     with suppress(OSError):
         for above in path.relative_to(folder).parents[:-1]:
             (folder / above).rmdir()

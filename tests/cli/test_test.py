@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from render3d.cli.main import main
+from tests.running import posix_only
 
 SCENE = """
 size: [32, 24]
@@ -62,7 +63,7 @@ def test_the_accept_command_repeats_the_options(capsys):
 def test_another_frame_rate_fails_though_the_pixels_are_the_same(capsys):
     run("scenes --update")
     assert run("scenes --fps 10 --set duration=0.5") == 1
-    assert "the frame rate is 10, not 5" in capsys.readouterr().err
+    assert "the frame rate is 10, not 5" in capsys.readouterr().out
 
 
 def test_finding_no_scenes_fails(capsys):
@@ -90,7 +91,7 @@ def test_stale_baselines_are_listed_and_pruned(capsys):
     run("scenes --update")
     Path("scenes/deep/box.yaml").unlink()
     assert run("scenes") == 0
-    assert "stale   golden/scenes/deep/box.yaml.golden.json" in capsys.readouterr().err
+    assert "stale   golden/scenes/deep/box.yaml.golden.json" in capsys.readouterr().out
     assert [run("scenes --prune"), run("scenes")] == [0, 0]
     assert not Path("golden/scenes/deep").exists()
 
@@ -98,7 +99,7 @@ def test_stale_baselines_are_listed_and_pruned(capsys):
 def test_markup_and_controls_in_a_name_stay_text(capsys):
     Path("scenes/box.yaml").rename('scenes/<b>&"\x1b.yaml')
     run("scenes --junit junit.xml")
-    assert "\x1b" not in capsys.readouterr().err
+    assert "\x1b" not in "".join(capsys.readouterr())
     assert ElementTree.parse("junit.xml").find(".//testcase").get("name") == 'scenes/<b>&"\ufffd.yaml'
 
 
@@ -119,3 +120,90 @@ def test_a_moved_folder_of_baselines_is_not_pruned():
     Path("golden").rename("tests/golden")
     assert run("scenes/box.yaml --golden tests/golden --prune") == 0
     assert run("scenes --golden tests/golden") == 0
+
+
+def test_without_options_each_scene_uses_those_that_its_baseline_recorded(capsys):
+    run("scenes/box.yaml --size 8x6 --fps 7/2 --set 'camera.fov=30' --background 'rgb(1, 2, 3)' --update")
+    run("scenes/deep/box.yaml --turntable 0.5 --view top --ground --update")
+    assert run("scenes") == 0
+    Path("scenes/box.yaml").write_text(SCENE.replace("80", "60"))
+    assert [run("scenes"), run("scenes --update"), run("scenes --frame 1")] == [1, 0, 0]
+    assert json.loads(Path("golden/scenes/box.yaml.golden.json").read_text())["size"] == [8, 6]
+    capsys.readouterr()
+    assert run("scenes/box.yaml --samples 1") == 1
+    assert "recorded with --size 8x6" in capsys.readouterr().out
+    assert [run("scenes --reset-options"), run("scenes --reset-options --update"), run("scenes")] == [1, 0, 0]
+    assert json.loads(Path("golden/scenes/box.yaml.golden.json").read_text())["options"] == ""
+
+
+@pytest.mark.parametrize("options", ["--size big", "--report x.html", "--help", "'"])
+def test_recorded_options_that_make_no_sense_cost_only_their_scene(capsys, options):
+    run("scenes --update")
+    path = Path("golden/scenes/box.yaml.golden.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"options": options}))
+    assert run("scenes") == 2
+    output = capsys.readouterr().out
+    assert "cannot use the recorded options" in output and "1 error, 1 passed" in output
+
+
+def test_frames_chosen_at_first_are_remembered_but_a_full_baseline_never_narrows(capsys):
+    assert [run("scenes/box.yaml --frames 1:3 --update"), run("scenes/box.yaml")] == [0, 0]
+    assert "holds only frames 1-2 of 5" in capsys.readouterr().out
+    assert run("scenes/box.yaml --frames 0: --update") == 0
+    Path("scenes/box.yaml").write_text(SCENE.replace("duration: 1", "duration: 2"))
+    assert [run("scenes/box.yaml --frame 0 --update"), run("scenes/box.yaml")] == [0, 1]
+
+
+def test_results_go_to_standard_output_unless_json_does(capsys):
+    run("scenes/box.yaml --update")
+    assert capsys.readouterr() == (f"created {Path('scenes/box.yaml')}\n1 created\n", "")
+    run("scenes/box.yaml --json")
+    output, errors = capsys.readouterr()
+    assert json.loads(output)["ok"] and errors.endswith("1 passed\n")
+
+
+def test_other_files_are_counted_and_models_of_one_stem_stay_apart(capsys):
+    Path("scenes/part.obj").write_text(TRIANGLE)
+    facet = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 1 0\nendloop\nendfacet"
+    Path("scenes/part.stl").write_text(f"solid\n{facet}\nendsolid\n")
+    for name in ("a.blend", "b.BLEND", "c.txt"):
+        Path("scenes", name).touch()
+    assert run(f". --update {SMALL}") == 0
+    capsys.readouterr()
+    assert run(". --json") == 0
+    result = json.loads(capsys.readouterr().out)
+    assert (result["skipped"], result["counts"]["passed"]) == ({".blend": 2, ".txt": 1}, 4)
+    assert {path.name for path in Path("golden/scenes").glob("part*.json")} == {
+        "part.obj.golden.json",
+        "part.stl.golden.json",
+    }
+
+
+@posix_only
+def test_the_longest_names_get_baselines_of_their_own():
+    for last, text in (("a", SCENE), ("b", SCENE.replace("tomato", "gold"))):
+        Path("scenes", "é" * 124 + f"-{last}.yaml").write_text(text)
+    assert [run("scenes --update"), run("scenes --prune --report a.html"), run("scenes")] == [0, 0, 0]
+    assert len(list(Path("golden/scenes").glob("é*.json"))) == 2
+
+
+@posix_only
+@pytest.mark.parametrize("text", [SCENE, "objects: 1", "objects: ["])
+def test_a_name_with_a_newline_forges_no_line(capsys, text):
+    Path("scenes/a\npassed  forged.yaml").write_text(text)
+    for flags in ("", "--update", "--size 8x8"):
+        run(f"scenes/a* {flags}")
+    lines = "".join(capsys.readouterr()).splitlines()
+    assert lines and not [line for line in lines if line.strip().startswith("passed")]
+
+
+@pytest.mark.parametrize(("flag", "name"), [("--report", "index.html"), ("--junit", "results.xml")])
+def test_only_force_replaces_a_page_that_is_not_ours_or_was_edited(capsys, flag, name):
+    page = Path(name)
+    page.write_text("<!doctype html><title>My render3d gallery</title>")
+    assert run(f"scenes --update {flag} {name}") == 2
+    assert "--force" in capsys.readouterr().err and "gallery" in page.read_text()
+    assert [run(f"scenes --update {flag} {name} --force"), run(f"scenes {flag} {name}")] == [0, 0]
+    page.write_bytes(page.read_bytes().replace(b"render3d", b"reviewed", 1))
+    assert run(f"scenes {flag} {name}") == 2
+    assert b"reviewed" in page.read_bytes()

@@ -1,5 +1,8 @@
 import hashlib
 import json
+import shutil
+import time
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +17,7 @@ from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject
 
 PATH = Path("golden/clip.golden.json")
+PREVIEWS = Path("golden/clip.previews")
 
 
 @pytest.fixture(autouse=True)
@@ -46,10 +50,29 @@ def test_a_missing_baseline_fails_and_writes_nothing():
 
 def test_the_format_is_as_documented():
     assert run(clip(), update=True).status == "created"
-    assert sorted(on_disk()) == ["clip.0000.png", "clip.0004.png", "clip.0008.png", "clip.golden.json"]
+    assert sorted(on_disk()) == [
+        "clip.0000.png",
+        "clip.0004.png",
+        "clip.0008.png",
+        "clip.golden.json",
+        "clip.previews",
+    ]
     document = json.loads(PATH.read_text())
-    assert (document["format"], document["render3d"], document["size"]) == (1, __version__, [6, 4])
+    assert (document["format"], document["render3d"], document["size"]) == (2, __version__, [6, 4])
     assert document["hashes"]["7"] == hashlib.sha256(bytes([7, 50, 60, 255] * 24)).hexdigest()[:32]
+    assert document["previews"] == hashlib.sha256(PREVIEWS.read_bytes()).hexdigest()
+    with zipfile.ZipFile(PREVIEWS) as archive:
+        assert archive.namelist() == [f"{document['hashes'][frame][:16]}.webp" for frame in "123567"]
+
+
+def test_recording_again_gives_the_same_bytes(monkeypatch):
+    run(clip(), update=True)
+    first = {name: content for name, (_, content) in on_disk().items()}
+    shutil.rmtree(PATH.parent)
+    monkeypatch.setattr(time, "time", lambda: 2e9)
+    run(clip(1, 4), update=True)
+    run(clip(), range(5), update=True)
+    assert {name: content for name, (_, content) in on_disk().items()} == first
 
 
 @pytest.mark.parametrize("number", range(9))
@@ -72,13 +95,26 @@ def test_shape_counts_even_where_the_bytes_are_the_same():
     assert run(clip(count=10), tolerance=Tolerance(255)).status == "failed"
 
 
-def test_under_a_tolerance_a_changed_frame_with_no_picture_is_unchecked():
+def test_under_a_tolerance_a_changed_frame_with_no_picture_fails():
     run(clip(), update=True)
     outcome = run(clip(3, 4), tolerance=Tolerance(1))
     assert (outcome.frames_that_are("unchecked"), outcome.frames_that_are("tolerated")) == ([3], [4])
-    assert outcome.ok and "frame 3 unchecked" in outcome.messages[0]
+    assert outcome.status == "failed" and "cannot apply to frame 3" in outcome.messages[-1]
     run(clip(), update=True, store="all")
     assert run(clip(3, 4), tolerance=Tolerance(1)).messages == ()
+
+
+@pytest.mark.parametrize(
+    "tolerance",
+    [Tolerance(1), Tolerance(max_pixels=1), Tolerance(perceptual=0.1), Tolerance(ignore=((0, 0, 1, 1),))],
+)
+def test_no_tolerance_passes_an_object_missing_from_the_frames_between_the_stored_ones(tolerance):
+    frames = clip(count=60)
+    run(frames, update=True)
+    for number in set(range(60)) - {0, 29, 59}:
+        frames[number][1:3, 2:5, :3] = 255
+    outcome = run(frames, tolerance=tolerance)
+    assert (outcome.status, outcome.messages[0]) == ("failed", "frames 1-28, 30-58 changed (57 of 60)")
 
 
 def test_update_rewrites_only_what_differs():
@@ -87,7 +123,11 @@ def test_update_rewrites_only_what_differs():
     before = on_disk()
     assert (run(clip(), update=True).status, on_disk()) == ("passed", before)
     assert run(clip(3, 4), update=True).status == "updated"
-    assert {name for name, file in on_disk().items() if file != before[name]} == {"clip.0004.png", PATH.name}
+    assert {name for name, file in on_disk().items() if file != before[name]} == {
+        "clip.0004.png",
+        PATH.name,
+        PREVIEWS.name,
+    }
     assert run(clip(3, 4)).status == "passed"
 
 
@@ -96,7 +136,7 @@ def test_update_keeps_the_choice_of_store_and_drops_old_pictures():
     run(clip(count=5), update=True)
     assert len(on_disk()) == 6
     run(clip(count=5), update=True, store=1)
-    assert sorted(on_disk()) == ["clip.0002.png", PATH.name]
+    assert sorted(on_disk()) == ["clip.0002.png", PATH.name, PREVIEWS.name]
 
 
 def test_updating_some_frames_keeps_the_record_of_the_rest():
@@ -125,26 +165,73 @@ def test_a_failed_write_leaves_the_baseline_as_it_was(monkeypatch):
     assert on_disk() == before
 
 
+@pytest.mark.parametrize("lost", [Path("golden/clip.0004.png"), PREVIEWS])
+def test_a_lost_file_fails_and_update_restores_it(lost):
+    run(clip(), update=True)
+    lost.unlink()
+    assert run(clip()).messages == (f"{lost} is missing or is not the file recorded",)
+    assert [run(clip(), update=update).status for update in (True, False)] == ["updated", "passed"]
+
+
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda: Path("golden/clip.0004.png").unlink(),
         lambda: Image.new("RGB", (6, 4)).save("golden/clip.0004.png"),
+        lambda: PREVIEWS.write_text("my notes"),
         lambda: PATH.write_text("<<<<<<< HEAD\n" + PATH.read_text()),
         lambda: PATH.write_text("[]"),
         lambda: edit(hashes={}),
         lambda: edit(pictures=["../x"]),
+        lambda: edit(sides={"../x": ""}),
+        lambda: edit(model={"bounds": 1}),
         lambda: edit(fps="1/0"),
     ],
 )
-def test_damage_fails_and_update_repairs_it(damage):
+def test_an_altered_file_fails_and_only_force_replaces_it(damage):
     run(clip(), update=True)
     damage()
-    assert [run(clip(), update=update).status for update in (False, True, False)] == [
-        "failed",
-        "updated",
-        "passed",
-    ]
+    before = on_disk()
+    assert run(clip()).status == "failed"
+    with pytest.raises(OutputError, match="--force"):
+        run(clip(), update=True)
+    assert on_disk() == before
+    assert [run(clip(), update=True, force=True).status, run(clip()).status] == ["updated", "passed"]
+
+
+@pytest.mark.parametrize("name", ["clip.0004.png", "clip.previews"])
+def test_a_first_recording_spares_a_file_that_is_in_the_way(name):
+    PATH.parent.mkdir()
+    (PATH.parent / name).write_text("mine")
+    with pytest.raises(OutputError, match=name):
+        run(clip(), update=True)
+    assert [content for _, content in on_disk().values()] == [b"mine"]
+
+
+def test_update_keeps_a_retouched_picture_that_it_no_longer_needs():
+    run(clip(), update=True)
+    Path("golden/clip.0008.png").write_text("retouched")
+    run(clip(), update=True, store=1)
+    assert sorted(on_disk()) == ["clip.0004.png", "clip.0008.png", PATH.name, PREVIEWS.name]
+
+
+def test_a_baseline_with_a_note_added_is_checked_but_not_replaced_or_pruned():
+    run(clip(), update=True)
+    edit(note="approved by the client")
+    assert run(clip()).ok
+    with pytest.raises(OutputError, match="--force"):
+        run(clip(1), update=True)
+    with pytest.raises(OutputError, match="--force"):
+        suite.prune(PATH, PATH.parent)
+    suite.prune(PATH, PATH.parent, force=True)
+    assert on_disk() == {}
+
+
+def test_an_update_that_was_killed_before_its_last_rename_needs_no_force():
+    run(clip(), update=True)
+    old = PATH.read_bytes()
+    run(clip(3, 4), update=True)
+    PATH.write_bytes(old)
+    assert [run(clip(3, 4), update=update).status for update in (True, False)] == ["updated", "passed"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -164,7 +251,7 @@ def test_a_failure_names_another_version_and_other_options():
 
 def test_a_newer_format_is_not_overwritten():
     run(clip(), update=True)
-    edit(format=2)
+    edit(format=3)
     with pytest.raises(Render3dError, match="upgrade"):
         run(clip(1), update=True)
 

@@ -63,3 +63,18 @@ def test_light():
     assert not {"numpy", "PIL", "click", "render3d.golden.check"} & set(sys.modules)
 """
     assert "1 passed" in run_pytest(source)
+
+
+def test_only_golden_force_replaces_what_is_not_ours(run_pytest, tmp_path):
+    source = "import numpy\ndef test_a(golden): golden(numpy.zeros((2, 2), 'u1'))\n"
+    run_pytest(source, "--golden-report", "pages")
+    (page,) = (tmp_path / "pages").iterdir()
+    picture = tmp_path / "golden" / "test_it" / "test_a.0000.png"
+    picture.parent.mkdir(parents=True)
+    for path in (page, picture):
+        path.write_text("mine")
+    output = run_pytest(source, "--golden-report", "pages")
+    assert "there is no baseline" in output and "no report" in output
+    assert "add --golden-force" in run_pytest(source, "--golden-update")
+    assert page.read_text() == picture.read_text() == "mine"
+    assert "1 passed" in run_pytest(source, "--golden-update", "--golden-force")
