@@ -1,4 +1,4 @@
-"""Two images, two animations or two folders of them, held against each other."""
+"""`compare_images`: the comparison of two images, two animations or two folders of them."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from render3d.inputs import walk_files
 from render3d.workers import core_count
 
 if TYPE_CHECKING:
-    from render3d.compare.clips import Source
+    from render3d.compare.sequences import Source
 
 
 def compare_images(
@@ -81,6 +81,6 @@ def _pair(expected: Source, actual: Source, tolerance: Tolerance, jobs: int) -> 
     paths = [side for side in (expected, actual) if isinstance(side, Path) and side.suffix.lower() == ".png"]
     if len(paths) == 2 and (size := identical_png_size(*paths)):
         return Comparison(total_pixels=tolerance.pixels_compared(size[1], size[0]))
-    from render3d.compare.clip_pairs import compare_clips
+    from render3d.compare.sequence_pairs import compare_sequences
 
-    return compare_clips(expected, actual, tolerance, jobs)
+    return compare_sequences(expected, actual, tolerance, jobs)

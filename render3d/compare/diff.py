@@ -20,7 +20,7 @@ def draw_diff(expected: Samples, actual: Samples, tolerance: Tolerance) -> Pixel
     The line's size follows the picture's, so that a lone pixel shows in a thumbnail too.
     """
     shape = max(len(expected), len(actual)), max(expected.shape[1], actual.shape[1])
-    marks = measure(expected, actual, tolerance)[1].spread(*shape)
+    masks = measure(expected, actual, tolerance)[1].spread(*shape)
     picture = np.full((*shape, 4), 255, np.uint8)
     colors = words(picture)
     colors[: len(expected), : expected.shape[1]] = _pale(expected)
@@ -28,9 +28,9 @@ def draw_diff(expected: Samples, actual: Samples, tolerance: Tolerance) -> Pixel
         area = picture[y : y + height, x : x + width, :3]
         area[:] = area * np.array(_IGNORED_TINT)
     for mask, color in (
-        (_outline(marks.counted), OUTLINE),
-        (marks.changed, FORGIVEN),
-        (marks.counted, COUNTED),
+        (_outline(masks.counted), OUTLINE),
+        (masks.changed, FORGIVEN),
+        (masks.counted, COUNTED),
     ):
         np.copyto(colors, int.from_bytes((*color, 255), "little"), where=mask)
     return picture

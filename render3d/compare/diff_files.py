@@ -6,9 +6,9 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from render3d.compare.clips import Clip, Source, in_one_profile, open_clip
 from render3d.compare.diff import draw_diff
 from render3d.compare.result import Comparison
+from render3d.compare.sequences import FrameSequence, Source, in_one_profile, open_sequence
 from render3d.compare.tolerance import Tolerance
 from render3d.errors import OutputError
 from render3d.numeric.arrays import Samples
@@ -39,8 +39,8 @@ def write_diffs(
             if isinstance(side, Path) and _lies_in(path, side):
                 raise OutputError(f"{name}: the diff would go into {side}, which is being compared")
         worst = max(part.frames, key=lambda frame: frame.severity, default=part).frame or 0
-        clips = [open_clip(first), open_clip(second)]
-        before, after = in_one_profile([_frame(clip, worst) for clip in clips], clips)
+        sequences = [open_sequence(first), open_sequence(second)]
+        before, after = in_one_profile([_frame(sequence, worst) for sequence in sequences], sequences)
         write_whole(path, encode_png(draw_diff(before, after, tolerance)))
 
     with ThreadPoolExecutor(jobs) as pool:
@@ -52,6 +52,6 @@ def _lies_in(path: Path, side: Path) -> bool:
     return any(place.exists() and place.samefile(side) for place in (real, *real.parents))
 
 
-def _frame(clip: Clip, number: int) -> Samples:
-    with closing(clip.frames) as frames:
+def _frame(sequence: FrameSequence, number: int) -> Samples:
+    with closing(sequence.frames) as frames:
         return next(islice(frames, number, None))[0]

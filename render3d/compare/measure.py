@@ -1,4 +1,4 @@
-"""Two pictures, pixel by pixel. They are RGB or RGBA, in 8 or 16 bits, and need not agree in either."""
+"""The pixel-by-pixel comparison of two pictures, each RGB or RGBA, in 8 or 16 bits."""
 
 from typing import NamedTuple
 
@@ -15,22 +15,22 @@ from render3d.output.pixels import Box, bounding_box
 _PIECE = 1 << 17
 
 
-class Marks(NamedTuple):
-    """Masks of a part of the pictures. Outside it, nothing has changed."""
+class DiffMasks(NamedTuple):
+    """Which pixels differ, within a box outside which none does."""
 
     box: Box
     changed: Bools
     counted: Bools  # changed by more than the tolerance
 
-    def spread(self, height: int, width: int) -> "Marks":
-        """The same marks, in masks of the whole."""
-        whole = Marks(Box(0, 0, width, height), *np.zeros((2, height, width), bool))
+    def spread(self, height: int, width: int) -> "DiffMasks":
+        """The same masks at the size of the whole picture."""
+        whole = DiffMasks(Box(0, 0, width, height), *np.zeros((2, height, width), bool))
         self.box.crop(whole.changed)[:] = self.changed
         self.box.crop(whole.counted)[:] = self.counted
         return whole
 
 
-def measure(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[Comparison, Marks]:
+def measure(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[Comparison, DiffMasks]:
     sizes = [f"{picture.shape[1]}x{picture.shape[0]}" for picture in (expected, actual)]
     reasons = () if sizes[0] == sizes[1] else (f"the size is {sizes[1]}, not {sizes[0]}",)
     shape = max(len(expected), len(actual)), max(expected.shape[1], actual.shape[1])
@@ -38,18 +38,18 @@ def measure(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[C
         raise Render3dError(f"{reasons[0]}, and together they span more than {MAX_IMAGE_PIXELS:,} pixels")
     height, width = min(len(expected), len(actual)), min(expected.shape[1], actual.shape[1])
     first, second = _alike(expected[:height, :width], actual[:height, :width])
-    marks, largest, squared_error = _changes(first, second, tolerance)
+    masks, largest, squared_error = _changes(first, second, tolerance)
     if reasons:
         unshared = np.zeros(shape, bool)
         for picture in (expected, actual):
             unshared[: len(picture), : picture.shape[1]] = True
         unshared[:height, :width] = False
         _clear(unshared, tolerance.ignore)
-        marks = marks.spread(*shape)
-        marks.changed[unshared] = marks.counted[unshared] = True
+        masks = masks.spread(*shape)
+        masks.changed[unshared] = masks.counted[unshared] = True
 
-    count = int(np.count_nonzero(marks.counted))
-    left, top, across, down = bounding_box(marks.counted)
+    count = int(np.count_nonzero(masks.counted))
+    left, top, across, down = bounding_box(masks.counted)
     result = Comparison(
         match=count <= tolerance.max_pixels and not reasons,
         differing_pixels=count,
@@ -57,10 +57,10 @@ def measure(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[C
         max_difference=largest,
         bits=8 * expected.itemsize,
         squared_error=squared_error,
-        bounding_box=(marks.box.left + left, marks.box.top + top, across, down) if count else None,
+        bounding_box=(masks.box.left + left, masks.box.top + top, across, down) if count else None,
         reasons=reasons,
     )
-    return result, marks
+    return result, masks
 
 
 def with_channels(picture: Samples, count: int) -> Samples:
@@ -74,6 +74,7 @@ def with_channels(picture: Samples, count: int) -> Samples:
 
 
 def _alike(first: Samples, second: Samples) -> tuple[Samples, Samples]:
+    """Two pictures as RGBA of one depth."""
     first, second = with_channels(first, 4), with_channels(second, 4)
     if first.dtype != second.dtype:
         first, second = (p if p.dtype == np.uint16 else p * np.uint16(257) for p in (first, second))
@@ -85,13 +86,13 @@ def _words(rgba: Samples) -> Samples:
     return rgba.view(f"<u{4 * rgba.itemsize}")[..., 0]
 
 
-def _changes(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[Marks, int, float]:
-    """The marks, the largest difference and the squared error."""
+def _changes(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[DiffMasks, int, float]:
+    """The masks, the largest difference and the squared error."""
     unequal = _words(expected) != _words(actual)
     # Most changes are small, so everything else is worked out only in the box that holds them.
     left, top, _, _ = box = bounding_box(unequal)
     if not unequal[top].any():
-        return Marks(box, box.crop(unequal), box.crop(unequal)), 0, 0.0
+        return DiffMasks(box, box.crop(unequal), box.crop(unequal)), 0, 0.0
     first, second = box.crop(expected), box.crop(actual)
     delta = np.maximum(first, second)
     delta -= np.minimum(first, second)
@@ -115,7 +116,7 @@ def _changes(expected: Samples, actual: Samples, tolerance: Tolerance) -> tuple[
         counted[rows, columns] = noticeable(expected, actual, places, tolerance.perceptual)
     # Alpha joins the mean only where it is in use, so that RGB and opaque RGBA give one PSNR.
     channels = 3 if least_alpha == full else 4
-    return Marks(box, changed, counted), int(delta.max()), _sum_of_squares(delta) / (channels * full**2)
+    return DiffMasks(box, changed, counted), int(delta.max()), _sum_of_squares(delta) / (channels * full**2)
 
 
 def _sum_of_squares(delta: Samples) -> float:

@@ -63,7 +63,7 @@ class _Picture:
 
 
 def _antialiased(picture: _Picture, other: _Picture, places: Ints) -> Bools:
-    """On a slope of brightness, whose darkest or lightest end is a flat area in both pictures."""
+    """Whether each pixel is on a slope of brightness with an end that is flat in both pictures."""
     around, inside = picture.neighbors(places)
     steps = _weigh(_color_change(picture.colors(places[None]), picture.colors(around), places), _Y)
     slopes = np.flatnonzero(~_many(steps == 0, inside) & (steps.min(axis=0) < 0) & (steps.max(axis=0) > 0))
@@ -74,7 +74,7 @@ def _antialiased(picture: _Picture, other: _Picture, places: Ints) -> Bools:
 
 
 def _many(alike: Bools, inside: Bools) -> Bools:
-    """Three or more neighbours alike, where the picture's border counts as one."""
+    """Whether three or more neighbours are alike, where the picture's border counts as one."""
     return np.asarray((alike & inside).sum(axis=0) + ~inside.all(axis=0) >= 3)
 
 

@@ -10,7 +10,7 @@ from render3d.compare.tolerance import Rectangle
 
 @dataclass(frozen=True)
 class Comparison:
-    """Of two pictures, animations or folders. It is true when they match."""
+    """The result of comparing two pictures, animations or folders. It is true when they match."""
 
     match: bool = True
     differing_pixels: int = 0  # past the tolerance, and outside the ignored rectangles

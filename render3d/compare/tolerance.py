@@ -10,7 +10,7 @@ Rectangle = tuple[int, int, int, int]
 
 @dataclass(frozen=True)
 class Tolerance:
-    """The default allows nothing. Each limit applies to one picture or frame at a time."""
+    """The differences allowed in each picture or frame. The default allows none."""
 
     levels: int = 0  # a pixel counts if some channel is off by more than this
     max_pixels: int = 0

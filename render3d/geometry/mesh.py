@@ -22,7 +22,7 @@ class Mesh:
 
 @dataclass(frozen=True, eq=False)
 class MeshSet:
-    """Many meshes, its parts, in shared arrays, so that a frame handles them all in one round of calls.
+    """Many meshes, called its parts, packed in shared arrays so that one array operation handles all.
 
     Vertex arrays are transposed, one row a component. Every part has at least one vertex.
     """

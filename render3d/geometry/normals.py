@@ -65,7 +65,7 @@ def corner_normals(
 
 
 def _each(work: Callable[[T], object], items: Iterable[T], face_count: int) -> None:
-    """On all cores for a large mesh, so no item may depend on another."""
+    """Run a function on each item, in threads for a large mesh, so no item may depend on another."""
     if face_count < _FACES_WORTH_THREADS:
         for item in items:
             work(item)

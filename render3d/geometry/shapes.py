@@ -32,7 +32,7 @@ def box() -> Mesh:
 
 
 def sphere(segments: int = DEFAULT_SEGMENTS) -> Mesh:
-    """Radius 1, mapped by longitude and latitude."""
+    """A sphere of radius 1, mapped by longitude and latitude."""
     rings = 2 * max(1, (segments + 2) // 4)  # even, so that one ring of vertices lies on the equator
     down = np.arange(rings + 1) / rings
     radius, height = sincos(180 * down)
@@ -40,13 +40,13 @@ def sphere(segments: int = DEFAULT_SEGMENTS) -> Mesh:
 
 
 def cylinder(segments: int = DEFAULT_SEGMENTS) -> Mesh:
-    """Radius 1 and height 1, closed at both ends."""
+    """A cylinder of radius 1 and height 1, closed at both ends."""
     side = _lathe([1, 1], [0.5, -0.5], [1, 1], [0, 0], [0, 1], segments)
     return _joined([side, _cap(0.5, segments), _cap(-0.5, segments)])
 
 
 def cone(segments: int = DEFAULT_SEGMENTS) -> Mesh:
-    """Radius 1 and height 1, with its tip at the top."""
+    """A cone of radius 1 and height 1, with its tip at the top."""
     # No one normal suits the tip. Rings that crowd towards it keep the error to a speck.
     down = np.array([0, 1 / 64, 1 / 16, 1 / 4, 1])
     slope = np.ones(len(down))
@@ -71,7 +71,7 @@ def _square(right: ArrayLike, up: ArrayLike, offset: float) -> Mesh:
 def _lathe(
     radius: ArrayLike, height: ArrayLike, outward: ArrayLike, upward: ArrayLike, v: ArrayLike, segments: int
 ) -> Mesh:
-    """Turn a profile, listed from the top down with its normals, around Y."""
+    """The surface of revolution around Y of a profile, listed from the top down with its normals."""
     radius, height, outward, upward, v = np.array([radius, height, outward, upward, v], np.float64)[..., None]
     on_axis = radius[:, 0] == 0
     # A vertex on the axis serves one triangle, so it takes the middle of that triangle's angle.

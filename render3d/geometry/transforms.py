@@ -36,7 +36,7 @@ def perpendicular(direction: Floats) -> Floats:
 
 
 def placement(position: ArrayLike = 0.0, rotation: ArrayLike = 0.0, scale: ArrayLike = 1.0) -> Floats:
-    """Scale, then turn about the fixed X, Y and Z axes (degrees), then move."""
+    """The TRS matrix: scale, then turn about the fixed X, Y and Z axes (degrees), then translate."""
     move, turn, size, _ = np.broadcast_arrays(position, rotation, scale, np.zeros(3))
     (sx, sy, sz), (cx, cy, cz) = sincos(np.ascontiguousarray(_axes_rolled(turn, 1)))
     rows = (

@@ -1,4 +1,4 @@
-"""Finding equal vertices, and splitting those whose corners disagree."""
+"""Vertex welding: finding equal vertices, and splitting those whose corners have different attributes."""
 
 from collections.abc import Iterable
 from typing import TypeAlias

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from render3d.compare.clips import as_samples
+from render3d.compare.sequences import as_samples
 from render3d.compare.tolerance import Rectangle, Tolerance
 from render3d.errors import OutputError, Render3dError
 from render3d.golden.baseline import SUFFIX, Store

@@ -1,4 +1,4 @@
-"""Builds a texture's mipmap levels, in the layout that the kernels read."""
+"""A texture's mipmap levels, in the layout that the kernels read."""
 
 from dataclasses import dataclass
 from typing import Any

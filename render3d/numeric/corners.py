@@ -10,7 +10,7 @@ _Values: TypeAlias = NDArray[Any]
 
 
 def lowest(corners: _Values | Sequence[_Values]) -> _Values:
-    """Several times as fast as a reduction."""
+    """The least of three corners, several times as fast as a reduction."""
     least: _Values = np.minimum(np.minimum(corners[0], corners[1]), corners[2])
     return least
 

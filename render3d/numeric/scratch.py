@@ -11,6 +11,8 @@ _ALIGNMENT = 64
 
 
 class Scratch:
+    """An arena of named arrays, which only grow."""
+
     def __init__(self) -> None:
         self._buffers: dict[str, NDArray[np.uint8]] = {}
         self._children = defaultdict[object, Scratch](Scratch)

@@ -15,7 +15,7 @@ _LONGEST = 200
 
 
 def parse_color(text: str) -> Color:
-    """A name, `transparent`, hex digits, rgb() or hsl(). Raises a ValueError that says what is wrong."""
+    """The colour of a name, hex digits, rgb() or hsl(). Raises a ValueError that says what is wrong."""
     css = text[:_LONGEST].strip().lower()
     if css == "transparent":
         return Color(0.0, 0.0, 0.0, 0.0)

@@ -14,7 +14,7 @@ Fault: TypeAlias = tuple[KeyPath, str]
 
 
 def path_text(path: KeyPath) -> str:
-    """For example `objects[0].material.color`."""
+    """A key path as messages show it: `objects[0].material.color`."""
     parts = (f"[{part}]" if isinstance(part, int) else f".{printable(part)}" for part in path)
     return "".join(parts).removeprefix(".")
 
@@ -25,9 +25,10 @@ def _unlocated(faults: Sequence[Fault]) -> list[Problem]:
 
 @dataclass
 class Document:
-    """Comes from `loading.load_document`, or is `Document(SceneNode(...))` for a scene built in code.
+    """A scene's root node, and the problems found in it so far.
 
-    Later layers call `problem` for each fault that they find, carry on, and end with `raise_problems`.
+    It comes from `loading.load_document`, or is `Document(SceneNode(...))` for a scene built in code. Later
+    layers call `problem` for each fault that they find, carry on, and end with `raise_problems`.
     """
 
     root: SceneNode

@@ -1,4 +1,4 @@
-"""Pieces of error messages."""
+"""Helpers for error messages: safe quoting, and "did you mean" suggestions."""
 
 from collections.abc import Iterable
 from itertools import islice

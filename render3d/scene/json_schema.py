@@ -17,7 +17,7 @@ Json: TypeAlias = dict[str, Any]
 
 
 def json_schema() -> Json:
-    """Draft 7, which editors support best."""
+    """The schema in draft 7, which editors support best."""
     builder = _Builder()
     scene = builder.node(SceneNode)
     scene["properties"]["$schema"] = {"type": "string", "description": "Where an editor finds this schema."}
@@ -69,8 +69,8 @@ class _Builder:
                 return {"type": "object", "additionalProperties": self.schema(value)}
             case kinds.Nested(node):
                 return self._shared(kind, _title(node), lambda: self.node(node))
-            case kinds.Family(base):
-                return self._shared(kind, _title(base), lambda: self._family(base))
+            case kinds.TaggedUnion(base):
+                return self._shared(kind, _title(base), lambda: self._tagged_union(base))
             case kinds.Either(options):
                 return {"anyOf": list(map(self.schema, options))}
             case kinds.Animated(plain):
@@ -100,8 +100,8 @@ class _Builder:
             {} if default is None else {"default": default}
         )
 
-    def _family(self, base: type[Node]) -> Json:
-        """With if and then, an editor reports the faults of the named type alone."""
+    def _tagged_union(self, base: type[Node]) -> Json:
+        """A schema of `if` and `then`, so that an editor reports the faults of the named type alone."""
         members = kinds.members(base)
         types = [{"const": name, "description": _summary(member)} for name, member in members.items()]
         return {

@@ -17,8 +17,8 @@ from render3d.scene.reading.python import plain_data
 from render3d.scene.reading.scalars import Unreadable, meaning
 from render3d.scene.reading.source import Source
 from render3d.scene.schema.kinds import KeyPath
-from render3d.scene.validation.context import Context
-from render3d.scene.validation.messages import Refusal
+from render3d.scene.validation.context import ValidationContext
+from render3d.scene.validation.messages import ValidationFailure
 from render3d.scene.validation.validator import validate
 
 _ROW = "--params"
@@ -37,10 +37,10 @@ def load_document(
     given. Importing this module imports pydantic-core.
     """
     if isinstance(source, Mapping):
-        file, draft = None, _Draft(Source(plain_data(source)), "")
+        file, draft = None, _SceneData(Source(plain_data(source)), "")
     else:
         file = Path(source)
-        draft = _Draft(read_file(file), str(file))
+        draft = _SceneData(read_file(file), str(file))
     declared = draft.params()
     for override in overrides:
         draft.override(override)
@@ -49,10 +49,10 @@ def load_document(
 
     values = Params(draft.params())
     faults: list[Fault] = []
-    context = Context(file.parent if file else Path(), values, root_folder)
+    context = ValidationContext(file.parent if file else Path(), values, root_folder)
     try:
         root = validate(draft.data, context)
-    except Refusal as refusal:
+    except ValidationFailure as refusal:
         faults = refusal.faults
     # A key that failed may be the one that uses a param.
     faults = faults or list(_stray_params(values, declared, row))
@@ -75,7 +75,7 @@ def _stray_params(params: Params, declared: Mapping[str, Any], row: Mapping[str,
             yield ("params", name), f"the scene has no param {quoted(name)}; {hint}"
 
 
-class _Draft:
+class _SceneData:
     """A scene's data, and where each part of it came from."""
 
     def __init__(self, source: Source, name: str) -> None:
@@ -111,7 +111,7 @@ class _Draft:
             self._options += [(("params", name), _ROW) for name in row]
 
     def locate(self, faults: Sequence[Fault]) -> list[Problem]:
-        """In the order of the file, and once each, though an alias may repeat a fault many times."""
+        """Faults with their places, in the file's order and once each, though an alias may repeat one."""
         shown = faults[:MAX_LISTED_PROBLEMS]
         problems: dict[object, Problem] = {each: each for each in self.problems}
         places = self._places([path for path, _ in shown])

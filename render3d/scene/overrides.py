@@ -19,7 +19,7 @@ class Change(NamedTuple):
 
 
 def read_value(text: str) -> Any:
-    """YAML if it starts with a bracket or a quote. Otherwise one scalar, in which `#` and `: ` are text."""
+    """An override's value: YAML after a bracket or a quote, else one scalar in which `#` is text."""
     if not text.isprintable() and re.search("[\ud800-\udfff]", text):
         return Unreadable("is not valid Unicode text")
     if not text.lstrip().startswith(("[", "{", '"', "'")):
@@ -35,7 +35,7 @@ def read_value(text: str) -> Any:
 
 
 def apply_override(data: Any, override: str) -> Change:
-    """Leaves `data` as it was, since aliases share its parts. Raises a ValueError that says what is wrong."""
+    """Apply one override to a copy of `data`, whose parts aliases share. Raises ValueError."""
     dotted, equals, text = override.partition("=")
     parts = re.sub(r"\[([0-9]+)\]", r".\1", dotted.strip()).split(".")
     if not equals or not all(parts) or len(parts) > MAX_NESTING:

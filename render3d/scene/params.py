@@ -15,7 +15,7 @@ _CELL_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False
 
 
 class Params:
-    """Holds the values as they were read, so that `1.10` fills in as 1.10, and notes which are used."""
+    """A scene's params as they were written, so that `1.10` fills in as 1.10, and which are used."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self.values = values

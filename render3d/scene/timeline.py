@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 from render3d.limits import MAX_EXPRESSION_WORK, MAX_MAGNITUDE
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.scene.document import Document
-from render3d.scene.expressions.batch import Batch, Use, finite
+from render3d.scene.expressions.batch import BoundExpression, ProgramBatch, finite
 from render3d.scene.expressions.program import Program
 from render3d.scene.schema.values import Color, Expr, Keys, Plain, Tween, Value
 from render3d.scene.tracks import Track, Tracks
@@ -45,12 +45,12 @@ class _Compiled(NamedTuple):
     fixed: Floats
     varies: Bools
     tracks: Tracks | None
-    batches: list[Batch]
-    movers: list[Tracks | Batch]  # those of both that change with time
+    batches: list[ProgramBatch]
+    animated: list[Tracks | ProgramBatch]  # those of both that change with time
 
 
 class Timeline:
-    """Bind everything first. After that `at` is pure and may be called from any thread."""
+    """The evaluator of bound values. Once all are bound, `at` is pure and safe in any thread."""
 
     def __init__(self, duration: float | None, seed: int = 0, loop: bool = False) -> None:
         # A still lasts a second, so that `t / duration` is 0.
@@ -59,13 +59,13 @@ class Timeline:
         self._loop = loop
         self._fixed: list[float] = []
         self._tracks: list[Track] = []
-        self._uses: dict[Program, list[Use]] = {}
+        self._uses: dict[Program, list[BoundExpression]] = {}
         self._per_copy: dict[Program, bool] = {}
         self._work = 0
         self._too_much: Expr | None = None
 
     def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:
-        """Slots of shape (copies, width).
+        """Register a value, and return its slots: indices of shape (copies, width) into what `at` gives.
 
         `width` is 1 for a number or flag, and 4 for a colour (sRGB, then alpha). One number fills any width.
         """
@@ -93,11 +93,11 @@ class Timeline:
 
     def at(self, t: float) -> Floats:
         """The value of every slot, always finite. Do not write to the result."""
-        fixed, movers = self._compiled.fixed, self._compiled.movers
-        if not movers:
+        fixed, animated = self._compiled.fixed, self._compiled.animated
+        if not animated:
             return fixed
         values = fixed.copy()
-        for mover in movers:
+        for mover in animated:
             for slots, result in mover.changes(t):
                 values[slots] = result
         return values
@@ -105,16 +105,16 @@ class Timeline:
     def over(self, times: Floats) -> Floats:
         """`at` for many times, as (times, slots)."""
         values = np.tile(self._compiled.fixed, (len(times), 1))
-        for mover in self._compiled.movers:
+        for mover in self._compiled.animated:
             for slots, result in mover.changes(times[:, None]):
                 values[:, slots] = result
         return values
 
     def peaks(self, times: Floats) -> Ints:
         """Which of these times have some slot's lowest or highest value. Costly slots skip some times."""
-        movers, is_peak = self._compiled.movers, np.zeros(len(times), bool)
-        for mover in movers:
-            step = -(-len(times) * mover.work * len(movers) // _PEAK_WORK)
+        animated, is_peak = self._compiled.animated, np.zeros(len(times), bool)
+        for mover in animated:
+            step = -(-len(times) * mover.work * len(animated) // _PEAK_WORK)
             is_peak[_peaks(mover, times[::step]) * step] = True
         return np.flatnonzero(is_peak)
 
@@ -198,7 +198,7 @@ class Timeline:
             strided += range(len(firsts), len(firsts) + width)
         firsts += [first + component % len(program.outputs) * len(i) for component in range(width)]
         self._fixed += [0.0] * (len(i) * len(program.outputs))
-        self._uses.setdefault(program, []).append(Use(value, first, i, count))
+        self._uses.setdefault(program, []).append(BoundExpression(value, first, i, count))
 
     def _place_keys(self, value: Tween | Keys, width: int) -> None:
         keys: Sequence[tuple[float, Plain]]
@@ -225,17 +225,17 @@ class Timeline:
         if tracks is not None:
             varies[tracks.slots] = True
         uses = {} if self._too_much else self._uses
-        batches = [Batch(program, each, self._duration, self._seed) for program, each in uses.items()]
+        batches = [ProgramBatch(program, each, self._duration, self._seed) for program, each in uses.items()]
         for batch in batches:
             for slots, timed, result in zip(batch.slots, batch.varies, batch.at(0.0), strict=True):
                 fixed[slots], varies[slots] = finite(result), timed
         fixed.flags.writeable = False
-        movers: list[Tracks | Batch] = [] if tracks is None else [tracks]
-        movers += [batch for batch in batches if any(batch.varies)]
-        return _Compiled(fixed, varies, tracks, batches, movers)
+        animated: list[Tracks | ProgramBatch] = [] if tracks is None else [tracks]
+        animated += [batch for batch in batches if any(batch.varies)]
+        return _Compiled(fixed, varies, tracks, batches, animated)
 
 
-def _peaks(mover: Tracks | Batch, times: Floats) -> Ints:
+def _peaks(mover: Tracks | ProgramBatch, times: Floats) -> Ints:
     chunk = max(1, _CHECK_CHUNK // mover.work)
     record: Floats | float = -np.inf
     holder = np.zeros(1, np.intp)
@@ -262,7 +262,7 @@ def _fade_in_own_color(
     return [time for time, _ in keys], [color for _, color in keys]
 
 
-def _check_batch(batch: Batch, times: Floats, document: Document) -> None:
+def _check_batch(batch: ProgramBatch, times: Floats, document: Document) -> None:
     rows = len(batch.slots[0])
     chunk = max(1, _CHECK_CHUNK // rows)
     reported: set[int] = set()

@@ -16,7 +16,7 @@ _OPERATIONS = 20  # of an expression, that take about as long as one track
 
 
 class Track(NamedTuple):
-    """One number, with at least two keys."""
+    """The keyframes of one number: at least two."""
 
     slot: int
     times: Sequence[float]

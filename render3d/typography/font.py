@@ -17,7 +17,7 @@ from render3d.caching import MEGABYTE, bounded_cache
 from render3d.errors import AssetError
 from render3d.numeric.arrays import Floats, Ints
 from render3d.typography.outlines import Pen
-from render3d.typography.runs import Run, runs_of
+from render3d.typography.runs import TextRun, runs_of
 
 Align: TypeAlias = Literal["left", "center", "right"]
 
@@ -29,7 +29,7 @@ LARGEST_GLYPH = 8  # ems from its origin
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """The inked glyphs. The anchor is midway from the top of the capitals to the last baseline."""
+    """The visible glyphs of a text, around an anchor midway from the capitals' top to the last baseline."""
 
     glyphs: Ints  # (n,)
     x: Floats  # (n,): each glyph's origin, from the anchor
@@ -44,7 +44,7 @@ class Layout:
         )
 
     def origins(self, line_height: Floats | float) -> Floats:
-        """(n, 2)"""
+        """(n, 2): each glyph's origin, from the anchor."""
         return np.column_stack([self.x, self.y + self.line * line_height])
 
 
@@ -73,7 +73,7 @@ class Font:
             raise AssetError(f"{self.name} has no {', '.join(names)}{more}; set font to one that does")
 
     def _can_draw(self, glyph: int) -> bool:
-        """A colour emoji has a size but no outline; a space has neither."""
+        """Whether a character has an outline or, like a space, no size. A colour emoji fails both."""
         extents = self._font.get_glyph_extents(glyph)
         return len(self.outline(glyph)) > 0 or not (extents and extents.width and extents.height)
 
@@ -85,7 +85,7 @@ class Font:
 
     @bounded_cache(4096, 16 * MEGABYTE, lambda layout: 4 * layout.x.nbytes)
     def layout(self, text: str, align: Align, tabular: bool = False, /) -> Layout:
-        """`tabular` asks for digits of equal width, which keep a counter from jittering."""
+        """Shape and align a text. `tabular` digits have equal widths, so a counter does not jitter."""
         lines = _lines(text)
         glyphs, origins = [], []
         for number, line in enumerate(lines):
@@ -101,7 +101,7 @@ class Font:
         across, up, down = np.array(origins, dtype=np.float64).reshape(-1, 3).T
         return Layout(np.array(glyphs, np.intp), across / self._em, self._capital / 2 - up / self._em, down)
 
-    def _shaped(self, run: Run, tabular: bool = False) -> hb.Buffer:
+    def _shaped(self, run: TextRun, tabular: bool = False) -> hb.Buffer:
         buffer = hb.Buffer()
         buffer.add_codepoints([ord(character) for character in run.text])
         buffer.direction = "rtl" if run.level % 2 else "ltr"

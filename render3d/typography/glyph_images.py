@@ -1,4 +1,4 @@
-"""Text as pixels: an overlay for the screen, or a textured card a glyph for the world.
+"""Text as pixels: an overlay for the screen, or a texture for each glyph in the world.
 
 Both are put together from glyphs that are drawn once, so text may change every frame at little cost.
 """
@@ -13,9 +13,9 @@ from render3d.image.texture import Texture
 from render3d.numeric.arrays import Floats, Ints, Pixels
 from render3d.snapshot import Overlay
 from render3d.typography.font import Font
-from render3d.typography.outlines import Stamp, fill
+from render3d.typography.outlines import GlyphBitmap, fill
 
-PHASES = 4  # places within a pixel at which a glyph may start, each way
+PHASES = 4  # subpixel positions of a glyph, on each axis
 
 # Pixels to the em of a glyph's textures. Close steps keep sampling near the sharpest mipmap.
 RESOLUTIONS = np.array([size for octave in range(8) for size in (8 << octave, 11 << octave)])
@@ -31,10 +31,10 @@ def glyph_card(font: Font, glyph: int, resolution: int) -> tuple[Texture, tuple[
     """A white texture of a glyph, and its centre and size in ems from the glyph's origin, with Y down."""
     em = int(RESOLUTIONS[resolution])
     # The margin leaves room for the blur of the coarser mipmaps that a slanted view reads.
-    stamp = fill(font.outline(glyph) * em, margin=2 + em // 32)
-    height, width = stamp.coverage.shape
-    box = ((stamp.left + width / 2) / em, (stamp.top + height / 2) / em, width / em, height / em)
-    return Texture(_painted(stamp.coverage, (1, 1, 1, 1))), box
+    bitmap = fill(font.outline(glyph) * em, margin=2 + em // 32)
+    height, width = bitmap.coverage.shape
+    box = ((bitmap.left + width / 2) / em, (bitmap.top + height / 2) / em, width / em, height / em)
+    return Texture(_colored(bitmap.coverage, (1, 1, 1, 1))), box
 
 
 def overlay(
@@ -46,13 +46,13 @@ def overlay(
         reach = _reach(font, glyph) * em + 1
         if -reach < x < frame[0] + reach and -reach < y < frame[1] + reach:
             (left, across), (top, down) = (divmod(math.floor(at * PHASES + 0.5), PHASES) for at in (x, y))
-            stamp = _stamp(font, glyph, em, across, down)
-            placed.append(_cropped(Stamp(stamp.coverage, stamp.left + left, stamp.top + top), frame))
-    placed = [stamp for stamp in placed if stamp.coverage.size]
+            bitmap = _bitmap(font, glyph, em, across, down)
+            placed.append(_cropped(GlyphBitmap(bitmap.coverage, bitmap.left + left, bitmap.top + top), frame))
+    placed = [bitmap for bitmap in placed if bitmap.coverage.size]
     if not placed:
         return None
     whole = _merged(placed)
-    return Overlay(_painted(whole.coverage, color), whole.left, whole.top)
+    return Overlay(_colored(whole.coverage, color), whole.left, whole.top)
 
 
 @bounded_cache(4096)
@@ -60,31 +60,31 @@ def _reach(font: Font, glyph: int) -> float:
     return float(np.abs(font.outline(glyph)).max())
 
 
-@bounded_cache(1024, 32 * MEGABYTE, lambda stamp: stamp.coverage.nbytes)
-def _stamp(font: Font, glyph: int, em: float, across: int, down: int) -> Stamp:
+@bounded_cache(1024, 32 * MEGABYTE, lambda bitmap: bitmap.coverage.nbytes)
+def _bitmap(font: Font, glyph: int, em: float, across: int, down: int) -> GlyphBitmap:
     return fill(font.outline(glyph) * em + (across / PHASES, down / PHASES))
 
 
-def _cropped(stamp: Stamp, frame: tuple[int, int]) -> Stamp:
-    left, top = max(stamp.left, 0), max(stamp.top, 0)
-    inside = stamp.coverage[top - stamp.top :, left - stamp.left :]
-    return Stamp(inside[: max(frame[1] - top, 0), : max(frame[0] - left, 0)], left, top)
+def _cropped(bitmap: GlyphBitmap, frame: tuple[int, int]) -> GlyphBitmap:
+    left, top = max(bitmap.left, 0), max(bitmap.top, 0)
+    inside = bitmap.coverage[top - bitmap.top :, left - bitmap.left :]
+    return GlyphBitmap(inside[: max(frame[1] - top, 0), : max(frame[0] - left, 0)], left, top)
 
 
-def _merged(stamps: list[Stamp]) -> Stamp:
-    left, top = min(stamp.left for stamp in stamps), min(stamp.top for stamp in stamps)
-    right = max(stamp.left + stamp.coverage.shape[1] for stamp in stamps)
-    bottom = max(stamp.top + stamp.coverage.shape[0] for stamp in stamps)
+def _merged(bitmaps: list[GlyphBitmap]) -> GlyphBitmap:
+    left, top = min(bitmap.left for bitmap in bitmaps), min(bitmap.top for bitmap in bitmaps)
+    right = max(bitmap.left + bitmap.coverage.shape[1] for bitmap in bitmaps)
+    bottom = max(bitmap.top + bitmap.coverage.shape[0] for bitmap in bitmaps)
     coverage = np.zeros((bottom - top, right - left), np.uint8)
-    for stamp in stamps:
-        height, width = stamp.coverage.shape
-        area = coverage[stamp.top - top :, stamp.left - left :][:height, :width]
-        area += np.minimum(stamp.coverage, 255 - area)
-    return Stamp(coverage, left, top)
+    for bitmap in bitmaps:
+        height, width = bitmap.coverage.shape
+        area = coverage[bitmap.top - top :, bitmap.left - left :][:height, :width]
+        area += np.minimum(bitmap.coverage, 255 - area)
+    return GlyphBitmap(coverage, left, top)
 
 
-def _painted(coverage: NDArray[np.uint8], color: tuple[float, ...]) -> Pixels:
-    """Uncovered pixels have the colour too, so that filtering leaves no dark fringe."""
+def _colored(coverage: NDArray[np.uint8], color: tuple[float, ...]) -> Pixels:
+    """RGBA from coverage. Uncovered pixels have the colour too, so filtering leaves no dark fringe."""
     shades = np.empty((256, 4))
     shades[:] = color
     shades[:, 3] *= np.arange(256) / 255

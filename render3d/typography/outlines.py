@@ -46,16 +46,16 @@ class Pen:
 
 
 @dataclass(frozen=True, eq=False)
-class Stamp:
-    """How much of each pixel of a rectangle is covered, from 0 to 255."""
+class GlyphBitmap:
+    """A glyph's coverage of each pixel of a rectangle, from 0 to 255."""
 
     coverage: NDArray[np.uint8]
     left: int
     top: int
 
 
-def fill(edges: Floats, margin: int = 0) -> Stamp:
-    """Fill closed contours, given in pixels with Y down, where they wind round any number of times."""
+def fill(edges: Floats, margin: int = 0) -> GlyphBitmap:
+    """Fill closed contours, given in pixels with Y down, by the nonzero winding rule."""
     low = np.floor(edges.min(axis=(0, 1))).astype(int) - margin
     width, height = np.floor(edges.max(axis=(0, 1))).astype(int) + 1 + margin - low
     (x0, y0), (x1, y1) = np.moveaxis((edges - low) * (1, SCANLINES), 0, 2)
@@ -71,4 +71,4 @@ def fill(edges: Floats, margin: int = 0) -> Stamp:
     np.add.at(changes.ravel(), place + 1, (sense * past).astype(np.int32))
     winding = np.abs(np.cumsum(changes[:, :-1], axis=1, dtype=np.int32))
     coverage = np.minimum((winding + SCANLINES // 2) // SCANLINES, 255).astype(np.uint8)
-    return Stamp(coverage, int(low[0]), int(low[1]))
+    return GlyphBitmap(coverage, int(low[0]), int(low[1]))

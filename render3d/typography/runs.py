@@ -1,4 +1,4 @@
-"""Cutting a line into the runs that HarfBuzz can shape: each has one direction and one script."""
+"""Itemization: cutting a line into runs that HarfBuzz can shape, each with one direction and one script."""
 
 import re
 import unicodedata
@@ -11,23 +11,23 @@ import uharfbuzz as hb
 _RIGHT_TO_LEFT_CLASSES = frozenset({"R", "AL", "AN", "RLE", "RLO", "RLI"})
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     text: str  # in the order of reading
     level: int  # of nesting, in the Unicode bidirectional algorithm: odd ones run from right to left
 
 
-def runs_of(line: str) -> list[Run]:
-    """From left to right on the page. The first letter sets the direction of the whole line."""
+def runs_of(line: str) -> list[TextRun]:
+    """A line's runs, from left to right. Its first letter sets the direction of the whole line."""
     if line.isascii():
-        return [Run(line, 0)] if line else []
+        return [TextRun(line, 0)] if line else []
     kinds = groupby(zip(line, _levels(line), _scripts(line), strict=True), lambda each: each[1:])
-    runs = [Run("".join(each[0] for each in members), level) for (level, _), members in kinds]
+    runs = [TextRun("".join(each[0] for each in members), level) for (level, _), members in kinds]
     for depth in range(max(run.level for run in runs), 0, -1):
         runs = _reversed_from(depth, runs)
     return runs
 
 
-def _reversed_from(depth: int, runs: list[Run]) -> list[Run]:
+def _reversed_from(depth: int, runs: list[TextRun]) -> list[TextRun]:
     stretches = groupby(runs, lambda run: run.level >= depth)
     return [run for nested, stretch in stretches for run in list(stretch)[:: -1 if nested else 1]]
 
@@ -45,7 +45,7 @@ def _levels(line: str) -> list[int]:
 
 
 def _scripts(line: str) -> list[str]:
-    """Spaces, digits and marks go with the letter before them, or at the start with the first letter."""
+    """Each character's script. Spaces, digits and marks take that of the letter before, or of the first."""
     own = list(map(_script, line))
     first = next(filter(None, own), "")
     return list(accumulate(own, lambda before, script: script or before, initial=first))[1:]

@@ -14,9 +14,9 @@ def rectangle(left, top, right, bottom):
 
 
 def test_fill_gives_the_covered_area():
-    stamp = fill(rectangle(3.2, -1.5, 5.6, -0.25))
-    assert (stamp.left, stamp.top) == (3, -2)
-    assert stamp.coverage == pytest.approx(255 * np.outer([0.5, 0.75], [0.8, 1, 0.6]), abs=0.51)
+    bitmap = fill(rectangle(3.2, -1.5, 5.6, -0.25))
+    assert (bitmap.left, bitmap.top) == (3, -2)
+    assert bitmap.coverage == pytest.approx(255 * np.outer([0.5, 0.75], [0.8, 1, 0.6]), abs=0.51)
 
 
 def test_overlaps_fill_and_reversed_contours_cut_holes():
@@ -28,12 +28,12 @@ def test_overlaps_fill_and_reversed_contours_cut_holes():
 def test_a_glyph_matches_freetype(character):
     font = default_font()
     (glyph,) = font.layout(character, "left").glyphs.tolist()
-    stamp = fill(font.outline(glyph) * 64)
-    height, width = stamp.coverage.shape
+    bitmap = fill(font.outline(glyph) * 64)
+    height, width = bitmap.coverage.shape
     large = Image.new("L", (width * 16, height * 16))
-    origin = (-16 * stamp.left, -16 * stamp.top)
+    origin = (-16 * bitmap.left, -16 * bitmap.top)
     ImageDraw.Draw(large).text(origin, character, 255, ImageFont.truetype(DEFAULT_FONT, 1024), anchor="ls")
-    assert np.abs(np.asarray(large.reduce(16)).astype(int) - stamp.coverage).mean() < 2
+    assert np.abs(np.asarray(large.reduce(16)).astype(int) - bitmap.coverage).mean() < 2
 
 
 def test_pairs_are_kerned_and_accents_combine():

@@ -8,11 +8,11 @@ from PIL import Image
 from render3d.numeric.arrays import Pixels
 from render3d.pipeline.drawlist import DrawList
 from render3d.primitives import Instances
-from render3d.raster.pillow.painting import Painting
-from render3d.raster.pillow.patches import as_inks
+from render3d.raster.pillow.core import as_inks
+from render3d.raster.pillow.paint.painter import Painter
 from render3d.raster.pillow.plan import plan_painting
-from render3d.raster.pillow.reductions import reductions_of
 from render3d.raster.pillow.shapes import gather
+from render3d.raster.pillow.texture.ripmap import ripmap_of
 from render3d.snapshot import Snapshot
 
 _STRIP_SAMPLES = 2**20
@@ -25,16 +25,16 @@ def rasterize(draw_list: DrawList, samples: int, premultiplied: bool = False) ->
     width, height = draw_list.size
     # Discs have soft rims of their own.
     scale = math.isqrt(samples) if len(draw_list.triangles.runs) or len(draw_list.strokes) else 1
-    painting = Painting(plan_painting(gather(draw_list, scale)))
-    background = reductions_of(draw_list.background, with_alpha=True).inks(0, 0)
+    painter = Painter(plan_painting(gather(draw_list, scale)))
+    background = ripmap_of(draw_list.background, with_alpha=True).inks(0, 0)
     frame = np.empty((height, width, 4), np.uint8)
     rows = max(_STRIP_SAMPLES // (width * scale * scale), 1)
     for top in range(0, height, rows):
         strip = frame[top : top + rows]
         as_inks(strip)[:] = background if len(background) == 1 else background[top : top + rows]
-        painting.paint(as_inks(strip), top)
+        painter.paint(as_inks(strip), top)
         if not (premultiplied or draw_list.background.opaque):
-            strip[:] = _straight(strip)
+            strip[:] = _unpremultiplied(strip)
     return frame
 
 
@@ -55,8 +55,8 @@ def left_out(snapshot: Snapshot) -> set[str]:
     return features
 
 
-def _straight(pixels: Pixels) -> Pixels:
-    """Added light becomes as opaque as it must be to show."""
+def _unpremultiplied(pixels: Pixels) -> Pixels:
+    """Pixels with straight alpha. Added light becomes as opaque as it must be to show."""
     covering = pixels.copy()
     for channel in range(3):
         np.maximum(covering[..., 3], pixels[..., channel], out=covering[..., 3])

@@ -18,13 +18,13 @@ Array = TypeVar("Array", Floats, Ints)
 @dataclass(frozen=True)
 class Pieces:
     corners: Floats  # (5, 3, n), in samples; every row is linear across the canvas
-    owner: Ints  # faces are numbered first, then discs, then strokes
+    shape_id: Ints  # faces are numbered first, then discs, then strokes
     whole: Bools  # never cut
     layer: Ints  # painted in rising order; odd layers lie in one plane
 
     @staticmethod
-    def uncut(corners: Floats, owner: Ints) -> "Pieces":
-        return Pieces(corners, owner, np.ones(len(owner), bool), np.zeros(len(owner), np.intp))
+    def uncut(corners: Floats, shape_id: Ints) -> "Pieces":
+        return Pieces(corners, shape_id, np.ones(len(shape_id), bool), np.zeros(len(shape_id), np.intp))
 
     @staticmethod
     def joined(parts: Sequence["Pieces"]) -> "Pieces":
@@ -33,17 +33,17 @@ class Pieces:
             return filled[0]
         return Pieces(
             np.concatenate([part.corners for part in filled], axis=2),
-            np.concatenate([part.owner for part in filled]),
+            np.concatenate([part.shape_id for part in filled]),
             np.concatenate([part.whole for part in filled]),
             np.concatenate([part.layer for part in filled]),
         )
 
     def __len__(self) -> int:
-        return len(self.owner)
+        return len(self.shape_id)
 
     def take(self, index: Ints) -> "Pieces":
         return Pieces(
-            self.corners.take(index, axis=2), self.owner[index], self.whole[index], self.layer[index]
+            self.corners.take(index, axis=2), self.shape_id[index], self.whole[index], self.layer[index]
         )
 
     def where(self, kept: Bools) -> "Pieces":

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.numeric.arrays import Bools, Floats, Ints
-from render3d.raster.pillow.coverage import bounding_boxes
-from render3d.raster.pillow.masks import WIDEST_BITMAP
-from render3d.raster.pillow.patches import Inks, Levels, as_inks, channels
+from render3d.raster.pillow.core import Inks, Levels, as_inks, channels
+from render3d.raster.pillow.order.depth_sort import in_painting_order
+from render3d.raster.pillow.paint.masks import WIDEST_BITMAP
 from render3d.raster.pillow.pieces import Pieces, middle
-from render3d.raster.pillow.sequence import in_painting_order
 from render3d.raster.pillow.shading import Shader
 from render3d.raster.pillow.shapes import LEAST_DISC_RADIUS, LEAST_STROKE_RADIUS, Shapes
-from render3d.raster.pillow.texturing import Textures
+from render3d.raster.pillow.spans import bounding_boxes
+from render3d.raster.pillow.texture.colors import Textures
 
 # The first three are for opaque pieces.
 POLYGON, SPANS, BITMAP, BLENDED, DISC, TEXTURED = range(6)
@@ -25,7 +25,7 @@ class Plan:
     shapes: Shapes
     pieces: Pieces
     boxes: Ints  # (4, n), in samples
-    way: NDArray[np.uint8]
+    method: NDArray[np.uint8]
     inks: Inks  # opaque
     alpha: Floats
     additive: Bools
@@ -36,26 +36,30 @@ class Plan:
 def plan_painting(shapes: Shapes) -> Plan:
     shader, faces, draw_list = Shader(shapes), shapes.faces, shapes.draw_list
     pieces = in_painting_order(shapes, shader)
-    owner, count = pieces.owner, len(pieces)
-    marks_add = np.concatenate([draw_list.discs["additive"], draw_list.strokes["additive"]]) > 0
-    additive = np.concatenate([shader.additive, marks_add])[owner]
+    shape_id, count = pieces.shape_id, len(pieces)
+    non_faces_add = np.concatenate([draw_list.discs["additive"], draw_list.strokes["additive"]]) > 0
+    additive = np.concatenate([shader.additive, non_faces_add])[shape_id]
 
     colors = np.empty((4, count), np.float32)  # sRGB and straight alpha
-    marks = np.flatnonzero(owner >= shapes.first_disc)
-    colors[:, marks] = _mark_colors(shapes).take(owner[marks] - shapes.first_disc, axis=1)
+    non_faces = np.flatnonzero(shape_id >= shapes.first_disc)
+    colors[:, non_faces] = _disc_and_stroke_colors(shapes).take(
+        shape_id[non_faces] - shapes.first_disc, axis=1
+    )
     if shader.foggy:
-        clarity, haze = shader.fog(middle(pieces.corners[:3].take(marks, axis=2)), additive[marks])
-        colors[:3, marks] = colors[:3, marks] * clarity + haze
-    index = np.flatnonzero(owner < shapes.first_disc)
-    face = owner[index]
-    tone = shader.tone(face, middle(pieces.corners[:3]).take(index, axis=1))
-    for channel, values in zip(colors, [*tone.color(), tone.alpha()], strict=True):
+        transmittance, inscatter = shader.fog(
+            middle(pieces.corners[:3].take(non_faces, axis=2)), additive[non_faces]
+        )
+        colors[:3, non_faces] = colors[:3, non_faces] * transmittance + inscatter
+    index = np.flatnonzero(shape_id < shapes.first_disc)
+    face = shape_id[index]
+    shade = shader.shade(face, middle(pieces.corners[:3]).take(index, axis=1))
+    for channel, values in zip(colors, [*shade.color(), shade.alpha()], strict=True):
         channel[index] = values
 
     textured, holes, textures = np.zeros(count, bool), np.zeros(count, bool), None
     if len(mapped := np.flatnonzero(faces.textured[face])):
         own, tiny = index[mapped], faces.tiny[face[mapped]]
-        textures = Textures(shapes, pieces, own, tone.take(mapped))
+        textures = Textures(shapes, pieces, own, shade.take(mapped))
         textured[own], holes[own] = ~tiny, textures.holes & ~tiny
         if tiny.any():
             colors[:, own[tiny]] = channels(textures.at_centers(own[tiny])).T / np.float32(255)
@@ -65,16 +69,16 @@ def plan_painting(shapes: Shapes) -> Plan:
 
     boxes = bounding_boxes(shapes, pieces)
     width, height = boxes[2:] - boxes[:2]
-    way = np.where(
+    method = np.where(
         (height >= _LEAST_BITMAP_ROWS) & (width <= WIDEST_BITMAP), np.uint8(BITMAP), np.uint8(SPANS)
     )
-    way[index[faces.rough[face] & pieces.whole[index]]] = POLYGON
+    method[index[faces.snapped[face] & pieces.whole[index]]] = POLYGON
     translucent = (alpha < 1) | additive | holes
-    way[translucent] = BLENDED
-    way[translucent & textured] = TEXTURED
-    way[(owner >= shapes.first_disc) & (owner < shapes.first_stroke)] = DISC
-    boxes[2:] += way == POLYGON
-    return Plan(shapes, pieces, boxes, way, inks, alpha, additive, textured, textures)
+    method[translucent] = BLENDED
+    method[translucent & textured] = TEXTURED
+    method[(shape_id >= shapes.first_disc) & (shape_id < shapes.first_stroke)] = DISC
+    boxes[2:] += method == POLYGON
+    return Plan(shapes, pieces, boxes, method, inks, alpha, additive, textured, textures)
 
 
 def levels(values: Floats) -> Levels:
@@ -82,8 +86,8 @@ def levels(values: Floats) -> Levels:
     return rounded
 
 
-def _mark_colors(shapes: Shapes) -> Floats:
-    """What is drawn wider than it is, is fainter."""
+def _disc_and_stroke_colors(shapes: Shapes) -> Floats:
+    """Their colours (4, n). Those drawn wider than they are get less alpha to match."""
     discs, strokes = shapes.draw_list.discs, shapes.draw_list.strokes
     colors: Floats = np.concatenate([discs["color"], strokes["color"]]).T
     # A soft rim adds 1/12 to the square of the radius.

@@ -14,23 +14,23 @@ from render3d.shading.lights import POINT, ViewLight, matte_strength
 from render3d.shading.vectors import Vector, saturate, scaled, unit_vector
 
 
-class Tone(NamedTuple):
-    """What turns a texture's colour into the colour shown. Each array has the piece as its last axis."""
+class Shade(NamedTuple):
+    """The light and fog that turn a texture's colour into the one shown. Pieces are the last axis."""
 
-    gain: Floats  # (3, n): the surface's colour times its light
-    glow: Floats  # (3, n)
-    clarity: Floats  # what the fog lets through
-    haze: Floats  # (3, n): what the fog adds
+    reflected: Floats  # (3, n): the surface's colour times its light
+    emission: Floats  # (3, n)
+    transmittance: Floats  # what the fog lets through
+    inscatter: Floats  # (3, n): what the fog adds
     opacity: Floats
     coverage: Floats  # the vertices' alpha
     cutoff: Floats  # the alpha below which nothing shows and from which all does; NaN to blend
 
-    def take(self, index: Ints) -> "Tone":
-        return Tone(*(values.take(index, axis=-1) for values in self))
+    def take(self, index: Ints) -> "Shade":
+        return Shade(*(values.take(index, axis=-1) for values in self))
 
     def color(self) -> Floats:
         """sRGB (3, n), where the texture is white."""
-        return to_srgb(saturate(self.gain + self.glow)) * self.clarity + self.haze
+        return to_srgb(saturate(self.reflected + self.emission)) * self.transmittance + self.inscatter
 
     def alpha(self) -> Floats:
         return opacity(self.coverage, self.cutoff, self.opacity)
@@ -41,13 +41,15 @@ def opacity(coverage: Floats, cutoff: Floats, own: Floats) -> Floats:
 
 
 class Shader:
+    """Flat shading of faces, and fog."""
+
     def __init__(self, shapes: Shapes) -> None:
         draw_list, faces = shapes.draw_list, shapes.faces
         self._shapes, self._lens = shapes, Lens.read(draw_list.lens)
         self._lights = [ViewLight.read(draw_list.lights[n:]) for n in range(len(draw_list.lights))]
         materials, runs = draw_list.triangles.materials, draw_list.triangles.runs
         self._unlit = np.array([each.shading == "unlit" for each in materials], bool)
-        self._glow = np.array([each.emissive for each in materials], np.float32).reshape(-1, 3).T
+        self._emission = np.array([each.emissive for each in materials], np.float32).reshape(-1, 3).T
         cutoffs = [
             {"blend": np.nan, "opaque": 0}.get(each.alpha_mode, each.alpha_cutoff) for each in materials
         ]
@@ -63,14 +65,14 @@ class Shader:
         smooth = np.array([each.shading == "smooth" for each in materials], bool)
         self._normals = self._face_normals((smooth[runs["material"]] & (runs["has_normals"] > 0))[faces.run])
 
-    def uneven(self) -> Bools:
+    def varying(self) -> Bools:
         """The faces whose colour may change from place to place."""
         point_lit = any(light.kind == POINT for light in self._lights)
         lit: Bools = ~self._unlit[self._shapes.faces.material]
         return (lit & point_lit) | self.foggy
 
-    def tone(self, face: Ints, points: Floats) -> Tone:
-        """Of faces at points on the canvas (3, n)."""
+    def shade(self, face: Ints, points: Floats) -> Shade:
+        """The shade of faces at points (3, n) on the canvas."""
         material, tint = self._shapes.faces.material[face], self._tint.take(face, axis=1)
         x, y, z = self._position(points).astype(np.float32)
         nx, ny, nz = self._normals.take(face, axis=1)
@@ -79,10 +81,16 @@ class Shader:
             light += source.color[:, None] * matte_strength(source, (nx, ny, nz), (x, y, z))
         light[:, self._unlit[material]] = 1
 
-        clarity, haze = self.fog(points, self.additive[face])
-        glow = self._glow.take(material, axis=1)
-        return Tone(
-            tint[:3] * light, glow, clarity, haze, tint[3], self._coverage[face], self._cutoff[material]
+        transmittance, inscatter = self.fog(points, self.additive[face])
+        emission = self._emission.take(material, axis=1)
+        return Shade(
+            tint[:3] * light,
+            emission,
+            transmittance,
+            inscatter,
+            tint[3],
+            self._coverage[face],
+            self._cutoff[material],
         )
 
     @property
@@ -96,9 +104,9 @@ class Shader:
             return ones, np.zeros((3, len(ones)), np.float32)
         x, y, z = self._position(points).astype(np.float32)
         white: Vector = (ones, ones, ones)
-        haze = np.array(fogged(self._lens, scaled(white, 0), (x, y, z), False))
-        haze[:, additive] = 0
-        return fogged(self._lens, white, (x, y, z), True)[0], haze
+        inscatter = np.array(fogged(self._lens, scaled(white, 0), (x, y, z), False))
+        inscatter[:, additive] = 0
+        return fogged(self._lens, white, (x, y, z), True)[0], inscatter
 
     def _position(self, points: Floats) -> Floats:
         scale = self._shapes.scale

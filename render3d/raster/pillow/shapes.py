@@ -23,6 +23,8 @@ _AROUND_CIRCLE = np.array([[-1, 2.42, -1], [-1, -1, 2.42]])
 
 @dataclass(frozen=True)
 class Faces:
+    """The triangles that face the camera and touch the canvas."""
+
     corners: Floats  # (5, 3, n), as in Pieces
     vertices: Ints  # (3, n)
     run: Ints
@@ -31,7 +33,7 @@ class Faces:
     textured: Bools
     tiny: Bools
     # Drawn by ImageDraw.polygon, which is the quickest way but adds up to a sample of outline.
-    rough: Bools
+    snapped: Bools
 
     def __len__(self) -> int:
         return len(self.run)
@@ -39,6 +41,8 @@ class Faces:
 
 @dataclass(frozen=True)
 class Shapes:
+    """The faces, discs and strokes of a frame, numbered in that order."""
+
     draw_list: DrawList
     scale: int  # samples along a pixel's side
     faces: Faces
@@ -55,25 +59,25 @@ class Shapes:
     def first_stroke(self) -> int:
         return len(self.faces) + len(self.draw_list.discs)
 
-    def per_owner(self, field: str) -> NDArray[Any]:
+    def per_shape(self, field: str) -> NDArray[Any]:
         """A field that runs, discs and strokes all have."""
         of_faces = self.draw_list.triangles.runs[field][self.faces.run]
         return np.concatenate([of_faces, self.draw_list.discs[field], self.draw_list.strokes[field]])
 
-    def stroke_ends(self, owner: Ints) -> Floats:
+    def stroke_ends(self, shape_id: Ints) -> Floats:
         """(3, 2, n): x and y in samples, and nearness, at the start and the end."""
-        strokes, index = self.draw_list.strokes, owner - self.first_stroke
+        strokes, index = self.draw_list.strokes, shape_id - self.first_stroke
         ends = np.stack([strokes["start"][index].T, strokes["end"][index].T], axis=1).astype(np.float64)
         ends[:2] *= self.scale
         return ends
 
-    def stroke_radius(self, owner: Ints) -> Floats:
-        radius: Floats = self.draw_list.strokes["radius"][owner - self.first_stroke].astype(np.float64)
+    def stroke_radius(self, shape_id: Ints) -> Floats:
+        radius: Floats = self.draw_list.strokes["radius"][shape_id - self.first_stroke].astype(np.float64)
         return np.maximum(radius * self.scale, LEAST_STROKE_RADIUS)
 
-    def circles(self, owner: Ints) -> tuple[Floats, Floats]:
+    def circles(self, shape_id: Ints) -> tuple[Floats, Floats]:
         """Centres (2, n) and radii, in samples, out to where the soft rim ends."""
-        discs, index = self.draw_list.discs, owner - self.first_disc
+        discs, index = self.draw_list.discs, shape_id - self.first_disc
         place = np.array([discs[field][index] for field in ("x", "y", "radius")], np.float64) * self.scale
         return place[:2], np.maximum(place[2], LEAST_DISC_RADIUS) + 0.5
 
@@ -82,15 +86,15 @@ class Shapes:
         return Pieces.joined([faces, self._around_discs(), *self._around_strokes()])
 
     def _around_discs(self) -> Pieces:
-        owner = np.arange(self.first_disc, self.first_stroke)
-        center, radius = self.circles(owner)
+        shape_id = np.arange(self.first_disc, self.first_stroke)
+        center, radius = self.circles(shape_id)
         place = center[:, None] + _AROUND_CIRCLE[..., None] * radius
-        nearness = np.broadcast_to(self.draw_list.discs["nearness"], (1, 3, len(owner)))
-        return Pieces.uncut(np.concatenate([place, nearness, place]), owner)
+        nearness = np.broadcast_to(self.draw_list.discs["nearness"], (1, 3, len(shape_id)))
+        return Pieces.uncut(np.concatenate([place, nearness, place]), shape_id)
 
     def _around_strokes(self) -> list[Pieces]:
-        owner = self.first_stroke + np.arange(len(self.draw_list.strokes))
-        ends, radius = self.stroke_ends(owner), self.stroke_radius(owner)
+        shape_id = self.first_stroke + np.arange(len(self.draw_list.strokes))
+        ends, radius = self.stroke_ends(shape_id), self.stroke_radius(shape_id)
         along = direction(ends) * radius
         across = np.stack([-along[1], along[0]])
         start, end = ends[:2, 0] - along, ends[:2, 1] + along
@@ -99,7 +103,7 @@ class Shapes:
         lens = Lens.read(self.draw_list.lens)
         nearness = ends[2] + radius / self.scale * lens.pixel_size * (ends[2] if lens.perspective else 1)
         quads = np.concatenate([place, nearness[None, [0, 0, 1, 1]], place])
-        halves = [Pieces.uncut(quads[:, half], owner) for half in ([0, 1, 2], [0, 2, 3])]
+        halves = [Pieces.uncut(quads[:, half], shape_id) for half in ([0, 1, 2], [0, 2, 3])]
         return [half.where(on_canvas(half.corners, self.size)) for half in halves]
 
 
@@ -133,23 +137,23 @@ def gather(draw_list: DrawList, scale: int) -> Shapes:
     material, side = runs["material"][run], extent(corners)
     textured, tiny = mapped[material], side <= _TINY_PIXELS * scale
     opaque = (runs["translucent"] == 0)[run]
-    rough = opaque & (side <= _SMALL_SAMPLES) & (tiny | ~textured)
-    if scale > 1 and np.count_nonzero(rough) >= _MANY_FACES:
-        _snap(corners, rough, opaque)
+    snapped = opaque & (side <= _SMALL_SAMPLES) & (tiny | ~textured)
+    if scale > 1 and np.count_nonzero(snapped) >= _MANY_FACES:
+        _snap(corners, snapped, opaque)
     else:
-        rough[:] = False
+        snapped[:] = False
     return Shapes(
-        draw_list, scale, Faces(corners, vertices, run, material, area[kept], textured, tiny, rough)
+        draw_list, scale, Faces(corners, vertices, run, material, area[kept], textured, tiny, snapped)
     )
 
 
-def _snap(corners: Floats, rough: Bools, opaque: Bools) -> None:
-    """Move rough faces' corners to sample centres, as Pillow would, and their neighbours' with them."""
+def _snap(corners: Floats, snapped: Bools, opaque: Bools) -> None:
+    """Move `snapped` faces' corners to sample centres, as Pillow would, and their neighbours' too."""
     centers = np.floor(corners[:2])
     centers += 0.5
-    moved = np.broadcast_to(rough, corners.shape[1:]).copy()
-    if (others := opaque & ~rough).any():
+    moved = np.broadcast_to(snapped, corners.shape[1:]).copy()
+    if (others := opaque & ~snapped).any():
         cell = (centers[Y] * 2.0**21 + centers[X]).astype(np.int64)
-        taken, asked = np.sort(cell[:, rough], axis=None), cell[:, others]
+        taken, asked = np.sort(cell[:, snapped], axis=None), cell[:, others]
         moved[:, others] = taken.take(np.searchsorted(taken, asked), mode="clip") == asked
     np.copyto(corners[PAINTED_X:], centers, where=moved)

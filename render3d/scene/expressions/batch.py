@@ -14,7 +14,7 @@ from render3d.scene.schema.values import Expr
 
 
 @dataclass(slots=True)
-class Use:
+class BoundExpression:
     """An expression bound to slots: component c of copy n goes to `first_slot + c * len(i) + n`."""
 
     expression: Expr
@@ -23,10 +23,10 @@ class Use:
     count: Floats | Ints | int
 
 
-class Batch:
-    """Has a row for each copy of each use. What does not depend on `t` is computed once."""
+class ProgramBatch:
+    """A program with a row for each copy of each use. What does not depend on `t` is computed once."""
 
-    def __init__(self, program: Program, uses: Sequence[Use], duration: float, seed: int) -> None:
+    def __init__(self, program: Program, uses: Sequence[BoundExpression], duration: float, seed: int) -> None:
         self.uses = uses
         self._program = program
         self._sizes = np.array([len(use.i) for use in uses])

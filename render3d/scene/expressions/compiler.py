@@ -51,7 +51,7 @@ class _Term(NamedTuple):
 
 
 def compile_expression(text: str, params: Params) -> Compiled:
-    """Raises a ValueError that says what is wrong."""
+    """Compile an expression, or raise a ValueError that says what is wrong."""
     if len(text) > MAX_EXPRESSION_CHARACTERS:
         raise ValueError(
             f"the expression is longer than the limit of {MAX_EXPRESSION_CHARACTERS:,} characters"
@@ -174,7 +174,7 @@ class _Compiler:
         return _Term(tuple(map(self._constant, parts)))
 
     def _apply(self, operation: str, *terms: _Term, colors: Sequence[_Term] = ()) -> _Term:
-        """Component by component. `colors` are those of the terms that may be colours, if all are."""
+        """Apply an operation to each component. The result is a colour if all the `colors` terms are."""
         is_color = bool(colors) and all(term.is_color for term in colors)
         if sum(term.is_color for term in terms) != (len(colors) if is_color else 0):
             raise ValueError("a colour can only be mixed with another, or chosen with if and else")

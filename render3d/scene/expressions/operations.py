@@ -25,7 +25,7 @@ def _power(base: Floats, exponent: Floats) -> Floats:
 
 
 def _any_power(base: Floats, exponent: Floats) -> Floats:
-    """Results here are rounded to 32 bits, so that pow(10, 5) and acos(0.5) are whole, as users expect."""
+    """A power rounded to 32 bits, as are the results below, so that pow(10, 5) and acos(0.5) are whole."""
     size = round_to_32_bits(elementary.power(np.abs(base), exponent))
     size = np.where(np.isinf(base) | (base == 0), np.where((base == 0) == (exponent < 0), np.inf, 0), size)
     parity = np.mod(exponent, 2)
@@ -39,7 +39,7 @@ def _log(value: Floats) -> Floats:
 
 
 def _angle(y: Floats, x: Floats) -> Floats:
-    """In degrees. The sign of a zero counts, as in C."""
+    """atan2 in degrees. The sign of a zero counts, as in C."""
     y, x = np.clip(y, -1e300, 1e300), np.clip(x, -1e300, 1e300)
     angle = np.where((y == 0) & np.signbit(x), np.pi, elementary.atan2(np.abs(y), x))
     return round_to_32_bits(np.copysign(angle, y) * _DEGREES)
@@ -86,7 +86,7 @@ def _noise(seed: Floats, *point: Floats) -> Floats:
 
 
 def _hsl_channel(offset: Floats, hue: Floats, saturation: Floats, lightness: Floats) -> Floats:
-    """Red, green and blue have the offsets 0, 8 and 4, in twelfths of the colour wheel."""
+    """One channel of an HSL colour. The offsets of red, green and blue are 0, 8 and 4 twelfths of a turn."""
     place = np.mod(offset + hue / 30, 12)
     lightness = np.clip(lightness, 0, 1)
     reach = np.clip(saturation, 0, 1) * np.minimum(lightness, 1 - lightness)
@@ -95,7 +95,7 @@ def _hsl_channel(offset: Floats, hue: Floats, saturation: Floats, lightness: Flo
 
 
 def _least(first: Floats, second: Floats) -> Floats:
-    """CPUs disagree on which of 0.0 and -0.0 is less, and atan2 would show it. Adding zero gives 0.0."""
+    """The minimum, never -0.0: CPUs disagree on which zero is less, and atan2 would show it."""
     result: Floats = np.minimum(first, second) + 0.0
     return result
 

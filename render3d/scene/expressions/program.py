@@ -6,7 +6,7 @@ VARIABLES = ("t", "duration", "i", "count")
 
 
 class Step(NamedTuple):
-    """Gives one number a copy: a variable, the next constant, or an operation on earlier steps."""
+    """One instruction: a variable, the next constant, or an operation on earlier steps."""
 
     operation: str  # a variable's name, "seed", "constant", or a key of operations.OPERATIONS
     arguments: tuple[int, ...] = ()

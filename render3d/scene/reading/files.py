@@ -13,7 +13,7 @@ _TYPE_KEY = re.compile(r"""type["']? *:""")
 
 
 def read_file(path: Path) -> Source:
-    """JSON if the suffix says so, otherwise YAML."""
+    """Read a scene file: as JSON if the suffix says so, and otherwise as YAML."""
     name = str(path)
     try:
         text = read_text(path, "scene", MAX_SCENE_FILE_BYTES, if_large="put big meshes in model files")

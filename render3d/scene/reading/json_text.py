@@ -41,7 +41,7 @@ def read_json(text: str, name: str) -> Source:
 
 
 def _too_deep(text: str) -> bool:
-    """By the brackets of valid JSON, which is far quicker than a walk over its data."""
+    """Whether valid JSON nests too deeply, by its brackets: far quicker than a walk over its data."""
     marks = re.sub(r"\\.", "", text).encode("ascii", "ignore").translate(None, _NOT_MARKS)
     brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
     steps = np.frombuffer(brackets.translate(_DEPTH_STEPS), np.int8)

@@ -22,7 +22,7 @@ _NUMBER = re.compile(
 
 
 @dataclass(slots=True)
-class Spelled:
+class SpelledValue:
     """A value whose text cannot be told from the value: `010`, `1.10`, `True`, `~`."""
 
     value: bool | int | float | None
@@ -31,7 +31,7 @@ class Spelled:
 
 @dataclass(slots=True)
 class Unreadable:
-    """Stands where a reader met a mistake, so that validation reports it along with all the others."""
+    """A placeholder for a mistake that a reader met, so that validation reports it with the others."""
 
     message: str
 
@@ -46,16 +46,16 @@ def resolve(text: str) -> Any:
         value = _WORDS[text]
     else:
         return text
-    return value if value is not None and spelling(value) == text else Spelled(value, text)
+    return value if value is not None and spelling(value) == text else SpelledValue(value, text)
 
 
 def meaning(value: Any) -> Any:
-    return value.value if type(value) is Spelled else value
+    return value.value if type(value) is SpelledValue else value
 
 
 def spelling(value: Any) -> str:
     """A scalar as it was written."""
-    if type(value) is Spelled:
+    if type(value) is SpelledValue:
         return value.text
     return str(value).lower() if type(value) is bool else str(value)
 

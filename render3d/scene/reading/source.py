@@ -1,4 +1,4 @@
-"""What every reader gives."""
+"""A scene's plain data, and the line and column at which each part was written."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias

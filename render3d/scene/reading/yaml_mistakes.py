@@ -1,4 +1,4 @@
-"""The ways in which people trip over YAML, and what to tell them."""
+"""Common mistakes in YAML, and their error messages."""
 
 import re
 from functools import cached_property

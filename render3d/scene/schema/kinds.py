@@ -1,4 +1,4 @@
-"""The vocabulary in which nodes declare their keys. Validation and the JSON Schema are both made from it.
+"""Kinds: the types with which nodes declare their keys. Validation and the JSON Schema are made from them.
 
     @node
     class SphereNode(ObjectNode):
@@ -88,7 +88,7 @@ class Nested(NamedTuple):
     node: type[Node]
 
 
-class Family(NamedTuple):
+class TaggedUnion(NamedTuple):
     """A node of whichever subclass of `base` has the `type` that the map names."""
 
     base: type[Node]
@@ -121,7 +121,19 @@ class Converted(NamedTuple):
 
 
 Kind: TypeAlias = (
-    Num | Flag | Text | Choice | CssColor | File | Row | ListOf | MapOf | Nested | Family | Either | Animated
+    Num
+    | Flag
+    | Text
+    | Choice
+    | CssColor
+    | File
+    | Row
+    | ListOf
+    | MapOf
+    | Nested
+    | TaggedUnion
+    | Either
+    | Animated
 ) | Converted
 
 

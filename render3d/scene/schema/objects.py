@@ -19,7 +19,7 @@ from render3d.scene.schema.fields import (
     vector,
     whole,
 )
-from render3d.scene.schema.kinds import Animated, Choice, Family, Faults, ListOf, Node, key, node
+from render3d.scene.schema.kinds import Animated, Choice, Faults, ListOf, Node, TaggedUnion, key, node
 from render3d.scene.schema.material import LINE_WIDTH, MATERIAL, MaterialNode
 from render3d.scene.schema.values import Number, Paint, Vector
 
@@ -44,7 +44,7 @@ class ObjectNode(Node):
     material: MaterialNode | None = key(MATERIAL, "How the surface looks.", default=None)
 
 
-OBJECTS = ListOf(Family(ObjectNode))
+OBJECTS = ListOf(TaggedUnion(ObjectNode))
 
 
 @node

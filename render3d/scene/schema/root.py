@@ -25,7 +25,6 @@ from render3d.scene.schema.kinds import (
     Choice,
     Converted,
     Either,
-    Family,
     Faults,
     ListOf,
     MapOf,
@@ -33,6 +32,7 @@ from render3d.scene.schema.kinds import (
     Node,
     Num,
     Row,
+    TaggedUnion,
     Text,
     key,
     node,
@@ -135,7 +135,7 @@ class SceneNode(Node):
     seed: int = key(whole(-(2**63), 2**63 - 1), "The source of all randomness.", default=0)
     camera: CameraNode | None = key(Nested(CameraNode), "By default it frames the objects.", default=None)
     lights: tuple[LightNode, ...] | None = key(
-        ListOf(Family(LightNode), longest=MAX_LIGHTS), "A studio set by default.", default=None
+        ListOf(TaggedUnion(LightNode), longest=MAX_LIGHTS), "A studio set by default.", default=None
     )
     environment: EnvironmentNode | None = key(
         Nested(EnvironmentNode), "Light from all around: the studio, unless lights are listed.", default=None

@@ -18,8 +18,8 @@ from render3d.scene.schema.values import Color, Expr
 _MOST_NAMES_COMPARED = 1000
 
 
-class Context:
-    """Serves one validation. Its readers raise a ValueError that says what is wrong."""
+class ValidationContext:
+    """The state of one validation. Its readers raise a ValueError that says what is wrong."""
 
     def __init__(self, folder: Path, params: Params, root_folder: str = "") -> None:
         self._folder, self._root_folder = folder, root_folder
@@ -29,7 +29,7 @@ class Context:
         self.failed_objects = 0
         self.named_files: dict[Path, None] = {}  # found or not
 
-    def read(self, reader: Callable[["Context", str], Any], text: str) -> Any:
+    def read(self, reader: Callable[["ValidationContext", str], Any], text: str) -> Any:
         """Run a reader once for each distinct text."""
         if (reader, text) not in self._results:
             if self._failures > MAX_LISTED_PROBLEMS:
@@ -71,7 +71,7 @@ class Context:
         return compile_expression(text, self._params)
 
     def expression(self, text: str, plain: Kind) -> Expr:
-        program, constants, is_color = self.read(Context.compiled, text)
+        program, constants, is_color = self.read(ValidationContext.compiled, text)
         wanted = [
             _noun(_width(option)) for option in (plain.options if isinstance(plain, Either) else [plain])
         ]

@@ -28,8 +28,8 @@ _OTHER_NAMES = {
 _MATERIAL_KEYS = {"color", "colour", "opacity", "texture", "shading", "edges", "metallic", "roughness"}
 
 
-class Refusal(ValueError):
-    """Carries faults, with paths from the value being validated, out through pydantic-core."""
+class ValidationFailure(ValueError):
+    """The faults of a value, with paths from it, as an error that passes through pydantic-core."""
 
     def __init__(self, faults: list[Fault]) -> None:
         self.faults = faults
@@ -57,7 +57,7 @@ def describe(kind: Kind) -> str:
             return f"a list of at least {shortest} item{'s' * (shortest > 1)}" if shortest else "a list"
         case kinds.Nested(node):
             return f"a map with keys such as {listed(islice(kinds.keys_of(node), 2), 'and')}"
-        case kinds.Family(base):
+        case kinds.TaggedUnion(base):
             return f"a map such as {{type: {next(iter(kinds.members(base)))}}}"
         case kinds.MapOf():
             return "a map of names to values"
@@ -80,7 +80,7 @@ def _describe_number(kind: kinds.Num) -> str:
 
 
 def faults_of(error: ValidationError) -> list[Fault]:
-    """At most one more than can be listed."""
+    """The faults in an error of pydantic-core: at most one more than can be listed."""
     return list(islice(_faults(error), MAX_LISTED_PROBLEMS + 1))
 
 
@@ -90,7 +90,7 @@ def _faults(error: ValidationError) -> Iterator[Fault]:
         path = tuple(part for part in detail["loc"] if not str(part).startswith("<class "))
         kind, given, message = detail["type"], detail["input"], detail["msg"]
         cause = detail.get("ctx", {}).get("error")
-        if isinstance(cause, Refusal):
+        if isinstance(cause, ValidationFailure):
             yield from (((*path, *below), text) for below, text in cause.faults)
         elif cause is not None:
             yield path, str(cause)

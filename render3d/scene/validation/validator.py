@@ -14,15 +14,15 @@ from pydantic_core import SchemaValidator, ValidationError
 from pydantic_core import core_schema as core
 
 from render3d.limits import MAX_LISTED_PROBLEMS
-from render3d.scene.reading.scalars import Spelled, meaning, spelling
+from render3d.scene.reading.scalars import SpelledValue, meaning, spelling
 from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
 from render3d.scene.schema.kinds import Key, Kind, Node
 from render3d.scene.schema.root import SceneNode
 from render3d.scene.schema.values import Expr, Keys, Tween
 from render3d.scene.validation import messages
-from render3d.scene.validation.context import Context
-from render3d.scene.validation.messages import Refusal, describe, faults_of
+from render3d.scene.validation.context import ValidationContext
+from render3d.scene.validation.messages import ValidationFailure, describe, faults_of
 
 Schema: TypeAlias = Any
 ByType: TypeAlias = dict[type, Schema]
@@ -42,12 +42,12 @@ def _length_class(items: list[Any]) -> type:
     return _Short if len(items) <= _MOST_ITEMS_REPORTED else _Long
 
 
-def validate(data: Any, context: Context) -> SceneNode:
-    """Raises a Refusal with all the faults."""
+def validate(data: Any, context: ValidationContext) -> SceneNode:
+    """The validated value. Raises a ValidationFailure with all the faults."""
     try:
         scene: SceneNode = _validator().validate_python(data, context=context)
     except ValidationError as error:
-        raise Refusal(faults_of(error)) from None
+        raise ValidationFailure(faults_of(error)) from None
     return scene
 
 
@@ -73,7 +73,7 @@ def _chosen_by(choose: Callable[[Any], Any], choices: ByType, error_type: str, m
     )
 
 
-def _read_by(reader: Callable[[Context, str], Any]) -> ByType:
+def _read_by(reader: Callable[[ValidationContext, str], Any]) -> ByType:
     return {str: core.with_info_plain_validator_function(lambda text, info: info.context.read(reader, text))}
 
 
@@ -94,7 +94,7 @@ class _Builder:
     def _sorted_by_type(self, kind: Kind) -> Schema:
         choices = self._by_type(kind)
         native = set(choices)
-        unwrap: Callable[[Spelled], Any] = meaning
+        unwrap: Callable[[SpelledValue], Any] = meaning
         if str in choices:
             # Where text is wanted, whatever else a scalar looks like, it is the text that was written.
             as_text = core.no_info_before_validator_function(spelling, choices[str])
@@ -105,7 +105,7 @@ class _Builder:
             return plain
         scalars = {shape: schema for shape, schema in choices.items() if shape not in (list, dict)}
         spelled = _chosen_by(type, scalars, messages.EXPECTED, describe(kind))
-        choices[Spelled] = core.no_info_before_validator_function(unwrap, spelled)
+        choices[SpelledValue] = core.no_info_before_validator_function(unwrap, spelled)
         return _chosen_by(type, choices, messages.EXPECTED, describe(kind))
 
     def _by_type(self, kind: Kind) -> ByType:
@@ -121,11 +121,11 @@ class _Builder:
             case kinds.Flag():
                 return {bool: core.bool_schema()}
             case kinds.Text(fill):
-                return _read_by(Context.text) if fill else {str: core.any_schema()}
+                return _read_by(ValidationContext.text) if fill else {str: core.any_schema()}
             case kinds.CssColor():
-                return _read_by(Context.color)
+                return _read_by(ValidationContext.color)
             case kinds.File():
-                return _read_by(Context.file)
+                return _read_by(ValidationContext.file)
             case kinds.Choice(values):
                 literal = core.literal_schema(list(values))
                 if isinstance(values[0], int):
@@ -144,7 +144,7 @@ class _Builder:
                 return {dict: core.dict_schema(values_schema=self.schema(value))}
             case kinds.Nested(node):
                 return {dict: self._node(node)}
-            case kinds.Family(base):
+            case kinds.TaggedUnion(base):
                 members = kinds.members(base)
                 choices = {node: self._node(node) for node in members.values()}
                 choose = _bound(_member, members)
@@ -188,15 +188,15 @@ class _Builder:
         return _chosen_by(_animation_form, choices, messages.EXPECTED, expected)
 
 
-def _value_or_text(wanted: set[type], scalar: Spelled) -> Any:
+def _value_or_text(wanted: set[type], scalar: SpelledValue) -> Any:
     return scalar.value if type(scalar.value) in wanted else scalar.text
 
 
 def _given_keys(optional: frozenset[str], typed: bool, values: dict[str, Any]) -> dict[str, Any]:
-    """Without `type`, which has done its work, and without the optional keys that are null."""
+    """A node's keys without `type`, and without the optional ones that are null."""
     given = values.copy()
     for name, value in values.items():
-        if (value is None or (type(value) is Spelled and value.value is None)) and name in optional:
+        if (value is None or (type(value) is SpelledValue and value.value is None)) and name in optional:
             del given[name]
     if typed:
         del given["type"]
@@ -217,7 +217,7 @@ def _member(members: dict[str, type[Node]], values: dict[str, Any]) -> type[Node
 
 def _unless_enough_failed(values: dict[str, Any], validate_member: Callable[[Any], Any], info: Any) -> Any:
     """Skip the objects whose faults would not be listed: aliases can repeat one mistake a million times."""
-    context: Context = info.context
+    context: ValidationContext = info.context
     before = context.failed_objects
     if before > MAX_LISTED_PROBLEMS:
         return None
@@ -245,7 +245,7 @@ def _expression(plain: Kind, values: dict[str, Any], info: Any) -> Any:
     try:
         return info.context.expression(values["expr"], plain)
     except ValueError as error:
-        raise Refusal([(("expr",), str(error))]) from None
+        raise ValidationFailure([(("expr",), str(error))]) from None
 
 
 def _checked(node: type[Node], values: dict[str, Any], validate_keys: Callable[[Any], Any]) -> Node:
@@ -259,12 +259,12 @@ def _checked(node: type[Node], values: dict[str, Any], validate_keys: Callable[[
         try:
             built = _built(node, validate_keys({name: values[name] for name in values if name not in failed}))
         except ValidationError:
-            raise Refusal(faults) from None
+            raise ValidationFailure(faults) from None
     invalid = bool(faults)
     for key, message in islice(built.faults(), MAX_LISTED_PROBLEMS + 1):
         # A fault of the whole node may only mean that a failed key was left out.
         if key or not invalid:
             faults.append(((key,) if isinstance(key, str) else key, message))
     if faults:
-        raise Refusal(faults)
+        raise ValidationFailure(faults)
     return built

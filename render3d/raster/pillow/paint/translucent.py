@@ -8,34 +8,38 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from render3d.numeric.arrays import Ints
-from render3d.raster.pillow.canvas import Canvas
-from render3d.raster.pillow.coverage import Spans
-from render3d.raster.pillow.masks import filled, soft_discs
-from render3d.raster.pillow.patches import (
+from render3d.raster.pillow.core import (
     Inks,
     Levels,
     Patch,
     as_inks,
     channels,
+    magnified,
     parts,
     patches,
     rows_of,
     widened,
 )
+from render3d.raster.pillow.paint.canvas import Canvas
+from render3d.raster.pillow.paint.masks import filled, soft_discs
 from render3d.raster.pillow.plan import DISC, TEXTURED, Plan, levels
+from render3d.raster.pillow.spans import Spans
 
 
 def stamps(plan: Plan, canvas: Canvas, index: Ints, spans: Spans, painted: Ints | None) -> Iterator[object]:
-    """Of pieces that have one way. `painted` has the numbers of any opaque pieces that are there already."""
+    """An iterator that paints pieces which share one method.
+
+    `painted` is the id buffer, if opaque pieces have been painted ahead of their turn.
+    """
     boxes, scale, inks, alpha = spans.boxes, plan.shapes.scale, plan.inks[index], plan.alpha[index]
-    way, additive, sizes = plan.way[index[0]], plan.additive[index[0]], boxes[2:] - boxes[:2]
+    method, additive, sizes = plan.method[index[0]], plan.additive[index[0]], boxes[2:] - boxes[:2]
 
     def shown(samples: NDArray[Any]) -> NDArray[Any]:
         if painted is not None:
             _hide(parts(samples, sizes), index, canvas.within(boxes), painted)
         return samples
 
-    if way == TEXTURED and plan.textures:
+    if method == TEXTURED and plan.textures:
         covered = shown(filled(spans, np.ones(len(index), bool)))
         texels = plan.textures.in_boxes(index, boxes // scale)
         alphas = channels(texels)[:, 3].copy()
@@ -44,8 +48,8 @@ def stamps(plan: Plan, canvas: Canvas, index: Ints, spans: Spans, painted: Ints 
         channels(texels)[:, 3] = 255
         masks = np.concatenate(list(_enlarged_where(covered, alphas, sizes, scale)), axis=None)
         return canvas.stamps(boxes, _enlarged(texels, sizes, scale), patches(masks, sizes))
-    if way == DISC:
-        masks = shown(soft_discs(plan.shapes, plan.pieces.owner[index], spans, alpha))
+    if method == DISC:
+        masks = shown(soft_discs(plan.shapes, plan.pieces.shape_id[index], spans, alpha))
         if additive:
             return canvas.lights(boxes, parts(_light(inks.repeat(sizes[0] * sizes[1]), masks), sizes))
     elif additive:
@@ -65,7 +69,7 @@ def _hide(
 
 
 def _light(colors: Inks, alphas: Levels) -> Inks:
-    """Premultiplied, and covering nothing. This uses up `colors`."""
+    """Inks to add: premultiplied, with an alpha of 0. This overwrites `colors`."""
     pixels = channels(colors)
     pixels[:, 3] = alphas
     light = np.asarray(Image.fromarray(pixels[None]).convert("RGBa"))[0]
@@ -85,5 +89,4 @@ def _enlarged_where(
 
 
 def _enlarged(colors: Inks, sizes: Ints, scale: int) -> Iterator[Patch]:
-    small = zip(patches(colors, sizes // scale), rows_of(sizes), strict=True)
-    return (patch.resize(size, Image.Resampling.NEAREST) for patch, size in small)
+    return map(magnified, patches(colors, sizes // scale), rows_of(sizes))

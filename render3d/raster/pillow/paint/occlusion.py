@@ -1,12 +1,12 @@
-"""Leaves out pieces that later, opaque ones would paint over entirely."""
+"""Occlusion culling: leaves out pieces that later, opaque ones would paint over entirely."""
 
 from itertools import pairwise
 
 import numpy as np
 
 from render3d.numeric.arrays import Bools, Ints
-from render3d.raster.pillow.coverage import find_spans
 from render3d.raster.pillow.plan import BITMAP, SPANS, Plan
+from render3d.raster.pillow.spans import find_spans
 
 _TILE = 8  # samples
 _ROUNDS = 4
@@ -14,10 +14,10 @@ _LEAST_ROWS, _MOST_ROWS = 2**12, 2**16  # of the pieces in one round
 _WORTHWHILE = 3  # times the canvas, for the area of the opaque pieces' boxes
 
 
-def unhidden(plan: Plan, index: Ints, boxes: Ints) -> Ints:
-    """The positions in `index` of those pieces that may show. They are tried from the last, in rounds."""
-    way, (width, height) = plan.way[index], boxes[2:] - boxes[:2]
-    covers = (way == SPANS) | (way == BITMAP)
+def unoccluded(plan: Plan, index: Ints, boxes: Ints) -> Ints:
+    """The positions in `index` of the pieces that may show. They are tested front to back, in rounds."""
+    method, (width, height) = plan.method[index], boxes[2:] - boxes[:2]
+    covers = (method == SPANS) | (method == BITMAP)
     corner = boxes[:2].min(axis=1, keepdims=True)
     size = boxes[2:].max(axis=1) - corner[:, 0]
     kept = np.ones(len(index), bool)
@@ -25,7 +25,7 @@ def unhidden(plan: Plan, index: Ints, boxes: Ints) -> Ints:
         return np.flatnonzero(kept)
     rows = np.cumsum((height * covers)[::-1])
     step = min(max(int(rows[-1]) // _ROUNDS + 1, _LEAST_ROWS), _MOST_ROWS)
-    cover, own_boxes = _Cover(*size.tolist()), boxes - corner[[0, 1, 0, 1]]
+    cover, own_boxes = _CoverageBuffer(*size.tolist()), boxes - corner[[0, 1, 0, 1]]
     rounds = np.split(np.arange(len(index))[::-1], np.flatnonzero(np.diff(rows // step)) + 1)
     for nearer, farther in pairwise(rounds):
         nearer = nearer[kept[nearer] & covers[nearer]]
@@ -35,7 +35,7 @@ def unhidden(plan: Plan, index: Ints, boxes: Ints) -> Ints:
     return np.flatnonzero(kept)
 
 
-class _Cover:
+class _CoverageBuffer:
     """The union of spans, as stretches of samples that are numbered row by row."""
 
     def __init__(self, width: int, height: int) -> None:

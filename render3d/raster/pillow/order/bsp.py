@@ -1,7 +1,12 @@
-"""Splits the scene into layers at the planes of its largest faces: a binary space partition.
+"""A binary space partition (BSP), which splits the scene into layers at the planes of its largest faces.
 
-Sorting by centres puts a floor over the box that stands on it. But whatever the shapes, it is right to paint
-what lies behind a plane, then what is in it, then what is before it. All open layers split in the same round.
+Sorting by centres paints a floor over the box that stands on it. But whatever the shapes, it is right to
+paint what lies behind a plane, then what is in it, then what is in front. So each layer is split in three at
+the plane of its largest face, pieces that cross the plane are cut, and the two outer layers are split in
+their turn. Planes stay planes in (x, y, nearness), so this works on the canvas, where "in front" is "nearer".
+
+No tree is stored: it is built breadth first, a whole level in each round of array operations, and only the
+back-to-front sequence of its layers is kept. Splitting stops at a budget, and depth_sort.py orders the rest.
 """
 
 from dataclasses import replace
@@ -30,23 +35,23 @@ _NEARNESS_TOLERANCE, _SAMPLE_TOLERANCE = 1e-6, 1 / 256
 
 def partition(shapes: Shapes) -> Pieces:
     """The shapes' pieces, cut where they cross a plane, and with their layers."""
-    active, dividers = shapes.pieces(), _dividers(np.abs(shapes.faces.area))
-    merit = np.zeros(shapes.first_stroke + len(shapes.draw_list.strokes), np.intp)
-    merit[dividers] = 1 + np.arange(len(dividers))
+    active, splitters = shapes.pieces(), _splitters(np.abs(shapes.faces.area))
+    rank = np.zeros(shapes.first_stroke + len(shapes.draw_list.strokes), np.intp)
+    rank[splitters] = 1 + np.arange(len(splitters))
     done = []
     sequence: Ints = np.zeros(1, np.intp)  # the layers from far to near; each round numbers its own anew
     first, count, visits = 0, 1, _VISITS + _VISITS_A_PIECE * len(active)
     in_plane = [np.zeros(1, bool)]
-    areas = np.append(0, np.abs(shapes.faces.area[dividers]))  # by merit
-    order = shapes.per_owner("order")
+    areas = np.append(0, np.abs(shapes.faces.area[splitters]))  # by rank
+    order = shapes.per_shape("order")
     peelings, parents_planes = np.zeros(1, np.intp), np.full(1, np.inf)
     for _ in range(_MOST_ROUNDS):
-        layer, merits = active.layer - first, merit[active.owner]
+        layer, ranks = active.layer - first, rank[active.shape_id]
         best = np.zeros(count, np.intp)
-        np.maximum.at(best, layer, merits)
-        planes = np.bincount(layer, merits > 0, count)
-        ordinary = areas[best] * planes < _ABOVE_THE_MEAN * np.bincount(layer, areas[merits], count)
-        objects, one_of_them = order[active.owner], np.zeros(count, order.dtype)
+        np.maximum.at(best, layer, ranks)
+        planes = np.bincount(layer, ranks > 0, count)
+        ordinary = areas[best] * planes < _ABOVE_THE_MEAN * np.bincount(layer, areas[ranks], count)
+        objects, one_of_them = order[active.shape_id], np.zeros(count, order.dtype)
         one_of_them[layer] = objects
         ordinary[layer[objects != one_of_them[layer]]] = False
         peelings = np.where(ordinary & (planes >= parents_planes - _PEELED), peelings + 1, 0)
@@ -61,7 +66,7 @@ def partition(shapes: Shapes) -> Pieces:
 
         number = np.cumsum(splits) - 1
         active = replace(active, layer=number[active.layer - first])
-        active = _divide(shapes, active, dividers[best[splits] - 1])
+        active = _split(shapes, active, splitters[best[splits] - 1])
         settled = active.layer % 3 == _IN_PLANE
         active = replace(active, layer=active.layer + first + count)
         done.append(active.where(settled))
@@ -80,7 +85,7 @@ def partition(shapes: Shapes) -> Pieces:
     return replace(pieces, layer=(place + np.concatenate(in_plane))[pieces.layer])
 
 
-def _dividers(area: Floats) -> Ints:
+def _splitters(area: Floats) -> Ints:
     """The faces whose planes may split the scene, the largest last."""
     index = np.arange(len(area))
     if len(area) > _MOST_PLANES:
@@ -89,18 +94,18 @@ def _dividers(area: Floats) -> Ints:
     return index[np.argsort(area[index], kind="stable")[-_MOST_PLANES:]]
 
 
-def _divide(shapes: Shapes, pieces: Pieces, dividers: Ints) -> Pieces:
-    """Split layer n at the plane of `dividers[n]`, into the layers 3 n, 3 n + 1 and 3 n + 2."""
-    corners = shapes.faces.corners.take(dividers, axis=2)
+def _split(shapes: Shapes, pieces: Pieces, splitters: Ints) -> Pieces:
+    """Split layer n at the plane of `splitters[n]`, into the layers 3 n, 3 n + 1 and 3 n + 2."""
+    corners = shapes.faces.corners.take(splitters, axis=2)
     planes = np.stack([*corners[:3, 0], *slopes(corners, corners[NEARNESS])])
-    if len(dividers) > 1:
+    if len(splitters) > 1:
         planes = planes.take(pieces.layer, axis=1)
     height = _height(pieces.corners, planes)
-    height[:, pieces.owner == dividers[pieces.layer]] = 0
-    strokes = np.flatnonzero(pieces.owner >= shapes.first_stroke)
+    height[:, pieces.shape_id == splitters[pieces.layer]] = 0
+    strokes = np.flatnonzero(pieces.shape_id >= shapes.first_stroke)
     if len(strokes):  # one that lies on the plane shows in its full width
         own_planes = planes.take(strokes, axis=1, mode="clip")
-        height[:, strokes[~_height(shapes.stroke_ends(pieces.owner[strokes]), own_planes).any(axis=0)]] = 1
+        height[:, strokes[~_height(shapes.stroke_ends(pieces.shape_id[strokes]), own_planes).any(axis=0)]] = 1
 
     before, behind = highest(height) > 0, lowest(height) < 0
     crosses = before & behind
@@ -120,7 +125,7 @@ def _height(points: Floats, planes: Floats) -> Floats:
 
 
 def _cut(pieces: Pieces, height: Floats) -> Pieces:
-    """Move the parts of pieces from their plane's layer to those on either side."""
+    """Cut pieces that cross their plane into three triangles, in the layers on either side of it."""
     before: Bools = height > 0
     tip_before = before.sum(axis=0) == 1
     first = np.argmax(before == tip_before, axis=0)

@@ -1,16 +1,15 @@
-"""From spans to the masks that Pillow paints through. Each box's samples follow those of the one before."""
+"""The masks that Pillow paints through, made from spans. Each box's samples follow the last one's."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from render3d.numeric.arrays import Floats, Ints
-from render3d.raster.pillow.coverage import Spans
-from render3d.raster.pillow.patches import Levels, Patch, patch_of, rows_of
+from render3d.raster.pillow.core import Levels, Patch, bitmap_cutter, rows_of
 from render3d.raster.pillow.shapes import Shapes
+from render3d.raster.pillow.spans import Spans
 
 WIDEST_BITMAP = 192
 _SHEET_STEP = 64
@@ -18,7 +17,7 @@ _STARTING_AT = np.uint8(255) * (np.arange(WIDEST_BITMAP) >= np.arange(WIDEST_BIT
 
 
 def filled(spans: Spans, values: NDArray[Any]) -> NDArray[Any]:
-    """Its value where a piece covers a sample, and elsewhere 0."""
+    """The samples of each box: the piece's value where it covers one, and elsewhere 0."""
     left, top, right, bottom = spans.boxes
     runs, heights = np.zeros((len(spans.row), 3), values.dtype), bottom - top
     runs[:, 1] = values.repeat(heights)
@@ -27,7 +26,7 @@ def filled(spans: Spans, values: NDArray[Any]) -> NDArray[Any]:
 
 
 def bitmaps(spans: Spans) -> Iterator[Patch]:
-    """In the one-bit mode, which Pillow fills through eight times as fast, but cannot lay over an array."""
+    """One-bit masks, which Pillow fills through eight times as fast, but cannot lay over an array."""
     width, height = spans.boxes[2:] - spans.boxes[:2]
     steps = -(-width // _SHEET_STEP)
     edges = np.array([spans.left, spans.right]) - spans.boxes[0].repeat(height)
@@ -38,14 +37,14 @@ def bitmaps(spans: Spans) -> Iterator[Patch]:
         bottom[own] = np.cumsum(height[own])
         rows = _STARTING_AT[:, : step * _SHEET_STEP].take(edges.compress(own.repeat(height), axis=1), axis=0)
         rows[0] ^= rows[1]
-        sheets[step] = patch_of(Image.fromarray(rows[0]).convert("1", dither=Image.Dither.NONE))
+        sheets[step] = bitmap_cutter(rows[0])
     places = rows_of(np.array([0 * width, bottom - height, width, bottom]))
-    return (sheets[step].crop(place) for step, place in zip(steps.tolist(), places, strict=True))
+    return (sheets[step](place) for step, place in zip(steps.tolist(), places, strict=True))
 
 
-def soft_discs(shapes: Shapes, owner: Ints, spans: Spans, alpha: Floats) -> Levels:
-    """With a rim that fades over one sample."""
-    (x, y), radius = shapes.circles(owner)
+def soft_discs(shapes: Shapes, shape_id: Ints, spans: Spans, alpha: Floats) -> Levels:
+    """The masks of discs, with a rim that fades over one sample."""
+    (x, y), radius = shapes.circles(shape_id)
     widths = (spans.boxes[2] - spans.boxes[0])[spans.piece]
 
     def spread(values: Floats) -> Floats:
@@ -59,5 +58,5 @@ def soft_discs(shapes: Shapes, owner: Ints, spans: Spans, alpha: Floats) -> Leve
     level = np.clip(spread(radius[spans.piece]) - np.sqrt(across, out=across), 0, 1, out=across)
     level *= spread(255 * alpha[spans.piece])
     level += 0.5
-    masks: Levels = level.astype(np.uint8) & filled(spans, np.full(len(owner), 255, np.uint8))
+    masks: Levels = level.astype(np.uint8) & filled(spans, np.full(len(shape_id), 255, np.uint8))
     return masks

@@ -1,11 +1,11 @@
-"""Puts a frame's pieces in painter's order, halving those for which one colour or one depth will not do."""
+"""The depth sort within the BSP's layers, after subdividing pieces too large for one colour or depth."""
 
 import numpy as np
 
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.numeric.corners import highest, lowest
 from render3d.pipeline.ordering import far_to_near
-from render3d.raster.pillow.partition import partition
+from render3d.raster.pillow.order.bsp import partition
 from render3d.raster.pillow.pieces import NEARNESS, Pieces, X, Y, extent, middle, on_canvas
 from render3d.raster.pillow.shading import Shader
 from render3d.raster.pillow.shapes import Shapes
@@ -13,10 +13,10 @@ from render3d.raster.pillow.shapes import Shapes
 # Sizes in pixels. No piece is halved below the first.
 _LEAST = 8
 _MOST_SORTED = 32  # of a piece that is sorted by its centre
-_MOST_UNEVEN = 96  # of one that may have a pool of light between its corners
+_MOST_VARYING = 96  # of one that may have a pool of light between its corners
 _MOST_TEXTURED = 256  # bounds the part of a texture that is tiled for it
 _COLOR_STEP = 4 / 255
-_DEPTH_RATIO = 1.4  # within which one reduction of a texture serves
+_DEPTH_RATIO = 1.4  # within which one level of a texture serves
 _MOST_HALVINGS = 100_000
 
 
@@ -26,7 +26,7 @@ def in_painting_order(shapes: Shapes, shader: Shader) -> Pieces:
     _lift_edges(shapes, pieces, nearness)
     nearness[pieces.layer % 2 == 1] = 1  # in one plane, scene order alone decides
     index = far_to_near(
-        nearness, shapes.per_owner("order").astype(np.int64)[pieces.owner] << 32 | pieces.owner
+        nearness, shapes.per_shape("order").astype(np.int64)[pieces.shape_id] << 32 | pieces.shape_id
     )
     if pieces.layer.any():
         index = index[
@@ -36,13 +36,13 @@ def in_painting_order(shapes: Shapes, shader: Shader) -> Pieces:
 
 
 def _refined(pieces: Pieces, shapes: Shapes, shader: Shader) -> Pieces:
-    loose = (pieces.owner < shapes.first_disc) & (pieces.layer % 2 == 0)
+    unordered = (pieces.shape_id < shapes.first_disc) & (pieces.layer % 2 == 0)
     # Layers with faces that the partition left unordered.
-    crowded = np.zeros(pieces.layer.max(initial=0) + 1, bool)
-    crowded[pieces.layer[loose]] = True
+    unsorted = np.zeros(pieces.layer.max(initial=0) + 1, bool)
+    unsorted[pieces.layer[unordered]] = True
     done, halvings = [], 0
     while len(pieces):
-        coarse = _too_coarse(pieces, shapes, shader, crowded, halvings < _MOST_HALVINGS)
+        coarse = _too_coarse(pieces, shapes, shader, unsorted, halvings < _MOST_HALVINGS)
         done.append(pieces.where(~coarse))
         pieces = _halves(pieces.where(coarse))
         pieces = pieces.where(on_canvas(pieces.corners, shapes.size))
@@ -50,25 +50,25 @@ def _refined(pieces: Pieces, shapes: Shapes, shader: Shader) -> Pieces:
     return Pieces.joined([*done, pieces])
 
 
-def _too_coarse(pieces: Pieces, shapes: Shapes, shader: Shader, crowded: Bools, thorough: bool) -> Bools:
+def _too_coarse(pieces: Pieces, shapes: Shapes, shader: Shader, unsorted: Bools, thorough: bool) -> Bools:
     size = extent(pieces.corners) / shapes.scale
     far, near = lowest(pieces.corners[NEARNESS]), highest(pieces.corners[NEARNESS])
-    coarse: Bools = crowded[pieces.layer] & (size > _MOST_SORTED) & (near > far) & thorough
+    coarse: Bools = unsorted[pieces.layer] & (size > _MOST_SORTED) & (near > far) & thorough
     if shader.foggy and thorough:
-        coarse |= (pieces.owner >= shapes.first_stroke) & (size > _MOST_SORTED)
+        coarse |= (pieces.shape_id >= shapes.first_stroke) & (size > _MOST_SORTED)
 
-    index = np.flatnonzero((pieces.owner < shapes.first_disc) & (size > _LEAST))
-    face, size = pieces.owner[index], size[index]
+    index = np.flatnonzero((pieces.shape_id < shapes.first_disc) & (size > _LEAST))
+    face, size = pieces.shape_id[index], size[index]
     receding = (near[index] > _DEPTH_RATIO * far[index]) & thorough
     coarse[index] |= shapes.faces.textured[face] & ((size > _MOST_TEXTURED) | receding)
-    uneven = shader.uneven()[face] & thorough
-    coarse[index] |= uneven & (size > _MOST_UNEVEN)
-    index = index[uneven & ~coarse[index]]
+    varying = shader.varying()[face] & thorough
+    coarse[index] |= varying & (size > _MOST_VARYING)
+    index = index[varying & ~coarse[index]]
     if len(index):
         points = pieces.corners[:3].take(index, axis=2).reshape(3, -1)
-        tone = shader.tone(np.tile(pieces.owner[index], 3), points)
+        shade = shader.shade(np.tile(pieces.shape_id[index], 3), points)
         # Fog shows most on a texture's black, and light on its white.
-        colors = np.concatenate([tone.color(), tone.haze]).reshape(6, 3, -1).swapaxes(0, 1)
+        colors = np.concatenate([shade.color(), shade.inscatter]).reshape(6, 3, -1).swapaxes(0, 1)
         coarse[index] = (highest(colors) - lowest(colors)).max(axis=0) > _COLOR_STEP
     return coarse
 
@@ -82,16 +82,16 @@ def _halves(pieces: Pieces) -> Pieces:
 
 
 def _lift_edges(shapes: Shapes, pieces: Pieces, nearness: Floats) -> None:
-    """Bring each stroke that runs between corners of unordered faces before the faces around them."""
-    strokes = np.flatnonzero(pieces.owner >= shapes.first_stroke)
+    """A depth bias that puts each stroke along an edge in front of the unordered faces beside it."""
+    strokes = np.flatnonzero(pieces.shape_id >= shapes.first_stroke)
     if not len(strokes):
         return
-    faces = np.flatnonzero((pieces.owner < shapes.first_disc) & (pieces.layer % 2 == 0))
+    faces = np.flatnonzero((pieces.shape_id < shapes.first_disc) & (pieces.layer % 2 == 0))
     if not len(faces):
         return
-    corners = shapes.faces.corners[:3].take(pieces.owner[faces], axis=2)
+    corners = shapes.faces.corners[:3].take(pieces.shape_id[faces], axis=2)
     places, place = np.unique(_place_keys(corners), return_inverse=True)
-    ends = _place_keys(shapes.stroke_ends(pieces.owner[strokes]))
+    ends = _place_keys(shapes.stroke_ends(pieces.shape_id[strokes]))
     found = np.minimum(np.searchsorted(places, ends), len(places) - 1)
 
     def most_around(values: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Which samples a piece covers: one span a row, exact, so that neighbours neither overlap nor leave a gap."""
+"""Scan conversion: the span of samples that a piece covers in each row, with no overlap or gap."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ _BAND_ROWS, _LEAST_BANDED = 64, 2**14  # samples
 
 
 @dataclass(frozen=True)
-class Runs:
+class PixelRuns:
     """Pixels side by side that show one piece."""
 
     piece: Ints
@@ -40,10 +40,13 @@ def bounding_boxes(shapes: Shapes, pieces: Pieces) -> Ints:
     """(4, n): left, top, right and bottom of the samples that each piece may cover, within the canvas."""
     x, y = pieces.corners[PAINTED_X:]
     bounds = np.array([lowest(x), lowest(y), highest(x), highest(y)])
-    discs = np.flatnonzero((pieces.owner >= shapes.first_disc) & (pieces.owner < shapes.first_stroke))
-    center, radius = shapes.circles(pieces.owner[discs])
-    strokes = np.flatnonzero(pieces.owner >= shapes.first_stroke)
-    ends, reach = shapes.stroke_ends(pieces.owner[strokes])[:2], shapes.stroke_radius(pieces.owner[strokes])
+    discs = np.flatnonzero((pieces.shape_id >= shapes.first_disc) & (pieces.shape_id < shapes.first_stroke))
+    center, radius = shapes.circles(pieces.shape_id[discs])
+    strokes = np.flatnonzero(pieces.shape_id >= shapes.first_stroke)
+    ends, reach = (
+        shapes.stroke_ends(pieces.shape_id[strokes])[:2],
+        shapes.stroke_radius(pieces.shape_id[strokes]),
+    )
     for index, low, high in (
         (discs, center - radius, center + radius),
         (strokes, ends.min(axis=1) - reach, ends.max(axis=1) + reach),
@@ -85,14 +88,14 @@ def bands(pieces: Pieces, index: Ints, boxes: Ints, wanted: Bools) -> tuple[Ints
 
 
 def find_spans(shapes: Shapes, pieces: Pieces, boxes: Ints, blended: bool) -> Spans:
-    """Strokes that are `blended` end where their neighbours begin."""
+    """The spans of pieces within their boxes. Strokes that are `blended` end where their neighbours begin."""
     heights = boxes[3] - boxes[1]
     piece, row = np.repeat(np.arange(len(pieces)), heights), joined_ranges(boxes[1], heights)
     y = row + _SAMPLE_Y
     left, right = _triangle_spans(pieces.corners, heights, y)
-    if (is_stroke := pieces.owner >= shapes.first_stroke).any():
-        rows, owner = np.flatnonzero(is_stroke[piece]), pieces.owner[is_stroke]
-        low, high = _stroke_spans(shapes, owner, heights[is_stroke], y[rows], blended)
+    if (is_stroke := pieces.shape_id >= shapes.first_stroke).any():
+        rows, shape_id = np.flatnonzero(is_stroke[piece]), pieces.shape_id[is_stroke]
+        low, high = _stroke_spans(shapes, shape_id, heights[is_stroke], y[rows], blended)
         left[rows], right[rows] = np.maximum(left[rows], low), np.minimum(right[rows], high)
     first, last = boxes[::2].astype(np.float64).repeat(heights, axis=1)
     # fmax and fmin, so that a NaN ends inside the box too.
@@ -115,9 +118,9 @@ def _triangle_spans(corners: Floats, heights: Ints, y: Floats) -> tuple[Floats, 
 
 
 def _stroke_spans(
-    shapes: Shapes, owner: Ints, heights: Ints, y: Floats, blended: bool
+    shapes: Shapes, shape_id: Ints, heights: Ints, y: Floats, blended: bool
 ) -> tuple[Floats, Floats]:
-    ends, radius = shapes.stroke_ends(owner), shapes.stroke_radius(owner)
+    ends, radius = shapes.stroke_ends(shape_id), shapes.stroke_radius(shape_id)
     along = direction(ends)
     (x0, x1), (y0, y1) = ends[:2]
     rise = np.where(y1 == y0, 1e-12, y1 - y0)
@@ -132,7 +135,7 @@ def _stroke_spans(
     left, right = reach
     if blended:
         for end, field in enumerate(("previous", "next")):
-            neighbour = shapes.draw_list.strokes[field][owner - shapes.first_stroke]
+            neighbour = shapes.draw_list.strokes[field][shape_id - shapes.first_stroke]
             other = shapes.stroke_ends(shapes.first_stroke + neighbour)
             joins: Bools = (neighbour >= 0) & (other[:2, 1 - end] == ends[:2, end]).all(axis=0)
             inward = (along + direction(other)) * joins * (1 - 2 * end)

@@ -1,4 +1,4 @@
-"""Which reduction of which texture each piece reads, and where in it."""
+"""Texture coordinates: which ripmap level each piece reads, and where in it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.numeric.corners import highest, lowest
 from render3d.pipeline.drawlist import UV
 from render3d.raster.pillow.pieces import NEARNESS, Pieces, X, Y, extent, middle, slopes
-from render3d.raster.pillow.reductions import Reduction, reductions_of
 from render3d.raster.pillow.shapes import Shapes
+from render3d.raster.pillow.texture.ripmap import RipmapLevel, ripmap_of
 from render3d.shading.lens import Lens
 
 _WHITE = TextureMap(Texture(np.full((1, 1, 4), 255, np.uint8)), filter="nearest")
@@ -21,20 +21,22 @@ _LARGEST_UV = 1e9
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Arrays have the piece as their last axis, and are in texels of its reduction."""
+class TexelMapping:
+    """The projective maps from the canvas to texels of a ripmap level. Pieces are the last axis."""
 
-    reductions: list[Reduction]
-    reduction: Ints
+    levels: list[RipmapLevel]
+    level: Ints
     planes: Floats  # (3, 3, n): for u w, v w and w, the slopes across and down and the value at the origin
     center: Ints  # (2, n)
     bounds: Ints  # (4, n): left, top, right and bottom
 
 
-def plan_reading(shapes: Shapes, pieces: Pieces, maps: Sequence[TextureMap | None], holes: Bools) -> Reading:
-    """`maps` and `holes` go by material. A texture's alpha counts only if it may make holes."""
-    sources, material = [each or _WHITE for each in maps], shapes.faces.material[pieces.owner]
-    planes = _planes(shapes, pieces.owner, sources)
+def plan_mapping(
+    shapes: Shapes, pieces: Pieces, maps: Sequence[TextureMap | None], holes: Bools
+) -> TexelMapping:
+    """The mapping of pieces. `maps` and `holes` go by material; alpha counts only where there are holes."""
+    sources, material = [each or _WHITE for each in maps], shapes.faces.material[pieces.shape_id]
+    planes = _planes(shapes, pieces.shape_id, sources)
     at_corners = planes[:, :1] * pieces.corners[X] + planes[:, 1:2] * pieces.corners[Y] + planes[:, 2:]
     corners = _bounded(at_corners[:2] / at_corners[2]).swapaxes(0, 1)
     low, high = lowest(corners), highest(corners)
@@ -54,18 +56,18 @@ def plan_reading(shapes: Shapes, pieces: Pieces, maps: Sequence[TextureMap | Non
     texels = np.where(size > 1, size, 0)
     planes[:2] *= texels[:, None]
 
-    leaders, reduction = distinct(row_keys([material, *halvings]))
-    reductions = [
-        Reduction(reductions_of(sources[each].texture, bool(holes[each])), (across, down), sources[each])
-        for each, across, down in zip(material[leaders].tolist(), *halvings[:, leaders].tolist(), strict=True)
+    firsts, level = distinct(row_keys([material, *halvings]))
+    levels = [
+        RipmapLevel(ripmap_of(sources[each].texture, bool(holes[each])), (across, down), sources[each])
+        for each, across, down in zip(material[firsts].tolist(), *halvings[:, firsts].tolist(), strict=True)
     ]
     bounds = np.concatenate([np.floor(low * texels), np.ceil(high * texels)]).astype(np.int64)
     at_center = np.floor(middle(corners.swapaxes(0, 1)) * texels).astype(np.int64)
-    return Reading(reductions, reduction, planes, at_center, bounds)
+    return TexelMapping(levels, level, planes, at_center, bounds)
 
 
 def _planes(shapes: Shapes, face: Ints, sources: Sequence[TextureMap]) -> Floats:
-    """The map is that of the whole face, however the face was cut."""
+    """The plane equations of u w, v w and w, from the whole face however it was cut."""
     draw_list, corners = shapes.draw_list, shapes.faces.corners[:3].take(face, axis=2)
     recedes = np.array([each.mapping == "perspective" for each in draw_list.triangles.materials])
     recedes &= bool(Lens.read(draw_list.lens).perspective)

@@ -1,27 +1,24 @@
-"""A part of the supersampled frame, premultiplied, and the ways to paint on it.
+"""A part of the supersampled frame, premultiplied, and the methods of painting on it.
 
-Each way gives an iterator that paints one more item whenever it is advanced, so that a caller can interleave
-them in painter's order while the loops stay in C. They call the drawing object under ImageDraw, whose own
-methods spend longer on parsing a colour than on filling a small triangle.
+Each method gives an iterator that paints one more item whenever it is advanced, so that a caller can
+interleave them in painter's order while the loops stay in C.
 """
 
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 import numpy as np
-from PIL import ImageDraw
 
 from render3d.numeric.arrays import Floats, Ints
-from render3d.raster.pillow.coverage import Spans
-from render3d.raster.pillow.patches import Inks, Patch, as_image, as_inks, channels, patch_of, rows_of
+from render3d.raster.pillow.core import Brushes, Inks, Patch, as_image, as_inks, channels, rows_of
+from render3d.raster.pillow.spans import Spans
 
 
 class Canvas:
     def __init__(self, samples: Inks, left: int, top: int) -> None:
         """Paints on `samples` in place. `left` and `top` are their place in the frame."""
         self.samples, self._image = samples, as_image(channels(samples))
-        self._image.readonly = False
-        self._draw = ImageDraw.Draw(self._image).draw
+        self._brushes = Brushes.on(self._image)
         self._origin = np.array([[left], [top]])
 
     def pixels(self, scale: int) -> Inks:
@@ -35,7 +32,7 @@ class Canvas:
         """Opaque triangles (2, 3, n) with corners at sample centres, outlines included."""
         x, y = (corners - (self._origin[..., None] + 0.5)).tolist()
         points = zip(x[0], y[0], x[1], y[1], x[2], y[2], strict=True)
-        return map(self._draw.draw_polygon, points, inks.tolist(), repeat(1))
+        return map(self._brushes.polygon, points, inks.tolist(), repeat(1))
 
     def spans(self, spans: Spans, filled: Ints, inks: Inks) -> Iterator[object]:
         """The `filled` spans, opaque, one at a time."""
@@ -45,11 +42,11 @@ class Canvas:
             for values, origin in ((spans.left, left), (spans.right, left + 1), (spans.row, top))
         )
         boxes = zip(first, rows, last, rows, strict=True)
-        return map(self._draw.draw_rectangle, boxes, inks.take(piece).tolist(), repeat(1))
+        return map(self._brushes.rectangle, boxes, inks.take(piece).tolist(), repeat(1))
 
     def stamps(self, boxes: Ints, sources: Iterable[Patch], masks: Iterable[Patch]) -> Iterator[object]:
         """Opaque colours or patches, blended in through masks."""
-        return map(patch_of(self._image).paste, sources, self.within(boxes), masks)
+        return map(self._brushes.paste, sources, self.within(boxes), masks)
 
     def lights(self, boxes: Ints, lights: Iterable[Inks]) -> Iterator[object]:
         """Adds each box's samples of light. Pillow's own addition takes ten times as long."""

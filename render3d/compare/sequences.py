@@ -1,4 +1,4 @@
-"""Whatever is compared, as a run of frames: a still is a run of one."""
+"""Images, animations, videos and arrays, all read as sequences of frames. A still has one."""
 
 from __future__ import annotations
 
@@ -29,31 +29,31 @@ Frame: TypeAlias = tuple[Samples, Fraction]  # with its length in seconds
 
 
 @dataclass(frozen=True)
-class Clip:
+class FrameSequence:
     frames: Generator[Frame, None, None]
     plays: int | None = None  # 0 for ever; None where the format does not say
     profile: Profile | None = None  # None for an array, a Pillow image or a video, taken as the other side's
 
 
-def open_clip(source: Source) -> Clip:
+def open_sequence(source: Source) -> FrameSequence:
     if isinstance(source, str | os.PathLike):
         return _open_file(Path(source))
     return _still(as_samples(source))
 
 
-def profile_change(clips: Sequence[Clip]) -> tuple[Profile, Profile] | None:
-    """The profiles of two clips, if the same stored values would look different in them."""
-    first, second = (clip.profile for clip in clips)
+def profile_change(sequences: Sequence[FrameSequence]) -> tuple[Profile, Profile] | None:
+    """The profiles of two sequences, if the same stored values would look different in them."""
+    first, second = (sequence.profile for sequence in sequences)
     return (first, second) if first and second and not equivalent(first, second) else None
 
 
-def in_one_profile(pictures: Sequence[Samples], clips: Sequence[Clip]) -> Sequence[Samples]:
-    """A frame of each of two clips, as values that can be compared: the stored ones, if possible."""
-    if not (profiles := profile_change(clips)):
+def in_one_profile(pictures: Sequence[Samples], sequences: Sequence[FrameSequence]) -> Sequence[Samples]:
+    """A frame of each of two sequences, as values that can be compared: the stored ones, if possible."""
+    if not (profiles := profile_change(sequences)):
         return pictures
     pairs = list(zip(pictures, profiles, strict=True))
     in_srgb = [convert(*pair) for pair in pairs]
-    # Colours that sRGB clips to the same value still differ on a screen with a wider gamut.
+    # Colours that sRGB sequences to the same value still differ on a screen with a wider gamut.
     return (
         [convert(*pair, WIDE_GAMUT) for pair in pairs] if np.array_equal(in_srgb[0], in_srgb[1]) else in_srgb
     )
@@ -83,13 +83,13 @@ def _from_pillow(image: Image) -> NDArray[Any]:
     return np.asarray(image if image.mode[0] in "IF" else image.convert("RGBA"))
 
 
-def _still(samples: Samples, profile: Profile | None = None) -> Clip:
-    return Clip(((samples, Fraction(0)) for _ in range(1)), profile=profile)
+def _still(samples: Samples, profile: Profile | None = None) -> FrameSequence:
+    return FrameSequence(((samples, Fraction(0)) for _ in range(1)), profile=profile)
 
 
-def _open_file(path: Path) -> Clip:
+def _open_file(path: Path) -> FrameSequence:
     if path.suffix.lower() in VIDEO_SUFFIXES:
-        return Clip(video.read_video(path))
+        return FrameSequence(video.read_video(path))
     data = read_file(path)
     from PIL import Image
 
@@ -105,7 +105,7 @@ def _open_file(path: Path) -> Clip:
     if image.format == "GIF":  # it counts repeats, where the others count plays
         plays = 1 if plays is None else plays and plays + 1
     deep = image.format == "PNG" and first.dtype == np.uint16
-    return Clip(video.read_video(path) if deep else _read_animation(image, path), plays, profile)
+    return FrameSequence(video.read_video(path) if deep else _read_animation(image, path), plays, profile)
 
 
 def _read_animation(image: Image, path: Path) -> Generator[Frame, None, None]:

@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 from render3d.world.objects.particles import swarm
-from render3d.world.objects.starfield import field as starfield
-from render3d.world.rates import whole_turn_factor
 
 
 def test_volumes_are_filled_evenly():
@@ -25,11 +23,6 @@ def test_a_quarter_turn_takes_x_to_minus_z():
     assert swarm.circled(np.array([[2.0], [5.0], [0.0]]), np.array([90.0])).ravel().tolist() == [0, 5, -2]
 
 
-def test_spins_round_to_whole_turns_and_never_stop():
-    degrees = np.array([0.0, 20, 400, 560, -700])
-    assert degrees * whole_turn_factor(degrees) == pytest.approx([0, 360, 360, 720, -720])
-
-
 def test_a_recycled_particle_is_unseen_as_it_wraps():
     age, opacity = swarm.recycled(np.array([0.75, 0.25]), 0.25)
     assert age.tolist() == [-0.5, 0]
@@ -38,11 +31,3 @@ def test_a_recycled_particle_is_unseen_as_it_wraps():
 
 def test_fade_is_distance_over_depth():
     assert swarm.distance_fade(np.array([-1.0, 100, 300, 600]), 300).tolist() == [1, 1, 1, 0.5]
-
-
-def test_stars_stand_still_and_repeat_around_the_eye():
-    stars, extent = np.array([[0.1], [0.0], [-0.2]]), np.full(3, 10.0)
-    for eye_z, star_z, opacity in ((0, -2, 1), (-3, -2, 1), (-7.001, -12, 0), (-1000, -1002, 1)):
-        places, opacities = starfield.around(stars, extent, np.array([0.0, 0, eye_z]))
-        assert places.ravel() == pytest.approx([1, 0, star_z])
-        assert opacities[0] == opacity

@@ -8,10 +8,10 @@ from PIL import Image
 from render3d.geometry.welding import distinct, row_keys
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.numeric.portable import round_to_32_bits
-from render3d.raster.pillow.coverage import Runs
-from render3d.raster.pillow.patches import Inks, Patch, patches, rows_of
-from render3d.raster.pillow.reading import Reading
-from render3d.raster.pillow.reductions import BORDER
+from render3d.raster.pillow.core import Inks, Patch, patches, rows_of, warp
+from render3d.raster.pillow.spans import PixelRuns
+from render3d.raster.pillow.texture.mapping import TexelMapping
+from render3d.raster.pillow.texture.ripmap import BORDER
 
 _FILTERS = {"linear": Image.Resampling.BILINEAR, "nearest": Image.Resampling.NEAREST}
 _PERIODS = {"clamp": 0, "repeat": 1, "mirror": 2}
@@ -21,22 +21,22 @@ _CELL = 128, 32  # pixels across and down: the pieces of a face share one warp w
 _LEAST_STRETCHED = 512  # pixels
 
 
-def at_centers(reading: Reading, index: Ints) -> Inks:
+def at_centers(mapping: TexelMapping, index: Ints) -> Inks:
     """One texel for each piece."""
-    texels, reduction = np.empty(len(index), np.int32), reading.reduction[index]
-    in_order = np.argsort(reduction, kind="stable")
-    for own in np.split(in_order, np.flatnonzero(np.diff(reduction[in_order])) + 1):
-        texels[own] = reading.reductions[reduction[own[0]]].at(*reading.center.take(index[own], axis=1))
+    texels, level = np.empty(len(index), np.int32), mapping.level[index]
+    in_order = np.argsort(level, kind="stable")
+    for own in np.split(in_order, np.flatnonzero(np.diff(level[in_order])) + 1):
+        texels[own] = mapping.levels[level[own[0]]].at(*mapping.center.take(index[own], axis=1))
     return texels
 
 
-def along_runs(reading: Reading, index: Ints, face: Ints, runs: Runs, scale: int) -> Inks:
+def along_runs(mapping: TexelMapping, index: Ints, face: Ints, runs: PixelRuns, scale: int) -> Inks:
     """The texels of each run in turn. `index` and `face` are the runs' own."""
     cell = [runs.left // _CELL[0], runs.row // _CELL[1]]
-    leaders, group = distinct(row_keys([face, reading.reduction.take(index), *cell]))
-    boxes = _around([runs.left, runs.row, runs.left + runs.length, runs.row + 1], leaders, group)
-    bounds = _around(list(reading.bounds.take(index, axis=1)), leaders, group)
-    texels = in_boxes(reading, index[leaders], boxes, scale, bounds)
+    firsts, group = distinct(row_keys([face, mapping.level.take(index), *cell]))
+    boxes = _around([runs.left, runs.row, runs.left + runs.length, runs.row + 1], firsts, group)
+    bounds = _around(list(mapping.bounds.take(index, axis=1)), firsts, group)
+    texels = in_boxes(mapping, index[firsts], boxes, scale, bounds)
     width, height = boxes[2:] - boxes[:2]
     origin = np.cumsum(width * height) - width * (height + boxes[1]) - boxes[0]
     return texels.take(
@@ -44,26 +44,26 @@ def along_runs(reading: Reading, index: Ints, face: Ints, runs: Runs, scale: int
     )
 
 
-def _around(boxes: list[Ints], leaders: Ints, group: Ints) -> Ints:
+def _around(boxes: list[Ints], firsts: Ints, group: Ints) -> Ints:
     """The box around each group's boxes."""
-    around, places = np.array([side.take(leaders) for side in boxes]), group.astype(np.intp)
+    around, places = np.array([side.take(firsts) for side in boxes]), group.astype(np.intp)
     for side, values, outermost in zip(around, boxes, [np.minimum] * 2 + [np.maximum] * 2, strict=True):
         outermost.at(side, places, values)
     return around
 
 
-def in_boxes(reading: Reading, index: Ints, boxes: Ints, scale: int, bounds: Ints | None = None) -> Inks:
+def in_boxes(mapping: TexelMapping, index: Ints, boxes: Ints, scale: int, bounds: Ints | None = None) -> Inks:
     """The texels of each box in turn, by its piece's map. They hold within `bounds`, or else the piece."""
-    bounds = reading.bounds.take(index, axis=1) if bounds is None else bounds
+    bounds = mapping.bounds.take(index, axis=1) if bounds is None else bounds
     low, high = bounds[:2] - _MARGIN_TEXELS, bounds[2:] + _MARGIN_TEXELS
-    leaders, number = distinct(row_keys([reading.reduction[index]]))
-    used = [reading.reductions[each] for each in reading.reduction[index[leaders]].tolist()]
+    firsts, number = distinct(row_keys([mapping.level[index]]))
+    used = [mapping.levels[each] for each in mapping.level[index[firsts]].tolist()]
     size = np.array([each.size for each in used]).T.take(number, axis=1)
     period = size * np.array([[_PERIODS[wrap] for wrap in each.source.wrap] for each in used]).T[:, number]
-    # Most pieces lie within one bordered copy of the reduction. The others get a window of their own.
+    # Most pieces lie within one bordered copy of the level. The others get a window of their own.
     origin = (low + BORDER) // np.maximum(period, 1) * period - BORDER
     inside = ((low >= origin) & (high <= origin + size + 2 * BORDER)).all(axis=0)
-    maps = _maps(reading.planes.take(index, axis=2), boxes, scale, np.where(inside, origin, low))
+    maps = _maps(mapping.planes.take(index, axis=2), boxes, scale, np.where(inside, origin, low))
 
     @lru_cache(_KEPT_WINDOWS)
     def source_of(number: int, *window: int) -> Patch:
@@ -75,22 +75,9 @@ def in_boxes(reading: Reading, index: Ints, boxes: Ints, scale: int, bounds: Int
     filters = np.array([_FILTERS[each.source.filter] for each in used])[number]
     stretches = _only_stretches(maps, sizes, np.where(inside, size + 2 * BORDER, high - low))
     stretches &= filters == Image.Resampling.BILINEAR
-    affine, perspective = Image.Transform.AFFINE, Image.Transform.PERSPECTIVE
-    for patch, (width, height), source, data, resample, stretch in zip(
-        patches(texels, sizes),
-        rows_of(sizes),
-        sources,
-        rows_of(maps),
-        filters.tolist(),
-        stretches.tolist(),
-        strict=True,
-    ):
-        if stretch:
-            part = data[2], data[5], data[2] + data[0] * width, data[5] + data[4] * height
-            patch.paste(source.resize((width, height), resample, part), (0, 0, width, height))
-        else:
-            warp = (perspective, data) if data[6] or data[7] else (affine, data[:6])
-            patch.transform((0, 0, width, height), source, *warp, resample, 1)
+    columns = patches(texels, sizes), rows_of(sizes), sources, rows_of(maps), filters.tolist()
+    for arguments in zip(*columns, stretches.tolist(), strict=True):
+        warp(*arguments)
     return texels
 
 

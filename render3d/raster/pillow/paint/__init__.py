@@ -1,0 +1,1 @@
+"""Painter a plan on the canvas, through Pillow."""
