@@ -18,6 +18,8 @@ class Mesh:
     normals: Floats | None = None  # (vertices, 3), unit length; absent or zero: the face's own
     uvs: Floats | None = None  # (vertices, 2), or (vertices, 4) for two sets; (0, 0) is top left
     colors: Floats | None = None  # (vertices, 4), linear RGB and straight alpha
+    # (vertices, 4): a unit vector, and 1 or -1, which times normal x tangent gives the bitangent.
+    tangents: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,7 @@ class MeshSet:
     normals: Floats | None = None  # (3, vertices) float32
     uvs: Floats | None = None  # (2 or 4, vertices) float32
     colors: Floats | None = None  # (4, vertices) float32
+    tangents: Floats | None = None  # (4, vertices) float32; all zero in a part that has none
 
     @staticmethod
     def pack(meshes: Sequence[Mesh]) -> "MeshSet":
@@ -48,6 +51,7 @@ class MeshSet:
             _pack_attribute([mesh.normals for mesh in meshes], starts, 0),
             _pack_attribute([mesh.uvs for mesh in meshes], starts, 0),
             _pack_attribute([mesh.colors for mesh in meshes], starts, 1),
+            _pack_attribute([mesh.tangents for mesh in meshes], starts, 0),
         )
 
     @cached_property

@@ -15,7 +15,7 @@ from render3d.pipeline.view import View
 from render3d.shading.material import Material
 
 # Rows of Triangles.attributes.
-NORMAL, UV, COLOR, ATTRIBUTE_ROWS = 0, 3, 7, 11
+NORMAL, UV, COLOR, TANGENT, ATTRIBUTE_ROWS = 0, 3, 7, 11, 15
 
 
 class FaceRun(Record):
@@ -31,6 +31,8 @@ class FaceRun(Record):
     has_normals: bool
     uv_sets: int
     has_colors: bool
+    has_tangents: bool
+    thickness_scale: float  # from a volume's thickness to the view's unit
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ class Triangles:
     """
 
     points: Floats  # (3, vertices) float64: pixel x, pixel y, nearness
-    attributes: Floats  # (ATTRIBUTE_ROWS, vertices) float32: view-space normal, two UV sets, linear colour
+    # (ATTRIBUTE_ROWS, vertices) float32: normal, two UV sets, linear colour, and tangent with the sign of its
+    # bitangent. Normals and tangents are in view space, and not of unit length.
+    attributes: Floats
     faces: Ints  # (faces, 3) int32
     runs: NDArray[Any]  # of FaceRun, in scene order
     materials: Sequence[Material]

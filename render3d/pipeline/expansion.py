@@ -10,7 +10,7 @@ import numpy as np
 from render3d.geometry.mesh import MeshSet
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.pipeline.culling import Visible, combine_columns
-from render3d.pipeline.drawlist import COLOR, NORMAL, UV
+from render3d.pipeline.drawlist import COLOR, NORMAL, TANGENT, UV
 
 # From this many vertices, copies of one part are worth their own rounds of numpy calls. Fewer share a round.
 _OWN_ROUND_VERTICES = 2048
@@ -28,6 +28,7 @@ class Layout:
     # The mesh set's, unless no material would read them.
     normals: Floats | None
     uvs: Floats | None
+    tangents: Floats | None
 
 
 def lay_out(batches: Sequence[Visible], lit: bool = True) -> list[Layout]:
@@ -40,7 +41,10 @@ def lay_out(batches: Sequence[Visible], lit: bool = True) -> list[Layout]:
             materials = visible.instances.materials
             normals = meshes.normals if lit and any(each.shading == "smooth" for each in materials) else None
             uvs = meshes.uvs if any(each.textured for each in materials) else None
-            layouts.append(Layout(visible, vertex_starts, face_starts, normals, uvs))
+            tangents = None if normals is None else meshes.tangents
+            if tangents is not None and not any(each.reads_tangents for each in materials):
+                tangents = None
+            layouts.append(Layout(visible, vertex_starts, face_starts, normals, uvs, tangents))
             vertices, faces = vertex_starts[-1], face_starts[-1]
     return layouts
 
@@ -55,7 +59,11 @@ def expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints) -> N
     channels: list[tuple[Floats | None, Floats, Floats]] = [(visible.matrix, meshes.positions, points)]
     if layout.normals is not None:
         channels.append((_normal_matrices(visible.matrix, mirrored), layout.normals, attributes[NORMAL:UV]))
-    for row, values in ((UV, layout.uvs), (COLOR, meshes.colors)):
+    signs = None
+    if layout.tangents is not None:
+        directions, signs = layout.tangents[:3], layout.tangents[3:]
+        channels.append((_fitted(visible.matrix[:, :3]), directions, attributes[TANGENT : TANGENT + 3]))
+    for row, values in ((UV, layout.uvs), (COLOR, meshes.colors), (TANGENT + 3, signs)):
         if values is not None:
             channels.append((None, values, attributes[row : row + len(values)]))
 
@@ -75,6 +83,9 @@ def expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints) -> N
         if mirrored[first:end].any():
             flipped = np.repeat(mirrored[first:end], np.diff(layout.face_starts[first : end + 1]))
             own_faces[flipped] = own_faces[flipped, ::-1]
+            if signs is not None:
+                own_signs = attributes[TANGENT + 3, vertex_starts[0] : vertex_starts[-1]]
+                own_signs[np.repeat(mirrored[first:end], np.diff(vertex_starts))] *= -1
 
 
 def _rounds(layout: Layout) -> Iterator[tuple[int, int]]:
@@ -142,7 +153,13 @@ def _mirrored(matrix: Floats) -> Bools:
 
 
 def _normal_matrices(matrix: Floats, mirrored: Bools) -> Floats:
-    """The cofactors, which turn normals, scaled to fit float32."""
+    """The cofactors, which turn normals."""
     cofactors = np.array([[_cofactor(matrix, row, column) for column in range(3)] for row in range(3)])
-    cofactors /= np.where(mirrored, -1, 1) * np.maximum(np.abs(cofactors).max(axis=(0, 1)), 1e-300)
-    return cofactors.astype(np.float32)
+    cofactors *= np.where(mirrored, -1, 1)
+    return _fitted(cofactors)
+
+
+def _fitted(matrices: Floats) -> Floats:
+    """Matrices that turn directions, scaled to fit float32."""
+    fitted: Floats = matrices / np.maximum(np.abs(matrices).max(axis=(0, 1)), 1e-300)
+    return fitted.astype(np.float32)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.geometry.transforms import length
 from render3d.numeric.arrays import Ints, joined_ranges
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.clipping import clip_triangles, outside_codes
@@ -31,7 +32,7 @@ def assemble(layouts: Sequence[Layout], view: View, scratch: Scratch) -> Triangl
     runs = []
     for layout in layouts:
         expand(layout, points, attributes, faces)
-        runs.append(_describe_runs(layout, len(materials)))
+        runs.append(_describe_runs(layout, len(materials), view))
         materials += layout.visible.instances.materials
     triangles = Triangles(points, attributes, faces, _joined(runs), materials)
     return _clipped(triangles, layouts, view, vertex_count, face_count)
@@ -44,7 +45,7 @@ def _joined(runs: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate([part.view(np.uint8) for part in runs]).view(FaceRun.dtype)
 
 
-def _describe_runs(layout: Layout, first_material: int) -> NDArray[Any]:
+def _describe_runs(layout: Layout, first_material: int, view: View) -> NDArray[Any]:
     instances, index = layout.visible.instances, layout.visible.index
     meshes, material, color = instances.meshes, instances.material[index], instances.color.take(index, axis=0)
     traits = np.array([_traits(each) for each in instances.materials]).take(material, axis=0)
@@ -58,6 +59,12 @@ def _describe_runs(layout: Layout, first_material: int) -> NDArray[Any]:
     runs["double_sided"] = double_sided
     runs["has_normals"], runs["has_colors"] = layout.normals is not None, meshes.colors is not None
     runs["uv_sets"] = 0 if layout.uvs is None else len(layout.uvs) // 2
+    if layout.tangents is not None:
+        runs["has_tangents"] = layout.tangents[3, meshes.vertex_starts[layout.visible.part]] != 0
+    if any(each.pbr and each.pbr.volume for each in instances.materials):
+        x, y, z = length(layout.visible.matrix[:, :3].transpose(1, 2, 0))
+        own_size = 1 if instances.mesh_scale is None else np.maximum(instances.mesh_scale[index], 1e-100)
+        runs["thickness_scale"] = np.minimum((x + y + z) / 3 / own_size / view.unit, 1e30)
     return runs
 
 

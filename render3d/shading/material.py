@@ -163,6 +163,13 @@ class Material:
     def textured(self) -> bool:
         return bool(self.maps)
 
+    @property
+    def reads_tangents(self) -> bool:
+        pbr = self.pbr
+        return bool(
+            pbr and (pbr.normal_map or pbr.anisotropy or (pbr.clearcoat and pbr.clearcoat.normal_map))
+        )
+
 
 def _maps_in(part: Any, prefix: str) -> Iterator[tuple[str, TextureMap]]:
     for name in part.__dataclass_fields__:

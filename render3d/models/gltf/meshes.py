@@ -18,6 +18,7 @@ from render3d.numeric.arrays import Floats, Ints
 
 POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = MODES = range(7)
 _CORNERS = {POINTS: 1, LINES: 2, TRIANGLES: 3}
+_MORPHED = {"POSITION": "positions", "NORMAL": "normals", "TANGENT": "tangents", "COLOR_0": "colors"}
 _RUNS = {LINE_LOOP: polylines, LINE_STRIP: polylines, TRIANGLE_STRIP: strips, TRIANGLE_FAN: fans}
 
 
@@ -57,16 +58,18 @@ def read_shape(
     # A first set is kept even if unused, since a scene may give the model a texture.
     uv_sets = max(uv_sets_needed(surface.material), "TEXCOORD_0" in attributes)
     # With no normals the specification asks for flat shading, which is what a mesh without them gets.
-    normals = colors = None
+    normals = colors = tangents = None
     if "NORMAL" in attributes:
         normals = unit_normals(vertices.floats(attributes, "NORMAL", ["VEC3"], checked=False))
+        if "TANGENT" in attributes and surface.material.reads_tangents:
+            stored = vertices.floats(attributes, "TANGENT", ["VEC4"], checked=False)
+            tangents = np.hstack([unit_normals(stored[:, :3]), np.where(stored[:, 3:] < 0, -1, 1)])
     if "COLOR_0" in attributes:
         given = vertices.floats(attributes, "COLOR_0", ["VEC3", "VEC4"])
         colors = np.ones((len(given), 4), np.float32)
         colors[:, : given.shape[1]] = np.clip(given, 0, 1)
-    mesh = Mesh(
-        positions[kept], faces, normals, vertices.uvs(attributes, uv_sets) if uv_sets else None, colors
-    )
+    uvs = vertices.uvs(attributes, uv_sets) if uv_sets else None
+    mesh = Mesh(positions[kept], faces, normals, uvs, colors, tangents)
     targets = [vertices.target(target, mesh) for target in primitive.children("targets")]
     return Shape(mesh, surface, targets, *vertices.influences(attributes))
 
@@ -115,7 +118,7 @@ class _Vertices:
 
     def target(self, target: JsonObject, mesh: Mesh) -> MorphTarget:
         offsets = {}
-        for key, name in (("POSITION", "positions"), ("NORMAL", "normals"), ("COLOR_0", "colors")):
+        for key, name in _MORPHED.items():
             if key in target and getattr(mesh, name) is not None:
                 offsets[name] = self.floats(target, key, ["VEC3", "VEC4"] if name == "colors" else ["VEC3"]).T
         if mesh.uvs is not None and ("TEXCOORD_0" in target or "TEXCOORD_1" in target):

@@ -26,6 +26,8 @@ def morphed(meshes: MeshSet, morphs: Sequence[tuple[int, Sequence[MorphTarget]]]
         meshes = replace(meshes, positions=clamped(changed["positions"]))
     if "normals" in changed:
         meshes = replace(meshes, normals=_packed_normals(changed["normals"].T))
+    if "tangents" in changed:
+        meshes = replace(meshes, tangents=_packed_tangents(changed["tangents"][:3].T, changed["tangents"][3]))
     if "uvs" in changed:
         meshes = replace(meshes, uvs=clamped(changed["uvs"]).astype(np.float32))
     if "colors" in changed:
@@ -35,6 +37,10 @@ def morphed(meshes: MeshSet, morphs: Sequence[tuple[int, Sequence[MorphTarget]]]
 
 def _packed_normals(normals: Floats) -> Floats:
     return np.ascontiguousarray(normalized(normals).T, np.float32)
+
+
+def _packed_tangents(directions: Floats, signs: Floats) -> Floats:
+    return np.vstack([_packed_normals(directions), signs], dtype=np.float32)
 
 
 class Skinning:
@@ -77,6 +83,10 @@ class Skinning:
         normals = meshes.normals
         if normals is not None:
             normals = _packed_normals(transform_directions(matrices, normals.T))
+        tangents = meshes.tangents
+        if tangents is not None:
+            tangents = _packed_tangents(transform_directions(matrices, tangents[:3].T), tangents[3])
         flips = np.tile(IDENTITY, (len(sides), 1, 1))
         flips[:, 0, 0] = sides
-        return replace(meshes, positions=np.ascontiguousarray(positions), normals=normals), flips
+        positions = np.ascontiguousarray(positions)
+        return replace(meshes, positions=positions, normals=normals, tangents=tangents), flips
