@@ -37,6 +37,7 @@ def load_scene(
     up: Literal["y", "z"] | None = None,
     animation: str | int | None = None,
     background: str | None = None,
+    environment: str | os.PathLike[str] | None = None,
     ground: bool = False,
     strict: bool = False,
 ) -> Scene:
@@ -58,6 +59,7 @@ def load_scene(
         up=up,
         animation=None if animation is None else str(animation),
         background=background,
+        environment=None if environment is None else str(environment),
         ground=ground,
         strict=strict,
     )

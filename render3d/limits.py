@@ -35,6 +35,7 @@ MAX_IMAGE_PIXELS = 16_384 * 8192
 MAX_TEXTURE_SIDE = 65_535  # the depth rasterizer keeps 16 mipmap levels
 MAX_SCENE_IMAGE_PIXELS = 300_000_000  # of all the images that a scene file names
 MAX_MODEL_TEXTURE_PIXELS = 2**29  # of the textures of all a scene's models
+MAX_PANORAMA_PIXELS = 20_480 * 10_240  # of an .hdr or .exr file
 
 # Effects, over a whole scene and all copies
 MAX_PARTICLES = 4_000_000  # and as many stars

@@ -21,6 +21,7 @@ from render3d.errors import log
 from render3d.output.staging import blaming
 from render3d.output.writing import Convert, Progress, staged
 from render3d.render.renderer import Renderer
+from render3d.scene import ENVIRONMENTS
 from render3d.world.scene import Scene
 
 Submit: TypeAlias = Callable[[Callable[[Scene], Any]], Call]
@@ -154,6 +155,8 @@ def _is_lone_still(job: Job) -> bool:
     is_plain = not (
         options.overrides or job.row or options.turntable or job.frames or SEQUENCE in job.formats
     )
+    if options.environment not in (None, *ENVIRONMENTS):  # a second file
+        return False
     if not is_plain or source.drive or source.suffix.lower() not in (".stl", ".obj", ".ply"):
         return False
     try:

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import click
 
 from render3d.limits import MAX_JOBS
-from render3d.scene import RASTERS, SAMPLE_COUNTS, UP_AXES
+from render3d.scene import ENVIRONMENTS, RASTERS, SAMPLE_COUNTS, UP_AXES
 from render3d.world.options import VIEWS, Options
 
 Command: TypeAlias = Callable[..., Any]
@@ -64,6 +64,9 @@ _SCENE_OPTIONS = (
     click.option("--up", type=_word(*UP_AXES), help="The axis that points up in a model file."),
     click.option("--animation", metavar="CLIP", help="Play a model's clip, by name or number."),
     click.option("--background", metavar="COLOR", help='A CSS colour, or "transparent".'),
+    click.option(
+        "--environment", metavar="NAME|FILE", help=f"Light it with {', '.join(ENVIRONMENTS)} or a panorama."
+    ),
     click.option("--ground", is_flag=True, help="Add a ground that catches shadows."),
     click.option("--strict", is_flag=True, help="Fail if a model's material or texture file is missing."),
 )

@@ -53,6 +53,8 @@ class _Builder:
                 return {"type": "boolean"}
             case kinds.Text():
                 return {"type": ["string", "number", "boolean"]}
+            case kinds.File(built_in) if built_in:
+                return {"anyOf": [{"enum": list(built_in)}, {"type": "string"}]}
             case kinds.CssColor() | kinds.File():
                 return {"type": "string"}
             case kinds.Choice(values):

@@ -55,6 +55,8 @@ def _with_value(data: Any, parts: list[str], value: Any, path: KeyPath) -> Chang
         return Change(data | {parts[0]: change.data}, change.path)
     if _INDEX.fullmatch(parts[0]):
         raise ValueError(f"the scene has no list at {path_text(path)}; set the whole list")
+    if path == ("environment",) and data is not None:  # short for its image
+        return _with_value({"image": data}, parts, value, path)
     return Change(_with_value({}, parts, value, path).data, path)
 
 

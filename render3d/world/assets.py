@@ -1,15 +1,24 @@
 """The files of one scene, each read once."""
 
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from render3d.errors import AssetError
+from render3d.image.panorama import Panorama
 from render3d.image.reading import claimed_pixels, read_image
 from render3d.image.texture import Texture
 from render3d.limits import MAX_IMAGE_PIXELS, MAX_SCENE_IMAGE_PIXELS
 from render3d.models.files import TextureBudget
 from render3d.models.model import Model
 from render3d.models.reading import MODEL_SUFFIXES, claimed_texture_pixels, read_model
+
+
+@lru_cache(maxsize=1)
+def _last_panorama(path: Path, *stamp: int) -> Panorama:
+    """Kept while its file is untouched, with all that is derived from it: a batch's scenes share one."""
+    from render3d.image.panorama_files import read_panorama
+
+    return read_panorama(path)
 
 
 class Assets:
@@ -46,6 +55,14 @@ class Assets:
         if isinstance(found := self._textures[path, stored], str):
             raise AssetError(found)
         return found
+
+    def panorama(self, path: Path) -> Panorama:
+        self.record(path)
+        try:
+            status = path.stat()
+        except OSError as error:
+            raise AssetError(f"{path}: cannot read the panorama: {error.strerror}") from None
+        return _last_panorama(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
     def model(self, path: Path, strict: bool) -> Model:
         if path not in self._models:

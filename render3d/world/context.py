@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from render3d.errors import AssetError
+from render3d.image.panorama import Panorama
 from render3d.image.texture import Texture
 from render3d.limits import MAX_OWN_VERTICES, MAX_TRIANGLES
 from render3d.numeric.arrays import Ints
@@ -127,6 +128,14 @@ class Context:
         """The image that a key names, by `Assets.texture`. If it is unreadable, notes a problem."""
         try:
             return self.assets.texture(path, stored)
+        except AssetError as error:
+            self.problem(node, key, str(error))
+            return None
+
+    def panorama(self, node: Node, key: str | KeyPath, path: Path) -> Panorama | None:
+        """The panorama that a key names. If it is unreadable, notes a problem."""
+        try:
+            return self.assets.panorama(path)
         except AssetError as error:
             self.problem(node, key, str(error))
             return None

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from render3d.errors import Render3dError, log
+from render3d.errors import AssetError, Render3dError, log
 from render3d.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MIN_FPS
 from render3d.models.reading import MODEL_SUFFIXES
-from render3d.scene import RASTERS, SAMPLE_COUNTS, SCENE_SUFFIXES, UP_AXES
+from render3d.scene import ENVIRONMENTS, RASTERS, SAMPLE_COUNTS, SCENE_SUFFIXES, UP_AXES
 from render3d.scene.colors import parse_color
 from render3d.scene.document import Document
-from render3d.scene.hints import listed, quoted
+from render3d.scene.hints import listed, quoted, suggestion
 from render3d.scene.schema.objects import ModelNode
-from render3d.scene.schema.root import GroundNode, SceneNode
+from render3d.scene.schema.root import EnvironmentNode, GroundNode, SceneNode
 from render3d.world.assets import Assets
 from render3d.world.context import Context
 from render3d.world.options import VIEWS, Options
@@ -43,7 +43,7 @@ def load_scene(source: Source, options: Options = _NO_OPTIONS) -> Scene:
             kinds = f"a scene ({listed(SCENE_SUFFIXES)}) or a model ({listed(MODEL_SUFFIXES)})"
             raise Render3dError(f"{path}: cannot read this kind of file; expected {kinds}")
         assets.expect(document.named_files)
-        document.root = _with_options(document.root, options)
+        document.root = _with_options(document.root, options, assets)
         context = Context(document, options, assets)
         if context.frame_count > MAX_FRAMES:
             length = f"{context.duration:g} s at {float(context.fps):g} fps"
@@ -88,17 +88,37 @@ def _around_model(path: Path, options: Options, assets: Assets) -> Document:
     return document
 
 
-def _with_options(root: SceneNode, options: Options) -> SceneNode:
+def _with_options(root: SceneNode, options: Options, assets: Assets) -> SceneNode:
     """The root with the options applied, but for size, rate and duration: the Context needs both values."""
     changes: dict[str, Any] = {"samples": options.samples, "raster": options.raster}
     if options.ground:
         changes["ground"] = root.ground or GroundNode()
+    if options.environment is not None:
+        image = _environment_image(options.environment, options.root, assets)
+        changes["environment"] = replace(root.environment or EnvironmentNode(), image=image)
     if options.background is not None:
         try:
             changes["background"] = parse_color(options.background)
         except ValueError as error:
             raise Render3dError(f"--background: {error}") from None
     return replace(root, **{name: value for name, value in changes.items() if value is not None})
+
+
+def _environment_image(written: str, root_folder: str, assets: Assets) -> Path | str:
+    """What --environment names. A file is read here, so that its faults are not laid to the scene."""
+    if written.lower() in ENVIRONMENTS:
+        return written.lower()
+    path = Path(written)
+    if root_folder and path.is_absolute():
+        path = Path(root_folder, *path.parts[1:])
+    if not path.suffix and not os.path.isfile(path):  # noqa: PTH113 (never raises)
+        hint = suggestion(written, ENVIRONMENTS)
+        raise Render3dError(f"--environment: {quoted(written)} is neither built in nor a file; {hint}")
+    try:
+        assets.panorama(path)
+    except AssetError as error:
+        raise AssetError(f"--environment: {error}") from None
+    return path
 
 
 def _check_options(options: Options) -> None:

@@ -30,6 +30,7 @@ class Options:
     up: str | None = None  # "y" or "z": the axis that points up in model files
     animation: str | None = None  # a clip's name or number
     background: str | None = None  # a CSS colour, or "transparent"
+    environment: str | None = None  # a built-in name, or a panorama's path from the working folder
     ground: bool = False
     root: str = ""  # on a cluster's worker: the folder from which a scene's absolute paths start
     strict: bool = False  # a model's missing material or texture is an error

@@ -60,6 +60,8 @@ class CssColor(NamedTuple):
 class File(NamedTuple):
     """The Path of a file that exists, joined to the scene's folder, with each `${param}` filled in."""
 
+    built_in: tuple[str, ...] = ()  # names that stand for no file, and stay a str
+
 
 class Row(NamedTuple):
     """A tuple with one value of each kind. `form` shows it in messages: "[x, y, z]"."""

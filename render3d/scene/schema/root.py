@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from render3d.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS, MIN_FPS
-from render3d.scene import RASTERS, SAMPLE_COUNTS
+from render3d.scene import ENVIRONMENTS, RASTERS, SAMPLE_COUNTS
 from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.fields import (
     COLOR,
@@ -26,6 +26,7 @@ from render3d.scene.schema.kinds import (
     Converted,
     Either,
     Faults,
+    File,
     ListOf,
     MapOf,
     Nested,
@@ -41,7 +42,7 @@ from render3d.scene.schema.lights import LightNode
 from render3d.scene.schema.objects import OBJECTS, GroupNode, ObjectNode
 from render3d.scene.schema.values import Color, Number, Paint
 
-PANORAMA = FILE
+PANORAMA = File(ENVIRONMENTS)
 Param: TypeAlias = bool | float | str | tuple[float, ...]
 
 
@@ -66,6 +67,10 @@ class EnvironmentNode(Node):
     )
     intensity: Number = key(Animated(NON_NEGATIVE), "Multiplies its light.", default=1.0)
     rotation: Number = key(Animated(NUMBER), "Degrees about Y.", default=0.0)
+
+
+def _as_environment(value: Path | str | EnvironmentNode) -> EnvironmentNode:
+    return value if isinstance(value, EnvironmentNode) else EnvironmentNode(image=value)
 
 
 @node
@@ -138,7 +143,9 @@ class SceneNode(Node):
         ListOf(TaggedUnion(LightNode), longest=MAX_LIGHTS), "A studio set by default.", default=None
     )
     environment: EnvironmentNode | None = key(
-        Nested(EnvironmentNode), "Light from all around: the studio, unless lights are listed.", default=None
+        Converted(Either((PANORAMA, Nested(EnvironmentNode))), _as_environment),
+        "Light from all around: a built-in name or a panorama. The studio, unless lights are listed.",
+        default=None,
     )
     tone: Literal["neutral", "none"] | None = key(
         Choice(("neutral", "none")), "neutral under an environment; else none, which clips.", default=None

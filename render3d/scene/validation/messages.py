@@ -47,8 +47,8 @@ def describe(kind: Kind) -> str:
             return listed(map(str, values))
         case kinds.CssColor():
             return 'a colour such as tomato or "#ff8000"'
-        case kinds.File():
-            return "a file's path"
+        case kinds.File(built_in):
+            return listed([*built_in, "a file's path"])
         case kinds.Row(_, form):
             return form
         case kinds.ListOf(_, shortest, longest):

@@ -8,12 +8,14 @@ from collections.abc import Callable
 from dataclasses import MISSING
 from functools import cache, partial, update_wrapper
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from pydantic_core import SchemaValidator, ValidationError
 from pydantic_core import core_schema as core
 
 from render3d.limits import MAX_LISTED_PROBLEMS
+from render3d.scene.hints import quoted, suggestion
 from render3d.scene.reading.scalars import SpelledValue, meaning, spelling
 from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
@@ -124,8 +126,8 @@ class _Builder:
                 return _read_by(ValidationContext.text) if fill else {str: core.any_schema()}
             case kinds.CssColor():
                 return _read_by(ValidationContext.color)
-            case kinds.File():
-                return _read_by(ValidationContext.file)
+            case kinds.File(built_in):
+                return _read_by(_bound(_file_or_name, built_in) if built_in else ValidationContext.file)
             case kinds.Choice(values):
                 literal = core.literal_schema(list(values))
                 if isinstance(values[0], int):
@@ -186,6 +188,20 @@ class _Builder:
         }
         expected = f"{describe(plain)}, or an animation with from and to, keys or expr"
         return _chosen_by(_animation_form, choices, messages.EXPECTED, expected)
+
+
+def _file_or_name(built_in: tuple[str, ...], context: ValidationContext, text: str) -> Path | str:
+    name = context.text(text)
+    if name.lower() in built_in:
+        return name.lower()
+    try:
+        return context.file(text)
+    except ValueError:
+        if "." in name or "/" in name:
+            raise
+        raise ValueError(
+            f"{quoted(name)} is neither built in nor a file; {suggestion(name, built_in)}"
+        ) from None
 
 
 def _value_or_text(wanted: set[type], scalar: SpelledValue) -> Any:
