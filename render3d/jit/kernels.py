@@ -21,7 +21,7 @@ KERNELS = {
     "set_up_batch": "raster.depth.visibility.setup",
     "bin_faces": "raster.depth.visibility.binning",
     "blend_layers": "raster.depth.composite.blending",
-    "draw_shadow_tiles": "raster.depth.shadow_tiles",
+    "draw_shadow_tiles": "raster.depth.shadows.tiles",
     "bin_strokes": "raster.depth.composite.strokes",
     "bin_discs": "raster.depth.composite.discs",
     "sort_bins": "raster.depth.visibility.binning",

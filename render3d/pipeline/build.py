@@ -35,7 +35,9 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
     layouts = lay_out([cull(batch, view) for batch in placed])
     triangles = assemble(layouts, view, scratch)
     edges = [found for layout in layouts if (found := find_edges(layout, triangles.points, view))]
-    suns = [light for light in snapshot.lights if light.shadows and shadows and layouts][:MAX_SHADOW_LIGHTS]
+    suns = [
+        light for light in snapshot.lights if light.shadows and light.kind == "sun" and shadows and layouts
+    ][:MAX_SHADOW_LIGHTS]
     view = view.narrowed(triangles.points, marked)
     view.project(triangles.points)
 

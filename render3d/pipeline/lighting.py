@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.geometry.transforms import transform_directions
+from render3d.numeric.portable import sincos
 from render3d.pipeline.view import View, to_view, view_axes
 from render3d.shading.lens import Lens
 from render3d.shading.lights import AMBIENT, ENVIRONMENT, POINT, SUN, ViewLight
 from render3d.snapshot import Fog, Light
 
-_KINDS = {"ambient": AMBIENT, "environment": ENVIRONMENT, "sun": SUN, "point": POINT}
+_KINDS = {"ambient": AMBIENT, "environment": ENVIRONMENT, "sun": SUN, "point": POINT, "spot": POINT}
 _LARGE = 1e15  # its square still fits float32
 
 
@@ -40,6 +41,7 @@ def describe_lens(view: View, fog: Fog | None, exposure: float = 1.0, tone: str 
 
 
 def describe_lights(view: View, lights: Sequence[Light], shadowed: Sequence[Light]) -> NDArray[Any]:
+    """A ViewLight for each light. `shadowed` are those of them that get shadow maps."""
     rows = ViewLight.zeros(len(lights))
     if not lights:
         return rows
@@ -54,4 +56,22 @@ def describe_lights(view: View, lights: Sequence[Light], shadowed: Sequence[Ligh
         0 if light.range is None else 1 / max(light.range / view.unit, 1 / _LARGE) for light in lights
     ]
     rows["shadow"] = [shadowed.index(light) if light in shadowed else -1 for light in lights]
+    rows["inverse_square"] = [light.inverse_square for light in lights]
+    rows["world_unit"] = min(1 / view.unit, _LARGE)
+    for row, light in zip(rows, lights, strict=True):
+        if light.size:
+            row["radius"] = half_size(light) if light.kind == "sun" else min(light.size / view.unit, _LARGE)
+        if light.axis is not None:
+            inner, outer = 2 * np.square(sincos(np.array(light.cone) / 2)[0])
+            narrowest = 0.001 if light.inverse_square else 1 / _LARGE  # the first is KHR_lights_punctual's
+            row["axis"] = transform_directions(view_axes(view.camera), light.axis)
+            row["cone_edge"], row["cone_scale"] = outer, 1 / max(outer - inner, narrowest)
     return rows
+
+
+def half_size(light: Light) -> float:
+    """The tangent of a sun's angular radius, or another light's radius."""
+    if light.kind != "sun" or not light.size:
+        return light.size
+    sine, cosine = sincos(light.size / 2)
+    return float(sine / cosine)

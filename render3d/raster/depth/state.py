@@ -13,6 +13,7 @@ from render3d.jit.lanes import LANES, Lanes
 from render3d.jit.records import Record, inline, pointer, single
 from render3d.limits import MAX_SHADOW_LIGHTS
 from render3d.pipeline.drawlist import Disc, FaceRun, Stroke
+from render3d.raster.depth.shadows.records import ShadowMap
 from render3d.shading.lens import Lens
 from render3d.shading.lights import ViewLight
 
@@ -92,14 +93,6 @@ class PackedMaterial(Record):
     metallic_roughness_map: PackedTexture = single(PackedTexture)
     normal_map: PackedTexture = single(PackedTexture)
     occlusion_map: PackedTexture = single(PackedTexture)
-
-
-class ShadowMap(Record):
-    sun: int
-    nearness: Lanes = pointer(np.float32)
-    size: int
-    nearness_step: float
-    transform: Lanes = inline(np.float32, 12)
 
 
 class Pattern(Record):

@@ -6,8 +6,8 @@ import numpy as np
 
 from render3d.geometry.transforms import UP, cross, normalized
 from render3d.image.color import to_linear
-from render3d.numeric.arrays import Floats, Ints
-from render3d.scene.schema.lights import AmbientNode, LightNode, SunNode
+from render3d.numeric.arrays import Floats
+from render3d.scene.schema.lights import AmbientNode, LightNode, PointNode, SpotNode, SunNode
 from render3d.snapshot import Camera, Light
 from render3d.world.camera.framing import to_world
 from render3d.world.context import Context
@@ -17,6 +17,7 @@ _ENVIRONMENT = Light("environment", np.array([0.27, 0.28, 0.3]))
 _STUDIO_DIRECTIONS = normalized(np.array([(0.6, -0.58, 0.62), (-0.85, 0.05, 0.55), (-0.7, -0.3, -0.7)]))
 _STUDIO_COLORS = np.array([(0.8, 0.78, 0.73), (0.11, 0.12, 0.14), (0.3, 0.31, 0.34)])
 _SHORTEST = 1e-30
+_WIDTHS = {"position": 3, "direction": 3, "look_at": 3, "range": 1, "size": 1, "angle": 1, "softness": 1}
 
 
 def studio_sun(axes: Floats) -> Floats:
@@ -51,36 +52,54 @@ class LightRig:
         self._nodes = nodes
         self._color = context.bind_each([node.color for node in nodes], 4)[:, :3]
         self._intensity = context.bind_each([node.intensity for node in nodes], 1)
-        vectors = [getattr(node, "direction", getattr(node, "position", 0.0)) for node in nodes]
-        self._vector = context.bind_each(vectors, 3)
-        self._range: list[Ints | None] = [
-            None if (light_range := getattr(node, "range", None)) is None else context.bind(light_range, 1)
+        self._slots = [
+            {
+                name: context.bind(value, width)[0]
+                for name, width in _WIDTHS.items()
+                if (value := getattr(node, name, None)) is not None
+            }
             for node in nodes
         ]
-        suns = [node for node in nodes if isinstance(node, SunNode)]
-        self._casters = [sun for sun in suns if sun.shadows]
-        if context.root.ground is not None:
-            self._casters = self._casters or suns[:1]
-            if not suns and context.root.lights is not None:
-                context.problem(
-                    context.root, "ground", "only a sun casts shadows on it; add one to the lights"
-                )
+        self._casters = _shadow_casters(nodes, context)
 
     def at(self, values: Floats, camera: Camera) -> list[Light]:
         colors = to_linear(np.clip(values[self._color], 0, 1)) * np.maximum(values[self._intensity], 0)
-        vectors = values[self._vector]
-        lights = []
-        for node, color, vector, slot in zip(self._nodes, colors, vectors, self._range, strict=True):
-            if isinstance(node, AmbientNode):
-                lights.append(Light("ambient", color))
-            elif isinstance(node, SunNode):
-                if (direction := normalized(vector)).any():
-                    lights.append(Light("sun", color, direction, shadows=node in self._casters))
-            else:
-                light_range = None if slot is None else max(values[slot].item(), _SHORTEST)
-                lights.append(
-                    Light(
-                        "point", color, camera.position if node.type == "headlight" else vector, light_range
-                    )
-                )
-        return lights
+        lights = (
+            _light(
+                node, color, {name: values[at] for name, at in slots.items()}, node in self._casters, camera
+            )
+            for node, color, slots in zip(self._nodes, colors, self._slots, strict=True)
+        )
+        return [light for light in lights if light]
+
+
+def _shadow_casters(nodes: Sequence[LightNode], context: Context) -> Sequence[LightNode]:
+    """Those that say so. Under a ground, if none does: the first sun, else spot, else point light."""
+    able = [node for kind in (SunNode, SpotNode, PointNode) for node in nodes if isinstance(node, kind)]
+    casters = [node for node in able if getattr(node, "shadows", False)]
+    root = context.root
+    if root.ground is None:
+        return casters
+    if not able and root.lights is not None and root.environment is None:
+        context.problem(root, "ground", "nothing casts shadows on it; add a sun, spot, point or environment")
+    return casters or able[:1]
+
+
+def _light(
+    node: LightNode, color: Floats, keys: dict[str, Floats], shadows: bool, camera: Camera
+) -> Light | None:
+    """None at a moment when it points nowhere. Expressions may leave a key's bounds, so they are clamped."""
+    if isinstance(node, AmbientNode):
+        return Light("ambient", color)
+    size = max(keys["size"].item(), 0) if "size" in keys else 0.0
+    if isinstance(node, SunNode):
+        direction = normalized(keys["direction"])
+        return Light("sun", color, direction, None, shadows, min(size, 90)) if direction.any() else None
+    position = keys.get("position", camera.position)
+    light_range = max(keys["range"].item(), _SHORTEST) if "range" in keys else None
+    if not isinstance(node, SpotNode):
+        return Light("point", color, position, light_range, shadows, size)
+    axis = normalized(keys.get("direction", keys.get("look_at", 0) - position))
+    angle = keys["angle"].clip(0, 90).item()
+    cone = angle * (1 - keys["softness"].clip(0, 1).item()), angle
+    return Light("spot", color, position, light_range, shadows, size, axis, cone) if axis.any() else None

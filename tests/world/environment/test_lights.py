@@ -1,5 +1,5 @@
 import numpy as np
-from pytest import approx
+from pytest import approx, mark
 
 from render3d.world.options import Options
 from tests.world.helpers import linear, problems_of, scene_of, snapshot_of, vertices_of
@@ -50,9 +50,48 @@ def test_the_ground_lies_under_the_lowest_moment_and_gets_a_shadow():
     assert caster.vector[1] < -0.7
 
 
-def test_a_ground_needs_a_sun():
-    assert snapshot_of(BOX, ground=True, lights=[{"type": "sun"}]).lights[0].shadows
-    assert problems_of(BOX, ground=True, lights=[{"type": "ambient"}])[0].startswith("ground: only a sun")
+@mark.parametrize(
+    ("kinds", "caster"),
+    [(["point", "spot", "sun", "sun"], 2), (["point", "spot"], 1), (["headlight", "point"], 1)],
+)
+def test_under_a_ground_one_light_casts_shadows_by_default(kinds, caster):
+    lights = snapshot_of(BOX, ground=True, lights=[{"type": kind} for kind in kinds]).lights
+    assert [index for index, light in enumerate(lights) if light.shadows] == [caster]
+
+
+def test_a_light_that_asks_for_shadows_is_the_only_one_under_a_ground():
+    lights = snapshot_of(
+        BOX, ground=True, lights=[{"type": "sun"}, {"type": "point", "shadows": True}]
+    ).lights
+    assert [light.shadows for light in lights] == [False, True]
+
+
+def test_a_ground_needs_a_light_or_an_environment():
+    assert problems_of(BOX, ground=True, lights=[{"type": "ambient"}])[0].startswith("ground: nothing casts")
+    assert not snapshot_of(BOX, ground=True, lights=[], environment={}).lights
+
+
+def test_a_spot_is_aimed_and_animated():
+    spot = {"type": "spot", "position": [0, 4, 3], "angle": {"from": 20, "to": 60}, "softness": 0.25}
+    lights = [spot, spot | {"look_at": [0, 4, 9], "size": {"expr": "-t"}}, spot | {"direction": [2, 0, 0]}]
+    spots = snapshot_of(BOX, lights=lights, duration=1, frame=15).lights
+    assert np.array([light.axis for light in spots]) == approx(
+        np.array([[0, -0.8, -0.6], [0, 0, 1], [1, 0, 0]])
+    )
+    assert (spots[1].cone, spots[1].size) == (approx((30, 40)), 0)
+
+
+@mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"direction": [0, 0, 1], "look_at": [0, 0, 0]}, "direction: cannot be given"),
+        ({"direction": [0, 0, 0]}, "direction: a direction cannot"),
+        ({"position": [0, 0, 0]}, "position: the spot is at"),
+        ({"angle": 120}, "angle: "),
+    ],
+)
+def test_a_spot_that_points_nowhere_is_refused(keys, words):
+    assert words in problems_of(BOX, lights=[{"type": "spot", **keys}])[0]
 
 
 def test_fog_takes_the_colour_of_the_background():

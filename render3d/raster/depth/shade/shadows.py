@@ -19,7 +19,8 @@ from render3d.jit.lanes import (
 )
 from render3d.raster.depth.composite.samples import per_pixel
 from render3d.raster.depth.shade.rows import NORMAL, fragment_position, load_vector
-from render3d.raster.depth.state import STRIDE, Job, Queue, ShadowMap, Tile
+from render3d.raster.depth.shadows.records import ShadowMap
+from render3d.raster.depth.state import STRIDE, Job, Queue, Tile
 from render3d.shading.vectors import Vector, added, dot, saturate, scaled, unit_vector
 
 _UNKNOWN = 2.0  # as sunlight; what no map holds stays so, and is lit

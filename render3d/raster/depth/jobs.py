@@ -1,0 +1,125 @@
+"""Runs the kernels over one pass: bins its primitives, then draws its rows of tiles on some threads."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render3d.jit.kernels import Kernel
+from render3d.jit.lanes import LANES
+from render3d.jit.loader import run
+from render3d.numeric.scratch import Scratch
+from render3d.pipeline.drawlist import Triangles
+from render3d.raster.depth.composite.discs import bin_discs
+from render3d.raster.depth.composite.strokes import bin_strokes
+from render3d.raster.depth.patterns import Offsets, pack_patterns
+from render3d.raster.depth.state import (
+    BINS_A_TILE,
+    TILE_HEIGHT,
+    TILE_WIDTH,
+    BinEntry,
+    Job,
+    Layer,
+    Tile,
+)
+from render3d.raster.depth.visibility.binning import bin_faces, sort_bins
+
+_MOST_BIN_ENTRIES = 2**23  # with more, rows are drawn in two halves, to bound the memory
+
+
+def draw_pass(
+    triangles: Triangles,
+    draw: Kernel,
+    offsets: Offsets,
+    fields: dict[str, Any],
+    scratch: Scratch,
+    threads: int,
+) -> None:
+    """`fields` are those of the Job that are particular to the pass; `draw` is its kernel for tiles."""
+    patterns, margin = pack_patterns(offsets)
+    job = Job.row(
+        {
+            "columns": -(-fields["width"] // TILE_WIDTH),
+            "x": triangles.points[0],
+            "y": triangles.points[1],
+            "nearness": triangles.points[2],
+            "attributes": triangles.attributes,
+            "faces": triangles.faces,
+            "runs": triangles.runs,
+            "patterns": patterns,
+            "sample_margin": margin,
+            **fields,
+        }
+    )
+    binned: dict[str, Kernel] = {"strokes": bin_strokes, "discs": bin_discs}
+    binners = [bin_faces, *(binner for name, binner in binned.items() if len(fields.get(name, ())))]
+    rows = -(-fields["height"] // TILE_HEIGHT)
+    threads = min(threads, rows)
+    if threads == 1:
+        _draw_rows(job, binners, draw, range(rows), scratch)
+        return
+    shares = pairwise(rows * share // threads for share in range(threads + 1))
+    with ThreadPoolExecutor(threads) as pool:
+        tasks = [
+            pool.submit(_draw_rows, job.copy(), binners, draw, range(*share), scratch.child(index))
+            for index, share in enumerate(shares)
+        ]
+    for task in tasks:
+        task.result()
+
+
+def _draw_rows(job: NDArray[Any], binners: list[Kernel], draw: Kernel, rows: range, scratch: Scratch) -> None:
+    bin_entries = scratch.array(
+        "bin_entries", (max(scratch.room("bin_entries", BinEntry.dtype), 2**18),), BinEntry.dtype
+    )
+    Job.assign(
+        job,
+        {
+            "first_row": rows.start,
+            "end_row": rows.stop,
+            "next_tile": 0,
+            "bin_entries": bin_entries,
+            "entry_count": 0,
+        },
+    )
+    tile = scratch.array("tile", (1,), Tile.dtype)
+    for binner in binners:
+        run(binner, job, tile)
+    count = int(job["entry_count"][0])
+    if count > len(bin_entries):
+        if count > _MOST_BIN_ENTRIES and len(rows) > 1:
+            _draw_rows(job, binners, draw, rows[: len(rows) // 2], scratch)
+            rows = rows[len(rows) // 2 :]
+        else:
+            scratch.array("bin_entries", (count,), BinEntry.dtype)
+        _draw_rows(job, binners, draw, rows, scratch)
+        return
+
+    tiles = len(rows) * int(job["columns"][0])
+    bin_starts = scratch.array("bins", (tiles * BINS_A_TILE + 1,), np.int32)
+    entries = scratch.array("entries", (5, count + LANES), np.int32)
+    slopes = entries[3:].view(np.float32)
+    Job.assign(
+        job,
+        {
+            "items": entries[0],
+            "item_runs": entries[1],
+            "entry_surfaces": entries[2],
+            "slopes_x": slopes[0],
+            "slopes_y": slopes[1],
+            "bin_starts": bin_starts,
+        },
+    )
+    run(sort_bins, job)
+    layers = max(scratch.room("layers", Layer.dtype) * 3 // 4, 2**14)
+    while job["next_tile"][0] < tiles:
+        room = {
+            "layers": scratch.array("layers", (layers,), Layer.dtype),
+            "sort_keys": scratch.array("sort keys", (max(layers, count),), np.int64),
+            "stack": scratch.array("stack", (layers, 2 * LANES), np.int32),
+        }
+        Job.assign(job, room)
+        run(draw, job, tile)
+        layers = 2 * int(tile["layer_count"][0])

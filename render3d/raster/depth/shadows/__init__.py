@@ -1,0 +1,1 @@
+"""Shadow maps: drawing them, and filtering them with PCF and PCSS."""
