@@ -30,6 +30,7 @@ _ORIENTATION_TAG = 0x0112
 # For each EXIF orientation: whether to mirror, and how many quarter turns to the left follow.
 _UPRIGHT = {2: (1, 0), 3: (0, 2), 4: (1, 2), 5: (1, 1), 6: (0, 3), 7: (1, 3), 8: (0, 1)}
 _PIXELS_AT_ONCE = 1 << 18
+_SMALL_PIXELS = 1 << 22
 _GREY_SCALES = {"L;2": 85, "L;4": 17}
 _OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 
@@ -44,7 +45,7 @@ def read_image(source: Path | bytes, name: str = "", *, upright: bool = True, st
     samples = convert(*decode_image(source, name, upright=upright, stored=stored))
     if samples.dtype == np.uint16:
         samples = (np.minimum(samples, 65535 - 128) + 128) // 257
-    return samples.astype(np.uint8, copy=False)
+    return np.require(samples, np.uint8, "W")
 
 
 def decode_image(
@@ -140,9 +141,11 @@ def _decode(image: ImageFile, source: Path | bytes) -> Samples:
 
 
 def _rgba8(image: Image) -> Pixels:
-    """The image as RGBA, converted in strips, since Pillow would make three copies of the whole."""
+    """The image as RGBA. A large one goes in strips, since Pillow would make three copies of the whole."""
     image.load()  # which may turn it
     width, height = image.size
+    if image.mode == "RGBA" and width * height <= _SMALL_PIXELS:
+        return np.asarray(image)
     pixels, step = np.empty((height, width, 4), np.uint8), _PIXELS_AT_ONCE // width
     for top in range(0, height, step):
         strip = image.crop((0, top, width, min(top + step, height)))

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL import Image
 
+from render3d.image.packing import premultiplied_words
 from render3d.image.texture import Texture, TextureMap, Wrap
 from render3d.numeric.arrays import Ints, Pixels
 from render3d.raster.pillow.core import Inks, Patch, as_image, as_inks, as_patch, channels
@@ -72,7 +73,7 @@ def ripmap_of(texture: Texture, with_alpha: bool) -> Ripmap:
     if with_alpha not in known:
         pixels = texture.pixels
         if with_alpha:
-            pixels = np.asarray(Image.fromarray(pixels).convert("RGBa"))
+            pixels = channels(premultiplied_words(texture))
         elif not texture.opaque:
             pixels = pixels.copy()
             pixels[..., 3] = 255
