@@ -5,9 +5,11 @@ from contextlib import closing
 from typing import TypeAlias
 
 from render3d.batch.jobs import Job
-from render3d.batch.protection import inputs_at_risk
+from render3d.batch.lookup import lookup_digest
+from render3d.batch.protection import inputs_at_risk, written_files
 from render3d.batch.records import Record, Result, valid_records
 from render3d.batch.task import Task
+from render3d.errors import log
 
 Runner: TypeAlias = Callable[[Sequence[Task]], Generator[Result, None, None]]
 
@@ -20,18 +22,23 @@ def run_batch(jobs: Sequence[Job], run: Runner, force: bool, every_job: Sequence
         for job, record in zip(jobs, records, strict=True)
         if _is_done(job, record)
     }
+    for result in results.values():
+        for warning in result.record.warnings if result.record else ():
+            log.warning("%s", warning)
     left = [(job, record) for job, record in zip(jobs, records, strict=True) if job.name not in results]
     if left:
-        protected = inputs_at_risk([job for job, _ in left], every_job)
-        with closing(run([Task(job, record, force, protected) for job, record in left])) as finished:
+        written = written_files([job for job, _ in left])
+        protected = inputs_at_risk([job for job, _ in left], written, every_job)
+        tasks = [Task(job, record, force, written[job.name], protected) for job, record in left]
+        with closing(run(tasks)) as finished:
             results |= {result.job.name: result for result in finished}
     return [results[job.name] for job in jobs]
 
 
 def _is_done(job: Job, record: Record | None) -> bool:
-    # A model that warned may have lacked a file that is there now. Only loading it can tell.
     return (
         record is not None
-        and not record.warnings
+        and not job.problems
         and record.outputs.keys() >= set(job.kinds(record.animated))
+        and record.lookup == lookup_digest(job, record.inputs, record.warnings)
     )

@@ -1,12 +1,13 @@
 """What a batch is to make. Planning reads no scene and imports no numpy."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from render3d.batch.columns import Table
 from render3d.batch.names import fill_name
-from render3d.batch.table import Row
 from render3d.errors import Render3dError
 from render3d.inputs import Input
 from render3d.limits import MAX_BATCH_JOBS
@@ -27,6 +28,7 @@ class Job:
     options: Options = Options()  # noqa: RUF009 (frozen)
     frames: int | slice | None = None
     row: int | None = None  # of the table, from 1
+    problems: tuple[str, ...] = ()  # of its row; they fail the job
 
     @property
     def label(self) -> str:
@@ -37,31 +39,41 @@ class Job:
         return self.formats or ("mp4" if animated and not isinstance(self.frames, int) else "png",)
 
     def targets(self, animated: bool) -> dict[str, Target]:
-        """By format."""
+        """By format. The batch checks for itself what they would replace."""
         return {
-            kind: sequence_in(self.out_dir / self.name)
+            kind: sequence_in(self.out_dir / self.name, force=True)
             if kind == SEQUENCE
             else Target(self.out_dir / f"{self.name}.{kind}", kind)
             for kind in self.kinds(animated)
         }
 
 
-def plan_jobs(
-    inputs: Sequence[Input], model: Job, rows: Sequence[Row] | None, template: str | None
-) -> list[Job]:
+def plan_jobs(inputs: Sequence[Input], model: Job, table: Table | None, template: str | None) -> list[Job]:
     """A job like `model` for each input, or for each input and row."""
-    if len(inputs) * len(rows or [None]) > MAX_BATCH_JOBS:
+    if len(inputs) * (len(table.rows) if table else 1) > MAX_BATCH_JOBS:
         raise Render3dError(f"more than the limit of {MAX_BATCH_JOBS:,} jobs")
     jobs = []
+    stems = Counter(_folded(item.relative.with_suffix("").as_posix()) for item in inputs)
     for item in inputs:
-        folder, stem = "".join(f"{part}/" for part in item.relative.parts[:-1]), item.relative.stem
-        if rows is None:
+        folder = "".join(f"{part}/" for part in item.relative.parts[:-1])
+        # part.stl beside part.obj: both keep their suffixes, so that neither depends on the order.
+        stem = item.relative.name if stems[_folded(folder + item.relative.stem)] > 1 else item.relative.stem
+        if table is None:
             name = stem if template is None else fill_name(template, {"scene": stem})
             jobs.append(replace(model, source=item.path, name=f"{folder}{name}"))
-        for number, row in enumerate(rows or (), start=1):
+        for number, (row, problems) in enumerate(table.rows_for(item.path) if table else (), start=1):
             name = fill_name(template or DEFAULT_ROW_NAME, {"scene": stem, "row": f"{number:03d}", **row})
             options = replace(model.options, params=tuple(row.items()))
-            jobs.append(replace(model, source=item.path, name=f"{folder}{name}", options=options, row=number))
+            jobs.append(
+                replace(
+                    model,
+                    source=item.path,
+                    name=f"{folder}{name}",
+                    options=options,
+                    row=number,
+                    problems=problems,
+                )
+            )
     _refuse_clashes(jobs)
     return jobs
 

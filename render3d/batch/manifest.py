@@ -1,4 +1,4 @@
-"""manifest.json and index.html: what a batch made, for programs and for people."""
+"""manifest.json: what the latest run of a batch made, for programs."""
 
 import json
 from collections import Counter
@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from render3d.batch.records import Result
-from render3d.batch.sheet import contact_sheet
-from render3d.errors import log
-from render3d.output.signature import is_signed
-from render3d.output.staging import blaming, write_whole
+from render3d.output.ownership import Owner, write_owned
 from render3d.version import __version__
 
 MANIFEST_VERSION = 1
+MANIFEST_NAME = "manifest.json"
 
 
 def describe_batch(
@@ -21,7 +19,7 @@ def describe_batch(
 ) -> dict[str, Any]:
     counts = Counter(result.status for result in results)
     return {
-        "render3d": __version__,  # first, as it is also the file's signature
+        "render3d": __version__,
         "version": MANIFEST_VERSION,
         "shard": shard and f"{shard[0]}/{shard[1]}",
         "seconds": round(seconds, 3),
@@ -67,15 +65,20 @@ def _a_line_a_job(manifest: dict[str, Any]) -> str:
     return f'{{\n{head} "jobs": [\n  {jobs}\n ]\n}}'
 
 
-def write_reports(out_dir: Path, manifest: dict[str, Any]) -> None:
-    for name, text in (
-        ("manifest.json", _a_line_a_job(manifest)),
-        ("index.html", contact_sheet(manifest)),
-    ):
-        path = out_dir / name
-        with blaming(path):
-            is_foreign = path.exists() and path.stat().st_size and not is_signed(path)
-        if is_foreign:
-            log.warning("%s: render3d did not write this file, so it is not replaced", path)
-        else:
-            write_whole(path, f"{text}\n".encode(errors="replace"))
+def write_manifest(out_dir: Path, manifest: dict[str, Any], force: bool) -> None:
+    write_owned(out_dir / MANIFEST_NAME, f"{_a_line_a_job(manifest)}\n".encode(), Owner("manifest"), force)
+
+
+def tally(manifest: dict[str, Any]) -> str:
+    return "{rendered} rendered, {skipped} up to date, {failed} failed".format(**manifest["counts"])
+
+
+def listed_outputs(out_dir: Path) -> dict[str, list[tuple[str, str, Path]]]:
+    """By job name, the path, digest and input of each output in the folder's manifest, if it has one."""
+    try:
+        return {
+            job["name"]: [(file["path"], file["sha256"], Path(job["input"])) for file in job["outputs"]]
+            for job in json.loads((out_dir / MANIFEST_NAME).read_bytes())["jobs"]
+        }
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return {}

@@ -13,9 +13,15 @@ _WINDOWS_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))")
 _MAX_CELL_BYTES = 100
 
 
+def fields_of(template: str) -> list[str]:
+    return [name.strip() for name in _FIELD.findall(template)]
+
+
 def fill_name(template: str, values: Mapping[str, object]) -> PurePosixPath:
     def filling(field: re.Match[str]) -> str:
         name = field[1].strip()
+        if name not in values:
+            name = next((each for each in values if each.casefold() == name.casefold()), name)
         if name not in values:
             known = ", ".join(f"{{{each}}}" for each in values)
             raise Render3dError(f"--name: there is no {{{name}}}; choose from {known}")

@@ -1,6 +1,5 @@
 """What each job last made, and from what. Only content counts, never a file's time."""
 
-import hashlib
 import json
 import os
 from collections.abc import Sequence
@@ -9,11 +8,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from render3d.batch.digests import file_digests, text_digest
-from render3d.batch.jobs import Job
+from render3d.batch.jobs import SEQUENCE, Job
+from render3d.output.ownership import RECORDS_FOLDER, record_path
 from render3d.output.staging import blaming, refuse_special_file
 from render3d.version import __version__
-
-RECORDS_FOLDER = ".render3d"
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,15 @@ class Record:
     frames: int
     animated: bool
     warnings: list[str] = field(default_factory=list)  # from loading
+    source: str = ""  # the scene or model, by its path from out_dir
+    lookup: str = ""  # see `lookup_digest`
+    # The job's other files that were still as written: the digest and the source of each, by its path.
+    earlier: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def job_name(self) -> str:
+        kind, files = next(iter(self.outputs.items()))
+        return next(iter(files)).rpartition("/" if kind == SEQUENCE else ".")[0]
 
 
 @dataclass(frozen=True)
@@ -41,13 +48,9 @@ def recipe_of(job: Job) -> str:
     return text_digest(__version__, job.source.name, job.options, job.frames)
 
 
-def _record_path(job: Job) -> Path:
-    return job.out_dir / f"{RECORDS_FOLDER}/{hashlib.sha256(os.fsencode(job.name)).hexdigest()[:32]}.json"
-
-
 def save_record(job: Job, record: Record) -> None:
     """Written in place, as the checksum tells a torn record from a whole one."""
-    body, path = vars(record), _record_path(job)
+    body, path = vars(record), record_path(job.out_dir, job.name)
     refuse_special_file(path)
     with blaming(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -56,8 +59,19 @@ def save_record(job: Job, record: Record) -> None:
 
 def read_record(job: Job) -> Record | None:
     """None if there is none, or if it is damaged."""
+    return _read(record_path(job.out_dir, job.name))
+
+
+def other_records(out_dir: Path, jobs: Sequence[Job]) -> dict[Path, Record]:
+    """The records in `out_dir` that are of none of `jobs`, by their files."""
+    own = {record_path(out_dir, job.name).name for job in jobs}
+    paths = (path for path in (out_dir / RECORDS_FOLDER).glob("*.json") if path.name not in own)
+    return {path: record for path in paths if (record := _read(path))}
+
+
+def _read(path: Path) -> Record | None:
     try:
-        checksum, body = json.loads(_record_path(job).read_bytes())
+        checksum, body = json.loads(path.read_bytes())
         return Record(**body) if checksum == text_digest(body) else None
     except (OSError, ValueError, TypeError):
         return None
@@ -65,27 +79,27 @@ def read_record(job: Job) -> Record | None:
 
 def valid_records(jobs: Sequence[Job]) -> list[Record | None]:
     """Each job's record if its inputs are unchanged, less the wanted formats that are missing or damaged."""
-    claims = [_claim(job) for job in jobs]
+    expectations = [_expected_files(job) for job in jobs]
     found = file_digests(
         path
-        for claim in claims
-        if claim
-        for files in (claim.inputs, *claim.outputs.values())
+        for expected in expectations
+        if expected
+        for files in (expected.inputs, *expected.outputs.values())
         for path in files
     )
 
-    def what_holds(claim: _Claim) -> Record | None:
-        if not claim.inputs.items() <= found.items():
+    def still_valid(expected: _ExpectedFiles) -> Record | None:
+        if not expected.inputs.items() <= found.items():
             return None
-        for kind, files in claim.outputs.items():
+        for kind, files in expected.outputs.items():
             if not files.items() <= found.items():
-                del claim.record.outputs[kind]
-        return claim.record
+                del expected.record.outputs[kind]
+        return expected.record
 
-    return [claim and what_holds(claim) for claim in claims]
+    return [expected and still_valid(expected) for expected in expectations]
 
 
-class _Claim(NamedTuple):
+class _ExpectedFiles(NamedTuple):
     """The digests that a record expects, by paths that can be opened from here."""
 
     record: Record
@@ -93,13 +107,13 @@ class _Claim(NamedTuple):
     outputs: dict[str, dict[str, str]]  # of the wanted formats
 
 
-def _claim(job: Job) -> _Claim | None:
+def _expected_files(job: Job) -> _ExpectedFiles | None:
     record = read_record(job)
     if record is None or record.recipe != recipe_of(job):
         return None
     wanted = record.outputs.keys() & job.kinds(record.animated)
     outputs = {kind: _below(job.out_dir, record.outputs[kind]) for kind in wanted}
-    return _Claim(record, _below(job.source.parent, record.inputs), outputs)
+    return _ExpectedFiles(record, _below(job.source.parent, record.inputs), outputs)
 
 
 def _below(folder: Path, digests: dict[str, str]) -> dict[str, str]:

@@ -12,14 +12,16 @@ from typing import NamedTuple
 from render3d.api import describe_clip, frame_numbers
 from render3d.batch.digests import file_digest, input_digest, text_digest
 from render3d.batch.jobs import Job
+from render3d.batch.lookup import lookup_digest
 from render3d.batch.notices import collected
-from render3d.batch.protection import spare_neighbours
+from render3d.batch.protection import require_replaceable, unchanged_files
 from render3d.batch.records import Record, Result, recipe_of, save_record
 from render3d.batch.task import Task
 from render3d.errors import Render3dError
+from render3d.output.ownership import path_from
 from render3d.output.targets import Target
 from render3d.output.writer import Clip
-from render3d.output.writing import Draw, Inspect, Progress, write_clip
+from render3d.output.writing import Draw, Inspect, Progress, refuse_inputs, write_clip
 from render3d.render.renderer import Renderer
 from render3d.world.loading import load_scene
 from render3d.world.scene import Scene
@@ -69,6 +71,8 @@ def run_job(task: Task, load: Callable[[Job], Loaded]) -> Result:
 
 def _run(task: Task, load: Callable[[Job], Loaded]) -> Result:
     job = task.job
+    if job.problems:
+        raise Render3dError(*job.problems)
     loading_began = time.time()
     with collected(this_thread_only=True) as notices:
         clip, animated, fulfil, missing = load(job)
@@ -86,14 +90,26 @@ def _run(task: Task, load: Callable[[Job], Loaded]) -> Result:
         len(numbers),
         animated,
         warnings,
+        path_from(job.out_dir, job.source),
+        lookup_digest(job, inputs, warnings),
     )
     targets = {kind: target for kind, target in job.targets(animated).items() if kind not in outputs}
-    if not targets:
+    if not targets and task.record:
+        record = replace(record, earlier=task.record.earlier)
+        save_record(job, record)
         return Result(job, "skipped", record)
-    if not task.force:
-        spare_neighbours(job, targets, task.protected)
+    clip = replace(clip, inputs=(*clip.inputs, *task.protected))
+
+    def check_files_in_the_way() -> None:
+        for target in targets.values():
+            refuse_inputs(target, clip)  # first, since --force is no cure for that
+            if not task.force:
+                require_replaceable(job, target, numbers, task.written)
 
     def record_drafts(drafts: Sequence[Path]) -> None:
+        check_files_in_the_way()  # again, as drawing may have taken hours
+        kept = {name for files in outputs.values() for name in files}
+        record.earlier.update(unchanged_files(job.out_dir, task.written, kept))
         # Saved before the outputs appear, so that no kill can leave a finished job without its record.
         for (kind, target), draft in zip(targets.items(), drafts, strict=True):
             outputs[kind] = {
@@ -104,7 +120,7 @@ def _run(task: Task, load: Callable[[Job], Loaded]) -> Result:
             }
         save_record(job, record)
 
-    clip = replace(clip, inputs=(*clip.inputs, *task.protected))
+    check_files_in_the_way()
     resume_key = "" if task.force else text_digest(record.recipe, inputs)
     fulfil(Order(job, clip, list(targets.values()), resume_key, record_drafts))
     return Result(job, "rendered", record)
@@ -120,6 +136,7 @@ def _digest_as_loaded(path: Path, loading_began: float) -> str:
     """A file saved since loading began may not be what was loaded. It gets a digest that matches nothing."""
     digest = input_digest(path)
     with suppress(OSError):
-        if loading_began <= path.stat().st_ctime <= time.time():
+        status = path.stat()  # on Windows, st_ctime is when the file was made
+        if any(loading_began <= moment <= time.time() for moment in (status.st_ctime, status.st_mtime)):
             return f"changed at {time.time()}"
     return digest

@@ -5,24 +5,26 @@ import io
 import json
 import re
 from collections import Counter
-from itertools import count, zip_longest
+from collections.abc import Collection
+from itertools import chain, count, islice, zip_longest
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from render3d.errors import Render3dError
+from render3d.errors import Render3dError, log
 from render3d.limits import MAX_TABLE_BYTES, MAX_TABLE_ROWS
 from render3d.textfiles import read_text
 
 Row: TypeAlias = dict[str, Any]
 
 _MOST_JSON_OBJECTS = 10 * MAX_TABLE_ROWS  # ends the parsing of a huge table early
+_MOST_TITLE_LINES = 100
 _DELIMITERS = "\t;,"
 
 
-def read_table(path: Path) -> list[Row]:
-    """CSV cells stay text: the scene's own params say which are numbers."""
+def read_table(path: Path, names: Collection[str] = ()) -> list[Row]:
+    """CSV cells stay text, and its header is the first row that holds one of `names`, in any letter case."""
     text = read_text(path, "table", MAX_TABLE_BYTES, save_as='"CSV UTF-8"')
-    rows = _json_rows(text, path) if path.suffix.lower() == ".json" else _csv_rows(text, path)
+    rows = _json_rows(text, path) if path.suffix.lower() == ".json" else _csv_rows(text, path, names)
     if not rows:
         raise Render3dError(f"{path}: the table has no rows")
     return rows
@@ -65,14 +67,31 @@ def _json_rows(text: str, path: Path) -> list[Row]:
     return rows
 
 
-def _csv_rows(text: str, path: Path) -> list[Row]:
+def _delimiter_of(line: str) -> str:
+    return max(reversed(_DELIMITERS), key=re.sub(r'"[^"]*"', "", line).count)
+
+
+def _header_line(lines: list[str], delimiter: str | None, names: Collection[str]) -> int | None:
+    folded = {name.casefold() for name in names}
+    for number, line in enumerate(lines):
+        cells = line.split(delimiter or _delimiter_of(line))
+        if any(cell.strip().strip('"').strip().casefold() in folded for cell in cells):
+            return number
+    return None
+
+
+def _csv_rows(text: str, path: Path, names: Collection[str]) -> list[Row]:
     hint = re.match(r"sep=([^\r\n\"])(?=[\r\n])", text)  # Excel's way to name the delimiter
     text = text[hint.end() if hint else 0 :]
-    first_line = re.match(r"[^\r\n]*", text.lstrip("\r\n "))
-    unquoted = re.sub(r'"[^"]*"', "", first_line[0] if first_line else "")
-    delimiter = hint[1] if hint else max(reversed(_DELIMITERS), key=unquoted.count)
+    file = io.StringIO(text, newline=None)
+    opening = list(islice(file, _MOST_TITLE_LINES))
+    start = _header_line(opening, hint[1] if hint else None, names) or 0
+    if any(line.strip(f'{_DELIMITERS} "\n') for line in opening[:start]):
+        log.info("%s: the header is on line %d, and what is above it is left out", path, start + 1)
+    lines = chain(["\n"] * start, opening[start:], file)
+    first_line = next((line for line in opening[start:] if line.strip("\n ")), "")
     reader = csv.reader(
-        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True
+        lines, delimiter=hint[1] if hint else _delimiter_of(first_line), skipinitialspace=True, strict=True
     )
     header: list[str] = []
     rows: list[Row] = []
@@ -101,7 +120,7 @@ def _row(header: list[str], cells: list[str], place: str) -> Row:
             row[name] = cell
         elif cell:
             raise Render3dError(
-                f"{place}: column {column} has no name; the first row must name every column, "
+                f"{place}: column {column} has no name; the header must name every column, "
                 "and a cell that holds the delimiter needs quotes"
             )
     return row

@@ -1,9 +1,10 @@
 """A job that has work left to do, and what is known of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from render3d.batch.jobs import Job
+from render3d.batch.protection import Written
 from render3d.batch.records import Record
 
 
@@ -12,4 +13,5 @@ class Task:
     job: Job
     record: Record | None = None  # the outputs that are still good
     force: bool = False  # starts an interrupted sequence again, and replaces whatever no scene reads
+    written: Written = field(default_factory=dict)  # what earlier runs wrote under its name
     protected: tuple[Path, ...] = ()  # other jobs' inputs, which this one must not overwrite

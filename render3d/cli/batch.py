@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ import click
 from render3d.cli.console import counted, say, show_notices
 from render3d.cli.options import frame_options, jobs_option, scene_options
 from render3d.cli.progress import Progress
-from render3d.errors import Render3dError
+from render3d.errors import OutputError, Render3dError
 from render3d.output.targets import FORMATS, format_named
 from render3d.workers import core_count
 from render3d.world.options import Options
@@ -72,7 +73,13 @@ def _shard(text: str) -> tuple[int, int]:
     metavar="TEMPLATE",
     help="Name outputs from {scene}, {row} and any {column}.  [default with --params: {scene}-{row}]",
 )
-@click.option("--force", is_flag=True, help="Render even what is up to date.")
+@click.option(
+    "--force", is_flag=True, help="Render even what is up to date, and replace any file in the way."
+)
+@click.option(
+    "--prune", is_flag=True, help="Remove the outputs of earlier runs that are no part of this one."
+)
+@click.option("--no-index", is_flag=True, help="Write neither index.html nor manifest.json.")
 @click.option("--shard", type=_shard, metavar="I/N", help="Do only share I of N, counted from 1.")
 @click.option("--scheduler", metavar="ADDRESS", help="Draw on this Dask cluster.")
 @frame_options
@@ -85,6 +92,8 @@ def batch(
     table: Path | None,
     template: str | None,
     force: bool,
+    prune: bool,
+    no_index: bool,
     shard: tuple[int, int] | None,
     scheduler: str | None,
     frames: int | slice | None,
@@ -96,21 +105,20 @@ def batch(
     An INPUT is a file, a folder or a glob. DIR also gets manifest.json, and index.html to look through.
     """
     from render3d.batch.batch import run_batch
+    from render3d.batch.columns import Table
     from render3d.batch.jobs import Job, plan_jobs, shard_of
-    from render3d.batch.manifest import describe_batch, write_reports
-    from render3d.batch.sheet import tally
-    from render3d.batch.table import read_table
+    from render3d.batch.manifest import describe_batch, tally, write_manifest
+    from render3d.batch.pruning import prune_outputs
+    from render3d.batch.sheet import SHEET_NAME, write_sheet
     from render3d.inputs import find_inputs
 
     started = time.monotonic()
     show_notices(repeats=False)  # every worker says that it is compiling, and every row warns alike
-    rows = None if table is None else read_table(table)
-    every_job = plan_jobs(
-        find_inputs(arguments, own_folder=out_dir),
-        Job(Path(), out_dir, "", formats or (), options, frames),
-        rows,
-        template,
+    inputs = find_inputs(arguments, own_folder=out_dir)
+    rows = (
+        None if table is None else Table(table, [item.path for item in inputs], options.overrides, template)
     )
+    every_job = plan_jobs(inputs, Job(Path(), out_dir, "", formats or (), options, frames), rows, template)
     mine = shard_of(every_job, *shard) if shard else every_job
     results = run_batch(mine, lambda tasks: _run(tasks, scheduler, jobs), force, every_job)
     manifest = describe_batch(results, shard, time.monotonic() - started)
@@ -118,10 +126,20 @@ def batch(
     failures = [result for result in results if result.status == "failed"]
     for failure in failures:
         say(f"failed: {failure.job.label}", *(f"  {line}" for line in failure.problems))
-    write_reports(out_dir, manifest)
+    if prune and (pruned := prune_outputs(out_dir, results)):
+        say(f"pruned {counted(pruned, 'file')}")
+    refusals = []
+    for write in () if no_index else (write_manifest, partial(write_sheet, results=results)):
+        try:
+            write(out_dir, manifest, force)
+        except OutputError as error:
+            refusals.append(f"failed: {error}")
+    if refusals:
+        say(*refusals, "with --no-index, a batch writes neither index.html nor manifest.json")
     say(f"{counted(len(results), 'job')}: {tally(manifest)} ({manifest['seconds']:.1f} s)")
-    say(f"see {out_dir / 'index.html'}")
-    if failures:
+    if not (no_index or refusals):
+        say(f"see {out_dir / SHEET_NAME}")
+    if failures or refusals:
         raise click.exceptions.Exit(SOME_JOBS_FAILED)
 
 

@@ -27,10 +27,17 @@ Examples:
     metavar="FILE",
     help="Draw the worst difference in this .png file, or each file's in this folder (diffs/).",
 )
+@click.option("--force", is_flag=True, help="Let --diff replace a file that is not an earlier diff.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @jobs_option
 def compare(
-    expected: str, actual: str, tolerance: Tolerance, diff: str | None, as_json: bool, jobs: int | None
+    expected: str,
+    actual: str,
+    tolerance: Tolerance,
+    diff: str | None,
+    force: bool,
+    as_json: bool,
+    jobs: int | None,
 ) -> int:
     """Compare two images, two animations or two folders of them.
 
@@ -46,6 +53,7 @@ def compare(
         perceptual=tolerance.perceptual,
         ignore=tolerance.ignore,
         diff=diff,
+        force=force,
         jobs=jobs,
     )
     if as_json:

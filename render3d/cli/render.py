@@ -1,6 +1,7 @@
 """`render3d render`: one scene or model to one output."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,7 @@ Examples:
 @frame_options
 @scene_options
 @jobs_option
+@click.option("--force", is_flag=True, help="Replace even a file that is not an earlier render of INPUT.")
 @click.option("--watch", is_flag=True, help="Render again whenever the scene or one of its files changes.")
 def render(
     source: str,
@@ -47,19 +49,25 @@ def render(
     frames: int | slice | None,
     options: Options,
     jobs: int | None,
+    force: bool,
     watch: bool,
 ) -> None:
     """Render a scene or a model file to a picture or a video."""
     named_target = None if output is None else parse_target(output)
 
     from render3d.api import frame_numbers, write_frames
+    from render3d.output.ownership import Owner, path_from
     from render3d.render.renderer import Renderer
     from render3d.world.loading import load_scene
 
     def write(scene: "Scene") -> None:
         started = time.monotonic()
         suffix = "mp4" if scene.animated and not isinstance(frames, int) else "png"
-        target = named_target or Target(DEFAULT_FOLDER / f"{scene.name}.{suffix}", suffix)
+        usual = Target(DEFAULT_FOLDER / f"{scene.name}.{suffix}", suffix, force=False)
+        target = named_target or usual
+        if target.path == usual.path:
+            target = replace(target, owner=Owner("render", path_from(DEFAULT_FOLDER, Path(source))))
+        target = replace(target, force=target.force or force)
         renderer = Renderer(scene, jobs=jobs)
         numbers = frame_numbers(renderer, frames, target)
         with Progress(target.path.name, "frames") as progress:

@@ -29,11 +29,13 @@ def compare_images(
     perceptual: float | None = None,
     ignore: Iterable[Rectangle] = (),
     diff: str | os.PathLike[str] | None = None,
+    force: bool = False,
     jobs: int | None = None,
 ) -> Comparison:
     """Compare paths (images, animations or folders), arrays or Pillow images; exactly, by default.
 
     `diff` is a PNG file for the picture of the worst difference, or a folder for one a differing file.
+    Without `force`, it replaces only an earlier diff.
     """
     allowed = Tolerance(tolerance, max_pixels, perceptual, tuple(ignore))
     first, second = (
@@ -52,7 +54,7 @@ def compare_images(
     if diff is not None:
         from render3d.compare.diff_files import write_diffs
 
-        write_diffs(os.fspath(diff), first, second, result, allowed, jobs)
+        write_diffs(os.fspath(diff), first, second, result, allowed, jobs, force)
     return result
 
 

@@ -12,12 +12,18 @@ from render3d.compare.sequences import FrameSequence, Source, in_one_profile, op
 from render3d.compare.tolerance import Tolerance
 from render3d.errors import OutputError
 from render3d.numeric.arrays import Samples
+from render3d.output.ownership import Owner, write_owned
 from render3d.output.png import encode_png
-from render3d.output.staging import write_whole
 
 
 def write_diffs(
-    name: str, expected: Source, actual: Source, result: Comparison, tolerance: Tolerance, jobs: int
+    name: str,
+    expected: Source,
+    actual: Source,
+    result: Comparison,
+    tolerance: Tolerance,
+    jobs: int,
+    force: bool,
 ) -> None:
     """A PNG file gets the worst frame of the worst file. A folder gets one for each differing file."""
     target = Path(name)
@@ -41,7 +47,7 @@ def write_diffs(
         worst = max(part.frames, key=lambda frame: frame.severity, default=part).frame or 0
         sequences = [open_sequence(first), open_sequence(second)]
         before, after = in_one_profile([_frame(sequence, worst) for sequence in sequences], sequences)
-        write_whole(path, encode_png(draw_diff(before, after, tolerance)))
+        write_owned(path, encode_png(draw_diff(before, after, tolerance)), Owner("diff"), force)
 
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(write, pairs[:1] if one_file else [pair for pair in pairs if not pair[2].match]))

@@ -5,7 +5,6 @@ import io
 from PIL import Image
 
 from render3d.numeric.arrays import Pixels
-from render3d.output.signature import SIGNATURE
 from render3d.output.still import StillWriter
 
 QUALITY = 92
@@ -16,7 +15,7 @@ def encode_jpeg(frame: Pixels) -> bytes:
     file = io.BytesIO()
     image = Image.frombuffer("RGBX", (width, height), frame, "raw", "RGBX", 0, 1)
     # Colour at full resolution: rendered edges are sharper than a camera's, and would smear.
-    image.save(file, "JPEG", quality=QUALITY, subsampling="4:4:4", comment=SIGNATURE)
+    image.save(file, "JPEG", quality=QUALITY, subsampling="4:4:4")
     return file.getvalue()
 
 

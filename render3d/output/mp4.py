@@ -7,6 +7,7 @@ from render3d.output.writer import Draft
 
 # "veryfast" comes within 1 dB of "medium" at this quality, in half the time.
 _ENCODING = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "18", "-movflags", "+faststart", "-f", "mp4")
+_TRACK_NAME = ("-metadata:s:v", "handler_name=Video")  # unlike FFmpeg's own, by which unsealed.py knows 0.1.0
 
 
 class Mp4Writer(FfmpegWriter):
@@ -19,4 +20,4 @@ class Mp4Writer(FfmpegWriter):
             log.warning(
                 "%s: H.264 needs even sides, so %dx%d is padded to %dx%d", draft.name, width, height, *even
             )
-        super().__init__(draft, even, "yuv420p", _ENCODING)
+        super().__init__(draft, even, "yuv420p", (*_TRACK_NAME, *_ENCODING))

@@ -9,7 +9,9 @@ that release 0.1.0 gave it (see `unsealed.py`). Anything else raises `OutputErro
 """
 
 import hashlib
+import os
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -18,7 +20,9 @@ from render3d.output.seal import add_seal, read_seal, seal_tag
 from render3d.output.staging import blaming, refuse_special_file, whole_file
 from render3d.output.unsealed import has_unsealed_form
 
-Role = Literal["report", "junit", "manifest", "sheet", "diff", "frame", "render"]
+Role = Literal["report", "junit", "manifest", "sheet", "diff", "frame", "render", "batch"]
+
+RECORDS_FOLDER = ".render3d"
 
 
 class Owner(NamedTuple):
@@ -29,17 +33,43 @@ class Owner(NamedTuple):
 
 
 def is_ours(path: Path, owner: Owner, digests: Collection[str] = ()) -> bool:
-    """Whether render3d wrote this regular file for `owner`, and nothing has changed it since.
+    """Whether render3d wrote this file for `owner`, and nothing has changed it since.
 
     `digests` are the SHA-256 on record for it. If there are any, they alone decide.
     """
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         if digests:
             return hashlib.file_digest(file, "sha256").hexdigest() in digests
         if seal := read_seal(file):
             is_same_source = owner.source is None or seal.source == seal_tag(owner.source)
             return seal.is_intact and seal.role == _role_tag(path, owner) and is_same_source
-        return has_unsealed_form(file, owner.role)
+        return has_unsealed_form(file, owner.role) and (owner.role != "frame" or not _is_batch_job(path))
+
+
+def is_sealed(path: Path) -> bool:
+    """Without a seal, a file of ours does not say which job it was written for."""
+    with path.open("rb") as file:
+        return read_seal(file) is not None
+
+
+def path_from(folder: Path, source: Path) -> str:
+    """Names a job's input as seen from its outputs' folder, so that both can move together."""
+    real = source.parent.resolve() / source.name
+    with suppress(ValueError):  # it is on another Windows drive
+        real = Path(os.path.relpath(real, folder.resolve()))
+    return real.as_posix()
+
+
+def record_path(out_dir: Path, job_name: str) -> Path:
+    """Where a batch records the digests of one job's outputs."""
+    return out_dir / f"{RECORDS_FOLDER}/{hashlib.sha256(os.fsencode(job_name)).hexdigest()[:32]}.json"
+
+
+def _is_batch_job(path: Path) -> bool:
+    stem = path.resolve().with_suffix("")
+    return any(record_path(folder, stem.relative_to(folder).as_posix()).exists() for folder in stem.parents)
 
 
 def require_ours(path: Path, owner: Owner, force: bool = False, digests: Collection[str] = ()) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 from isal import isal_zlib
 
 from render3d.numeric.arrays import Pixels
-from render3d.output.signature import SIGNATURE
 from render3d.output.still import StillWriter
 
 _UP_FILTER = 2
@@ -20,7 +19,7 @@ def chunk(kind: bytes, body: bytes = b"") -> bytes:
 
 def header(width: int, height: int) -> bytes:
     layout = struct.pack(">IIBBBBB", width, height, 8, _RGBA, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", layout) + chunk(b"tEXt", b"Software\0" + SIGNATURE)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", layout)
 
 
 def compressed_rows(frame: Pixels) -> bytes:

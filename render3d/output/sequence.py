@@ -7,8 +7,8 @@ from pathlib import Path
 
 from render3d.errors import log
 from render3d.numeric.arrays import Pixels
-from render3d.output.signature import is_signed
-from render3d.output.staging import blaming, locked, refuse_special_file, scratch_folder
+from render3d.output.ownership import Owner, is_ours, is_sealed, mark_ours
+from render3d.output.staging import blaming, locked, scratch_folder
 from render3d.output.targets import Numbering
 from render3d.output.writer import Clip, Writer
 
@@ -17,19 +17,23 @@ class SequenceWriter(Writer):
     """Fills a folder with the frames that it lacks. `encode` makes a whole file of a frame."""
 
     def __init__(
-        self, folder: Path, numbering: Numbering, numbers: range, encode: Callable[[Pixels], bytes]
+        self, folder: Path, numbering: Numbering, clip: Clip, encode: Callable[[Pixels], bytes]
     ) -> None:
+        self._owner = _owner(clip)
         self._folder = folder
         self._numbering = numbering
         self.prepare = encode
         # A power cut can leave a renamed file empty.
-        done = {number for number, path in _frames_in(folder, numbering).items() if is_signed(path)}
-        self.numbers = set(numbers) - done if done else numbers
+        done = {
+            number for number, path in _frames_in(folder, numbering).items() if is_ours(path, self._owner)
+        }
+        self.numbers = set(clip.numbers) - done if done else clip.numbers
 
     def write(self, number: int, payload: bytes) -> None:
-        unfinished = self._folder / "unfinished"
+        unfinished, path = self._folder / "unfinished", self._folder / self._numbering.name(number)
         unfinished.write_bytes(payload)
-        unfinished.replace(self._folder / self._numbering.name(number))
+        mark_ours(unfinished, path, self._owner)
+        unfinished.replace(path)
 
     def finish(self) -> None:
         """Each frame is complete as soon as it is written."""
@@ -39,9 +43,6 @@ class SequenceWriter(Writer):
 def whole_sequence(pattern: Path, numbering: Numbering, clip: Clip, resume_key: str) -> Iterator[Path]:
     """A folder to write frames to. They replace those of `pattern` if the block ends without an error."""
     with scratch_folder(pattern, resume_key) as scratch:
-        for number, path in _frames_in(pattern.parent, numbering).items():
-            if number in clip.numbers:
-                refuse_special_file(path)
         yield scratch
         # Signals reach only the main thread, which waits here: Ctrl-C cannot leave old and new frames mixed.
         with blaming(pattern), locked(pattern.parent), ThreadPoolExecutor(1) as thread:
@@ -49,23 +50,32 @@ def whole_sequence(pattern: Path, numbering: Numbering, clip: Clip, resume_key: 
 
 
 def _publish(scratch: Path, pattern: Path, numbering: Numbering, clip: Clip) -> None:
+    earlier = _frames_in(pattern.parent, numbering)
     for name in map(numbering.name, clip.numbers):
         (scratch / name).replace(pattern.with_name(name))
 
     inputs = {path.resolve() for path in clip.inputs}
-    kept, strangers = 0, []
-    for number, path in sorted(_frames_in(pattern.parent, numbering).items()):
+    owner, kept, others = _owner(clip), 0, []
+    for position, (number, path) in enumerate(sorted(earlier.items())):
         if number < clip.frame_count:
             kept += number not in clip.numbers
-        elif is_signed(path) and path.resolve() not in inputs:
+        # Only an unbroken run from frame 0 shows that a picture without a seal is a frame.
+        elif (
+            is_ours(path, owner) and (position == number or is_sealed(path)) and path.resolve() not in inputs
+        ):
             path.unlink()
         else:
-            strangers.append(path)
+            others.append(path)
     if kept:
         log.info("%s: frames kept from an earlier run: %d", pattern, kept)
-    if strangers:
-        others = f" and {len(strangers) - 1} more" if len(strangers) > 1 else ""
-        log.warning("%s%s: named like a frame but no part of this sequence; left alone", strangers[0], others)
+    if others:
+        more = f" and {len(others) - 1} more" if len(others) > 1 else ""
+        log.warning("%s%s: named like a frame but no part of this sequence; left alone", others[0], more)
+
+
+def _owner(clip: Clip) -> Owner:
+    """Frames belong to the name of their scene's file, which is the first that it reads."""
+    return Owner("frame", clip.inputs[0].name if clip.inputs else "")
 
 
 def _frames_in(folder: Path, numbering: Numbering) -> dict[int, Path]:

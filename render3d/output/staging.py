@@ -10,7 +10,7 @@ import stat
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 
@@ -30,10 +30,12 @@ def blaming(path: Path) -> Iterator[None]:
 def locked(folder: Path, wait: bool = True) -> Iterator[None]:
     """Hold a folder against other runs, until the block or the process ends.
 
-    Without `wait`, raises `BlockingIOError` if another run holds it. Windows has no such locks.
+    Without `wait`, raises `BlockingIOError` if another run holds it. On Windows, nothing is held with `wait`.
     """
     if sys.platform == "win32":
-        yield
+        with nullcontext() if wait else _held_open(folder.with_suffix(".lock")):
+            folder.stat()  # its last holder may have removed it
+            yield
         return
     import fcntl
 
@@ -45,6 +47,24 @@ def locked(folder: Path, wait: bool = True) -> Iterator[None]:
         yield
     finally:
         os.close(handle)
+
+
+@contextmanager
+def _held_open(lock: Path) -> Iterator[None]:
+    """Windows cannot lock a folder, but lets no one delete a file that a living process has open."""
+    try:
+        lock.unlink(missing_ok=True)
+        file = lock.open("xb")
+    except (PermissionError, FileExistsError) as error:
+        if not os.path.lexists(lock):
+            raise
+        raise BlockingIOError from error
+    try:
+        with file:
+            yield
+    finally:
+        with suppress(OSError):
+            lock.unlink()
 
 
 @contextmanager
@@ -78,11 +98,8 @@ def _claim_folder(beside: Path, stack: ExitStack) -> Path:
     tag = zlib.crc32(os.fsencode(beside.name))  # the name itself may be as long as a name can be
     for attempt in count():
         folder = beside.with_name(f".render3d-{tag:08x}-{attempt}.part")
-        try:
+        with suppress(FileExistsError):
             folder.mkdir()
-        except FileExistsError:
-            if sys.platform == "win32":
-                continue
         with suppress(BlockingIOError, FileNotFoundError):
             stack.enter_context(locked(folder, wait=False))
             break

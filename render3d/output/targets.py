@@ -4,9 +4,13 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from render3d.errors import OutputError
 from render3d.limits import MAX_WEBP_SIDE
+
+if TYPE_CHECKING:
+    from render3d.output.ownership import Owner
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,8 @@ class Target:
     format: str  # a key of FORMATS
     numbering: Numbering | None = None
     label: str = ""  # what notices call it, if not its path
+    owner: "Owner | None" = None  # of a single file that is to be sealed
+    force: bool = True  # it replaces any file, as the user named it or the caller has checked
 
     @property
     def name(self) -> str:
@@ -79,8 +85,9 @@ def format_named(word: str) -> str:
     return "jpg" if name == "jpeg" else name
 
 
-def sequence_in(folder: Path) -> Target:
-    return Target(folder / "%04d.png", "png", Numbering())
+def sequence_in(folder: Path, force: bool = False) -> Target:
+    """Naming a folder names none of the files in it, so by default only earlier frames are replaced."""
+    return Target(folder / "%04d.png", "png", Numbering(), force=force)
 
 
 def parse_target(output: str | os.PathLike[str]) -> Target:

@@ -1,7 +1,7 @@
 """Recognises the files of release 0.1.0, which have no seal, by their exact form.
 
-Another program that saves a picture or a video lays it out in its own way. In a page, everything but the
-results is fixed.
+Another program that saves a picture or a video lays it out in its own way, and so does every later release.
+In a page, everything but the results is fixed.
 """
 
 import hashlib
@@ -73,5 +73,5 @@ def _is_mp4(file: BinaryIO, size: int) -> bool:
             return False
         end += struct.unpack_from(">I", starts[kind])[0]
     index = starts[b"moov"]
-    is_plain = _MP4_BT709 in index and b"SoundHandler" not in index
+    is_plain = _MP4_BT709 in index and b"VideoHandler" in index and b"SoundHandler" not in index
     return end == size and is_plain and _X264_SETTINGS.search(starts[b"mdat"]) is not None

@@ -1,5 +1,6 @@
 """Feeding frames, each drawn once, to any number of outputs."""
 
+import os
 from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from typing import Any, TypeAlias
 
 from render3d.errors import OutputError, log
 from render3d.numeric.arrays import Pixels
+from render3d.output.ownership import Owner, mark_ours, require_ours
 from render3d.output.pixels import MATTE_NAME, over_matte
 from render3d.output.sequence import SequenceWriter, whole_sequence
 from render3d.output.staging import blaming, whole_file
@@ -84,6 +86,11 @@ def staged(
                     staging = whole_file(target.path)
                 drafts.append(stack.enter_context(staging))
         yield drafts
+        for target, draft in zip(targets, drafts, strict=True):
+            _check_ownership(target, clip)  # again, as drawing may have taken hours
+            if target.owner:
+                with blaming(target.path):
+                    mark_ours(draft, target.path, target.owner)
         if before_publishing:
             before_publishing(drafts)
 
@@ -92,12 +99,24 @@ def _check(target: Target, clip: Clip) -> None:
     limit = FORMATS[target.format].max_side
     if max(clip.size) > limit:
         raise OutputError(f"{target.path}: .{target.format} holds at most {limit:,} pixels a side")
+    refuse_inputs(target, clip)
+    _check_ownership(target, clip)
+
+
+def refuse_inputs(target: Target, clip: Clip) -> None:
+    """Raise `OutputError` if the target is one of the clip's inputs, under any name."""
     inputs = {
         (status.st_dev, status.st_ino) for path in clip.inputs if path.exists() for status in [path.stat()]
     }
     for path in target.files(clip.numbers):
-        if path.exists() and (path.stat().st_dev, path.stat().st_ino) in inputs:
+        if os.access(path, os.F_OK) and (path.stat().st_dev, path.stat().st_ino) in inputs:
             raise OutputError(f"{path}: the scene reads this file; choose another name for the output")
+
+
+def _check_ownership(target: Target, clip: Clip) -> None:
+    # The sequence itself is named, so any scene's frames in it may be replaced.
+    for path in target.files(clip.numbers):
+        require_ours(path, target.owner or Owner("frame"), target.force)
 
 
 def _start(target: Target, draft: Path, clip: Clip, cleanup: ExitStack) -> Writer:
@@ -109,7 +128,7 @@ def _start(target: Target, draft: Path, clip: Clip, cleanup: ExitStack) -> Write
     writer: Writer
     with blaming(target.path):
         if target.numbering:
-            writer = SequenceWriter(draft, target.numbering, clip.numbers, writer_class.prepare)
+            writer = SequenceWriter(draft, target.numbering, clip, writer_class.prepare)
         else:
             writer = writer_class(Draft(draft, target.name, clip, cleanup))
     if clip.transparent and not kind.alpha:

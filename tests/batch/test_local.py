@@ -75,7 +75,7 @@ def test_only_content_decides_what_is_redrawn(run):
     save("in/one.png", (0, 0, 255))
     os.utime("in/one.png", ns=(before.st_atime_ns, before.st_mtime_ns))
     Path("out/b.png").unlink()
-    Path("out/c.png").write_bytes(Path("out/c.png").read_bytes()[:-1] + b"?")
+    Path("out/c.png").write_bytes(b"")  # as after a power cut
     untouched = Path("out/b.jpg").stat().st_ino
     run(*BATCH, *options)
     assert rendered() == ["a", "b", "c"]
@@ -91,9 +91,9 @@ def test_a_material_file_that_turns_up_later_redraws_its_model(run):
     save("in/a.obj", "mtllib a.mtl\nusemtl paint\n" + TRIANGLE)
     arguments = (*BATCH, "--size", "32x24", "--raster", "pillow")
     assert "a.mtl" in run(*arguments)[2]
-    run(*arguments)
-    assert rendered() == []
-    save("in/a.mtl", "newmtl paint\nKd 1 0 0\n")
+    assert "a.mtl" in run(*arguments)[2]
+    assert [(job["status"], job["seconds"]) for job in manifest()["jobs"]] == [("skipped", 0)]  # not loaded
+    save("in/A.MTL", "newmtl paint\nKd 1 0 0\n")
     run(*arguments)
     assert rendered() == ["a"]
 
@@ -111,10 +111,62 @@ def test_a_row_a_job(run):
 
 
 def test_a_clash_stops_everything(run):
-    save("in/a.json", fading())
-    save("in/a.obj", TRIANGLE)
-    assert run(*BATCH)[0] == 2
+    save("one/a.json", fading())
+    save("two/a.json", fading())
+    assert run("batch", "one", "two", "--out-dir", "out")[0] == 2
     assert not Path("out").exists()
+
+
+def test_inputs_of_one_stem_all_render_and_other_files_are_counted(run):
+    save("in/part.json", wall({"color": "red"}))
+    save("in/part.yaml", wall({"color": "blue"}))
+    save("in/typo.yaml", "objetcs:\n  - type: box\n")
+    for name in ("a.blend", "b.blend"):
+        save(f"in/{name}", "")
+    status, _, error = run(*BATCH)
+    assert status == 1
+    assert "2 .blend" in error
+    assert statuses()["typo"] == "failed"
+    assert [color_of(f"out/part.{suffix}.png") for suffix in ("json", "yaml")] == [(255, 0, 0), (0, 0, 255)]
+
+
+@posix_only
+@pytest.mark.parametrize("formats", ["png", "frames,jpg"])
+def test_a_name_too_long_costs_only_its_job(run, formats):
+    save("in/a.json", wall({"color": "red"}))
+    save(f"in/{'x' * 250}.json", wall({"color": "red"}))
+    for _ in range(2):
+        status, _, error = run(*BATCH, "--name", "{scene}" + "y" * 200, "--format", formats, "--prune")
+        assert status == 1
+        assert "too long" in error
+        assert "unexpected" not in error
+        assert [status == "failed" for status in statuses().values()] == [False, True]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs names that differ only in letter case")
+def test_a_texture_whose_name_now_leads_to_another_file_is_noticed(run):
+    save("in/a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n")
+    save("in/a.mtl", "newmtl a\nmap_Kd Maps/Wood.png\n")
+    arguments = (*BATCH, "--size", "8x8", "--raster", "pillow")
+    for name in ("wood.png", "maps/wood.png", "maps/Wood.png", "Maps/WOOD.png"):
+        save(f"in/{name}", (255, 0, 0))
+        for expected in (["a"], []):
+            run(*arguments)
+            assert rendered() == expected
+        assert manifest()["jobs"][0]["inputs"][-1]["path"] == f"in/{name}"
+
+
+def test_a_texture_that_only_a_wider_working_folder_allows_is_noticed(run, monkeypatch, tmp_path):
+    save("in/a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n")
+    save("in/a.mtl", "newmtl a\nmap_Kd ../maps/w.png\n")
+    save("maps/w.png", (255, 0, 0))
+    monkeypatch.chdir("in")
+    assert (
+        "lies outside" in run("batch", ".", "--out-dir", "../out", "--size", "8x8", "--raster", "pillow")[2]
+    )
+    monkeypatch.chdir(tmp_path)
+    run(*BATCH, "--size", "8x8", "--raster", "pillow")
+    assert rendered() == ["a"]
 
 
 def test_users_files_in_the_way_are_kept(run):

@@ -1,8 +1,10 @@
+import json
 from pathlib import Path
 
 import pytest
 
 from render3d import Render3dError
+from render3d.batch.columns import Table
 from render3d.batch.jobs import Job, plan_jobs, shard_of
 from render3d.batch.names import fill_name
 from render3d.batch.table import read_table
@@ -11,9 +13,9 @@ from render3d.inputs import Input
 ROWS = [{"name": "Zoë, Jr.", "size": "1.10"}, {"name": "Bo", "size": "2"}]
 
 
-def plan(*paths, rows=None, template=None, formats=()):
+def plan(*paths, table=None, template=None, formats=()):
     inputs = [Input(Path("in", path), Path(path)) for path in paths]
-    return plan_jobs(inputs, Job(Path(), Path("out"), "", formats), rows, template)
+    return plan_jobs(inputs, Job(Path(), Path("out"), "", formats), table, template)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +44,7 @@ def test_json_cells_keep_their_types(tmp_path):
     [
         ("a.csv", b"name\nZo\xeb\n", 'a.csv:2: .*"CSV UTF-8"'),
         ("a.csv", b"name\nSmith, Jo\n", "a.csv:2: column 2 has no name"),
-        ("a.csv", b"Guests,\nname,size\n", "first row must name every column"),
+        ("a.csv", b"Guests,\nname,size\n", "header must name every column"),
         ("a.csv", b"name,name\na,b\n", "'name' is given 2 times"),
         ("a.csv", b'name\n"Jo\nBo\n', "check the quotes"),
         ("a.csv", b"name\n", "no rows"),
@@ -73,16 +75,19 @@ def test_bad_templates(template):
         fill_name(template, {"a": "x"})
 
 
-def test_names():
+def test_names(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(ROWS))
+    table = Table(tmp_path / "a.json", [Path("in/a.yaml")])
+    assert [job.name for job in plan("a.stl", "A.obj", "sub/a.stl")] == ["a.stl", "A.obj", "sub/a"]
     assert [job.name for job in plan("a.stl", "sub/b.v2.yaml")] == ["a", "sub/b.v2"]
-    assert [job.name for job in plan("a.yaml", rows=ROWS)] == ["a-001", "a-002"]
-    assert [job.name for job in plan("a.yaml", rows=ROWS, template="${size}/{name}")] == [
+    assert [job.name for job in plan("a.yaml", table=table)] == ["a-001", "a-002"]
+    assert [job.name for job in plan("a.yaml", table=table, template="${size}/{name}")] == [
         "1.10/Zoë, Jr_",
         "2/Bo",
     ]
 
 
-@pytest.mark.parametrize("paths", [("a.stl", "a.obj"), ("a.stl", "A.stl"), ("a.yaml", "a/0001.stl")])
+@pytest.mark.parametrize("paths", [("a.stl", "A.stl"), ("a.yaml", "a/0001.stl")])
 def test_clashes(paths):
     with pytest.raises(Render3dError, match="would both write"):
         plan(*paths, formats=("png", "frames"))
