@@ -11,7 +11,7 @@ from typing import Any, Literal, SupportsIndex, TypeAlias
 from render3d.errors import Render3dError, log
 from render3d.numeric.arrays import Pixels
 from render3d.output.targets import Target, parse_target
-from render3d.output.writer import Clip
+from render3d.output.writer import ClipSpec
 from render3d.output.writing import Progress, write_clip
 from render3d.render.renderer import Renderer
 from render3d.render.source import FrameSource
@@ -139,9 +139,9 @@ def frame_numbers(source: FrameSource, frames: Frames, target: Target | None = N
     return numbers
 
 
-def describe_clip(source: FrameSource, numbers: range, jobs: int | None = None) -> Clip:
+def describe_clip(source: FrameSource, numbers: range, jobs: int | None = None) -> ClipSpec:
     fps = source.fps / numbers.step  # skipping frames keeps the speed
-    return Clip(source.size, fps, numbers, source.frame_count, source.transparent, source.files, jobs)
+    return ClipSpec(source.size, fps, numbers, source.frame_count, source.transparent, source.files, jobs)
 
 
 def write_frames(

@@ -14,8 +14,8 @@ from render3d.batch import remote
 from render3d.batch.connection import Call, Connection, connect
 from render3d.batch.digests import input_digest, text_digest
 from render3d.batch.jobs import SEQUENCE, Job
-from render3d.batch.records import Result, recipe_of
-from render3d.batch.running import Loaded, Order, load_here, run_job
+from render3d.batch.records import Result, settings_digest
+from render3d.batch.running import LoadedJob, PendingOutputs, load_here, run_job
 from render3d.batch.task import Task
 from render3d.errors import log
 from render3d.output.staging import blaming
@@ -69,7 +69,7 @@ class _Dispatcher:
         )
         return replace(result, job=task.job)
 
-    def _load(self, from_scratch: bool, job: Job) -> Loaded:
+    def _load(self, from_scratch: bool, job: Job) -> LoadedJob:
         """A model that is whole in one file is loaded only once, by the worker that draws it."""
         if from_scratch and self.jobs_left >= self._connection.slots and _is_lone_still(job):
             targets = list(job.targets(animated=False).values())
@@ -81,34 +81,34 @@ class _Dispatcher:
             if rendered:
                 clip, files = rendered
                 publish = partial(_publish, lambda: _relay_log(files, notices))
-                return Loaded(replace(clip, inputs=(job.source,)), False, publish)
-        return load_here(job, self._fulfil)
+                return LoadedJob(replace(clip, inputs=(job.source,)), False, publish)
+        return load_here(job, self._write_pending)
 
-    def _fulfil(self, scene: Scene, order: Order) -> None:
+    def _write_pending(self, scene: Scene, pending: PendingOutputs) -> None:
         fixed = [path for path in scene.files if path.drive]  # on Windows
         if fixed:
             log.warning(
                 "%s: workers cannot follow the absolute path %s, so it is drawn here",
-                order.job.source,
+                pending.job.source,
                 fixed[0],
             )
-            order.write(Renderer(scene).draw, self._frame_progress)
+            pending.write(Renderer(scene).draw, self._frame_progress)
             return
         files = [path for path in scene.files if path.is_file()]
-        request = _request(order.job, files)
+        request = _request(pending.job, files)
 
         def submit(work: Callable[[Scene], Any]) -> Call:
             return self._connection.submit(partial(remote.perform, request, work), files)
 
-        width, height = order.clip.size
-        is_short = width * height * len(order.clip.numbers) <= WHOLE_JOB_PIXELS
-        has_sequence = any(target.numbering for target in order.targets)
+        width, height = pending.clip.size
+        is_short = width * height * len(pending.clip.numbers) <= WHOLE_JOB_PIXELS
+        has_sequence = any(target.numbering for target in pending.targets)
         if is_short and not has_sequence and self.jobs_left >= self._connection.slots:
             # With jobs enough for every worker, encoding there too keeps this machine from being the limit.
-            work = partial(remote.write_files, order.clip, order.targets)
-            _publish(lambda: self._receive(submit(work)), order)
+            work = partial(remote.write_files, pending.clip, pending.targets)
+            _publish(lambda: self._receive(submit(work)), pending)
         else:
-            order.write(partial(self._draw_ranges, submit, width * height), self._frame_progress)
+            pending.write(partial(self._draw_ranges, submit, width * height), self._frame_progress)
 
     def _receive(self, call: Call) -> Any:
         return _relay_log(*self._connection.result(call))
@@ -131,7 +131,7 @@ def _request(job: Job, files: Sequence[Path]) -> remote.SceneRequest:
     working_folder = Path.cwd().parts[1:]
     root = Path(*[".."] * len(working_folder))  # as seen from the worker's copy of that folder
     paths = tuple((root.joinpath(*path.parts[1:]) if path.anchor else path).as_posix() for path in files)
-    key = text_digest(recipe_of(job), paths, [input_digest(path) for path in files])
+    key = text_digest(settings_digest(job), paths, [input_digest(path) for path in files])
     return remote.SceneRequest(key, paths, working_folder, replace(job.options, root=root.as_posix()))
 
 
@@ -142,9 +142,9 @@ def _relay_log(result: Any, notices: Sequence[tuple[int, str]]) -> Any:
     return result
 
 
-def _publish(get_contents: Callable[[], Sequence[bytes]], order: Order) -> None:
-    with staged(order.clip, order.targets, before_publishing=order.before_publishing) as drafts:
-        for target, draft, content in zip(order.targets, drafts, get_contents(), strict=True):
+def _publish(get_contents: Callable[[], Sequence[bytes]], pending: PendingOutputs) -> None:
+    with staged(pending.clip, pending.targets, before_publishing=pending.before_publishing) as drafts:
+        for target, draft, content in zip(pending.targets, drafts, get_contents(), strict=True):
             with blaming(target.path):
                 draft.write_bytes(content)
 

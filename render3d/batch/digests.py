@@ -1,4 +1,4 @@
-"""SHA-256 of files and of facts."""
+"""SHA-256 digests of files and of Python values."""
 
 import hashlib
 import os
@@ -15,8 +15,8 @@ from render3d.workers import core_count
 _BLOCK_BYTES = 1 << 20
 
 
-def text_digest(*facts: object) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()
+def text_digest(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()
 
 
 def file_digest(path: Path | str) -> str:

@@ -1,4 +1,4 @@
-"""What a batch is to make. Planning reads no scene and imports no numpy."""
+"""Plans a batch's jobs and their outputs' names. No scene is loaded for that."""
 
 import unicodedata
 from collections import Counter

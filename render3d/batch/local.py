@@ -1,4 +1,4 @@
-"""Jobs on this machine, in processes: loading is mostly Python, and a crash must cost one job only."""
+"""Runs jobs in local worker processes: loading is mostly Python, and a crash must cost one job only."""
 
 import gc
 import logging
@@ -18,7 +18,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, Any
 
-from render3d.batch.notices import listening
+from render3d.batch.notices import log_handler
 from render3d.batch.records import Result
 from render3d.batch.task import Task
 from render3d.errors import log
@@ -88,7 +88,7 @@ class _Worker:
             self.process = multiprocessing.get_context("spawn").Process(
                 target=_serve, args=(far_end, threads, report_frames, [])
             )
-        # The child inherits a deaf ear: Ctrl-C is for this process, which then stops the others in order.
+        # The child inherits an ignored SIGINT: Ctrl-C is for this process, which then stops the workers.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
             self.process.start()
@@ -120,7 +120,7 @@ class _Worker:
 
 
 def _serve(pipe: Connection, threads: c_int, report_frames: bool, inherited: Sequence[Connection]) -> None:
-    """A worker process's whole life."""
+    """The main loop of a worker process: run the tasks that come down the pipe, and send their results."""
     for parents_end in inherited:
         parents_end.close()
     log.handlers.clear()  # the parent shows the notices
@@ -133,20 +133,20 @@ def _serve(pipe: Connection, threads: c_int, report_frames: bool, inherited: Seq
             pipe.send(message)
 
     configure_process()
-    from render3d.batch.running import Order, load_here, run_job
+    from render3d.batch.running import PendingOutputs, load_here, run_job
 
-    def fulfil(scene: "Scene", order: Order) -> None:
+    def write_pending(scene: "Scene", pending: PendingOutputs) -> None:
         progress = (lambda done, total: send(("frames", done, total))) if report_frames else None
-        order.write(partial(_draw, scene, threads), progress)
+        pending.write(partial(_draw, scene, threads), progress)
 
     log.setLevel(logging.INFO)
     with suppress(EOFError, OSError, KeyboardInterrupt):
         signal.signal(signal.SIGTERM, _unwind)
-        with listening(lambda record: send(("log", record.levelno, record.getMessage()))):
+        with log_handler(lambda record: send(("log", record.levelno, record.getMessage()))):
             for task in chain.from_iterable(iter(pipe.recv, None)):
                 gc.collect()  # the last scene
                 gc.freeze()  # the next collection need not search the libraries' many lasting objects
-                send(run_job(task, partial(load_here, fulfil=fulfil)))
+                send(run_job(task, partial(load_here, write_pending=write_pending)))
     os._exit(0)  # tearing the interpreter down only takes time, and every file is closed
 
 

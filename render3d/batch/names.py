@@ -1,4 +1,4 @@
-"""Output names from a template. Whatever a cell holds, it fills in as part of one file name."""
+"""Fills in the `--name` template. A cell is sanitized, so that it is only ever part of one file name."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Carrying the library's log between processes."""
+"""Captures log records, so that a worker can send them to the process that shows them."""
 
 import logging
 import threading
@@ -9,17 +9,17 @@ from render3d.errors import log
 
 
 class _Listener(logging.Handler):
-    def __init__(self, hear: Callable[[logging.LogRecord], None]) -> None:
+    def __init__(self, on_record: Callable[[logging.LogRecord], None]) -> None:
         super().__init__()
-        self._hear = hear
+        self._on_record = on_record
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._hear(record)
+        self._on_record(record)
 
 
 @contextmanager
-def listening(hear: Callable[[logging.LogRecord], None]) -> Iterator[None]:
-    listener = _Listener(hear)
+def log_handler(on_record: Callable[[logging.LogRecord], None]) -> Iterator[None]:
+    listener = _Listener(on_record)
     log.addHandler(listener)
     try:
         yield
@@ -33,9 +33,9 @@ def collected(this_thread_only: bool = False) -> Iterator[list[tuple[int, str]]]
     notices: list[tuple[int, str]] = []
     thread = threading.get_ident()
 
-    def hear(record: logging.LogRecord) -> None:
+    def on_record(record: logging.LogRecord) -> None:
         if record.thread == thread or not this_thread_only:
             notices.append((record.levelno, record.getMessage()))
 
-    with listening(hear):
+    with log_handler(on_record):
         yield notices

@@ -1,4 +1,4 @@
-"""What each job last made, and from what. Only content counts, never a file's time."""
+"""Job records: the digests of each job's latest inputs and outputs. File times never count."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from render3d.version import __version__
 
 @dataclass(frozen=True)
 class Record:
-    recipe: str  # a digest of the version and the options
+    recipe: str  # see `settings_digest`
     inputs: dict[str, str]  # the digest of each file read or sought, by its path from the scene's folder
     outputs: dict[str, dict[str, str]]  # by format: the digest of each file, by its path from out_dir
     size: list[int]
@@ -44,7 +44,8 @@ class Result:
     seconds: float = 0.0
 
 
-def recipe_of(job: Job) -> str:
+def settings_digest(job: Job) -> str:
+    """Of all but files that decides a job's outputs: the version, the options and the frames."""
     return text_digest(__version__, job.source.name, job.options, job.frames)
 
 
@@ -109,7 +110,7 @@ class _ExpectedFiles(NamedTuple):
 
 def _expected_files(job: Job) -> _ExpectedFiles | None:
     record = read_record(job)
-    if record is None or record.recipe != recipe_of(job):
+    if record is None or record.recipe != settings_digest(job):
         return None
     wanted = record.outputs.keys() & job.kinds(record.animated)
     outputs = {kind: _below(job.out_dir, record.outputs[kind]) for kind in wanted}

@@ -12,7 +12,7 @@ from render3d.api import describe_clip
 from render3d.batch.notices import collected
 from render3d.errors import Render3dError
 from render3d.output.targets import Target
-from render3d.output.writer import Clip
+from render3d.output.writer import ClipSpec
 from render3d.output.writing import Convert, write_clip
 from render3d.process import disable_eager_trimming
 from render3d.render.renderer import Renderer
@@ -68,7 +68,7 @@ def draw_range(numbers: Sequence[int], convert: Convert, scene: Scene) -> list[A
     return list(Renderer(scene, jobs=1).draw(numbers, convert))  # Dask gives each core a task of its own
 
 
-def write_files(clip: Clip, targets: Sequence[Target], scene: Scene) -> list[bytes]:
+def write_files(clip: ClipSpec, targets: Sequence[Target], scene: Scene) -> list[bytes]:
     """The content of each target, none of which is a sequence."""
     with tempfile.TemporaryDirectory() as folder:
         here = [replace(target, path=Path(folder, target.path.name), label=target.name) for target in targets]

@@ -15,12 +15,12 @@ from render3d.batch.jobs import Job
 from render3d.batch.lookup import lookup_digest
 from render3d.batch.notices import collected
 from render3d.batch.protection import require_replaceable, unchanged_files
-from render3d.batch.records import Record, Result, recipe_of, save_record
+from render3d.batch.records import Record, Result, save_record, settings_digest
 from render3d.batch.task import Task
 from render3d.errors import Render3dError
 from render3d.output.ownership import path_from
 from render3d.output.targets import Target
-from render3d.output.writer import Clip
+from render3d.output.writer import ClipSpec
 from render3d.output.writing import Draw, Inspect, Progress, refuse_inputs, write_clip
 from render3d.render.renderer import Renderer
 from render3d.world.loading import load_scene
@@ -28,11 +28,11 @@ from render3d.world.scene import Scene
 
 
 @dataclass(frozen=True)
-class Order:
+class PendingOutputs:
     """The outputs that a loaded job still lacks."""
 
     job: Job
-    clip: Clip
+    clip: ClipSpec
     targets: Sequence[Target]
     resume_key: str
     before_publishing: Inspect
@@ -41,21 +41,21 @@ class Order:
         write_clip(self.clip, self.targets, draw, progress, self.resume_key, self.before_publishing)
 
 
-class Loaded(NamedTuple):
-    clip: Clip
+class LoadedJob(NamedTuple):
+    clip: ClipSpec
     animated: bool
-    fulfil: Callable[[Order], None]  # writes what is missing
+    write_pending: Callable[[PendingOutputs], None]  # writes what is missing
     missing: tuple[Path, ...] = ()  # a file that appears at one of these may change the pixels
 
 
-def load_here(job: Job, fulfil: Callable[[Scene, Order], None]) -> Loaded:
+def load_here(job: Job, write_pending: Callable[[Scene, PendingOutputs], None]) -> LoadedJob:
     scene = load_scene(job.source, job.options)
     source = Renderer(scene)
     clip = describe_clip(source, frame_numbers(source, job.frames))
-    return Loaded(clip, scene.animated, partial(fulfil, scene), scene.missing)
+    return LoadedJob(clip, scene.animated, partial(write_pending, scene), scene.missing)
 
 
-def run_job(task: Task, load: Callable[[Job], Loaded]) -> Result:
+def run_job(task: Task, load: Callable[[Job], LoadedJob]) -> Result:
     """Whatever goes wrong fails this job alone."""
     started = time.monotonic()
     try:
@@ -69,20 +69,20 @@ def run_job(task: Task, load: Callable[[Job], Loaded]) -> Result:
     return replace(result, seconds=time.monotonic() - started)
 
 
-def _run(task: Task, load: Callable[[Job], Loaded]) -> Result:
+def _run(task: Task, load: Callable[[Job], LoadedJob]) -> Result:
     job = task.job
     if job.problems:
         raise Render3dError(*job.problems)
     loading_began = time.time()
     with collected(this_thread_only=True) as notices:
-        clip, animated, fulfil, missing = load(job)
+        clip, animated, write_pending, missing = load(job)
     numbers = clip.numbers
     inputs = {_input_name(job, path): _digest_as_loaded(path, loading_began) for path in clip.inputs}
     inputs |= {_input_name(job, path): "" for path in missing}
     outputs = dict(task.record.outputs) if task.record and task.record.inputs == inputs else {}
     warnings = [text for level, text in notices if level >= logging.WARNING]
     record = Record(
-        recipe_of(job),
+        settings_digest(job),
         inputs,
         outputs,
         list(clip.size),
@@ -122,7 +122,7 @@ def _run(task: Task, load: Callable[[Job], Loaded]) -> Result:
 
     check_files_in_the_way()
     resume_key = "" if task.force else text_digest(record.recipe, inputs)
-    fulfil(Order(job, clip, list(targets.values()), resume_key, record_drafts))
+    write_pending(PendingOutputs(job, clip, list(targets.values()), resume_key, record_drafts))
     return Result(job, "rendered", record)
 
 

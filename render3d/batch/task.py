@@ -1,4 +1,4 @@
-"""A job that has work left to do, and what is known of it."""
+"""A job that is not up to date, with what a worker needs to know of its earlier runs."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -10,14 +10,14 @@ from render3d.numeric.arrays import Pixels
 from render3d.output.ownership import Owner, is_ours, is_sealed, mark_ours
 from render3d.output.staging import blaming, locked, scratch_folder
 from render3d.output.targets import Numbering
-from render3d.output.writer import Clip, Writer
+from render3d.output.writer import ClipSpec, Writer
 
 
 class SequenceWriter(Writer):
     """Fills a folder with the frames that it lacks. `encode` makes a whole file of a frame."""
 
     def __init__(
-        self, folder: Path, numbering: Numbering, clip: Clip, encode: Callable[[Pixels], bytes]
+        self, folder: Path, numbering: Numbering, clip: ClipSpec, encode: Callable[[Pixels], bytes]
     ) -> None:
         self._owner = _owner(clip)
         self._folder = folder
@@ -40,7 +40,7 @@ class SequenceWriter(Writer):
 
 
 @contextmanager
-def whole_sequence(pattern: Path, numbering: Numbering, clip: Clip, resume_key: str) -> Iterator[Path]:
+def whole_sequence(pattern: Path, numbering: Numbering, clip: ClipSpec, resume_key: str) -> Iterator[Path]:
     """A folder to write frames to. They replace those of `pattern` if the block ends without an error."""
     with scratch_folder(pattern, resume_key) as scratch:
         yield scratch
@@ -49,7 +49,7 @@ def whole_sequence(pattern: Path, numbering: Numbering, clip: Clip, resume_key: 
             thread.submit(_publish, scratch, pattern, numbering, clip).result()
 
 
-def _publish(scratch: Path, pattern: Path, numbering: Numbering, clip: Clip) -> None:
+def _publish(scratch: Path, pattern: Path, numbering: Numbering, clip: ClipSpec) -> None:
     earlier = _frames_in(pattern.parent, numbering)
     for name in map(numbering.name, clip.numbers):
         (scratch / name).replace(pattern.with_name(name))
@@ -73,7 +73,7 @@ def _publish(scratch: Path, pattern: Path, numbering: Numbering, clip: Clip) -> 
         log.warning("%s%s: named like a frame but no part of this sequence; left alone", others[0], more)
 
 
-def _owner(clip: Clip) -> Owner:
+def _owner(clip: ClipSpec) -> Owner:
     """Frames belong to the name of their scene's file, which is the first that it reads."""
     return Owner("frame", clip.inputs[0].name if clip.inputs else "")
 

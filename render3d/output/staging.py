@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all: made in a hidden folder beside their place, then renamed.
+"""Atomic writes: a file is made in a hidden folder beside their place, then renamed.
 
 The lock is on that folder, since on an SMB share a lock on the file would shut out its own writer.
 """

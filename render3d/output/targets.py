@@ -1,4 +1,4 @@
-"""The formats, and what an output's name asks for."""
+"""The table of formats, and the parser of output names."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""What every format is told, and what it must provide."""
+"""The interface of a format's writer, and the descriptions that it is given."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container
@@ -12,8 +12,8 @@ from render3d.numeric.arrays import Pixels
 
 
 @dataclass(frozen=True)
-class Clip:
-    """The frames to be written."""
+class ClipSpec:
+    """Describes the frames to be written: their size, rate and numbers."""
 
     size: tuple[int, int]
     fps: Fraction
@@ -30,7 +30,7 @@ class Draft:
 
     path: Path  # a temporary file, which takes the output's place once it is whole
     name: str  # the output, for messages
-    clip: Clip
+    clip: ClipSpec
     cleanup: ExitStack  # unwound however the job ends
 
     def open(self, path: Path | None = None) -> BinaryIO:

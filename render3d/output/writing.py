@@ -16,15 +16,15 @@ from render3d.output.pixels import MATTE_NAME, over_matte
 from render3d.output.sequence import SequenceWriter, whole_sequence
 from render3d.output.staging import blaming, whole_file
 from render3d.output.targets import FORMATS, Target
-from render3d.output.writer import Clip, Draft, Writer
+from render3d.output.writer import ClipSpec, Draft, Writer
 
 Convert: TypeAlias = Callable[[int, Pixels], Any]
 Draw: TypeAlias = Callable[[Sequence[int], Convert], Generator[Any, None, None]]
 """Yields `convert(number, frame)` for each of the numbers, in order."""
 Progress: TypeAlias = Callable[[int, int], None]
-"""Hears how many frames are done, and of how many."""
+"""Called with the number of frames done, and the total."""
 Inspect: TypeAlias = Callable[[Sequence[Path]], None]
-"""Sees each target's finished draft, just before it takes its place."""
+"""Called with each target's finished temporary file, just before they are renamed into place."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class _Preparation:
 
 
 def write_clip(
-    clip: Clip,
+    clip: ClipSpec,
     targets: Sequence[Target],
     draw: Draw,
     progress: Progress | None = None,
@@ -72,7 +72,7 @@ def write_clip(
 
 @contextmanager
 def staged(
-    clip: Clip, targets: Sequence[Target], resume_key: str = "", before_publishing: Inspect | None = None
+    clip: ClipSpec, targets: Sequence[Target], resume_key: str = "", before_publishing: Inspect | None = None
 ) -> Iterator[list[Path]]:
     """A temporary file for each target, or folder for a sequence. They take their places if all goes well."""
     with ExitStack() as stack:
@@ -95,7 +95,7 @@ def staged(
             before_publishing(drafts)
 
 
-def _check(target: Target, clip: Clip) -> None:
+def _check(target: Target, clip: ClipSpec) -> None:
     limit = FORMATS[target.format].max_side
     if max(clip.size) > limit:
         raise OutputError(f"{target.path}: .{target.format} holds at most {limit:,} pixels a side")
@@ -103,7 +103,7 @@ def _check(target: Target, clip: Clip) -> None:
     _check_ownership(target, clip)
 
 
-def refuse_inputs(target: Target, clip: Clip) -> None:
+def refuse_inputs(target: Target, clip: ClipSpec) -> None:
     """Raise `OutputError` if the target is one of the clip's inputs, under any name."""
     inputs = {
         (status.st_dev, status.st_ino) for path in clip.inputs if path.exists() for status in [path.stat()]
@@ -113,13 +113,13 @@ def refuse_inputs(target: Target, clip: Clip) -> None:
             raise OutputError(f"{path}: the scene reads this file; choose another name for the output")
 
 
-def _check_ownership(target: Target, clip: Clip) -> None:
+def _check_ownership(target: Target, clip: ClipSpec) -> None:
     # The sequence itself is named, so any scene's frames in it may be replaced.
     for path in target.files(clip.numbers):
         require_ours(path, target.owner or Owner("frame"), target.force)
 
 
-def _start(target: Target, draft: Path, clip: Clip, cleanup: ExitStack) -> Writer:
+def _start(target: Target, draft: Path, clip: ClipSpec, cleanup: ExitStack) -> Writer:
     kind = FORMATS[target.format]
     module, name = kind.writer.split(".")
     writer_class = getattr(import_module(f"render3d.output.{module}"), name)

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageSequence
 
 from render3d.output.targets import parse_target
-from render3d.output.writer import Clip
+from render3d.output.writer import ClipSpec
 from render3d.output.writing import write_clip
 
 ANIMATED = ["mp4", "gif", "webm", "mov", "webp", "apng"]
@@ -38,7 +38,7 @@ def write(frames, *outputs, fps=30, numbers=None, before_frame=None, resume_key=
 
     height, width = frames[0].shape[:2]
     clip.setdefault("transparent", any(frame[..., 3].min() < 255 for frame in frames))
-    described = Clip((width, height), Fraction(fps), numbers or range(len(frames)), len(frames), **clip)
+    described = ClipSpec((width, height), Fraction(fps), numbers or range(len(frames)), len(frames), **clip)
     write_clip(described, [parse_target(str(output)) for output in outputs], draw, resume_key=resume_key)
     return drawn
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from render3d.output.pixels import over_matte
 from render3d.output.targets import parse_target
-from render3d.output.writer import Clip
+from render3d.output.writer import ClipSpec
 from render3d.output.writing import write_clip
 from tests.output.clips import ANIMATED, ffmpeg, flat, moving_square, read, read_with_pillow, write
 
@@ -127,7 +127,7 @@ def test_each_frame_is_drawn_once_for_all_formats_and_preparing_can_travel(tmp_p
 
     outputs = [tmp_path / f"a.{suffix}" for suffix in (*ANIMATED, "png", "jpg")]
     targets = [parse_target(output) for output in (*outputs, tmp_path / "frames")]
-    write_clip(Clip((64, 48), Fraction(30), range(6), 6, transparent=True), targets, draw)
+    write_clip(ClipSpec((64, 48), Fraction(30), range(6), 6, transparent=True), targets, draw)
     assert drawn == list(range(6))
     assert [len(read(output)) for output in outputs] == [6] * 6 + [1] * 2
     assert (read(tmp_path / "frames/0004.png")[0] == frames[4]).all()

@@ -1,4 +1,4 @@
-"""Choosing a palette for a clip's colours, and the pattern of its entries that stands for each."""
+"""Colour quantization (variance splits, refined by k-means), and each colour's ordered-dither pattern."""
 
 import heapq
 from typing import TypeAlias
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.numeric.arrays import Ints
-from render3d.output.gif.census import Samples
+from render3d.output.gif.histogram import Samples
 from render3d.output.gif.runs import BAYER
 
 Points: TypeAlias = NDArray[np.float32]

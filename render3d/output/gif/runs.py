@@ -1,4 +1,4 @@
-"""Frames as runs of one colour. Counting and mapping colours then costs little where a picture is flat."""
+"""Run-length encoding of frames. Counting and mapping colours then costs little where a picture is flat."""
 
 from typing import NamedTuple, TypeAlias
 

@@ -1,4 +1,4 @@
-"""The two passes, and the file's blocks."""
+"""The GIF writer: one pass counts colours, and a second maps the frames and writes their blocks."""
 
 import struct
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from render3d.output.gif.census import Census
+from render3d.output.gif.histogram import Histogram
 from render3d.output.gif.mapping import CLEAR_INDEX, Mapping
 from render3d.output.gif.runs import CountedFrame, count_frame
 from render3d.output.pixels import Box, bounding_box
@@ -34,18 +34,18 @@ class GifWriter(Writer):
         self.numbers = self._delays = frame_delays(draft, 100, SHORTEST_DELAY, _LONGEST_DELAY)
         self.prepare = partial(count_frame, transparent=draft.clip.transparent)
         self._draft = draft
-        self._census = Census()
+        self._histogram = Histogram()
         self._spool = draft.open(draft.path.with_suffix(".runs"))
         self._spooled_sizes: list[int] = []
 
     def write(self, number: int, payload: CountedFrame) -> None:
-        self._census.add(payload)
+        self._histogram.add(payload)
         self._spooled_sizes.append(self._spool.write(payload.runs.data))
 
     def finish(self) -> None:
         size = self._draft.clip.size
-        has_clear = self._census.has_clear
-        mapping = Mapping(self._census.into_samples(), size)
+        has_clear = self._histogram.has_clear
+        mapping = Mapping(self._histogram.into_samples(), size)
         file = self._draft.open()
         file.write(b"GIF89a" + struct.pack("<HHBBB", *size, _GLOBAL_PALETTE_OF_256, CLEAR_INDEX, 0))
         file.write(mapping.palette.tobytes() + _LOOP_FOR_EVER)

@@ -1,4 +1,4 @@
-"""Which colours a clip has, boiled down to a number of samples that does not grow with its length."""
+"""The colour histogram of a clip, reduced to a bounded number of weighted samples for the palette."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ def _channels(colors: Ints) -> Ints:
     return np.stack([colors & 255, colors >> 8 & 255, colors >> 16], axis=-1)
 
 
-class Census:
+class Histogram:
     """Keeps each colour's largest area in any one frame, so a brief colour counts like a lasting one."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Census:
         self._areas[colors] = np.maximum(self._areas[colors], np.minimum(frame.areas, _LARGEST_AREA))
 
     def into_samples(self) -> Samples:
-        """Ends the census: its table becomes the samples' lookup."""
+        """The histogram is used up: its table becomes the samples' lookup."""
         exact, cells = self._widest_colors_and_cells()
         exact_areas = self._areas[exact]
         flat = np.flatnonzero(self._are_flat(exact))
