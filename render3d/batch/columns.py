@@ -88,7 +88,7 @@ class Table:
         if unused:
             notice = f"{self._path}: no param has the name of the column {', '.join(map(repr, unused))}"
             if unset:
-                log.warning("%s, and no column sets the param %s", notice, ", ".join(map(repr, unset)))
+                log.warning("%s, and no column sets %s", notice, ", ".join(map(repr, unset)))
             else:
                 log.info("%s", notice)
 

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import click
 
-from render3d.cli.console import say, show_notices
+from render3d.cli.console import printable, say, show_notices
 from render3d.errors import Render3dError
 from render3d.process import configure_process
 from render3d.version import __version__
@@ -73,7 +73,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except click.ClickException as error:
         usage = io.StringIO()
         error.show(usage)
-        say(*usage.getvalue().rstrip().split("\n"))
+        text = usage.getvalue().rstrip()
+        if not error.message.startswith("Usage:"):  # any message but the help may repeat an argument
+            text = text.replace(error.message, printable(error.message))
+        say(*text.split("\n"))
     except (Render3dError, OSError) as error:
         say(error)
     except MemoryError:

@@ -64,7 +64,7 @@ def test_an_unused_column_is_named_with_the_params_left_unset(rows, caplog):
     rows("id,zoom,price\n7,1,2\n", template="{ID}")
     assert not caplog.text
     rows("Guest name,price\nAda,2\n")
-    assert "the column 'Guest name', and no column sets the param 'name'" in caplog.text
+    assert "the column 'Guest name', and no column sets 'name'" in caplog.text
 
 
 def test_from_the_command_line(run):

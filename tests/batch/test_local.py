@@ -196,16 +196,15 @@ def staged_frames():
     return {path.name: path.stat().st_mtime_ns for path in Path("out/b").glob(".*/*.png")}
 
 
-@posix_only
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_a_second_run_continues_after_a_kill(run, number):
+@pytest.mark.parametrize("how", ["kill", pytest.param("interrupt", marks=posix_only)])
+def test_a_second_run_continues_after_a_kill(run, how):
     save("in/a.json", fading(1))
     save("in/b.json", fading(250))
     arguments = (*BATCH, "--format", "frames", "--jobs", "1")
     with started(*RENDER3D, *arguments) as process:
         wait_until(lambda: len(staged_frames()) >= 3)
         children = psutil.Process(process.pid).children(recursive=True)
-        process.send_signal(number)
+        process.kill() if how == "kill" else process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=30)[1]
     wait_until(lambda: not any(map(is_alive, children)))
     early = staged_frames()

@@ -19,6 +19,10 @@ def test_a_name_forges_no_line(run, command, line_break):
     assert sum("did you mean" in line for line in lines) == 2
 
 
+def test_nor_does_an_argument_too_many(run):
+    assert FORGED not in run("render", "a.yaml", f"b\n{FORGED}\n")[2].splitlines()
+
+
 @posix_only
 def test_nor_does_a_warning_or_a_result(run):
     save(f"a\n{FORGED}\n.obj", "mtllib gone.mtl\n" + TRIANGLE)

@@ -1,7 +1,6 @@
 """Whole or not at all."""
 
 import os
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -32,7 +31,7 @@ def encoders():
 
 
 def run_python(code):
-    prelude = "import os, resource, signal, numpy as np\nfrom tests.output.clips import *\n"
+    prelude = "import os, numpy as np\nfrom tests.output.clips import *\n"
     # Without -B, a limit on file sizes would leave cut-off bytecode behind, which breaks later imports.
     command = [sys.executable, "-B", "-c", prelude + code]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
@@ -55,6 +54,7 @@ def test_a_full_disk_leaves_only_the_earlier_files(tmp_path):
     for name in (*outputs, "0000.png"):
         (tmp_path / name).write_text("earlier")
     result = run_python(f"""
+import resource
 from render3d import OutputError
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 frames = np.random.default_rng(0).integers(0, 256, (3, 96, 96, 4), np.uint8)
@@ -87,14 +87,10 @@ def test_a_missing_encoder_is_an_error(tmp_path, monkeypatch):
     assert names(tmp_path) == []
 
 
-@posix_only
 def test_the_next_run_clears_up_after_a_killed_one(tmp_path):
     output = tmp_path / "a.apng"
-    die = "lambda number: number == 3 and os.kill(os.getpid(), signal.SIGKILL)"
-    assert (
-        run_python(f"write(moving_square(), {str(output)!r}, before_frame={die})").returncode
-        == -signal.SIGKILL
-    )
+    die = "lambda number: number == 3 and os._exit(9)"
+    assert run_python(f"write(moving_square(), {str(output)!r}, before_frame={die})").returncode == 9
     assert not output.exists()
     write(moving_square(), output)
     assert names(tmp_path) == ["a.apng"]
@@ -114,7 +110,16 @@ def test_of_two_runs_on_one_output_one_wins_whole(tmp_path, output):
 
 
 @pytest.mark.parametrize(
-    "name", ["a b", "100%", "50%discount", "c:d", "pipe:1", "-dash", "größe 猫", "x" * 250]
+    "name",
+    [
+        "a b",
+        "100%",
+        "50%discount",
+        *(pytest.param(name, marks=posix_only) for name in ("c:d", "pipe:1")),
+        "-dash",
+        "größe 猫",
+        "x" * 250,
+    ],
 )
 def test_any_ordinary_name(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
@@ -123,6 +128,7 @@ def test_any_ordinary_name(tmp_path, monkeypatch, name):
     assert names(tmp_path / name) == sorted([f"{name}.MOV", "frames"])
 
 
+@posix_only
 def test_an_input_is_never_overwritten(tmp_path):
     texture = tmp_path / "0002.png"
     texture.write_text("texture")
