@@ -18,7 +18,7 @@ from render3d.batch.records import Result, settings_digest
 from render3d.batch.running import LoadedJob, PendingOutputs, load_here, run_job
 from render3d.batch.task import Task
 from render3d.errors import log
-from render3d.output.staging import blaming
+from render3d.output.staging import as_write_error
 from render3d.output.writing import Convert, Progress, staged
 from render3d.render.renderer import Renderer
 from render3d.scene import ENVIRONMENTS
@@ -145,7 +145,7 @@ def _relay_log(result: Any, notices: Sequence[tuple[int, str]]) -> Any:
 def _publish(get_contents: Callable[[], Sequence[bytes]], pending: PendingOutputs) -> None:
     with staged(pending.clip, pending.targets, before_publishing=pending.before_publishing) as drafts:
         for target, draft, content in zip(pending.targets, drafts, get_contents(), strict=True):
-            with blaming(target.path):
+            with as_write_error(target.path):
                 draft.write_bytes(content)
 
 

@@ -9,7 +9,7 @@ from render3d.batch.protection import recorded_files
 from render3d.batch.records import Record, Result, other_records, read_record
 from render3d.errors import log
 from render3d.output.ownership import Owner, is_ours
-from render3d.output.staging import blaming
+from render3d.output.staging import as_write_error
 
 
 def prune_outputs(out_dir: Path, results: Sequence[Result]) -> int:
@@ -47,7 +47,7 @@ def _remove(out_dir: Path, record: Record, keep: set[tuple[int, int] | None]) ->
         identity = _identity(path)
         if identity is None or identity in keep or relative.anchor or os.pardir in relative.parts:
             continue
-        with blaming(path):
+        with as_write_error(path):
             if is_ours(path, Owner("batch"), [version.digest for version in versions]):
                 path.unlink()
                 removed.append(relative)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from render3d.batch.digests import file_digests, text_digest
 from render3d.batch.jobs import SEQUENCE, Job
 from render3d.output.ownership import RECORDS_FOLDER, record_path
-from render3d.output.staging import blaming, refuse_special_file
+from render3d.output.staging import as_write_error, refuse_special_file
 from render3d.version import __version__
 
 
@@ -53,7 +53,7 @@ def save_record(job: Job, record: Record) -> None:
     """Written in place, as the checksum tells a torn record from a whole one."""
     body, path = vars(record), record_path(job.out_dir, job.name)
     refuse_special_file(path)
-    with blaming(path):
+    with as_write_error(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(json.dumps([text_digest(body), body]).encode())
 

@@ -24,7 +24,7 @@ from render3d.golden.previews import encode_preview, pack_previews, read_preview
 from render3d.golden.subject import Subject
 from render3d.numeric.arrays import Pixels
 from render3d.output.ownership import not_ours
-from render3d.output.staging import blaming, refuse_special_file, scratch_folder
+from render3d.output.staging import as_write_error, refuse_special_file, scratch_folder
 
 
 def record(
@@ -48,7 +48,7 @@ def record(
         is_same = old is not None and old.size == new.size and old.hash_of(key) == new.hash_of(key)
         return is_same and picture_path(path, key) in ours
 
-    with blaming(path), scratch_folder(path) as aside:
+    with as_write_error(path), scratch_folder(path) as aside:
 
         def write(key: PictureKey, pixels: Pixels) -> Path:
             target = picture_path(path, key)

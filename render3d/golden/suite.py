@@ -16,7 +16,7 @@ from render3d.golden.outcome import Outcome
 from render3d.golden.record import listed_files, unchanged_files
 from render3d.golden.subject import scene_subject
 from render3d.inputs import walk_files
-from render3d.output.staging import blaming
+from render3d.output.staging import as_write_error
 from render3d.world.options import Options
 
 # Once a report's images weigh this much, each further scene shows only one frame at full size.
@@ -148,7 +148,7 @@ def prune(path: Path, folder: Path, force: bool = False) -> None:
     if path not in files:
         raise OutputError(f"{path}: it has been edited since render3d wrote it; add --force to remove it")
     for file in (*sorted(files - {path}), path):
-        with blaming(file):
+        with as_write_error(file):
             file.unlink(missing_ok=True)
     with suppress(OSError):
         for above in path.relative_to(folder).parents[:-1]:

@@ -17,7 +17,7 @@ from typing import Literal, NamedTuple
 
 from render3d.errors import OutputError
 from render3d.output.seal import add_seal, read_seal, seal_tag
-from render3d.output.staging import blaming, refuse_special_file, whole_file
+from render3d.output.staging import as_write_error, refuse_special_file, whole_file
 from render3d.output.unsealed import has_unsealed_form
 
 Role = Literal["report", "junit", "manifest", "sheet", "diff", "frame", "render", "batch"]
@@ -75,7 +75,7 @@ def _is_batch_job(path: Path) -> bool:
 def require_ours(path: Path, owner: Owner, force: bool = False, digests: Collection[str] = ()) -> None:
     """Raise `OutputError`, with the cure, unless writing to `path` would lose nothing."""
     refuse_special_file(path)
-    with blaming(path):
+    with as_write_error(path):
         if not force and path.exists() and path.stat().st_size and not is_ours(path, owner, digests):
             raise not_ours(path)
 
@@ -95,7 +95,7 @@ def mark_ours(draft: Path, path: Path, owner: Owner) -> None:
 def write_owned(path: Path, content: bytes, owner: Owner, force: bool = False) -> None:
     """Write `content`, sealed and whole, if `require_ours` allows it."""
     require_ours(path, owner, force)
-    with whole_file(path) as draft, blaming(path):
+    with whole_file(path) as draft, as_write_error(path):
         draft.write_bytes(content)
         mark_ours(draft, path, owner)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from render3d.errors import log
 from render3d.numeric.arrays import Pixels
 from render3d.output.ownership import Owner, is_ours, is_sealed, mark_ours
-from render3d.output.staging import blaming, locked, scratch_folder
+from render3d.output.staging import as_write_error, locked, scratch_folder
 from render3d.output.targets import Numbering
 from render3d.output.writer import ClipSpec, Writer
 
@@ -45,7 +45,7 @@ def whole_sequence(pattern: Path, numbering: Numbering, clip: ClipSpec, resume_k
     with scratch_folder(pattern, resume_key) as scratch:
         yield scratch
         # Signals reach only the main thread, which waits here: Ctrl-C cannot leave old and new frames mixed.
-        with blaming(pattern), locked(pattern.parent), ThreadPoolExecutor(1) as thread:
+        with as_write_error(pattern), locked(pattern.parent), ThreadPoolExecutor(1) as thread:
             thread.submit(_publish, scratch, pattern, numbering, clip).result()
 
 

@@ -18,7 +18,7 @@ from render3d.errors import OutputError
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def as_write_error(path: Path) -> Iterator[None]:
     """Report an `OSError` as a failure to write `path`."""
     try:
         yield
@@ -108,7 +108,7 @@ def _claim_folder(beside: Path, stack: ExitStack) -> Path:
 
 def refuse_special_file(path: Path) -> None:
     """Also refuses a name that no file can have, which `Path.exists` hides from Python 3.14 on."""
-    with blaming(path), suppress(FileNotFoundError, NotADirectoryError):
+    with as_write_error(path), suppress(FileNotFoundError, NotADirectoryError):
         mode = path.stat().st_mode
         if not stat.S_ISREG(mode):
             kind = "a folder" if stat.S_ISDIR(mode) else "not a regular file"
@@ -121,16 +121,16 @@ def whole_file(path: Path) -> Iterator[Path]:
     refuse_special_file(path)
     real = Path(os.path.realpath(path))  # a link stays a link
     with ExitStack() as stack:
-        with blaming(path):
+        with as_write_error(path):
             folder = stack.enter_context(scratch_folder(real))
         draft = folder / os.urandom(8).hex()  # never a name that a killed run's encoder still has open
         yield draft
-        with blaming(path):
+        with as_write_error(path):
             with suppress(FileNotFoundError, PermissionError):
                 shutil.copymode(real, draft)
             draft.replace(real)
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    with whole_file(path) as draft, blaming(path):
+    with whole_file(path) as draft, as_write_error(path):
         draft.write_bytes(content)

@@ -14,7 +14,7 @@ from render3d.numeric.arrays import Pixels
 from render3d.output.ownership import Owner, mark_ours, require_ours
 from render3d.output.pixels import MATTE_NAME, over_matte
 from render3d.output.sequence import SequenceWriter, whole_sequence
-from render3d.output.staging import blaming, whole_file
+from render3d.output.staging import as_write_error, whole_file
 from render3d.output.targets import FORMATS, Target
 from render3d.output.writer import ClipSpec, Draft, Writer
 
@@ -60,12 +60,12 @@ def write_clip(
             drawn = cleanup.enter_context(closing(draw(numbers, convert)))
             for done, (number, payloads) in enumerate(zip(numbers, drawn, strict=True), start=1):
                 for index, payload in payloads.items():
-                    with blaming(targets[index].path):
+                    with as_write_error(targets[index].path):
                         writers[index].write(number, payload)
                 if progress:
                     progress(done, len(numbers))
         for target, writer in zip(targets, writers, strict=True):
-            with blaming(target.path):
+            with as_write_error(target.path):
                 writer.finish()
     return len(numbers)
 
@@ -78,7 +78,7 @@ def staged(
     with ExitStack() as stack:
         drafts = []
         for target in targets:
-            with blaming(target.path):
+            with as_write_error(target.path):
                 _check(target, clip)
                 if target.numbering:
                     staging = whole_sequence(target.path, target.numbering, clip, resume_key)
@@ -89,7 +89,7 @@ def staged(
         for target, draft in zip(targets, drafts, strict=True):
             _check_ownership(target, clip)  # again, as drawing may have taken hours
             if target.owner:
-                with blaming(target.path):
+                with as_write_error(target.path):
                     mark_ours(draft, target.path, target.owner)
         if before_publishing:
             before_publishing(drafts)
@@ -126,7 +126,7 @@ def _start(target: Target, draft: Path, clip: ClipSpec, cleanup: ExitStack) -> W
     if target.holds_one_frame:
         clip = replace(clip, numbers=clip.numbers[:1])
     writer: Writer
-    with blaming(target.path):
+    with as_write_error(target.path):
         if target.numbering:
             writer = SequenceWriter(draft, target.numbering, clip, writer_class.prepare)
         else:
