@@ -27,6 +27,7 @@ KERNELS = {
     "sort_bins": "raster.depth.visibility.binning",
     "write_planes": "raster.depth.composite.planes",
     "collect_overexposure": "raster.depth.composite.planes",
+    "convolve_panorama": "shading.ibl.prefilter",
     "fade_trail": "post.trails",
 }
 

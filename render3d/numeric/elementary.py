@@ -15,6 +15,7 @@ _LN2 = 0.6931471805599453
 _LN2_HIGH, _LN2_LOW = 0.693359375, -2.1219444005469057e-4  # whole multiples of the first are exact
 _EXP_SERIES = tuple(1 / math.factorial(k) for k in reversed(range(14)))
 _ATANH_SERIES = tuple(1 / (2 * k + 1) for k in reversed(range(11)))
+_SINE_SERIES = tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(11)))
 _ATAN_SERIES = tuple((-1) ** k / (2 * k + 1) for k in reversed(range(11)))
 
 
@@ -51,6 +52,12 @@ def power(base: Floats, exponent: Floats) -> Floats:
     """For a base from 0 up; a base of 0 gives 0."""
     positive = base > 0
     return np.where(positive, exp(exponent * log(np.where(positive, base, 1.0))), 0.0)
+
+
+def cos_of_turns(turns: Floats) -> Floats:
+    """The cosine of an angle in whole turns."""
+    quarter = (0.25 - np.abs(turns - np.floor(turns + 0.5))) * math.tau
+    return quarter * polynomial(_SINE_SERIES, quarter * quarter)
 
 
 def atan2(y: Floats, x: Floats) -> Floats:

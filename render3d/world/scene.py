@@ -16,6 +16,7 @@ from render3d.world.context import Context
 from render3d.world.environment.background import DEFAULT_BACKGROUND, background_texture
 from render3d.world.environment.fog import FogRig
 from render3d.world.environment.ground import ground_under
+from render3d.world.environment.lighting import EnvironmentRig
 from render3d.world.environment.lights import LightRig, Studio
 from render3d.world.scene_graph import SceneGraph
 
@@ -44,6 +45,7 @@ class Scene:
         self._lights = (
             Studio(shadows=root.ground is not None) if lights is None else LightRig(lights, context)
         )
+        self._environment = EnvironmentRig(context, has_lights=lights is not None)
         self._background = background_texture(
             root.background or hints.background or DEFAULT_BACKGROUND, context
         )
@@ -85,14 +87,19 @@ class Scene:
         Pure, and safe to call from many threads. A still is the same at every time.
         """
         state = self.graph.state_at(time if self.frame_count > 1 else 0.0)
-        camera = (rig or self._camera).at(state)
+        rig = rig or self._camera
+        camera = rig.at(state)
+        lights = self._lights.at(state.values, camera)
         drawn = list(self.graph.draw(state, camera))
         return Snapshot(
             self.size,
             camera,
             self._background,
             [*self._ground, *(item for item in drawn if not isinstance(item, Overlay))],
-            self._lights.at(state.values, camera),
+            lights,
             self._fog.at(state.values) if self._fog else None,
             [item for item in drawn if isinstance(item, Overlay)],
+            environment=self._environment.at(state.values, camera, rig.up, lights),
+            exposure=self._environment.exposure(state.values),
+            tone=self._environment.tone,
         )

@@ -85,6 +85,11 @@ class CameraRig:
         if not (turns or self._viewpoint or context.varies(*self._lens.slots.values())):
             self._fixed = self.at(bounds.graph.state(0))
 
+    @property
+    def up(self) -> Floats:
+        """The world axis that is nearest to the camera's `up`."""
+        return self._pole[:, 1]
+
     def at(self, state: SceneState) -> Camera:
         if self._fixed is not None:
             return self._fixed

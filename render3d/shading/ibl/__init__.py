@@ -1,0 +1,1 @@
+"""Image-based lighting: from a panorama to suns, prefiltered maps and directions for occlusion."""

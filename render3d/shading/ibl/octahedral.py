@@ -1,0 +1,108 @@
+"""The prefiltered environment map that shading reads, for arrays and lanes alike.
+
+It has a level for each of eight evenly spaced roughnesses, each an octahedral map: a square in which the
+upper half of the sphere is the inner diamond and the lower half is folded out into the corners. Texels lie on
+the corners of the grid, so those on a seam are stored on both sides of it and no lookup wraps. A texel is
+one word of RGB9E5: nine bits a channel and a shared exponent.
+"""
+
+import numpy as np
+
+from render3d.jit.lanes import LANES, Lanes, floats, from_bits, gather_pairs, ints, load, permuted
+from render3d.jit.records import Record, inline, pointer
+from render3d.numeric.arrays import Floats, Ints
+from render3d.shading.vectors import Vector, added, saturate, unit_vector
+
+LEVEL_SIDES = (256, 96, 64, 32, 32, 32, 32, 32)  # in cells
+ROUGHEST = len(LEVEL_SIDES) - 1  # GGX of roughness 1 is the cosine lobe, so this level is the irradiance
+_EXPONENT_BIAS = 24
+
+
+class EnvironmentMap(Record):
+    texels: Lanes = pointer(np.int32)
+    level_starts: Lanes = inline(np.int32, LANES)
+    level_sides: Lanes = inline(np.int32, LANES)
+    rotation: Lanes = inline(np.float32, 9)  # from view space to the panorama's axes
+    color: Lanes = inline(np.float32, 3)  # multiplies the texels
+
+
+def grid_directions(side: int) -> Vector:
+    """The unit vectors of a level's texels, row by row."""
+    steps = np.arange(side + 1, dtype=np.float32) * np.float32(2 / side) - 1
+    x, z = np.tile(steps, side + 1), np.repeat(steps, side + 1)
+    y = 1 - np.abs(x) - np.abs(z)
+    x, z = _folded(x, z, y)
+    return unit_vector((x, y, z))
+
+
+def pack_texels(color: Floats) -> Ints:
+    """Of (3, n) values, which are good from about 2^-15 to 2^16."""
+    exponent = np.clip(np.frexp(color.max(axis=0) * np.float32(1.002))[1] + (_EXPONENT_BIAS - 9), 0, 31)
+    red, green, blue = np.minimum(np.rint(np.ldexp(color, _EXPONENT_BIAS - exponent)), 511).astype(np.int32)
+    return red | green << 9 | blue << 18 | exponent << 27
+
+
+def irradiance(environment: EnvironmentMap, normal: Vector) -> Vector:
+    """What a white matte surface shows. `normal` is in the panorama's axes."""
+    u, v = _coordinates(normal)
+    start, side = ints(environment.level_starts[ROUGHEST]), ints(LEVEL_SIDES[ROUGHEST])
+    return _colored(environment, _bilinear(environment.texels, start, side, u, v, floats(1)))
+
+
+def radiance(environment: EnvironmentMap, direction: Vector, roughness: Floats) -> Vector:
+    """The light around a direction in the panorama's axes, blurred by the GGX lobe of a roughness."""
+    u, v = _coordinates(direction)
+    place = saturate(roughness) * ROUGHEST
+    level = np.minimum(ints(place), ROUGHEST - 1)
+    share = place - floats(level)
+    sharper, rougher = (
+        _level(environment, level, u, v, 1 - share),
+        _level(environment, level + 1, u, v, share),
+    )
+    return _colored(environment, added(sharper, rougher))
+
+
+def _colored(environment: EnvironmentMap, light: Vector) -> Vector:
+    color = environment.color
+    return light[0] * color[0], light[1] * color[1], light[2] * color[2]
+
+
+def _folded(x: Floats, z: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Mirror the points of the lower half in the sides of the diamond."""
+    far_x, far_z = 1 - np.abs(z), 1 - np.abs(x)
+    return (
+        np.where(y < 0, np.where(x < 0, 0 - far_x, far_x), x),
+        np.where(y < 0, np.where(z < 0, 0 - far_z, far_z), z),
+    )
+
+
+def _coordinates(direction: Vector) -> tuple[Floats, Floats]:
+    """Always from 0 to 1, whatever comes in."""
+    x, y, z = direction
+    scale = 1 / (np.abs(x) + np.abs(y) + np.abs(z))
+    x, z = _folded(x * scale, z * scale, y)
+    return saturate(x * 0.5 + 0.5), saturate(z * 0.5 + 0.5)
+
+
+def _level(environment: EnvironmentMap, level: Lanes, u: Floats, v: Floats, weight: Floats) -> Vector:
+    start = permuted(load(environment.level_starts, 0), level)
+    return _bilinear(
+        environment.texels, start, permuted(load(environment.level_sides, 0), level), u, v, weight
+    )
+
+
+def _bilinear(texels: Lanes, start: Lanes, side: Lanes, u: Floats, v: Floats, weight: Floats) -> Vector:
+    x, y = u * floats(side), v * floats(side)
+    column, row = np.minimum(ints(x), side - 1), np.minimum(ints(y), side - 1)
+    index, right, lower = start + row * (side + 1) + column, x - floats(column), (y - floats(row)) * weight
+    return added(_pair(texels, index, right, weight - lower), _pair(texels, index + side + 1, right, lower))
+
+
+def _pair(texels: Lanes, index: Lanes, right_share: Floats, weight: Floats) -> Vector:
+    left, right = gather_pairs(texels, index)
+    return added(_unpacked(left, weight - weight * right_share), _unpacked(right, weight * right_share))
+
+
+def _unpacked(texel: Lanes, weight: Floats) -> Vector:
+    scale = from_bits((texel >> 27 & 31) + (127 - _EXPONENT_BIAS) << 23) * weight
+    return floats(texel & 511) * scale, floats(texel >> 9 & 511) * scale, floats(texel >> 18 & 511) * scale
