@@ -61,7 +61,7 @@ def check(
         try:
             old = read_baseline(path)
         except DamagedBaseline as error:
-            faults = [f"{error}; restore it, or record it again with --force"]
+            faults = [f"{error}; restore it, or record it again with its options and --force"]
     previews = read_previews(path, old) if old else {}
     checker = _FrameChecker(subject, path, old, previews or {}, policy)
 

@@ -74,6 +74,7 @@ class _Describer:
     """Turns nested dataclasses into JSON values, whatever their fields are.
 
     A field at its default is left out, so that a field which a later release adds changes no baseline.
+    Names and defaults are thus part of the format: to rename or change one, migrate it in `read_baseline`.
     """
 
     def __init__(self) -> None:

@@ -13,7 +13,7 @@ from render3d.golden.previews import encode_preview, shrink
 from render3d.image.reading import read_image
 from render3d.numeric.arrays import Bools, Ints, Pixels
 
-# In levels, past the encoder's own error. On the gallery, this marks under one pixel in ten frames wrongly.
+# Levels past the encoder's own error. On gallery scenes it wrongly marks a pixel in five frames at most.
 _NOISE_MARGIN = 11
 _CELLS_ACROSS = 48
 _MERGE_CELLS = 3
