@@ -8,9 +8,10 @@ import os
 import shutil
 import stat
 import sys
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -30,10 +31,11 @@ def as_write_error(path: Path) -> Iterator[None]:
 def locked(folder: Path, wait: bool = True) -> Iterator[None]:
     """Hold a folder against other runs, until the block or the process ends.
 
-    Without `wait`, raises `BlockingIOError` if another run holds it. On Windows, nothing is held with `wait`.
+    Without `wait`, raises `BlockingIOError` if another run holds it.
     """
     if sys.platform == "win32":
-        with nullcontext() if wait else _held_open(folder.with_suffix(".lock")):
+        # A scratch folder is removed while it is held, so its lock file lies beside it.
+        with _held_open(folder / ".render3d.lock" if wait else folder.with_suffix(".lock"), wait):
             folder.stat()  # its last holder may have removed it
             yield
         return
@@ -50,15 +52,17 @@ def locked(folder: Path, wait: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def _held_open(lock: Path) -> Iterator[None]:
+def _held_open(lock: Path, wait: bool) -> Iterator[None]:
     """Windows cannot lock a folder, but lets no one delete a file that a living process has open."""
-    try:
-        lock.unlink(missing_ok=True)
-        file = lock.open("xb")
-    except (PermissionError, FileExistsError) as error:
-        if not os.path.lexists(lock):
-            raise
-        raise BlockingIOError from error
+    while True:
+        try:
+            lock.unlink(missing_ok=True)
+            file = lock.open("xb")
+            break
+        except (PermissionError, FileExistsError) as error:
+            if not wait:
+                raise BlockingIOError from error
+            time.sleep(0.05)
     try:
         with file:
             yield
