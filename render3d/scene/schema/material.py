@@ -9,6 +9,8 @@ from render3d.scene.schema.kinds import Animated, Choice, Nested, Node, Num, Row
 from render3d.scene.schema.values import Color, Number, Paint, Vector
 
 LINE_WIDTH = Animated(Num(0, MAX_LINE_WIDTH))
+HIGHEST_IOR = 10.0
+STRONGEST_EMISSION = 1e6
 _REGION = Row((NON_NEGATIVE, NON_NEGATIVE, POSITIVE, POSITIVE), "[x, y, width, height]")
 
 
@@ -25,7 +27,7 @@ class EdgesNode(Node):
 
 @node
 class MaterialNode(Node):
-    """How a surface looks. By default it is matte and opaque, and shows both sides."""
+    """How a surface looks. By default it is opaque and shows both sides; with a colour, it is matte."""
 
     color: Paint | None = key(Animated(COLOR), "Multiplies the texture and vertex colours.", default=None)
     opacity: Number | None = key(Animated(FRACTION), "From 0, unseen, to 1 (default).", default=None)
@@ -52,8 +54,36 @@ class MaterialNode(Node):
     )
     edges: EdgesNode | None = key(Nested(EdgesNode), "Draws lines along edges.", default=None)
     metallic: Number | None = key(Animated(FRACTION), "From 0 (default) to 1, bare metal.", default=None)
-    roughness: Number | None = key(Animated(FRACTION), "From 0, polished, to 1 (default).", default=None)
+    roughness: Number | None = key(
+        Animated(FRACTION),
+        "From 0, polished, to 1 (default). With transmission the default is 0, and with iridescence 0.2.",
+        default=None,
+    )
+    transmission: Number | None = key(
+        Animated(FRACTION),
+        "From 0 (default) to 1, glass: clear and white unless told otherwise.",
+        default=None,
+    )
+    ior: Number | None = key(
+        Animated(Num(1, HIGHEST_IOR)), "Index of refraction: water 1.33, glass 1.5 (default).", default=None
+    )
+    thickness: Number | None = key(
+        Animated(NON_NEGATIVE),
+        "How far light travels through glass, in the object's own units. 0 (default) is a thin wall.",
+        default=None,
+    )
+    clearcoat: Number | None = key(Animated(FRACTION), "From 0 (default) to 1, a varnish.", default=None)
+    sheen: Paint | None = key(
+        Animated(COLOR), "The glow of cloth at grazing angles. Its own roughness is 0.5.", default=None
+    )
+    iridescence: Number | None = key(
+        Animated(FRACTION), "From 0 (default) to 1, the colours of a thin film.", default=None
+    )
+    normal_map: Path | None = key(FILE, "An image of normals, as in glTF: green points up.", default=None)
     emissive: Paint | None = key(Animated(COLOR), "Light that the surface gives off.", default=None)
+    emissive_strength: Number | None = key(
+        Animated(Num(0, STRONGEST_EMISSION)), "Multiplies emissive; 1 by default.", default=None
+    )
 
 
 MATERIAL = Nested(MaterialNode)

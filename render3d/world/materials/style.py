@@ -9,6 +9,8 @@ from render3d.scene.schema.material import MaterialNode
 from render3d.scene.schema.objects import ObjectNode
 from render3d.scene.timeline import Copies
 
+IMAGE_KEYS = ("texture", "normal_map")
+
 
 class Setting(NamedTuple):
     """One key of a style, and where it came from."""
@@ -38,6 +40,11 @@ def inherit_style(outer: Style, material: MaterialNode | None, copies: Copies) -
         if value is not None:
             style[name] = Setting(value, material, copies)
     return style
+
+
+def image_keys(style: Style) -> list[str]:
+    """Those of its keys that need texture coordinates."""
+    return [name for name in IMAGE_KEYS if name in style]
 
 
 def tint_only(node: ObjectNode, style: Style) -> Style:

@@ -4,15 +4,18 @@ Colour and opacity travel with each instance, so surfaces that differ only in th
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from render3d.geometry.mesh import MeshSet
-from render3d.image.color import linear_rgba
+from render3d.geometry.transforms import axis_scales
+from render3d.image.color import linear_rgba, to_srgb
 from render3d.image.texture import Texture
 from render3d.limits import MAX_COPIED_MATERIALS
+from render3d.models.content import default_surface
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.primitives import Instances
 from render3d.scene.schema.values import Color
@@ -21,14 +24,17 @@ from render3d.shading.material import Material
 from render3d.world.context import Context
 from render3d.world.emitter import SceneState
 from render3d.world.materials.factory import NUMERIC_KEYS, PLAIN_KEYS, MaterialFactory, MaterialSpec
-from render3d.world.materials.style import Setting, Style
+from render3d.world.materials.physical import PHYSICAL_KEYS, SATIN
+from render3d.world.materials.style import IMAGE_KEYS, Setting, Style
 from render3d.world.node_set import NodeSet
 
 DEFAULT_COLOR = Color(0.7, 0.79, 0.9)
 WHITE = Color(1.0, 1.0, 1.0)
 
 _MATTE = Material()
+_MODEL_GREY = Color(*to_srgb(np.array(default_surface(False).color[:3])).tolist())
 _PER_INSTANCE_KEYS = frozenset({"color", "opacity"})
+_FINISHING_KEYS = frozenset({"color", "texture", "normal_map", *PHYSICAL_KEYS})
 _CHOICES = (*PLAIN_KEYS, "filter", "wrap")
 
 
@@ -41,6 +47,11 @@ class Surface(NamedTuple):
     color: Color = DEFAULT_COLOR
     base: Material = _MATTE
     tiles: bool = False  # its UVs leave the range from 0 to 1, so a texture repeats by default
+
+    @property
+    def bare(self) -> bool:
+        """Whether `color` and `base` only stand in for a material that nobody gave."""
+        return (self.color is DEFAULT_COLOR and self.base is _MATTE) or self.color == _MODEL_GREY
 
 
 class _SpecRows(NamedTuple):
@@ -57,22 +68,19 @@ class MaterialTable:
     def __init__(self, context: Context, surfaces: Sequence[Surface]) -> None:
         self._context = context
         self._factory = MaterialFactory(context.pixel_scale)
-        colors = [
-            WHITE._replace(alpha=each.color.alpha) if "texture" in each.style else each.color
-            for each in surfaces
-        ]
+        root = context.root
+        self._satin = root.raster == "depth" and (root.environment is not None or root.lights is None)
+        colors = list(map(_default_color, surfaces))
         opaque = [color if color.alpha == 1 else color._replace(alpha=1.0) for color in colors]
         self._color = self._bind(surfaces, "color", opaque, 4)
         self._opacity = self._bind(surfaces, "opacity", [color.alpha for color in colors], 1)[:, 0]
         self._groups = self._group_by_spec(surfaces)
 
     @staticmethod
-    def of(node_set: NodeSet[Any], color: Color = DEFAULT_COLOR, base: Material = _MATTE) -> "MaterialTable":
+    def of(node_set: NodeSet[Any], color: Color = DEFAULT_COLOR) -> "MaterialTable":
         """A table with a row for each row of the NodeSet."""
         pairs = zip(node_set.styles, node_set.copies, strict=True)
-        return MaterialTable(
-            node_set.context, [Surface(style, copies, color, base) for style, copies in pairs]
-        )
+        return MaterialTable(node_set.context, [Surface(style, copies, color) for style, copies in pairs])
 
     def srgb(self, values: Floats) -> Floats:
         """(rows, 4): sRGB and straight alpha, as discs and lines take them."""
@@ -92,14 +100,37 @@ class MaterialTable:
         )
 
     def instances(
-        self, state: SceneState, meshes: MeshSet, part: Ints, matrix: Floats, order: Ints, visible: Bools
+        self,
+        state: SceneState,
+        meshes: MeshSet,
+        part: Ints,
+        matrix: Floats,
+        order: Ints,
+        visible: Bools,
+        size: Floats | None = None,
     ) -> Instances:
-        """The visible rows as instances, with their materials. Each array has an entry for every row."""
+        """The visible rows as instances, with their materials. Each array has an entry for every row.
+
+        For unit meshes, `matrix` is scaled in place by `size`, of shape (rows,) or (3, rows).
+        """
         materials, material = self.materials(state.values)
         color = self.linear(state.values)
         shown = slice(None) if visible.all() else np.flatnonzero(visible)
+        mesh_scale = None
+        if size is not None:
+            if any(each.pbr and each.pbr.volume for each in materials):
+                scales = axis_scales(matrix).T
+                mesh_scale = ((scales * size).sum(axis=0) / np.maximum(scales.sum(axis=0), 1e-100))[shown]
+            np.moveaxis(matrix, 0, 2)[:, :3] *= size
         return Instances(
-            meshes, materials, part[shown], material[shown], matrix[shown], color[shown], order[shown]
+            meshes,
+            materials,
+            part[shown],
+            material[shown],
+            matrix[shown],
+            color[shown],
+            order[shown],
+            mesh_scale,
         )
 
     @cached_property
@@ -143,9 +174,11 @@ class MaterialTable:
         known: dict[object, list[int]] = {}  # spares hashing a whole spec for each of many like surfaces
         for number, surface in enumerate(surfaces):
             plain = _PER_INSTANCE_KEYS.issuperset(surface.style)
-            identity = (None if plain else id(surface.style), id(surface.base), surface.tiles)
+            bare = surface.bare
+            satin = bare and self._satin and _FINISHING_KEYS.isdisjoint(surface.style)
+            identity = (None if plain else id(surface.style), id(surface.base), surface.tiles, bare, satin)
             if identity not in known:
-                known[identity] = members.setdefault(self._spec(surface), [])
+                known[identity] = members.setdefault(self._spec(surface, satin), [])
             known[identity].append(number)
 
         counts = np.array([len(surface.copies.i) for surface in surfaces], np.intp)
@@ -165,17 +198,23 @@ class MaterialTable:
                     self._context.refuse(setting.node if setting else self._context.root, message)
         return groups
 
-    def _spec(self, surface: Surface) -> MaterialSpec:
-        style, texture = surface.style, None
-        if "texture" in style:
-            texture = self._context.texture(style["texture"].node, "texture", style["texture"].value)
-        if "region" in style and (texture or "texture" not in style):
-            self._check_region(style["region"], texture or getattr(surface.base.color_map, "texture", None))
+    def _spec(self, surface: Surface, satin: bool) -> MaterialSpec:
+        style, base = surface.style, surface.base
+        if surface.bare:
+            base = replace(base, pbr=SATIN if satin else None)
+        images = {
+            name: self._context.texture(style[name].node, name, style[name].value, name == "normal_map")
+            for name in IMAGE_KEYS
+            if name in style
+        }
+        texture, normal_map = map(images.get, IMAGE_KEYS)
+        if "region" in style and all(images.values()):
+            self._check_region(style["region"], texture or getattr(base.color_map, "texture", normal_map))
         choices = [(name, style[name].value) for name in _CHOICES if name in style]
         if "edges" in style:
             choices.append(("edge_mode", style["edges"].value.mode))
         numeric = tuple(name for name in NUMERIC_KEYS if _setting(style, name))
-        return MaterialSpec(surface.base, surface.tiles, texture, tuple(choices), numeric)
+        return MaterialSpec(base, surface.tiles, texture, normal_map, tuple(choices), numeric)
 
     def _check_region(self, region: Setting, texture: Texture | None) -> None:
         if texture is None:
@@ -190,6 +229,11 @@ class MaterialTable:
                 self._context.problem(region.node, "region", message)
             elif not width or not height:
                 self._context.problem(region.node, "region", "is under a pixel in size; give it in pixels")
+
+
+def _default_color(surface: Surface) -> Color:
+    is_white = "texture" in surface.style or (surface.bare and "transmission" in surface.style)
+    return WHITE._replace(alpha=surface.color.alpha) if is_white else surface.color
 
 
 def _setting(style: Style, name: str) -> Setting | None:

@@ -20,6 +20,7 @@ from render3d.scene.timeline import SINGLE
 from render3d.snapshot import Camera
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter
+from render3d.world.materials.style import image_keys
 from render3d.world.materials.table import DEFAULT_COLOR, WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
 
@@ -89,11 +90,10 @@ class Meshes(ViewIndependentEmitter):
     def _surfaces(self) -> Iterator[Surface]:
         node_set = self._node_set
         for node, style, copies in zip(node_set.nodes, node_set.styles, node_set.copies, strict=True):
-            if "texture" in style and node.uvs is None:
-                node_set.context.problem(
-                    node, (), 'has a texture but no "uvs"; give a [u, v] for each vertex'
-                )
-            tiles = "texture" in style and not all(map(_within_image, node.uvs or ()))
+            if (images := image_keys(style)) and node.uvs is None:
+                message = f'has a {images[0]} but no "uvs"; give a [u, v] for each vertex'
+                node_set.context.problem(node, (), message)
+            tiles = bool(images) and not all(map(_within_image, node.uvs or ()))
             yield Surface(style, copies, DEFAULT_COLOR if node.colors is None else WHITE, tiles=tiles)
 
     def _triangulate(self, positions: Floats) -> Ints:

@@ -34,10 +34,9 @@ class Shapes(ViewIndependentEmitter):
 
     def extent(self, state: SceneState) -> Iterator[Instances]:
         node_set = self._node_set
-        matrix = node_set.matrices(state)
-        np.moveaxis(matrix, 0, 2)[:, :3] *= np.maximum(state.values[self._size], 0)
+        matrix, size = node_set.matrices(state), np.maximum(state.values[self._size], 0)
         yield self._material_table.instances(
-            state, self._meshes, self._part, matrix, node_set.order, node_set.visible(state)
+            state, self._meshes, self._part, matrix, node_set.order, node_set.visible(state), size
         )
 
     def _bind_sizes(self, context: Context) -> Ints:

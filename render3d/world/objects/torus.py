@@ -39,10 +39,9 @@ class Tori(ViewIndependentEmitter):
     def extent(self, state: SceneState) -> Iterator[Instances]:
         node_set = self._node_set
         meshes, part = self._fixed or self._meshes(state.values)
-        matrix = node_set.matrices(state)
-        np.moveaxis(matrix, 0, 2)[:, :3] *= np.maximum(state.values[self._sizes], 0).sum(axis=0)
+        matrix, size = node_set.matrices(state), np.maximum(state.values[self._sizes], 0).sum(axis=0)
         yield self._material_table.instances(
-            state, meshes, part, matrix, node_set.order, node_set.visible(state)
+            state, meshes, part, matrix, node_set.order, node_set.visible(state), size
         )
 
     def _thickness(self, values: Floats) -> Floats:

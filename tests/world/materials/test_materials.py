@@ -25,7 +25,7 @@ def colors(snapshot):
 
 
 def test_the_default_is_matte_opaque_and_double_sided():
-    snapshot = snapshot_of({"type": "box"})
+    snapshot = snapshot_of({"type": "box"}, lights=[])
     assert materials(snapshot) == [Material()]
     assert colors(snapshot)[0, 3] == 1
 

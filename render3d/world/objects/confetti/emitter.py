@@ -30,7 +30,7 @@ from render3d.world.node_set import NodeSet
 from render3d.world.objects.confetti.bursts import Bursts, Launcher
 from render3d.world.objects.confetti.flight import pick, piece_mesh
 
-DEFAULT_COLORS = from_hex(0xFF0000, 0x00FF00, 0x0000FF, 0xFFFF00, 0x00FFFF, 0xFF00FF)
+DEFAULT_COLORS = from_hex(0xFF5C7A, 0xFFC53D, 0x2EC4B6, 0x4D96FF, 0xA178F0, 0xFF8F4D)
 DEFAULT_SIZE = (0.018, 0.026)  # of the height
 _MOST_LAPS = 64  # earlier rounds of a loop whose pieces may still be falling
 
