@@ -1,65 +1,115 @@
-"""A texture's mipmap levels, in the layout that the kernels read."""
+"""Builds a texture's mipmap levels, in the layout that the kernels read. Colours are averaged as light."""
 
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.image.texels import ROOTS, SRGB, as_texel, empty_sum, mean_of, with_texel
 from render3d.image.texture import Wrap
-from render3d.numeric.arrays import Floats, Ints, Pixels
+from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, gather, ints, load, store
+from render3d.jit.records import Record, pointer
+from render3d.numeric.arrays import Ints, Pixels
+from render3d.workers import core_count
 
-_BAND_TEXELS = 2**16  # halved at a time, to keep the float copies small
+_BAND_TEXELS = 2**18  # a thread's share at a time
 
 
 @dataclass(frozen=True)
 class Mipmap:
+    """Levels end to end, each with a border of one texel that is filled in as the texture wraps."""
+
     texels: NDArray[np.int32]
     level_starts: Ints
 
 
-def build_mipmap(pixels: Pixels, wrap: tuple[Wrap, Wrap], weigh_by_alpha: bool, all_levels: bool) -> Mipmap:
-    levels = [np.ascontiguousarray(pixels)]
-    while all_levels and max(levels[-1].shape[:2]) > 1:
-        levels.append(_halved(levels[-1], weigh_by_alpha))
-    starts = np.cumsum([0, *((level.shape[0] + 2) * (level.shape[1] + 2) for level in levels)])
-    texels = np.empty(starts[-1], np.int32)
-    for level, start, end in zip(levels, starts, starts[1:], strict=False):
-        bordered = texels[start:end].reshape(level.shape[0] + 2, -1)
-        bordered[1:-1, 1:-1] = level.view(np.int32)[..., 0]
-        for sides, mode in ((bordered.T, wrap[0]), (bordered, wrap[1])):
-            sides[[0, -1]] = sides[[-2, 1] if mode == "repeat" else [1, -2]]
+class Level(Record):
+    """The rows of a level, without its border."""
+
+    texels: Lanes = pointer(np.int32)
+    first: int
+    stride: int
+    width: int
+    height: int
+    form: int
+
+
+def build_mipmap(pixels: Pixels, wrap: tuple[Wrap, Wrap], form: int, all_levels: bool) -> Mipmap:
+    shapes = [pixels.shape[:2]]
+    while all_levels and max(shapes[-1]) > 1:
+        shapes.append((max(shapes[-1][0] // 2, 1), max(shapes[-1][1] // 2, 1)))
+    starts = np.cumsum([0, *((height + 2) * (width + 2) for height, width in shapes)])
+    texels = np.empty(starts[-1] + LANES, np.int32)
+    words = np.ascontiguousarray(pixels).view(np.int32)[..., 0]
+    source = _level(words.reshape(-1), 0, words.shape[1], words.shape, SRGB)
+    with ThreadPoolExecutor(core_count()) as pool:
+        for (height, width), start, end in zip(shapes, starts, starts[1:], strict=False):
+            bordered = texels[start:end].reshape(height + 2, width + 2)
+            target = _level(texels, start + width + 3, width + 2, (height, width), form)
+            if start == 0 and form != ROOTS:
+                bordered[1:-1, 1:-1] = words
+            else:
+                _fill(source, target, height, width, pool)
+            for sides, mode in ((bordered.T, wrap[0]), (bordered, wrap[1])):
+                sides[[0, -1]] = sides[[-2, 1] if mode == "repeat" else [1, -2]]
+            source = target
     return Mipmap(texels, starts[:-1])
 
 
-def _halved(level: Pixels, weigh_by_alpha: bool) -> Pixels:
-    height, width = level.shape[:2]
-    half = np.empty((max(height // 2, 1), max(width // 2, 1), 4), np.uint8)
-    band = max(_BAND_TEXELS // width, 1)
-    for top in range(0, len(half), band):
-        values = level[2 * top : 2 * (top + band) + height % 2].astype(np.float32)
-        if weigh_by_alpha:
-            values[..., :3] *= values[..., 3:]
-        values = _halve_first_axis(values, top, height)
-        # A texel's four floats move as one 16-byte item, which is several times faster.
-        columns = np.ascontiguousarray(values.view(np.complex128)[..., 0].T)[..., None].view(np.float32)
-        values = _halve_first_axis(columns, 0, width)
-        if weigh_by_alpha:
-            values[..., :3] /= np.maximum(values[..., 3:], np.float32(1e-6))
-        rounded = (values + np.float32(0.5)).astype(np.uint8)
-        half[top : top + band].view(np.int32)[..., 0] = rounded.view(np.int32)[..., 0].T
-    return half
-
-
-def _halve_first_axis(values: Floats, first: int, size: int) -> NDArray[Any]:
-    """Area-weighted means, for results from number `first` on, of an axis whose whole length is `size`."""
-    if size == 1:
-        return values
-    if size % 2 == 0:
-        return (values[::2] + values[1::2]) * np.float32(0.5)
-    half = size // 2
-    index = np.arange(first, first + len(values) // 2, dtype=np.float32)[:, None, None]
-    sums: Floats = (
-        values[:-1:2] * (half - index) + values[1::2] * np.float32(half) + values[2::2] * (index + 1)
+def _level(texels: Lanes, first: int, stride: int, shape: tuple[int, ...], form: int) -> NDArray[Any]:
+    height, width = shape
+    return Level.row(
+        {"texels": texels, "first": first, "stride": stride, "width": width, "height": height, "form": form}
     )
-    return sums / np.float32(size)
+
+
+def _fill(source: NDArray[Any], target: NDArray[Any], height: int, width: int, pool: Executor) -> None:
+    from render3d.jit.loader import run
+
+    # Rows narrower than the lanes spill into the next row, but so narrow a level is a single band.
+    band = _BAND_TEXELS // width
+    spread = map if height <= band else pool.map
+    list(
+        spread(
+            lambda top: run(reduce_rows, source, target, top, min(top + band, height)), range(0, height, band)
+        )
+    )
+
+
+def reduce_rows(source: Level, target: Level, top: int, bottom: int) -> None:
+    """Fill rows with means of a source whose sides are as long or about twice as long."""
+    across, down = _taps(source.width, target.width), _taps(source.height, target.height)
+    same_size = across == 1 and down == 1
+    for y in range(top, bottom):
+        for start in range(0, target.width, LANES):
+            left = max(min(start, target.width - LANES), 0)
+            x = np.minimum(ints(LANE_NUMBERS) + left, target.width - 1)
+            total = empty_sum()
+            if same_size and target.width >= LANES:
+                texel = load(source.texels, source.first + y * source.stride + left)
+                total = with_texel(total, texel, floats(1), source.form)
+            else:
+                for row in range(down):
+                    first = source.first + (y * min(down, 2) + row) * source.stride
+                    share = _weight(floats(y), row, down, source.height)
+                    for column in range(across):
+                        texel = gather(source.texels, x * min(across, 2) + (first + column))
+                        weight = share * _weight(floats(x), column, across, source.width)
+                        total = with_texel(total, texel, weight, source.form)
+            texel = as_texel(mean_of(total, source.form), target.form)
+            store(target.texels, target.first + y * target.stride + left, texel)
+
+
+def _taps(size: int, reduced: int) -> int:
+    """How many texels of an axis lie under each one of the result."""
+    return 1 if size == reduced else 2 + size % 2
+
+
+def _weight(place: Lanes, tap: int, taps: int, size: int) -> Lanes:
+    if taps < 3:
+        return floats(1 if taps == 1 else 0.5)
+    half = floats(size // 2)
+    area: Lanes = half - place if tap == 0 else half if tap == 1 else place + 1
+    return area * floats(1 / size)

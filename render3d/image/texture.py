@@ -47,3 +47,5 @@ class TextureMap:
     uv_set: int = 0
     # (a, b, c, d, e, f) reads the image at (a u + b v + c, d u + e v + f).
     transform: tuple[float, float, float, float, float, float] = (1, 0, 0, 0, 1, 0)
+    # Where it is drawn smaller than it is. None: "mipmap" if `filter` is "linear", else "nearest".
+    min_filter: Literal["mipmap", "linear", "nearest"] | None = None

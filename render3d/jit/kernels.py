@@ -28,6 +28,7 @@ KERNELS = {
     "write_planes": "raster.depth.composite.planes",
     "collect_overexposure": "raster.depth.composite.planes",
     "convolve_panorama": "shading.ibl.prefilter",
+    "reduce_rows": "image.mipmaps",
     "fade_trail": "post.trails",
 }
 

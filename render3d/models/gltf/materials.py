@@ -21,6 +21,8 @@ _ALPHA_MODES: dict[str, Literal["opaque", "mask", "blend"]] = {
     "BLEND": "blend",
 }
 _NEAREST = 9728
+# The four filters with mipmaps all get the best of them: the cheaper ones differ only by shimmering.
+_MIN_FILTERS: dict[int, Literal["mipmap", "linear", "nearest"]] = {_NEAREST: "nearest", 9729: "linear"}
 
 DEFAULT_MATERIAL = Material(alpha_mode="opaque", pbr=Pbr())  # opaque, whatever the vertex colours say
 
@@ -109,6 +111,7 @@ class Materials:
             "nearest" if sampler.integer("magFilter", 0) == _NEAREST else "linear",
             uv_set,
             (width * cosine, height * sine, u, -width * sine, height * cosine, v),
+            _MIN_FILTERS.get(sampler.integer("minFilter", 0), "mipmap"),
         )
 
     def _stored_bytes(self, image: JsonObject) -> bytes | None:

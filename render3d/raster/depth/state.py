@@ -55,7 +55,7 @@ class PackedTexture(Record):
     """A mipmapped texture whose levels each have a border of one texel, filled in as it wraps."""
 
     used: bool
-    srgb: bool
+    form: int  # as in image/texels.py
     texels: Lanes = pointer(np.int32)
     level_starts: Lanes = inline(np.int32, 16)
     width: int
@@ -63,9 +63,8 @@ class PackedTexture(Record):
     last_level: int
     wrap_u: int
     wrap_v: int
-    nearest: bool
-    weigh_by_alpha: bool
-    alpha_is_data: bool
+    nearest_enlarged: bool
+    nearest_reduced: bool
     group: int  # that of its UV set
     transform: Lanes = inline(np.float32, 6)
 
@@ -220,6 +219,7 @@ class Tile(Record):
     farthest: Lanes = inline(np.int32, TILE_PIXELS)
     slopes: Lanes = inline(np.float32, LANES * STRIDE)
     texel: Lanes = inline(np.float32, 4 * STRIDE)
+    footprints: Lanes = inline(np.float32, 7 * STRIDE)
     taps: Lanes = inline(np.int32, 3 * STRIDE)
     tap_weights: Lanes = inline(np.float32, 4 * STRIDE)
     pbr: Lanes = inline(np.float32, 3 * STRIDE)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from render3d.image.mipmaps import Mipmap, build_mipmap
 from render3d.image.packing import premultiplied_words
+from render3d.image.texels import ALPHA_DATA, COVERAGE, DATA, ROOTS, SRGB
 from render3d.image.texture import Texture, TextureMap
 from render3d.raster.depth.state import CLAMP, FIRST_UV, MIRROR, REPEAT, TILE_WIDTH, PackedTexture
 
@@ -34,14 +35,20 @@ def pack_texture(
     `alpha`: "coverage" weighs the colours as they are filtered; "data" is filtered as a channel of its own.
     """
     texture = image.texture
-    recipe = image.wrap, alpha == "coverage" and not texture.opaque, image.filter == "linear"
+    form = SRGB if srgb else DATA
+    if alpha != "ignored" and not texture.opaque:
+        form |= COVERAGE if alpha == "coverage" else ALPHA_DATA
+    elif srgb:
+        form = ROOTS
+    reduction = image.min_filter or ("mipmap" if image.filter == "linear" else "nearest")
+    recipe = image.wrap, form, reduction == "mipmap"
     built = _mipmaps.setdefault(texture, {})
     mipmap = built.get(recipe) or built.setdefault(recipe, build_mipmap(texture.pixels, *recipe))
     levels = len(mipmap.level_starts)
     return PackedTexture.row(
         {
             "used": True,
-            "srgb": srgb,
+            "form": form,
             "texels": mipmap.texels,
             "level_starts": np.pad(mipmap.level_starts, (0, 16 - levels)),
             "width": texture.pixels.shape[1],
@@ -49,9 +56,8 @@ def pack_texture(
             "last_level": levels - 1,
             "wrap_u": _WRAPS[image.wrap[0]],
             "wrap_v": _WRAPS[image.wrap[1]],
-            "nearest": image.filter == "nearest",
-            "weigh_by_alpha": recipe[1],
-            "alpha_is_data": alpha == "data",
+            "nearest_enlarged": image.filter == "nearest",
+            "nearest_reduced": reduction == "nearest",
             "group": FIRST_UV + min(image.uv_set, 1),
             "transform": image.transform,
         }

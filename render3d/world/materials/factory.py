@@ -85,4 +85,6 @@ def _mapped(
         for scale, wrap in zip((across, down), found.wrap, strict=True)
     )
     transform = (a * across, b * down, c, d * across, e * down, f)
-    return TextureMap(texture, (u, v), choices.get("filter", found.filter), found.uv_set, transform)
+    if "filter" in choices:
+        found = replace(found, filter=choices["filter"], min_filter=None)
+    return replace(found, texture=texture, wrap=(u, v), transform=transform)

@@ -55,7 +55,8 @@ def texture_map(dice):
     pixels[..., 3] |= dice.pick(0, 255)
     wrap = tuple(dice.pick("repeat", "clamp", "mirror") for _ in "uv")
     reading = dice.pick("linear", "nearest"), dice.pick(0, 1, 2), tuple(dice.numbers(6))
-    return dice.pick(None, TextureMap(Texture(pixels), wrap, *reading))
+    min_filter = dice.pick("mipmap", "mipmap", "linear", "nearest")
+    return dice.pick(None, TextureMap(Texture(pixels), wrap, *reading, min_filter))
 
 
 def material(dice):

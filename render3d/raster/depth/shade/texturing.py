@@ -1,13 +1,12 @@
-"""Reads a texture at queued fragments: nearest, or trilinear between two mipmap levels."""
+"""Reads a texture at queued fragments, filtering colours in linear light."""
 
 import numpy as np
 
-from render3d.image.color import to_linear
-from render3d.image.packing import Color, faded, unpacked
+from render3d.image.packing import Color
+from render3d.image.texels import DATA, ROOTS, empty_sum, mean_of, with_texel
 from render3d.jit.lanes import (
     LANES,
     Lanes,
-    float_bits,
     floats,
     gather,
     gather_pairs,
@@ -18,6 +17,17 @@ from render3d.jit.lanes import (
     store,
 )
 from render3d.raster.depth.composite.samples import looked_up
+from render3d.raster.depth.shade.footprints import (
+    FRACTION,
+    LEVEL,
+    LEVEL_BITS,
+    PROBES,
+    SQUARED_LENGTH,
+    STEP_U,
+    STEP_V,
+    find_footprints,
+    probe_place,
+)
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import load_vector, store_vector
 from render3d.raster.depth.state import MIRROR, REPEAT, STRIDE, PackedTexture, Queue, Tile
@@ -25,33 +35,38 @@ from render3d.shading.vectors import saturate
 
 # Rows of Tile.extra, once `sample_map` has run.
 U, V, DU_DX, DV_DX, DU_DY, DV_DY = (row * STRIDE for row in range(1, 7))
-_LEVEL_BITS = 6  # of the fraction between two levels
-_FRACTION = (1 << _LEVEL_BITS) - 1
-# Rows of Tile.taps.
-_UPPER, _LOWER, _LEVEL = 0, STRIDE, 2 * STRIDE
+_UPPER, _LOWER = 0, STRIDE  # rows of Tile.taps
+_PROBE_U, _PROBE_V, _WEIGHT = (row * STRIDE for row in range(4, 7))  # rows of Tile.footprints
+_REDUCED = 1.02  # a footprint's squared length in texels, past which rounding cannot be the cause
 
 
 def sample_map(tile: Tile, queue: Queue, image: PackedTexture) -> None:
     """Leaves straight RGBA from 0 to 1 in `tile.texel`. Colours are linear light."""
     interpolate(tile, queue, image.group, tile.extra)
     _find_coordinates(tile.extra, queue.count, image)
-    if image.nearest:
+    if image.nearest_enlarged and image.nearest_reduced:
         _read_nearest(tile, queue.count, image)
     else:
-        _read_trilinear(tile, queue, image)
-    if image.srgb:
-        for row in range(0, 3 * STRIDE, STRIDE):
-            for at in range(row, row + queue.count, LANES):
-                store(tile.texel, at, to_linear(load(tile.texel, at)))
+        _read_filtered(tile, queue.count, image)
 
 
-def _read_trilinear(tile: Tile, queue: Queue, image: PackedTexture) -> None:
+def _read_filtered(tile: Tile, count: int, image: PackedTexture) -> None:
+    probes, between_levels = find_footprints(tile, count, image, DU_DX)
     # Short loops, one a step, let the CPU wait for many texels at once.
-    between_levels = _find_levels(tile, queue.count, image)
-    for coarser in range(2 if between_levels else 1):
-        _find_taps(tile, queue.count, image, coarser)
-        _add_taps(tile, queue.count, image, coarser == 0)
-    _normalize(tile.texel, queue.count, image)
+    for probe in range(probes):
+        _place_probe(tile, count, image, probe)
+        for coarser in range(2 if between_levels else 1):
+            _find_taps(tile, count, image, probe, coarser)
+            first = probe == 0 and coarser == 0
+            # The common forms each get a loop of their own, without branches.
+            if image.form == ROOTS:
+                _add_taps(tile, count, image, probe, first, ROOTS)
+            elif image.form == DATA:
+                _add_taps(tile, count, image, probe, first, DATA)
+            else:
+                _add_taps(tile, count, image, probe, first, image.form)
+    for at in range(0, count, LANES):
+        _store_color(tile.texel, at, mean_of(_load_color(tile.texel, at), image.form))
 
 
 def _find_coordinates(rows: Lanes, count: int, image: PackedTexture) -> None:
@@ -59,8 +74,8 @@ def _find_coordinates(rows: Lanes, count: int, image: PackedTexture) -> None:
     for at in range(0, count, LANES):
         scale = 1 / load(rows, at)
         u, v = _turned(rows, U + at, scale, matrix)
-        store(rows, U + at, _wrapped(u + matrix[2], image.wrap_u))
-        store(rows, V + at, _wrapped(v + matrix[5], image.wrap_v))
+        store(rows, U + at, u + matrix[2])
+        store(rows, V + at, v + matrix[5])
         for row in (DU_DX, DU_DY):
             du, dv = _turned(rows, row + at, scale * scale, matrix)
             store(rows, row + at, du)
@@ -83,85 +98,82 @@ def _wrapped(coordinate: Lanes, wrap: int) -> Lanes:
 
 def _read_nearest(tile: Tile, count: int, image: PackedTexture) -> None:
     for at in range(0, count, LANES):
-        x = np.minimum(ints(load(tile.extra, U + at) * image.width), image.width - 1)
-        y = np.minimum(ints(load(tile.extra, V + at) * image.height), image.height - 1)
-        color = unpacked(gather(image.texels, (y + 1) * (image.width + 2) + x + 1))
-        _store_color(tile.texel, at, faded(color, floats(1 / 255)))
+        u, v = (
+            _wrapped(load(tile.extra, U + at), image.wrap_u),
+            _wrapped(load(tile.extra, V + at), image.wrap_v),
+        )
+        x = np.minimum(ints(u * image.width), image.width - 1)
+        y = np.minimum(ints(v * image.height), image.height - 1)
+        texel = gather(image.texels, (y + 1) * (image.width + 2) + x + 1)
+        _store_color(
+            tile.texel, at, mean_of(with_texel(empty_sum(), texel, floats(1), image.form), image.form)
+        )
 
 
-def _find_levels(tile: Tile, count: int, image: PackedTexture) -> bool:
-    """The base-2 logarithm of each pixel's size in texels, in fixed point. True if any has a fraction."""
-    rows, width, height, all_bits = tile.extra, floats(image.width), floats(image.height), ints(0)
+def _needs(tile: Tile, at: int, probe: int) -> bool:
+    """Whether any of eight fragments has this probe. The others then add exactly nothing."""
+    return probe == 0 or mask_bits(load(tile.footprints, PROBES + at) > probe) != 0
+
+
+def _place_probe(tile: Tile, count: int, image: PackedTexture, probe: int) -> None:
+    rows = tile.footprints
     for at in range(0, count, LANES):
-        ux, vx = load(rows, DU_DX + at) * width, load(rows, DV_DX + at) * height
-        uy, vy = load(rows, DU_DY + at) * width, load(rows, DV_DY + at) * height
-        squared = np.maximum(np.maximum(ux * ux + vx * vx, uy * uy + vy * vy), 1)
-        # A float's bits are a piecewise-linear logarithm of it, and the same on every CPU.
-        level = (float_bits(squared) - (127 << 23)) >> (24 - _LEVEL_BITS)
-        level = np.minimum(level, image.last_level << _LEVEL_BITS)
-        store(tile.taps, _LEVEL + at, level)
-        all_bits |= level
-    return mask_bits((all_bits & _FRACTION) != 0) != 0
+        if _needs(tile, at, probe):
+            u, v, weight = load(tile.extra, U + at), load(tile.extra, V + at), floats(1)
+            if _needs(tile, at, 1):
+                distance, weight = probe_place(load(rows, PROBES + at), probe)
+                u, v = u + load(rows, STEP_U + at) * distance, v + load(rows, STEP_V + at) * distance
+            store_vector(rows, _PROBE_U + at, (_wrapped(u, image.wrap_u), _wrapped(v, image.wrap_v), weight))
 
 
-def _find_taps(tile: Tile, count: int, image: PackedTexture, coarser: int) -> None:
-    """Where each fragment's four texels lie in one of its two levels, and their weights."""
+def _find_taps(tile: Tile, count: int, image: PackedTexture, probe: int, coarser: int) -> None:
+    """Where a probe's four texels lie in one of its two levels, and their weights."""
+    snaps = image.nearest_enlarged or image.nearest_reduced
     for at in range(0, count, LANES):
-        level = load(tile.taps, _LEVEL + at)
-        share = floats(level & _FRACTION) * (1 / (_FRACTION + 1))
-        weight = share if coarser else 1 - share
-        level = np.minimum((level >> _LEVEL_BITS) + coarser, image.last_level)
+        if not _needs(tile, at, probe):
+            continue
+        level = load(tile.taps, LEVEL + at)
+        u, v, weight = load_vector(tile.footprints, _PROBE_U + at)
+        share = floats(level & FRACTION) * (1 / (FRACTION + 1))
+        weight *= share if coarser else 1 - share
+        level = np.minimum((level >> LEVEL_BITS) + coarser, image.last_level)
         width, height = np.maximum(ints(image.width) >> level, 1), np.maximum(ints(image.height) >> level, 1)
-        x, y = load(tile.extra, U + at) * floats(width) + 0.5, load(tile.extra, V + at) * floats(height) + 0.5
+        x, y = u * floats(width) + 0.5, v * floats(height) + 0.5
         column, row = ints(x), ints(y)
         index = looked_up(image.level_starts, level) + row * (width + 2) + column
         store(tile.taps, _UPPER + at, index)
         store(tile.taps, _LOWER + at, index + width + 2)
         for lane in range(1, LANES, 2):  # the row above was mostly read for the pixels above
             prefetch(image.texels, tile.taps[_LOWER + at + lane])
-        right, lower = x - floats(column), (y - floats(row)) * weight
+        right, lower = x - floats(column), y - floats(row)
+        if snaps:
+            length = load(tile.footprints, SQUARED_LENGTH + at)
+            nearest = length > _REDUCED if image.nearest_reduced else length <= _REDUCED
+            right, lower = (
+                np.where(nearest, np.floor(right + 0.5), right),
+                np.where(nearest, np.floor(lower + 0.5), lower),
+            )
+        lower *= weight
         upper = weight - lower
         _store_color(
             tile.tap_weights, at, (upper - upper * right, upper * right, lower - lower * right, lower * right)
         )
 
 
-def _add_taps(tile: Tile, count: int, image: PackedTexture, first: bool) -> None:
+def _add_taps(tile: Tile, count: int, image: PackedTexture, probe: int, first: bool, form: int) -> None:
     for at in range(0, count, LANES):
-        total = floats(0), floats(0), floats(0), floats(0)
-        if not first:
-            (red, green, blue), alpha = load_vector(tile.texel, at), load(tile.texel, 3 * STRIDE + at)
-            total = red, green, blue, alpha
-        for row in range(2):
-            left, right = gather_pairs(image.texels, load(tile.taps, _UPPER + row * STRIDE + at))
-            total = _with_tap(total, left, load(tile.tap_weights, 2 * row * STRIDE + at), image)
-            total = _with_tap(total, right, load(tile.tap_weights, (2 * row + 1) * STRIDE + at), image)
-        _store_color(tile.texel, at, total)
+        if _needs(tile, at, probe):
+            total = empty_sum() if first else _load_color(tile.texel, at)
+            for row in range(2):
+                left, right = gather_pairs(image.texels, load(tile.taps, _UPPER + row * STRIDE + at))
+                total = with_texel(total, left, load(tile.tap_weights, 2 * row * STRIDE + at), form)
+                total = with_texel(total, right, load(tile.tap_weights, (2 * row + 1) * STRIDE + at), form)
+            _store_color(tile.texel, at, total)
 
 
-def _with_tap(total: Color, texel: Lanes, weight: Lanes, image: PackedTexture) -> Color:
-    red, green, blue, alpha = total
-    if image.alpha_is_data:
-        alpha += floats((texel >> 24) & 255) * weight
-    elif image.weigh_by_alpha:  # so that the colour of what is invisible never shows
-        weight *= floats((texel >> 24) & 255)
-        alpha += weight
-    # Channels stay where they lie in the word, and are scaled once at the end.
-    red += floats(texel & 0xFF) * weight
-    green += floats(texel & 0xFF00) * weight
-    return red, green, blue + floats(texel & 0xFF0000) * weight, alpha
-
-
-def _normalize(rows: Lanes, count: int, image: PackedTexture) -> None:
-    for at in range(0, count, LANES):
-        scale, alpha = floats(1 / 255), floats(1)
-        if image.alpha_is_data:
-            alpha = load(rows, 3 * STRIDE + at) * scale
-        elif image.weigh_by_alpha:
-            alpha = load(rows, 3 * STRIDE + at)
-            scale, alpha = scale / np.maximum(alpha, 1e-6), alpha * scale
-        red, green, blue = load_vector(rows, at)
-        _store_color(rows, at, (red * scale, green * (scale * 2.0**-8), blue * (scale * 2.0**-16), alpha))
+def _load_color(rows: Lanes, at: int) -> Color:
+    red, green, blue = load_vector(rows, at)
+    return red, green, blue, load(rows, 3 * STRIDE + at)
 
 
 def _store_color(rows: Lanes, at: int, color: Color) -> None:
