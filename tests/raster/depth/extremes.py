@@ -138,9 +138,9 @@ def crowd(dice):
 
 def check_snapshot(dice, make=snapshot):
     made, samples = make(dice), dice.pick(1, 4, 16)
-    first = rasterize(build_draw_list(made, SCRATCH, shadows=True), samples, SCRATCH)
+    first = rasterize(build_draw_list(made, SCRATCH, shadows=True), samples, SCRATCH).color
     scratch = Scratch()
-    again = rasterize(build_draw_list(made, scratch, shadows=True), samples, scratch, threads=2)
+    again = rasterize(build_draw_list(made, scratch, shadows=True), samples, scratch, threads=2).color
     assert first.shape == (*made.size[::-1], 4)
     assert (first == again).all(), "the pixels depend on earlier frames or on the threads"
 
