@@ -61,6 +61,7 @@ class Timeline:
         self._tracks: list[Track] = []
         self._uses: dict[Program, list[BoundExpression]] = {}
         self._per_copy: dict[Program, bool] = {}
+        self.held: list[Ints] = []  # slots that keep the frame's value while its shutter is open
         self._work = 0
         self._too_much: Expr | None = None
 
@@ -109,6 +110,13 @@ class Timeline:
             for slots, result in mover.changes(times[:, None]):
                 values[:, slots] = result
         return values
+
+    def changing_over(self, times: Floats) -> tuple[Ints, Floats]:
+        """The slots that may change, and their values as (times, those slots)."""
+        changes = [each for mover in self._compiled.animated for each in mover.changes(times[:, None])]
+        columns = [np.broadcast_to(result, (len(times), len(slots))) for slots, result in changes]
+        slots = np.concatenate([np.zeros(0, np.intp), *(slots for slots, _ in changes)])
+        return slots, np.hstack([np.zeros((len(times), 0)), *columns])
 
     def peaks(self, times: Floats) -> Ints:
         """Which of these times have some slot's lowest or highest value. Costly slots skip some times."""

@@ -26,6 +26,7 @@ from render3d.scene.schema.lights import LightNode
 from render3d.scene.schema.root import BackgroundNode
 from render3d.scene.schema.values import Color
 from render3d.snapshot import Camera, Overlay
+from render3d.world.shutter import Shutter
 
 EPSILON = 1e-12  # an animated length is kept above this, so that it can be divided by
 FRONT_VIEW = CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=0.0))  # what flat objects suggest
@@ -40,6 +41,12 @@ class SceneState:
     # Of every copy of every object. NodeSet.matrices and NodeSet.visible pick out those of one type.
     matrices: Floats  # (copies, 3, 4), to world space
     visible: Bools  # (copies,)
+    shutter: Shutter | None = None  # given if this is one of the moments that a blurred frame averages
+
+    @property
+    def frame_time(self) -> float:
+        """The time by which to choose among pictures, which a blurred frame must not mix."""
+        return self.time if self.shutter is None else self.shutter.time
 
 
 class Pose(NamedTuple):

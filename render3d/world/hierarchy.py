@@ -62,9 +62,9 @@ class Hierarchy:
             for name, width in widths.items()
         ]
         self._top, *self._nested_levels = self._levels(np.arange(len(self)))
-        self._order = first_order + own_copy * np.array(self._orders_per_copy, np.intp)[self._owner]
+        self.order = first_order + own_copy * np.array(self._orders_per_copy, np.intp)[self._owner]
         for rows in self._nested_levels:
-            self._order[rows] += self._order[self._parent[rows]]
+            self.order[rows] += self.order[self._parent[rows]]
 
     def __len__(self) -> int:
         return len(self._owner)
@@ -75,7 +75,15 @@ class Hierarchy:
         rows = joined_ranges(self._starts[numbers], counts)
         nodes, copies = [self.nodes[n] for n in numbers], [self._copies[n] for n in numbers]
         styles = [self._styles[n] for n in numbers]
-        return NodeSet(self._context, nodes, copies, styles, counts, self._order[rows], rows)
+        return NodeSet(self._context, nodes, copies, styles, counts, self.order[rows], rows)
+
+    def find(self, name: str) -> tuple[int, range] | None:
+        """The row of the first copy of the object with this name, and the orders of all that it holds."""
+        for number, node in enumerate(self.nodes):
+            if node.name == name:
+                row = int(self._starts[number])
+                return row, range(self.order[row], self.order[row] + self._orders_per_copy[number])
+        return None
 
     @cached_property
     def moving(self) -> Bools:

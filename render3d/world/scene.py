@@ -19,6 +19,7 @@ from render3d.world.environment.ground import ground_under
 from render3d.world.environment.lighting import EnvironmentRig
 from render3d.world.environment.lights import LightRig, Studio
 from render3d.world.scene_graph import SceneGraph
+from render3d.world.shutter import Shutter
 
 
 class Scene:
@@ -36,6 +37,7 @@ class Scene:
         self.raster: Literal["depth", "pillow"] = root.raster
         self.loop: bool = root.loop
         self.trails: float | None = root.trails if self.frame_count > 1 else None  # half-life in seconds
+        self.motion_blurred: bool = root.motion_blur != 0 and self.frame_count > 1
         self.foggy: bool = root.fog is not None
 
         self.graph = graph = SceneGraph(context)
@@ -50,6 +52,7 @@ class Scene:
             root.background or hints.background or DEFAULT_BACKGROUND, context
         )
         self._fog = root.fog and FogRig(root.fog, self._background, context)
+        self._bloom_and_blur = context.bind((root.bloom, root.motion_blur), 2)[0]
         context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
         context.document.raise_problems()
 
@@ -81,25 +84,32 @@ class Scene:
         """Kept only once a second camera asks, since it holds copies of the meshes."""
         return AnimatedBounds(self.graph)
 
-    def snapshot(self, time: float = 0.0, rig: CameraRig | None = None) -> Snapshot:
+    def snapshot(
+        self, time: float = 0.0, rig: CameraRig | None = None, shutter: Shutter | None = None
+    ) -> Snapshot:
         """All that is needed to draw the scene at a time, by default through its own camera.
 
-        Pure, and safe to call from many threads. A still is the same at every time.
+        Pure, and safe to call from many threads. A still is the same at every time. With a frame's
+        `shutter`, whatever jumps stays on that frame's side of the jump.
         """
-        state = self.graph.state_at(time if self.frame_count > 1 else 0.0)
+        state = self.graph.state_at(time if self.frame_count > 1 else 0.0, shutter)
         rig = rig or self._camera
         camera = rig.at(state)
         lights = self._lights.at(state.values, camera)
         drawn = list(self.graph.draw(state, camera))
+        objects = [item for item in drawn if not isinstance(item, Overlay)]
+        bloom, blur = (min(max(each, 0.0), 1.0) for each in state.values[self._bloom_and_blur].tolist())
         return Snapshot(
             self.size,
-            camera,
+            rig.focus.focused(camera, state, objects),
             self._background,
-            [*self._ground, *(item for item in drawn if not isinstance(item, Overlay))],
+            [*self._ground, *objects],
             lights,
             self._fog.at(state.values) if self._fog else None,
             [item for item in drawn if isinstance(item, Overlay)],
             environment=self._environment.at(state.values, camera, rig.up, lights),
             exposure=self._environment.exposure(state.values),
             tone=self._environment.tone,
+            bloom=bloom,
+            motion_blur=blur * self.time_of(1),
         )

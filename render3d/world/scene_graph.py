@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TypeVar
 
+import numpy as np
+
 from render3d.numeric.arrays import Ints
 from render3d.primitives import Primitives
 from render3d.snapshot import Camera, Overlay
@@ -12,6 +14,7 @@ from render3d.world.context import Context
 from render3d.world.emitter import Emitter, Hints, SceneState
 from render3d.world.hierarchy import Hierarchy
 from render3d.world.objects.registry import build_emitter, node_batches
+from render3d.world.shutter import Shutter, values_at
 
 T = TypeVar("T", bound=Primitives | Overlay)
 
@@ -28,16 +31,16 @@ class _Role:
 class SceneGraph:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self._hierarchy = Hierarchy(context)
-        context.types = frozenset(node.type for node in self._hierarchy.nodes) - {"group"}
+        self.hierarchy = Hierarchy(context)
+        context.types = frozenset(node.type for node in self.hierarchy.nodes) - {"group"}
         self._roles = []
-        for numbers in node_batches(self._hierarchy.nodes):
-            node_set, first = self._hierarchy.node_set(numbers), len(context.bound)
+        for numbers in node_batches(self.hierarchy.nodes):
+            node_set, first = self.hierarchy.node_set(numbers), len(context.bound)
             self._roles.append(
                 _Role(build_emitter(node_set, context), node_set.places, context.bound[first:])
             )
         self.emitters = [role.emitter for role in self._roles]
-        self.copies = len(self._hierarchy)
+        self.copies = len(self.hierarchy)
 
     def hints(self) -> Hints:
         """For each thing that emitters may suggest, the first suggestion."""
@@ -53,7 +56,7 @@ class SceneGraph:
         for role in self._roles:
             role.emitter.prepare()
             timed = role.emitter.reads_time and context.frame_count > 1
-            moves = bool(self._hierarchy.moving[role.places].any())
+            moves = bool(self.hierarchy.moving[role.places].any())
             role.changes = timed or moves or context.varies(*role.slots)
         self.changes = any(role.changes for role in self._roles)
         self._start = self._evaluate(0.0)
@@ -61,12 +64,24 @@ class SceneGraph:
     def state(self, frame: int) -> SceneState:
         return self.state_at(self.context.time_of(frame))
 
-    def state_at(self, time: float) -> SceneState:
-        return self._evaluate(time) if time else self._start
+    def state_at(self, time: float, shutter: Shutter | None = None) -> SceneState:
+        return self._evaluate(time, shutter) if time or shutter else self._start
 
-    def _evaluate(self, time: float) -> SceneState:
-        values = self.context.timeline.at(time)
-        return SceneState(time, values, *self._hierarchy.at(values))
+    def _evaluate(self, time: float, shutter: Shutter | None = None) -> SceneState:
+        values = values_at(self.context.timeline, time, shutter)
+        return SceneState(time, values, *self.hierarchy.at(values), shutter)
+
+    def changing_orders(self) -> Ints:
+        """The `order` of each object that ever moves or changes."""
+        changing, varies = self.hierarchy.moving.copy(), self.context.timeline.varies
+        for role in self._roles:
+            changing[role.places] |= role.emitter.reads_time
+            for slots in role.slots:
+                has_rows = len(slots) == len(role.places)
+                changing[role.places] |= varies(slots).any(axis=1 if has_rows else None)
+        places = np.concatenate([np.zeros(0, np.intp), *(role.places for role in self._roles)])
+        orders: Ints = self.hierarchy.order[places[changing[places]]]
+        return orders
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives | Overlay]:
         for role in self._roles:

@@ -43,6 +43,20 @@ class AnimationClip:
             state[group.targets] = clamped(group.sample(t))
         return state
 
+    def between_cuts(self, t: float) -> tuple[float, float]:
+        """The first and last time of the stretch around `t` in which nothing jumps."""
+        cuts, moment = self._cuts, float(np.float32(t))
+        first, last = cuts[cuts <= moment].max(initial=0), cuts[cuts > moment].min(initial=self.duration)
+        return float(first), max(float(last) * (1 - 2.0**-22), t)
+
+    @cached_property
+    def _cuts(self) -> Floats:
+        cuts = [np.zeros(0)]
+        for channel in self.channels:
+            sudden = (np.diff(channel.times) == 0) | (channel.interpolation == "STEP")
+            cuts.append(channel.times[1:][sudden & np.diff(channel.values, axis=0).any(axis=(1, 2))])
+        return np.concatenate(cuts)
+
     @cached_property
     def _groups(self) -> list["_ChannelGroup"]:
         kinds = defaultdict(list)

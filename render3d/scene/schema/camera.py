@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
-from render3d.scene.schema.fields import NAME, NAME_OR_INDEX, NUMBER, POSITIVE, XYZ
-from render3d.scene.schema.kinds import Animated, Faults, Nested, Node, Num, key, node
+from render3d.scene.schema.fields import NAME, NAME_OR_INDEX, NON_NEGATIVE, NUMBER, POSITIVE, XYZ
+from render3d.scene.schema.kinds import Animated, Either, Faults, Nested, Node, Num, key, node
 from render3d.scene.schema.values import Number, Vector
 
 _RIVALS = (
@@ -43,6 +43,14 @@ class CameraNode(Node):
     ortho: Number | None = key(Animated(POSITIVE), "Height of a view with no perspective.", default=None)
     near: Number | None = key(Animated(POSITIVE), "Nothing nearer is drawn.", default=None)
     far: Number | None = key(Animated(POSITIVE), "Nothing farther is drawn.", default=None)
+    aperture: Number | None = key(
+        Animated(NON_NEGATIVE), "The lens's diameter in world units; wider blurs more.", default=None
+    )
+    focus: Number | str | None = key(
+        Either((NAME, Animated(POSITIVE))),
+        "What is sharp: a distance or an object's name; by default what the camera looks at.",
+        default=None,
+    )
 
     def faults(self) -> Faults:
         for first, second in dict.fromkeys(pair for names in _RIVALS for pair in combinations(names, 2)):

@@ -8,6 +8,7 @@ import numpy as np
 from render3d.scene.hints import quoted
 from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.scene.schema.values import Vector
+from render3d.world.camera.focus import Focus
 from render3d.world.camera.lens import LENS_KEYS
 from render3d.world.camera.rig import CameraRig
 from render3d.world.context import Context
@@ -42,7 +43,8 @@ def choose_camera(graph: SceneGraph, hints: Hints, context: Context) -> CameraRi
     # A suggested lens suits the suggested place; a camera that the scene places has the usual one.
     if not _keys(node, *LENS_KEYS) and not (written and _keys(written, *_PLACING_KEYS)):
         node = replace(node, **_keys(suggested, *LENS_KEYS))
-    return CameraRig(node, viewpoint or _carried_camera(node, graph, context), context)
+    viewpoint = viewpoint or _carried_camera(node, graph, context)
+    return CameraRig(node, viewpoint, Focus(node, graph, context), context)
 
 
 def _keys(node: CameraNode, *names: str) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from render3d.numeric.arrays import Floats
 from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.snapshot import Camera
 from render3d.world.camera.animated_bounds import AnimatedBounds
+from render3d.world.camera.focus import Focus
 from render3d.world.camera.framing import (
     BOX_DIRECTIONS,
     CLEARANCE,
@@ -33,6 +34,7 @@ from render3d.world.camera.lens import Lens
 from render3d.world.context import Context
 from render3d.world.emitter import SceneState, Viewpoint
 from render3d.world.environment.lights import studio_sun
+from render3d.world.shutter import values_at
 
 _AHEAD = np.array([0.0, 0.0, -1.0])
 _TURNTABLE_VIEWS = 40  # between two of them, a body that stands still bulges by only 0.3%
@@ -42,7 +44,8 @@ _POLES = ((0, 0, -90), (0, 0, 0), (90, 0, 0), (0, 0, 90), (0, 0, 180), (-90, 0, 
 
 
 class CameraRig:
-    def __init__(self, node: CameraNode, viewpoint: Viewpoint | None, context: Context) -> None:
+    def __init__(self, node: CameraNode, viewpoint: Viewpoint | None, focus: Focus, context: Context) -> None:
+        self.focus = focus
         self._context, self._viewpoint = context, viewpoint
         self._lens = Lens(node, context)
         orbit = node.orbit or OrbitNode()
@@ -65,6 +68,7 @@ class CameraRig:
     def prepare(self, bounds: AnimatedBounds) -> None:
         context, given = self._context, self._slots.keys()
         self._own_timeline = context is not bounds.graph.context
+        self.focus.prepare(bounds)
         moves = context.varies(*self._slots.values())
         turns = moves or context.options.turntable is not None
         if "up" in given:
@@ -93,7 +97,9 @@ class CameraRig:
     def at(self, state: SceneState) -> Camera:
         if self._fixed is not None:
             return self._fixed
-        values = self._context.timeline.at(state.time) if self._own_timeline else state.values
+        values = state.values
+        if self._own_timeline:
+            values = values_at(self._context.timeline, state.time, state.shutter)
         keys, time = {name: values[slots] for name, slots in self._slots.items()}, state.time
         pose = self._viewpoint(state) if self._viewpoint else None
         pivot = keys.get("look_at", self._pivot)

@@ -118,8 +118,13 @@ class Models(ViewIndependentEmitter):
                 context.problem(setting.node, "texture", message)
 
     def _clip_time(self, state: SceneState) -> float:
-        period = 0.0 if self._clip is None else self._model.clips[self._clip].duration
-        return state.time % period if period > 0 else 0.0
+        if self._clip is None or (clip := self._model.clips[self._clip]).duration <= 0:
+            return 0.0
+        time = state.frame_time % clip.duration
+        if state.shutter is None:
+            return time
+        first, last = (state.frame_time - time + each for each in clip.between_cuts(time))
+        return state.shutter.between(first, last, state.time) - (state.frame_time - time)
 
     def _copied(
         self, batch: Instances, parts: _PartMaterials, world: Floats, visible: Bools, state: SceneState

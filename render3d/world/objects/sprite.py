@@ -61,6 +61,7 @@ class Sprites(Emitter):
             context, node_set.bind(lambda node: (node.sheet or _WHOLE_IMAGE).fps, 1)[:, 0]
         )
         self._first = node_set.bind(lambda node: (node.sheet or _WHOLE_IMAGE).first, 1)[:, 0]
+        context.timeline.held.append(self._first)
         self.reads_time = bool(self._pictures.max() > 1)
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
@@ -120,7 +121,7 @@ class Sprites(Emitter):
         )
 
     def _picture_numbers(self, state: SceneState) -> Ints:
-        context, played = self._node_set.context, self._played.at(state.time)
+        context, played = self._node_set.context, self._played.at(state.frame_time)
         if context.loop and context.duration:
             played *= whole_turn_factor(self._played.at(context.duration) * 360 / self._pictures)
         numbers: Ints = (np.floor(played + state.values[self._first] + _SLACK) % self._pictures).astype(

@@ -58,6 +58,7 @@ class Texts(Emitter):
         self._line_height = node_set.bind(lambda node: node.line_height, 1)[:, 0]
         self._anchor = node_set.bind(lambda node: node.overlay or 0.0, 2)
         self._value = node_set.bind(lambda node: node.value or 0.0, 1)[:, 0]
+        context.timeline.held.append(self._value)
         color, base = _default_color(context.root.background), Material("unlit")
         each_node = zip(nodes, node_set.styles, node_set.copies, strict=True)
         self._material_table = MaterialTable(
