@@ -30,6 +30,7 @@ KERNELS = {
     "convolve_panorama": "shading.ibl.prefilter",
     "reduce_rows": "image.mipmaps",
     "fade_trail": "post.trails",
+    "fade_reflection": "post.reflection",
 }
 
 

@@ -15,7 +15,7 @@ from render3d.world.camera.rig import CameraRig
 from render3d.world.context import Context
 from render3d.world.environment.background import DEFAULT_BACKGROUND, background_texture
 from render3d.world.environment.fog import FogRig
-from render3d.world.environment.ground import ground_under
+from render3d.world.environment.ground import GroundRig
 from render3d.world.environment.lighting import EnvironmentRig
 from render3d.world.environment.lights import LightRig, Studio
 from render3d.world.scene_graph import SceneGraph
@@ -53,6 +53,7 @@ class Scene:
         )
         self._fog = root.fog and FogRig(root.fog, self._background, context)
         self._bloom_and_blur = context.bind((root.bloom, root.motion_blur), 2)[0]
+        self.ground = None if root.ground is None else GroundRig(root.ground, context)
         context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
         context.document.raise_problems()
 
@@ -60,7 +61,8 @@ class Scene:
         context.document.raise_problems()
         bounds = AnimatedBounds(graph)
         self._camera.prepare(bounds)
-        self._ground = [ground_under(root.ground, *bounds.box)] if root.ground else []
+        if self.ground:
+            self.ground.prepare(bounds, self._camera)
         self.triangles: int = context.triangles  # at most, in one frame
         self.transparent: bool = not self._background.opaque  # some frame may have alpha below 255
         self.files: tuple[Path, ...] = context.assets.files  # all that were read, the scene's own first
@@ -99,15 +101,17 @@ class Scene:
         drawn = list(self.graph.draw(state, camera))
         objects = [item for item in drawn if not isinstance(item, Overlay)]
         bloom, blur = (min(max(each, 0.0), 1.0) for each in state.values[self._bloom_and_blur].tolist())
+        ground, *catcher = self.ground.at(state.values) if self.ground else (None,)
         return Snapshot(
             self.size,
             rig.focus.focused(camera, state, objects),
             self._background,
-            [*self._ground, *objects],
+            [*catcher, *objects],
             lights,
             self._fog.at(state.values) if self._fog else None,
             [item for item in drawn if isinstance(item, Overlay)],
             environment=self._environment.at(state.values, camera, rig.up, lights),
+            ground=ground,
             exposure=self._environment.exposure(state.values),
             tone=self._environment.tone,
             bloom=bloom,

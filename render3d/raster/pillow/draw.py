@@ -41,6 +41,8 @@ def rasterize(draw_list: DrawList, samples: int, premultiplied: bool = False) ->
 def left_out(snapshot: Snapshot) -> set[str]:
     """The features that the snapshot asks for and this rasterizer does not draw."""
     features = {"shadows"} if any(light.shadows for light in snapshot.lights) else set()
+    if snapshot.ground and snapshot.ground.reflection:
+        features.add("the ground's reflection")
     for batch in snapshot.primitives:
         for material in batch.materials if isinstance(batch, Instances) else ():
             if (pbr := material.pbr) is None or material.shading == "unlit":

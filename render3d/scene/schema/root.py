@@ -102,10 +102,14 @@ class FogNode(Node):
 
 @node
 class GroundNode(Node):
-    """A floor under the objects that shows nothing but their shadows."""
+    """A floor under the objects that shows nothing but their shadows and their reflection."""
 
-    color: Color = key(COLOR, "Colour of the shadows.", default=Color(0, 0, 0))
-    opacity: float = key(FRACTION, "Opacity of a full shadow.", default=0.4)
+    color: Paint = key(Animated(COLOR), "Colour of the shadows.", default=Color(0, 0, 0))
+    opacity: Number = key(Animated(FRACTION), "Opacity of a full shadow.", default=0.4)
+    height: Number | None = key(
+        Animated(NUMBER), "Along the camera's up axis; by default where the objects rest.", default=None
+    )
+    reflection: Number = key(Animated(FRACTION), "A mirror image that fades with height.", default=0.0)
 
 
 def _as_ground(value: bool | GroundNode) -> GroundNode | None:

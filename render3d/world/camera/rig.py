@@ -8,7 +8,6 @@ import numpy as np
 from render3d.geometry.transforms import (
     IDENTITY,
     UP,
-    compose,
     cross,
     dot,
     length,
@@ -33,11 +32,12 @@ from render3d.world.camera.framing import (
 from render3d.world.camera.lens import Lens
 from render3d.world.context import Context
 from render3d.world.emitter import SceneState, Viewpoint
-from render3d.world.environment.lights import studio_sun
 from render3d.world.shutter import values_at
 
 _AHEAD = np.array([0.0, 0.0, -1.0])
 _TURNTABLE_VIEWS = 40  # between two of them, a body that stands still bulges by only 0.3%
+# Over a ground the objects are fitted this much smaller, and stay in the middle.
+_SHARE_OVER_SHADOW, _SHARE_OVER_REFLECTION = 0.88, 0.72
 _GLANCES = 5  # frames that choose the default view
 # The rotations that take Y to each of BOX_DIRECTIONS. With Z up, the front is at -Y, as in CAD.
 _POLES = ((0, 0, -90), (0, 0, 0), (90, 0, 0), (0, 0, 90), (0, 0, 180), (-90, 0, 0))
@@ -149,15 +149,15 @@ class CameraRig:
         zooming = bounds.frames if context.varies(*self._lens.slots.values()) else [0]
         optics = [self._lens.at(context.timeline.at(context.time_of(frame))) for frame in zooming]
         zoom = np.inf if optics[0].orthographic else max(each.zoom for each in optics)
+        if (ground := context.root.ground) is not None:
+            zoom /= _SHARE_OVER_SHADOW if ground.reflection == 0 else _SHARE_OVER_REFLECTION
         slopes = (context.size[0] / 2 / zoom, context.size[1] / 2 / zoom)
         frames: Sequence[int] = bounds.frames
         if not (moves or bounds.graph.changes):
             count = _TURNTABLE_VIEWS if context.options.turntable else 1
             frames = range(0, context.frame_count, -(-context.frame_count // count))
         views = self._views(frames if moves or context.options.turntable else [0])
-        if context.root.ground is not None and context.root.lights is None:
-            views = np.stack([views, compose(views, _onto_ground(views[..., :3], bounds.box[0][1]))], axis=1)
-        reach = bounds.reach(probes(slopes), frames, views.reshape(len(views), -1, 3, 4))
+        reach = bounds.reach(probes(slopes), frames, views[:, None])
         near = max(each.near or 0.0 for each in optics)
         # An orthographic eye cuts off the ground behind it, and the shadows there.
         clearance = 1.0 if optics[0].orthographic and context.root.ground else CLEARANCE
@@ -177,14 +177,6 @@ class CameraRig:
             axes = orbit_axes(azimuth + np.array(list(map(self._turn, times))), elevation)
         shift = -transform_directions(axes, keys.get("look_at", self._pivot))
         return np.concatenate([axes, shift[..., None]], axis=-1)
-
-
-def _onto_ground(axes: Floats, height: float) -> Floats:
-    """For each camera, the transform from a point to its shadow. That is not seen from below."""
-    sun = studio_sun(axes)
-    slant = sun / sun[:, 1:2] * (axes[:, 2, 1:2] <= 0)
-    flattening: Floats = IDENTITY - slant[..., None] * np.array([0, 1, 0, -height])
-    return flattening
 
 
 def look_axes(direction: Floats, up: Floats | None = None, second_up: Floats = UP) -> Floats:

@@ -4,22 +4,56 @@ import numpy as np
 
 from render3d.geometry import shapes
 from render3d.geometry.mesh import MeshSet
-from render3d.geometry.transforms import placement
+from render3d.geometry.transforms import cross, dot
 from render3d.image.color import linear_rgba
 from render3d.numeric.arrays import Floats
 from render3d.primitives import Instances
 from render3d.scene.schema.root import GroundNode
 from render3d.shading.material import Material
+from render3d.snapshot import Ground
+from render3d.world.camera.animated_bounds import AnimatedBounds
+from render3d.world.camera.rig import CameraRig
+from render3d.world.context import Context
+from render3d.world.environment.resting import resting_span
 
 _CATCHER = Material(shadow_catcher=True, double_sided=False)
 _LONGEST_SHADOW = 4  # in heights of what casts it
+_GAP = 1e-4  # of the objects' size: the catcher lies this far below the ground, clear of faces that lie on it
+_FADE = 0.7  # of the objects' height, at which their reflection has faded away
+_ONLY = np.zeros(1, np.intp)
 
 
-def ground_under(node: GroundNode, low: Floats, high: Floats) -> Instances:
-    """A shadow catcher just below a box, wide enough for its shadows."""
-    size, (x, _, z) = high - low, (low + high) / 2
-    width, _, depth = size + 2 * _LONGEST_SHADOW * size[1] + 0.2 * size.max()
-    matrix = placement((x, low[1] - 1e-4 * size.max(), z), (-90, 0, 0), (width, depth, max(width, depth)))
-    color = linear_rgba(np.array([[*node.color[:3], node.color.alpha * node.opacity]]))
-    first = np.zeros(1, np.intp)
-    return Instances(MeshSet.pack([shapes.plane()]), [_CATCHER], first, first, matrix[None], color, first)
+class GroundRig:
+    """The bound keys of `ground`."""
+
+    def __init__(self, node: GroundNode, context: Context) -> None:
+        self.reflects = node.reflection != 0
+        self._color = context.bind(node.color, 4)[0]
+        self._shares = context.bind((node.opacity, node.reflection), 2)[0]
+        self._height = None if node.height is None else context.bind(node.height, 1).item()
+        self._plane = MeshSet.pack([shapes.plane()])
+
+    def prepare(self, bounds: AnimatedBounds, camera: CameraRig) -> None:
+        self._box, self._up = bounds.box, camera.up
+        self.lowest, self._highest = sorted(dot(np.array(self._box), self._up).tolist())  # of all objects
+        self._span = self.lowest, self._highest
+        if self._height is None:
+            self._span = resting_span(bounds, self._up, camera.at)
+
+    def at(self, values: Floats) -> tuple[Ground, Instances]:
+        """The plane, and a shadow catcher on it that is wide enough for all shadows."""
+        (low, high), up, (resting, top) = self._box, self._up, self._span
+        height = resting if self._height is None else float(values[self._height])
+        size, middle = high - low, (low + high) / 2
+        sides = size + 2 * _LONGEST_SHADOW * max(self._highest - height, 0) + 0.2 * size.max()
+        across = np.abs(np.roll(up, -1))
+        along = cross(up, across)
+        center = middle + up * (height - _GAP * size.max() - dot(middle, up))
+        matrix = np.stack([across * sides, along * sides, up * sides.max(), center], axis=1)
+        color, (opacity, reflection) = np.clip(values[self._color], 0, 1), np.clip(values[self._shares], 0, 1)
+        color[3] *= opacity
+        catcher = Instances(
+            self._plane, [_CATCHER], _ONLY, _ONLY, matrix[None], linear_rgba(color[None]), _ONLY
+        )
+        fade = _FADE * max(top - height, _GAP * float(size.max()), 1e-30)
+        return Ground(up, height, float(reflection), fade), catcher

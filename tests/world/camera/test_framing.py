@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -59,17 +61,14 @@ def test_hidden_objects_are_left_out():
 
 
 @pytest.mark.parametrize("keys", [{}, {"turntable": 1}, {"view": "front"}])
-def test_the_fit_holds_the_shadow_on_the_ground(keys):
+@pytest.mark.parametrize(("ground", "fill"), [(True, 0.9 * 0.88), ({"reflection": 0.3}, 0.9 * 0.72)])
+def test_over_a_ground_the_subject_stays_in_the_middle_with_room_around_it(keys, ground, fill):
     post = {**BOX, "size": [1, 3, 1], "position": [5, 7, -2]}
-    scene = scene_of(post, ground=True, options=Options(size=(100, 200), **keys))
-    corners = np.array([(x, y, z) for x in (4.5, 5.5) for y in (5.5, 8.5) for z in (-2.5, -1.5)])
-    reaches = []
-    for snapshot in map(scene.snapshot, range(scene.frame_count)):
-        camera, sun = snapshot.camera, next(light for light in snapshot.lights if light.shadows).vector
-        shadow = corners + sun * (5.5 - corners[:, 1:2]) / sun[1]
-        seen = (np.concatenate([corners, shadow]) - camera.position) @ camera.axes.T
-        reaches.append(np.abs(seen[:, :2] / seen[:, 2:] * camera.zoom / [50, 100]).max())
-    assert max(reaches) == approx(0.9, abs=0.005)
+    scene = scene_of(post, ground=ground, options=Options(**keys))
+    snapshots = map(scene.snapshot, np.arange(scene.frame_count) / 30)
+    seen = np.concatenate([on_screen(replace(each, primitives=each.primitives[1:])) for each in snapshots])
+    assert seen.min(axis=0) == approx(-seen.max(axis=0), abs=0.01)
+    assert seen.max() == approx(fill, abs=0.005)
 
 
 @pytest.mark.parametrize("rotation", [[0, 0, 0], [-90, 0, 0], [0, 90, 0], [0, -58, 0], [70, 32, 0]])

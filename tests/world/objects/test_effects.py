@@ -203,7 +203,7 @@ def test_a_wide_sprite_stands_on_the_ground_and_fits_the_frame(image):
     snapshot = snapshot_of(sprite, ground=True, camera={"orbit": {"azimuth": 20, "elevation": 10}})
     ground, card = snapshot.primitives
     assert ground.matrix[0, 1, 3] == pytest.approx(0, abs=1e-3)
-    assert 0.7 < np.abs(on_screen(replace(snapshot, primitives=[card]))).max() < 1
+    assert 0.6 < np.abs(on_screen(replace(snapshot, primitives=[card]))).max() < 1
 
 
 def test_a_ground_asks_for_no_sun_among_the_lights_that_a_maze_brings():

@@ -23,7 +23,8 @@ from render3d.scene.schema.effects import ConfettiNode
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import EPSILON, FRONT_VIEW, Emitter, Hints, SceneState, bounding_spheres
+from render3d.world.emitter import EPSILON, FRONT_VIEW, Emitter, Hints, SceneState
+from render3d.world.environment.resting import airborne
 from render3d.world.materials.colors import bind_colors, from_hex
 from render3d.world.materials.table import WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
@@ -122,9 +123,7 @@ class Confetti(Emitter):
                 state.values[self._size].max(axis=0)[bursts.row], DEFAULT_SIZE[1] * bursts.height
             )
             radii = np.repeat(size[shown] * axis_scales(matrices).max(axis=1), bursts.outline.shape[1])
-            yield bounding_spheres(
-                transform_points(matrices[:, None], bursts.outline[shown]).reshape(-1, 3), radii
-            )
+            yield airborne(transform_points(matrices[:, None], bursts.outline[shown]).reshape(-1, 3), radii)
 
     def hints(self) -> Hints:
         return Hints(camera=FRONT_VIEW if self._node_set.is_alone() else None)

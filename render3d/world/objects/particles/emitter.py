@@ -15,7 +15,8 @@ from render3d.scene.schema.effects import ParticlesNode
 from render3d.snapshot import Camera
 from render3d.world.billboards import depth_of
 from render3d.world.context import Context
-from render3d.world.emitter import EPSILON, Emitter, Hints, SceneState, bounding_spheres
+from render3d.world.emitter import EPSILON, Emitter, Hints, SceneState
+from render3d.world.environment.resting import airborne
 from render3d.world.materials.colors import bind_colors, from_hex
 from render3d.world.materials.table import WHITE, MaterialTable
 from render3d.world.node_set import NodeSet
@@ -155,7 +156,7 @@ class Particles(Emitter):
         matrices, visible = node_set.matrices(state), node_set.visible(state)
         for each, rows, node in zip(self._swarms, node_set.spans, node_set.nodes, strict=True):
             centers, radii, _ = each.discs(state, matrices[rows], slice(None if node.points else FRAMED))
-            yield bounding_spheres(centers[visible[rows]].reshape(-1, 3), radii[visible[rows]].ravel())
+            yield airborne(centers[visible[rows]].reshape(-1, 3), radii[visible[rows]].ravel())
 
     def hints(self) -> Hints:
         if not self._node_set.is_alone():

@@ -1,0 +1,129 @@
+"""The ground's reflection: the scene as a camera mirrored in the ground sees it, laid into the background."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from render3d.geometry.transforms import dot
+from render3d.image.frame import Frame
+from render3d.image.packing import packed_bytes, straightened, unpacked
+from render3d.image.texture import Texture
+from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, load, mask_bits, store
+from render3d.jit.loader import run
+from render3d.jit.records import Record, inline, pointer
+from render3d.post.cutting import above_ground
+from render3d.post.request import Draw, FrameRequest
+from render3d.primitives import Instances, Primitives
+from render3d.shading.vectors import saturate
+from render3d.snapshot import Camera, Ground, Snapshot
+
+_NOTHING = Texture(np.zeros((1, 1, 4), np.uint8))
+
+
+class Reflection(Record):
+    # These three have rows of `stride` pixels, a multiple of LANES.
+    mirrored: Lanes = pointer(np.int32)  # premultiplied
+    depth: Lanes = pointer(np.float32)  # in units of the height at which it has faded
+    background: Lanes = pointer(np.int32)  # straight; takes the result
+    stride: int
+    perspective: bool
+    # The height of a point, in the same unit, is that of the eye plus what its pixel and its depth add.
+    eye_height: float
+    slopes: Lanes = inline(np.float32, 3)  # at depth 1: for each column, for each row, and at the first pixel
+    depth_slope: float
+    strength: float
+
+
+class GroundReflection:
+    """The post pass. `lowest` is the height below which the scene never has anything."""
+
+    def __init__(self, lowest: float) -> None:
+        self._lowest = lowest
+
+    def __call__(self, request: FrameRequest, draw: Draw) -> Frame:
+        snapshot, ground, camera = request.snapshot, request.snapshot.ground, request.snapshot.camera
+        if ground is None or not ground.reflection or not _is_seen_from_above(ground, camera):
+            return draw(request)
+        mirrored = self._mirrored(snapshot, ground)
+        image = draw(replace(request, snapshot=mirrored, planes=frozenset({"depth"}), premultiplied=True))
+        background = _laid_over(snapshot.background, image, mirrored.camera, ground)
+        return draw(replace(request, snapshot=replace(snapshot, background=background)))
+
+    def _mirrored(self, snapshot: Snapshot, ground: Ground) -> Snapshot:
+        """Seen from below the ground. The camera is turned upside down, to stay right-handed."""
+        camera, up, fog = snapshot.camera, ground.up, snapshot.fog
+        position = camera.position - 2 * (dot(camera.position, up) - ground.height) * up
+        axes = (camera.axes - 2 * dot(camera.axes, up)[:, None] * up) * np.array([[1], [-1], [1]])
+        primitives = [batch for batch in snapshot.primitives if not _is_catcher(batch)]
+        if ground.height > self._lowest:
+            primitives = [part for batch in primitives for part in above_ground(batch, ground)]
+        if fog is not None and fog.bottom_color is not None:
+            fog = replace(fog, color=fog.bottom_color, bottom_color=fog.color)
+        camera = replace(camera, position=position, axes=axes)
+        return replace(snapshot, camera=camera, primitives=primitives, fog=fog, background=_NOTHING)
+
+
+def _is_seen_from_above(ground: Ground, camera: Camera) -> bool:
+    if camera.orthographic:
+        return bool(dot(camera.axes[2], ground.up) <= 0)
+    return bool(dot(camera.position, ground.up) > ground.height)
+
+
+def _is_catcher(batch: Primitives) -> bool:
+    return isinstance(batch, Instances) and any(material.shadow_catcher for material in batch.materials)
+
+
+def _laid_over(background: Texture, image: Frame, camera: Camera, ground: Ground) -> Texture:
+    """Works only on the rectangle that the mirror image covers."""
+    assert image.depth is not None
+    layer, depth = image.color.view(np.int32)[::-1, :, 0], image.depth[::-1]
+    if not len(rows := np.flatnonzero(layer.any(axis=1))):
+        return background
+    top, bottom = rows[0], rows[-1] + 1
+    left, right = np.flatnonzero(layer[top:bottom].any(axis=0))[[0, -1]] + (0, 1)
+    box, (height, width) = np.s_[top:bottom, left:right], layer.shape
+    words = np.broadcast_to(
+        np.ascontiguousarray(background.pixels).view(np.int32)[..., 0], layer.shape
+    ).copy()
+
+    across, down, ahead = dot(camera.axes, ground.up)
+    pixel = 1 / camera.zoom / (ground.fade if camera.orthographic else 1)
+    corner = across * (left + 0.5 - width / 2) + down * (top + 0.5 - height / 2)
+    with np.errstate(over="ignore"):
+        parts = {"mirrored": layer[box], "background": words[box], "depth": floats(depth[box] / ground.fade)}
+        arrays = {name: np.pad(each, ((0, 0), (0, (left - right) % LANES))) for name, each in parts.items()}
+        fields = {
+            "stride": arrays["depth"].shape[1],
+            "perspective": not camera.orthographic,
+            "eye_height": (dot(camera.position, ground.up) - ground.height) / ground.fade,
+            "slopes": np.array([across, down, corner]) * pixel,
+            "depth_slope": ahead,
+            "strength": ground.reflection,
+        }
+        run(fade_reflection, Reflection.row(arrays | fields))
+    words[box] = arrays["background"][:, : right - left]
+    return Texture(words[..., None].view(np.uint8))
+
+
+def fade_reflection(job: Reflection) -> None:
+    for at in range(0, len(job.mirrored), LANES):
+        layer, depth = load(job.mirrored, at), load(job.depth, at)
+        shows = (layer != 0) & (depth > 0)
+        if not mask_bits(shows):
+            continue
+        x, y = floats(LANE_NUMBERS) + at % job.stride, floats(at // job.stride)
+        rise = x * job.slopes[0] + y * job.slopes[1] + job.slopes[2]
+        left = saturate(
+            1 - (job.eye_height + depth * job.depth_slope + (rise * depth if job.perspective else rise))
+        )
+        weight = left * left * job.strength
+        words = load(job.background, at)
+        near, far = unpacked(layer), unpacked(words)
+        clear = (1 - near[3] * weight * (1 / 255)) * far[3] * (1 / 255)
+        color = (
+            np.minimum(near[0] * weight + far[0] * clear, 255),
+            np.minimum(near[1] * weight + far[1] * clear, 255),
+            np.minimum(near[2] * weight + far[2] * clear, 255),
+            near[3] * weight + 255 * clear,
+        )
+        store(job.background, at, np.where(shows, packed_bytes(straightened(color)), words))
