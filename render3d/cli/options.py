@@ -63,7 +63,7 @@ _SCENE_OPTIONS = (
     click.option("--view", type=_word(*VIEWS), help="Look from this side."),
     click.option("--up", type=_word(*UP_AXES), help="The axis that points up in a model file."),
     click.option("--animation", metavar="CLIP", help="Play a model's clip, by name or number."),
-    click.option("--background", metavar="COLOR", help='A CSS colour, or "transparent".'),
+    click.option("--background", metavar="COLOR", help='A CSS colour, "transparent" or "environment".'),
     click.option(
         "--environment", metavar="NAME|FILE", help=f"Light it with {', '.join(ENVIRONMENTS)} or a panorama."
     ),

@@ -29,6 +29,7 @@ KERNELS = {
     "collect_overexposure": "raster.depth.composite.planes",
     "convolve_panorama": "shading.ibl.prefilter",
     "reduce_rows": "image.mipmaps",
+    "draw_backdrop": "world.environment.backdrop",
     "fade_trail": "post.trails",
     "fade_reflection": "post.reflection",
 }

@@ -53,8 +53,8 @@ class _Builder:
                 return {"type": "boolean"}
             case kinds.Text():
                 return {"type": ["string", "number", "boolean"]}
-            case kinds.File(built_in) if built_in:
-                return {"anyOf": [{"enum": list(built_in)}, {"type": "string"}]}
+            case kinds.File(words) | kinds.CssColor(words) if words:
+                return {"anyOf": [{"enum": list(words)}, {"type": "string"}]}
             case kinds.CssColor() | kinds.File():
                 return {"type": "string"}
             case kinds.Choice(values):

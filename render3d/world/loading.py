@@ -14,7 +14,7 @@ from render3d.scene.colors import parse_color
 from render3d.scene.document import Document
 from render3d.scene.hints import listed, quoted, suggestion
 from render3d.scene.schema.objects import ModelNode
-from render3d.scene.schema.root import EnvironmentNode, GroundNode, SceneNode
+from render3d.scene.schema.root import EnvironmentNode, GroundNode, SceneNode, as_background
 from render3d.world.assets import Assets
 from render3d.world.context import Context
 from render3d.world.options import VIEWS, Options
@@ -96,7 +96,9 @@ def _with_options(root: SceneNode, options: Options, assets: Assets) -> SceneNod
     if options.environment is not None:
         image = _environment_image(options.environment, options.root, assets)
         changes["environment"] = replace(root.environment or EnvironmentNode(), image=image)
-    if options.background is not None:
+    if options.background is not None and options.background.lower() == "environment":
+        changes["background"] = as_background(options.background)
+    elif options.background is not None:
         try:
             changes["background"] = parse_color(options.background)
         except ValueError as error:

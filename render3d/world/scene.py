@@ -13,7 +13,7 @@ from render3d.world.camera.animated_bounds import AnimatedBounds
 from render3d.world.camera.choice import choose_camera
 from render3d.world.camera.rig import CameraRig
 from render3d.world.context import Context
-from render3d.world.environment.background import DEFAULT_BACKGROUND, background_texture
+from render3d.world.environment.background import DEFAULT_BACKGROUND, BackgroundRig
 from render3d.world.environment.fog import FogRig
 from render3d.world.environment.ground import GroundRig
 from render3d.world.environment.lighting import EnvironmentRig
@@ -48,10 +48,8 @@ class Scene:
             Studio(shadows=root.ground is not None) if lights is None else LightRig(lights, context)
         )
         self._environment = EnvironmentRig(context, has_lights=lights is not None)
-        self._background = background_texture(
-            root.background or hints.background or DEFAULT_BACKGROUND, context
-        )
-        self._fog = root.fog and FogRig(root.fog, self._background, context)
+        self._background = BackgroundRig(root.background or hints.background or DEFAULT_BACKGROUND, context)
+        self._fog = root.fog and FogRig(root.fog, self._background.undithered, context)
         self._bloom_and_blur = context.bind((root.bloom, root.motion_blur), 2)[0]
         self.ground = None if root.ground is None else GroundRig(root.ground, context)
         context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
@@ -102,17 +100,19 @@ class Scene:
         objects = [item for item in drawn if not isinstance(item, Overlay)]
         bloom, blur = (min(max(each, 0.0), 1.0) for each in state.values[self._bloom_and_blur].tolist())
         ground, *catcher = self.ground.at(state.values) if self.ground else (None,)
+        environment = self._environment.at(state.values, camera, rig.up, lights)
+        exposure = self._environment.exposure(state.values)
         return Snapshot(
             self.size,
             rig.focus.focused(camera, state, objects),
-            self._background,
+            self._background.at(state.values, camera, environment, exposure, self._environment.tone),
             [*catcher, *objects],
             lights,
             self._fog.at(state.values) if self._fog else None,
             [item for item in drawn if isinstance(item, Overlay)],
-            environment=self._environment.at(state.values, camera, rig.up, lights),
+            environment=environment,
             ground=ground,
-            exposure=self._environment.exposure(state.values),
+            exposure=exposure,
             tone=self._environment.tone,
             bloom=bloom,
             motion_blur=blur * self.time_of(1),

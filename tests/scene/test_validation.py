@@ -60,7 +60,7 @@ objects:
         ("camera: {fov: {keys: [[1, 9], [0, 9]]}}", "0 comes after 1"),
         ("camera: {fov: {expr: t, ease: in}}", "camera.fov.ease: unknown key"),
         ("camera: {up: [0, 1e31, 0]}", "none may be larger than 1e+30"),
-        ("background: {}", 'expected one of "gradient" and "image"'),
+        ("background: {}", 'expected one of "gradient", "image" and "environment"'),
         ("background: {gradient: [rgb(0, 0, 0), red]}", "gradient[0]: YAML splits this"),
         ("background: 000000", 'did you mean "#000000"?'),
         ("background: {image: .}", '"." is not a file'),

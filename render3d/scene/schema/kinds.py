@@ -56,6 +56,8 @@ class Choice(NamedTuple):
 class CssColor(NamedTuple):
     """A Color."""
 
+    words: tuple[str, ...] = ()  # that stand for no colour, and stay a str
+
 
 class File(NamedTuple):
     """The Path of a file that exists, joined to the scene's folder, with each `${param}` filled in."""

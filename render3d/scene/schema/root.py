@@ -24,6 +24,7 @@ from render3d.scene.schema.kinds import (
     Animated,
     Choice,
     Converted,
+    CssColor,
     Either,
     Faults,
     File,
@@ -74,17 +75,30 @@ def _as_environment(value: Path | str | EnvironmentNode) -> EnvironmentNode:
 
 
 @node
+class BackdropNode(Node):
+    """The environment, shown behind the scene."""
+
+    blur: Number = key(Animated(FRACTION), "From 0, sharp, to 1.", default=0.0)
+
+
+@node
 class BackgroundNode(Node):
-    """A gradient or an image behind everything."""
+    """A gradient, an image or the environment behind everything."""
 
     gradient: tuple[Color, Color] | None = key(
         Row((COLOR, COLOR), "[top, bottom]"), "Colours at the top and bottom of the frame.", default=None
     )
     image: Path | None = key(FILE, "An image that covers the frame.", default=None)
+    environment: BackdropNode | None = key(Nested(BackdropNode), "Shows the environment.", default=None)
 
     def faults(self) -> Faults:
-        if (self.gradient is None) == (self.image is None):
-            yield (), 'expected one of "gradient" and "image"'
+        if (self.gradient, self.image, self.environment).count(None) != 2:
+            yield (), 'expected one of "gradient", "image" and "environment"'
+
+
+def as_background(value: Color | str | BackgroundNode) -> Color | BackgroundNode:
+    """The only word that is no colour is `environment`."""
+    return BackgroundNode(environment=BackdropNode()) if isinstance(value, str) else value
 
 
 @node
@@ -135,8 +149,8 @@ class SceneNode(Node):
     loop: bool = key(FLAG, "Makes trails, bursts and spins meet their own start.", default=False)
     # `transparent` is a Color whose alpha is 0.
     background: Color | BackgroundNode | None = key(
-        Either((COLOR, Nested(BackgroundNode))),
-        "A colour, transparent, a gradient or an image.",
+        Converted(Either((CssColor(("environment",)), Nested(BackgroundNode))), as_background),
+        "A colour, transparent, a gradient, an image or environment.",
         default=None,
     )
     samples: int = key(Choice(SAMPLE_COUNTS), "Antialiasing samples a pixel.", default=4)

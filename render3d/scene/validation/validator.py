@@ -15,7 +15,7 @@ from pydantic_core import SchemaValidator, ValidationError
 from pydantic_core import core_schema as core
 
 from render3d.limits import MAX_LISTED_PROBLEMS
-from render3d.scene.hints import quoted, suggestion
+from render3d.scene.hints import closest, quoted, suggestion
 from render3d.scene.reading.scalars import SpelledValue, meaning, spelling
 from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
@@ -124,8 +124,8 @@ class _Builder:
                 return {bool: core.bool_schema()}
             case kinds.Text(fill):
                 return _read_by(ValidationContext.text) if fill else {str: core.any_schema()}
-            case kinds.CssColor():
-                return _read_by(ValidationContext.color)
+            case kinds.CssColor(words):
+                return _read_by(_bound(_color_or_word, words) if words else ValidationContext.color)
             case kinds.File(built_in):
                 return _read_by(_bound(_file_or_name, built_in) if built_in else ValidationContext.file)
             case kinds.Choice(values):
@@ -188,6 +188,17 @@ class _Builder:
         }
         expected = f"{describe(plain)}, or an animation with from and to, keys or expr"
         return _chosen_by(_animation_form, choices, messages.EXPECTED, expected)
+
+
+def _color_or_word(words: tuple[str, ...], context: ValidationContext, text: str) -> Any:
+    if (word := context.text(text).lower()) in words:
+        return word
+    try:
+        return context.color(text)
+    except ValueError:
+        if closest(word, words) is None:
+            raise
+        raise ValueError(f"unknown value {quoted(word)}; {suggestion(word, words)}") from None
 
 
 def _file_or_name(built_in: tuple[str, ...], context: ValidationContext, text: str) -> Path | str:

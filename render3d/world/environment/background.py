@@ -1,32 +1,92 @@
-"""The background: a colour, a vertical gradient or an image."""
+"""The background: a colour, a vertical gradient, an image or the environment."""
+
+from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
+from render3d.geometry.transforms import dot
+from render3d.image.dithering import PERIOD, threshold
 from render3d.image.resampling import cover
 from render3d.image.texture import Texture
 from render3d.numeric.arrays import Floats
 from render3d.scene.schema.root import BackgroundNode
 from render3d.scene.schema.values import Color
+from render3d.snapshot import Camera, Environment
 from render3d.world.context import Context
 
 DEFAULT_BACKGROUND = Color(32 / 255, 34 / 255, 38 / 255)
 
+_ORTHOGRAPHIC_ZOOM = 1.4  # in frame heights, a view of about 40 degrees: parallel rays would show one colour
+_BRIGHTEST = 1e20
 
-def background_texture(background: Color | BackgroundNode, context: Context) -> Texture:
-    """The background at the frame's size; one pixel wide unless it is an image."""
-    if isinstance(background, Color):
-        return _column(np.array([background]))
-    if background.gradient is not None:
-        height = context.size[1]
-        down = ((np.arange(height) + 0.5) / height)[:, None]
-        top, bottom = np.array(background.gradient)
-        # Each end counts by its alpha, as in CSS, so a fade to `transparent` does not pass through grey.
-        above, below = (1 - down) * top[3], down * bottom[3]
-        alpha = above + below
-        return _column(np.hstack([(above * top[:3] + below * bottom[:3]) / np.maximum(alpha, 1e-12), alpha]))
-    image = background.image and context.texture(background, "image", background.image)
-    return Texture(cover(image.pixels, context.size)) if image else _column(np.zeros((1, 4)))
+
+class BackgroundRig:
+    """A scene's background at any time."""
+
+    def __init__(self, node: Color | BackgroundNode, context: Context) -> None:
+        self._size, self._compiled = context.size, context.root.raster == "depth"
+        self._blur: int | None = None
+        # One column for a colour or a gradient, which fog can take its own colours from.
+        self.undithered = self._fixed = _column(np.zeros((1, 4)))
+        if isinstance(node, Color):
+            self.undithered = self._fixed = _column(np.array([node]))
+        elif node.gradient is not None:
+            colors = _gradient(*node.gradient, context.size[1])
+            self.undithered = _column(colors)
+            is_flat = node.gradient[0] == node.gradient[1]
+            self._fixed = self.undithered if is_flat else _dithered(colors, context.size[0])
+        elif node.environment is not None:
+            from render3d.world.environment.backdrop import Backdrop
+
+            self._blur = context.bind(node.environment.blur, 1).item()
+            self._backdrop = lru_cache(maxsize=1)(Backdrop)
+        elif image := node.image and context.texture(node, "image", node.image):
+            self.undithered = self._fixed = Texture(cover(image.pixels, context.size))
+        self.opaque = self._blur is not None or self.undithered.opaque
+
+    def at(
+        self,
+        values: Floats,
+        camera: Camera,
+        environment: Environment,
+        exposure: float,
+        tone: Literal["neutral", "none"],
+    ) -> Texture:
+        if self._blur is None:
+            return self._fixed
+        from render3d.world.environment.backdrop import BackdropView
+
+        # Rounded, so that an environment that turns with the camera is drawn once.
+        rotation = np.rint(dot(environment.axes[:, None], camera.axes) * (2**22, -(2**22), 2**22)) / 2**22
+        color = np.ones(3) if environment.only_reflected else environment.color
+        view = BackdropView(
+            environment.panorama,
+            self._size,
+            tuple(rotation.ravel().tolist()),
+            _ORTHOGRAPHIC_ZOOM * self._size[1] if camera.orthographic else camera.zoom,
+            tuple(np.minimum(color * exposure, _BRIGHTEST).tolist()),
+            tone == "neutral",
+            min(max(float(values[self._blur]), 0.0), 1.0),
+            self._compiled,
+        )
+        return self._backdrop(view)
+
+
+def _gradient(top_color: Color, bottom_color: Color, height: int) -> Floats:
+    top, bottom = np.array(top_color), np.array(bottom_color)
+    down = ((np.arange(height) + 0.5) / height)[:, None]
+    # Each end counts by its alpha, as in CSS, so a fade to `transparent` does not pass through grey.
+    above, below = (1 - down) * top[3], down * bottom[3]
+    alpha = above + below
+    return np.hstack([(above * top[:3] + below * bottom[:3]) / np.maximum(alpha, 1e-12), alpha])
 
 
 def _column(colors: Floats) -> Texture:
     return Texture(np.rint(colors * 255).astype(np.uint8)[:, None])
+
+
+def _dithered(colors: Floats, width: int) -> Texture:
+    added = threshold(np.arange(PERIOD), np.arange(len(colors))[:, None])
+    tile = (colors[:, None] * 255 + added[..., None]).astype(np.uint8)
+    return Texture(np.tile(tile, (1, -(-width // PERIOD), 1))[:, :width])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from render3d import render_frame
 from render3d.image.resampling import cover
 from render3d.world.options import Options
 from tests.world.helpers import scene_of, snapshot_of
@@ -21,6 +22,16 @@ def test_a_gradient_is_sampled_at_the_middle_of_each_row():
 def test_a_gradient_to_transparent_keeps_its_colour():
     pixels = snapshot_of(background={"gradient": ["red", "transparent"]}, size=[9, 2]).background.pixels
     assert pixels[:, 0].tolist() == [[255, 0, 0, 191], [255, 0, 0, 64]]
+
+
+@pytest.mark.parametrize("raster", ["depth", "pillow"])
+def test_a_gradient_has_no_bands(raster):
+    scene = {"size": [64, 200], "background": {"gradient": ["#202040", "#242040"]}, "raster": raster}
+    frame = render_frame(scene)
+    exact = 32 + 4 * (np.arange(200) + 0.5) / 200
+    assert frame[..., 0].mean(axis=1) == pytest.approx(exact, abs=1 / 60)
+    assert np.abs(frame[..., 0] - exact[:, None]).max() < 1
+    assert (frame[..., 1:] == (32, 64, 255)).all()
 
 
 def test_an_image_is_cropped_evenly_to_cover_the_frame(tmp_path):
