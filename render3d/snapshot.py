@@ -27,7 +27,7 @@ class Camera:
 class Light:
     """An ambient or punctual light. A headlight is a point light at the camera."""
 
-    kind: Literal["ambient", "environment", "sun", "point", "spot"]
+    kind: Literal["ambient", "sun", "point", "spot"]
     color: Floats  # (3,), linear RGB times intensity; 1, head on, shows a matte colour as written
     vector: Floats | None = None  # (3,): the unit direction that a sun's light travels; else its position
     range: float | None = None

@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from render3d.caching import MEGABYTE, bounded_cache
-from render3d.numeric.arrays import Pixels
+from render3d.image.color import linear_rgba
+from render3d.numeric.arrays import Floats, Pixels
 
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 
@@ -18,6 +19,13 @@ class Texture:
     """
 
     pixels: Pixels
+
+    @cached_property
+    def mean_color(self) -> Floats:
+        """Linear RGB and alpha, from a few thousand of its pixels."""
+        rows, columns = (-(-side // 61) | 1 for side in self.pixels.shape[:2])
+        mean: Floats = linear_rgba(self.pixels[::rows, ::columns].reshape(-1, 4) / 255).mean(axis=0)
+        return mean
 
     @cached_property
     def opaque(self) -> bool:

@@ -1,5 +1,6 @@
 """Teaches numba the functions of `lanes.py` that reach memory."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -77,8 +78,18 @@ def _gather(array_type: ArrayType, _index: LanesType) -> Any:
     return kind(array_type, INTS), generate
 
 
+def _gather_byte_pairs(array_type: ArrayType, context: Any, builder: Any, array: Any, index: Any) -> Any:
+    pairs = builder.zext(
+        vector_of(builder, _gathered(context, builder, array_type, array, index, 2)), INTS.llvm
+    )
+    low, high = builder.and_(pairs, INTS.llvm([255] * LANES)), builder.lshr(pairs, INTS.llvm([8] * LANES))
+    return cgutils.pack_array(builder, [low, high])
+
+
 @primitive(lanes.gather_pairs, ArrayType, LanesType)
 def _gather_pairs(array_type: ArrayType, _index: LanesType) -> Any:
+    if array_type.member.element is np.uint8:
+        return types.UniTuple(INTS, 2)(array_type, INTS), partial(_gather_byte_pairs, array_type)
     kind = _STORED_AS[array_type.member.element]
 
     def generate(context: Any, builder: Any, array: Any, index: Any) -> Any:

@@ -8,6 +8,7 @@ from render3d.numeric.scratch import Scratch
 from render3d.pipeline.culling import cull, place
 from render3d.pipeline.drawlist import DrawList
 from render3d.pipeline.edges import find_edges
+from render3d.pipeline.environment import view_environment
 from render3d.pipeline.expansion import lay_out
 from render3d.pipeline.lighting import describe_lens, describe_lights
 from render3d.pipeline.screen_shapes import Segments, project_discs, project_segments
@@ -35,9 +36,13 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
     layouts = lay_out([cull(batch, view) for batch in placed])
     triangles = assemble(layouts, view, scratch)
     edges = [found for layout in layouts if (found := find_edges(layout, triangles.points, view))]
-    suns = [
-        light for light in snapshot.lights if light.shadows and light.kind == "sun" and shadows and layouts
-    ][:MAX_SHADOW_LIGHTS]
+    environment = (
+        view_environment(snapshot, [batch.instances for batch in placed], shadows) if layouts else None
+    )
+    lights = [*snapshot.lights, *(environment.suns if environment else ())]
+    suns = [light for light in lights if light.shadows and light.kind == "sun" and shadows and layouts][
+        :MAX_SHADOW_LIGHTS
+    ]
     view = view.narrowed(triangles.points, marked)
     view.project(triangles.points)
 
@@ -48,8 +53,9 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
         project_discs(discs, view),
         project_segments(lines + edges, view),
         describe_lens(view, snapshot.fog, snapshot.exposure, snapshot.tone),
-        describe_lights(view, snapshot.lights, suns),
+        describe_lights(view, lights, suns),
         shadow_passes([batch.instances for batch in placed], suns, view, scratch),
+        environment,
     )
 
 

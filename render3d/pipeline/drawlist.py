@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from render3d.image.texture import Texture
 from render3d.jit.records import Record, inline
 from render3d.numeric.arrays import Floats, Ints
+from render3d.pipeline.environment import ViewEnvironment
 from render3d.pipeline.view import View
 from render3d.shading.material import Material
 
@@ -32,6 +33,7 @@ class FaceRun(Record):
     uv_sets: int
     has_colors: bool
     has_tangents: bool
+    new_glass: bool  # set by the rasterizer: it is glass that this pass is the first to draw
     thickness_scale: float  # from a volume's thickness to the view's unit
 
 
@@ -98,6 +100,7 @@ class DrawList:
     lens: NDArray[Any]  # one lighting.Lens
     lights: NDArray[Any]  # of lighting.ViewLight
     shadows: Sequence[ShadowPass] = ()
+    environment: ViewEnvironment | None = None
 
     @property
     def size(self) -> tuple[int, int]:

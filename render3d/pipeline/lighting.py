@@ -10,10 +10,10 @@ from render3d.geometry.transforms import transform_directions
 from render3d.numeric.portable import sincos
 from render3d.pipeline.view import View, to_view, view_axes
 from render3d.shading.lens import Lens
-from render3d.shading.lights import AMBIENT, ENVIRONMENT, POINT, SUN, ViewLight
+from render3d.shading.lights import AMBIENT, POINT, SUN, ViewLight
 from render3d.snapshot import Fog, Light
 
-_KINDS = {"ambient": AMBIENT, "environment": ENVIRONMENT, "sun": SUN, "point": POINT, "spot": POINT}
+_KINDS = {"ambient": AMBIENT, "sun": SUN, "point": POINT, "spot": POINT}
 _LARGE = 1e15  # its square still fits float32
 
 
@@ -23,6 +23,7 @@ def describe_lens(view: View, fog: Fog | None, exposure: float = 1.0, tone: str 
         "perspective": not view.camera.orthographic,
         "exposure": exposure,
         "neutral_tone": tone == "neutral",
+        "unit": min(max(view.unit, 1 / _LARGE**2), _LARGE**2),
         "center_x": view.size[0] / 2,
         "center_y": view.size[1] / 2,
         "pixel_size": 1 / max(zoom, 1 / _LARGE),

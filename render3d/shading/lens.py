@@ -4,7 +4,7 @@ import numpy as np
 
 from render3d.jit.records import Record, inline
 from render3d.numeric.arrays import Floats
-from render3d.shading.vectors import Vector, added, dot, saturate, scaled
+from render3d.shading.vectors import Vector, added, dot, saturate, scaled, unit_vector
 
 
 class Lens(Record):
@@ -14,6 +14,7 @@ class Lens(Record):
     center_x: float
     center_y: float
     pixel_size: float  # at depth 1
+    unit: float  # of positions, in world units
     first_depth: float  # of an orthographic view, at nearness 2
     foggy: bool
     fog_color: Floats = inline(np.float32, 3)  # at the frame's top
@@ -30,6 +31,21 @@ def position_at(lens: Lens, x: Floats, y: Floats, nearness: Floats) -> Vector:
         depth = 1 / nearness
         return across * depth, down * depth, depth
     return across, down, 2 - nearness + lens.first_depth
+
+
+def pixel_of(lens: Lens, position: Vector) -> tuple[Floats, Floats]:
+    scale = 1 / (
+        lens.pixel_size
+        * (np.maximum(position[2], 1e-12) if lens.perspective else np.full_like(position[2], 1))
+    )
+    return position[0] * scale + lens.center_x, position[1] * scale + lens.center_y
+
+
+def to_eye_at(lens: Lens, position: Vector) -> Vector:
+    if lens.perspective:
+        return unit_vector(scaled(position, -1))
+    like = position[0]
+    return np.full_like(like, 0), np.full_like(like, 0), np.full_like(like, -1)
 
 
 def fogged(lens: Lens, color: Vector, position: Vector, additive: bool) -> Vector:

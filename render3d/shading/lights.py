@@ -9,7 +9,7 @@ from render3d.jit.records import Record, inline
 from render3d.numeric.arrays import Floats
 from render3d.shading.vectors import Vector, added, dot, saturate, subtracted, tinted, unit_vector
 
-AMBIENT, ENVIRONMENT, SUN, POINT = range(4)  # a spot is a POINT with a cone
+AMBIENT, SUN, POINT = range(3)  # a spot is a POINT with a cone
 
 
 class ViewLight(Record):
@@ -17,7 +17,7 @@ class ViewLight(Record):
 
     kind: int
     color: Floats = inline(np.float32, 3)
-    vector: Floats = inline(np.float32, 3)  # toward a sun, up for the environment, or a point's position
+    vector: Floats = inline(np.float32, 3)  # toward a sun, or a point's position
     inverse_range: float
     radius: float  # of a sun, the tangent of its angular radius; else its radius
     shadow: int  # its place among the lights that cast shadows, or -1
@@ -67,6 +67,4 @@ def matte_strength(light: ViewLight, normal: Vector, position: Vector) -> Floats
         return np.full_like(position[0], 1)
     toward, falloff = incidence(light, position)
     facing = dot(normal, toward)
-    if light.kind == ENVIRONMENT:
-        return 0.75 + 0.25 * facing
     return np.maximum(facing, 0) * falloff

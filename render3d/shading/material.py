@@ -161,7 +161,8 @@ class Material:
 
     @property
     def textured(self) -> bool:
-        return bool(self.maps)
+        """Whether it reads UVs, which also give anisotropy its direction."""
+        return bool(self.maps or (self.pbr and self.pbr.anisotropy))
 
     @property
     def reads_tangents(self) -> bool:

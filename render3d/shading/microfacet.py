@@ -7,7 +7,18 @@ a matte colour as written.
 import numpy as np
 
 from render3d.numeric.arrays import Floats
-from render3d.shading.vectors import Vector, added, dot, saturate, scaled, splat, subtracted, unit_vector
+from render3d.shading.vectors import (
+    Vector,
+    added,
+    cross,
+    dot,
+    mixed,
+    saturate,
+    scaled,
+    splat,
+    subtracted,
+    unit_vector,
+)
 
 SMALLEST_ALPHA = 0.002  # a sharper highlight falls between pixels, and past float32's precision
 
@@ -25,6 +36,22 @@ def reflectance_of_ior(ior: Floats, outside: Floats | float) -> Floats:
 
 def mirrored(to_eye: Vector, normal: Vector) -> Vector:
     return subtracted(scaled(normal, 2 * dot(normal, to_eye)), to_eye)
+
+
+def filtered_alpha(roughness: Floats, variance: Floats) -> Floats:
+    """Widened by the variance of the normal within a pixel, so that highlights do not sparkle."""
+    alpha = roughness * roughness
+    return np.sqrt(np.minimum(np.maximum(alpha * alpha + variance, SMALLEST_ALPHA * SMALLEST_ALPHA), 1))
+
+
+def bent_normal(
+    normal: Vector, tangent: Vector, to_eye: Vector, strength: Floats, roughness: Floats
+) -> Vector:
+    """The normal by which an anisotropic surface mirrors the environment, stretching it along the tangent."""
+    bitangent = cross(normal, tangent)
+    bent = unit_vector(subtracted(to_eye, scaled(bitangent, dot(to_eye, bitangent))))
+    kept = 1 - strength * (1 - roughness)
+    return unit_vector(mixed(bent, normal, (kept * kept) * (kept * kept)))
 
 
 def ggx_distribution(halfway_cosine: Floats, alpha: Floats) -> Floats:

@@ -13,7 +13,8 @@ _BRIGHTEST = 1e6
 
 
 def neutral(color: Vector) -> Vector:
-    """Khronos PBR Neutral, for light that is not negative."""
+    """Khronos PBR Neutral."""
+    color = in_range(color)
     return compress_highlights(subtracted(color, splat(toe(color))))
 
 
@@ -31,10 +32,13 @@ def compress_highlights(color: Vector) -> Vector:
     return mixed(splat(new_peak), scaled(color, new_peak / peak), kept)
 
 
+def in_range(color: Vector) -> Vector:
+    """Within the range in which the curve stays finite."""
+    return _in_range(color[0]), _in_range(color[1]), _in_range(color[2])
+
+
 def exposed(color: Vector, exposure: float) -> Vector:
-    """Scaled, and brought into a range in which the curve stays finite."""
-    red, green, blue = scaled(color, exposure)
-    return _in_range(red), _in_range(green), _in_range(blue)
+    return in_range(scaled(color, exposure))
 
 
 def _in_range(values: Floats) -> Floats:

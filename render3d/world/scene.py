@@ -17,7 +17,7 @@ from render3d.world.environment.background import DEFAULT_BACKGROUND, Background
 from render3d.world.environment.fog import FogRig
 from render3d.world.environment.ground import GroundRig
 from render3d.world.environment.lighting import EnvironmentRig
-from render3d.world.environment.lights import LightRig, Studio
+from render3d.world.environment.lights import LightRig
 from render3d.world.scene_graph import SceneGraph
 from render3d.world.shutter import Shutter
 
@@ -44,9 +44,7 @@ class Scene:
         self._hints = hints = graph.hints()
         self._camera = choose_camera(graph, hints, context)
         lights = hints.lights if root.lights is None else root.lights
-        self._lights = (
-            Studio(shadows=root.ground is not None) if lights is None else LightRig(lights, context)
-        )
+        self._lights = LightRig(lights or (), context)
         self._environment = EnvironmentRig(context, has_lights=lights is not None)
         self._background = BackgroundRig(root.background or hints.background or DEFAULT_BACKGROUND, context)
         self._fog = root.fog and FogRig(root.fog, self._background.undithered, context)

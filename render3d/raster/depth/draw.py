@@ -1,12 +1,14 @@
 """Runs the kernels over a draw list."""
 
 from collections.abc import Set
+from typing import Any
 
 import numpy as np
 
 from render3d.image.frame import Frame, Plane
 from render3d.numeric.scratch import Scratch
-from render3d.pipeline.drawlist import DrawList
+from render3d.pipeline.drawlist import DrawList, Triangles
+from render3d.raster.depth.environment import pack_environment
 from render3d.raster.depth.jobs import draw_pass
 from render3d.raster.depth.materials import pack_materials
 from render3d.raster.depth.patterns import BY_SAMPLE_COUNT
@@ -17,6 +19,7 @@ from render3d.raster.depth.state import (
 )
 from render3d.raster.depth.textures import pack_background
 from render3d.raster.depth.tiles import draw_tiles
+from render3d.shading.albedo_tables import ggx_albedo, sheen_albedo
 
 
 def rasterize(
@@ -34,10 +37,13 @@ def rasterize(
     shadows = draw_shadow_maps(draw_list, scratch, threads)
     background = pack_background(draw_list.background)
     padded = height, width + -width % TILE_WIDTH
-    nearness = np.zeros(padded if "depth" in planes else 0, np.float32)
+    refracts = materials[0]["refracts"].any()
+    nearness = np.zeros(padded if "depth" in planes or refracts else 0, np.float32)
     overexposure = np.zeros((3, *padded) if "overexposure" in planes else 0, np.float32)
-    fields = {
-        "has_planes": bool(planes),
+    environment = pack_environment(draw_list, scratch, threads)
+    fields = environment.fields | {
+        "shades_light": True,
+        "has_planes": bool(planes or refracts),
         "nearness_plane": nearness.view(np.int32),
         "overexposure_plane": overexposure,
         "width": width,
@@ -57,9 +63,22 @@ def rasterize(
         "straighten": not (premultiplied or draw_list.background.opaque),
         "hard_strokes": samples == 1,
     }
-    draw_pass(draw_list.triangles, draw_tiles, BY_SAMPLE_COUNT[samples], fields, scratch, threads)
+    if materials[0]["physical"].any():
+        fields["ggx_albedo"] = ggx_albedo()
+    if materials[0]["has_sheen"].any():
+        fields["sheen_albedo"] = sheen_albedo()
+
+    def draw(triangles: Triangles, fields: dict[str, Any]) -> None:
+        draw_pass(triangles, draw_tiles, BY_SAMPLE_COUNT[samples], fields, scratch, threads)
+
+    if materials[0]["has_transmission"].any():
+        from render3d.raster.depth.glass import draw_with_glass
+
+        draw_with_glass(draw_list.triangles, fields, scratch, draw)
+    else:
+        draw(draw_list.triangles, fields)
     return Frame(
         frame,
-        draw_list.view.depth_of(nearness[:, :width]) if nearness.size else None,
+        draw_list.view.depth_of(nearness[:, :width]) if "depth" in planes else None,
         overexposure[..., :width] if overexposure.size else None,
     )

@@ -17,14 +17,40 @@ def load_stages(draw_list: DrawList, materials: Sequence[NDArray[Any]], planes: 
     """`materials` are those of each of its passes."""
     faces, strokes, discs = any(map(len, materials)), len(draw_list.strokes), len(draw_list.discs)
     translucent = any(triangles.runs["translucent"].any() for triangles in draw_list.passes)
+    environment = draw_list.environment
+    occluded = environment and environment.occluders and environment.occluders.sets
+
+    def uses(flag: str) -> bool:
+        return any(each[flag].any() for each in materials)
+
     needs: dict[str, object] = {
         "draw_tiles": True,
         "shade_queue": faces,
-        "light_physically": any(each["physical"].any() for each in materials),
+        "gather_irradiance": uses("lit"),
+        "add_environment_irradiance": environment and not environment.source.only_reflected,
+        "catch_shadows": uses("shadow_catcher"),
+        "sample_visibility": occluded,
+        "fill_visibility_grid": occluded,
+        "find_visibility": occluded,
+        "voxelize": occluded,
+        "splat_voxels": occluded,
+        "convolve_panorama": occluded or (environment and uses("physical")),
+        "shade_physical": uses("physical"),
+        "reflect_light": uses("physical"),
+        "read_specular": uses("has_specular"),
+        "read_tangent_space": uses("has_slopes"),
+        "read_anisotropy": uses("has_anisotropy"),
+        "apply_iridescence": uses("has_iridescence"),
+        "add_sheen": uses("has_sheen"),
+        "add_clearcoat": uses("has_clearcoat"),
+        "show_backdrop": uses("has_transmission"),
+        "transmit": uses("has_transmission"),
+        "blur_backdrop": uses("has_transmission"),
+        "transmit_diffusely": uses("has_diffuse_transmission"),
         "cover_translucent": translucent,
         "cover_strokes": strokes,
         "set_up_surfaces": faces,
-        "sample_map": any(each["uv_sets"].any() for each in materials),
+        "sample_map": uses("uv_sets"),
         "sample_shadows": draw_list.shadow_count,
         "cover_discs": discs,
         "cover_opaque": True,
@@ -34,7 +60,7 @@ def load_stages(draw_list: DrawList, materials: Sequence[NDArray[Any]], planes: 
         "draw_shadow_tiles": draw_list.shadows,
         "bin_strokes": strokes,
         "bin_discs": discs,
-        "write_planes": planes,
+        "write_planes": planes or uses("refracts"),
         "collect_overexposure": "overexposure" in planes,
         "sort_bins": True,
     }

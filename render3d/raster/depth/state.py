@@ -13,7 +13,9 @@ from render3d.jit.lanes import LANES, Lanes
 from render3d.jit.records import Record, inline, pointer, single
 from render3d.limits import MAX_SHADOW_LIGHTS
 from render3d.pipeline.drawlist import Disc, FaceRun, Stroke
+from render3d.raster.depth.occlusion.records import GRID_BITS, Occlusion
 from render3d.raster.depth.shadows.records import ShadowMap
+from render3d.shading.ibl.octahedral import EnvironmentMap
 from render3d.shading.lens import Lens
 from render3d.shading.lights import ViewLight
 
@@ -39,7 +41,7 @@ BLEND_ALPHA, MASK_ALPHA, IGNORE_ALPHA = range(3)
 # A surface's values come in groups of eight, each linear across the screen:
 MAIN = 0  # nearness, normal (3), colour (4)
 FIRST_UV = 1  # one a UV set: weight, u, v, and the numerators of du/dx, dv/dx, du/dy, dv/dy
-SLOPES = 3  # d(nearness)/dx, d(nearness)/dy, and 1 for a front face or -1
+SLOPES = 3  # d(nearness)/dx and /dy, 1 for a front face or -1, tangent (4), and the scale of thickness
 GROUP_SIZE = 3 * LANES  # values at the tile's corner, steps in x, steps in y
 
 CLEAR = 4 * TILE_PIXELS  # where the front layer's last plane starts
@@ -49,6 +51,9 @@ GROUP_STRIDE = (SURFACES + LANES) * GROUP_SIZE
 QUEUES = 16
 QUEUE_LENGTH = 128
 STRIDE = QUEUE_LENGTH + 2 * LANES  # between the rows of an array with a column for each queued fragment
+GRID_COLUMNS = (TILE_WIDTH >> GRID_BITS) + 1  # of the points at which occlusion is found
+GRID_POINTS = GRID_COLUMNS * ((TILE_HEIGHT >> GRID_BITS) + 1)
+PROBES = 176  # room for those, or for a queue's fragments, and for two lanes more
 
 
 class PackedTexture(Record):
@@ -69,6 +74,46 @@ class PackedTexture(Record):
     transform: Lanes = inline(np.float32, 6)
 
 
+class PackedLayers(Record):
+    """A material's extensions. Fields are named for those of `shading/material.py`."""
+
+    ior: float
+    ior_spread: float  # from green to red and to blue
+    specular_factor: float
+    specular_color: Lanes = inline(np.float32, 3)
+    glossiness: float  # -1 unless it takes the place of roughness
+    clearcoat_factor: float
+    clearcoat_roughness: float
+    clearcoat_normal_scale: float
+    sheen_color: Lanes = inline(np.float32, 3)
+    sheen_roughness: float
+    iridescence_factor: float
+    iridescence_ior: float
+    iridescence_thickness: Lanes = inline(np.float32, 2)
+    anisotropy_strength: float
+    anisotropy_cosine: float
+    anisotropy_sine: float
+    transmission_factor: float
+    diffuse_transmission_factor: float
+    diffuse_transmission_color: Lanes = inline(np.float32, 3)
+    volume_thickness: float
+    absorption: Lanes = inline(np.float32, 3)  # over a world unit
+    specular_map: PackedTexture = single(PackedTexture)
+    specular_color_map: PackedTexture = single(PackedTexture)
+    clearcoat_map: PackedTexture = single(PackedTexture)
+    clearcoat_roughness_map: PackedTexture = single(PackedTexture)
+    clearcoat_normal_map: PackedTexture = single(PackedTexture)
+    sheen_color_map: PackedTexture = single(PackedTexture)
+    sheen_roughness_map: PackedTexture = single(PackedTexture)
+    iridescence_map: PackedTexture = single(PackedTexture)
+    iridescence_thickness_map: PackedTexture = single(PackedTexture)
+    anisotropy_map: PackedTexture = single(PackedTexture)
+    transmission_map: PackedTexture = single(PackedTexture)
+    diffuse_transmission_map: PackedTexture = single(PackedTexture)
+    diffuse_transmission_color_map: PackedTexture = single(PackedTexture)
+    volume_thickness_map: PackedTexture = single(PackedTexture)
+
+
 class PackedMaterial(Record):
     """A material."""
 
@@ -85,13 +130,50 @@ class PackedMaterial(Record):
     physical: bool
     metallic: float
     roughness: float
+    reflectance: float  # of the dielectric, head on
+    grazing: float
     normal_scale: float
     occlusion_strength: float
+    has_specular: bool
+    has_clearcoat: bool
+    has_sheen: bool
+    has_iridescence: bool
+    has_anisotropy: bool
+    has_transmission: bool
+    has_diffuse_transmission: bool
+    refracts: bool
+    has_slopes: bool  # its stages read the group of that name
+    layers: Sequence[PackedLayers] = pointer(PackedLayers)  # one, if it has any of those
     color_map: PackedTexture = single(PackedTexture)
     emissive_map: PackedTexture = single(PackedTexture)
     metallic_roughness_map: PackedTexture = single(PackedTexture)
     normal_map: PackedTexture = single(PackedTexture)
     occlusion_map: PackedTexture = single(PackedTexture)
+
+
+class Backdrop(Record):
+    """What lies behind glass: premultiplied RGBA8, in levels that each halve the one before."""
+
+    texels: Lanes = pointer(np.int32)
+    level_starts: Lanes = inline(np.int32, 16)
+    width: int
+    height: int
+    levels: int
+    blur_levels: float  # the level that a roughness of 1 would read
+    nearness: Lanes = pointer(np.int32)  # as the plane of that name; empty unless some glass refracts
+
+
+class Probes(Record):
+    """Points at which the environment's visibility is found. Arrays have rows of PROBES."""
+
+    place: Lanes = inline(np.float32, 3 * PROBES)  # pixel x, pixel y, nearness
+    normal: Lanes = inline(np.float32, 3 * PROBES)
+    visibility: Lanes = inline(np.float32, 4 * PROBES)
+    target: Lanes = inline(np.int32, PROBES)  # a point of the grid, or a fragment of the queue
+    in_voxels: Lanes = inline(np.float32, 10 * LANES)  # the eight being tested, for each set of occluders
+    count: int
+    stride: int  # between the directions that are used
+    padding: Lanes = inline(np.int32, 14)  # to whole cache lines
 
 
 class Pattern(Record):
@@ -152,6 +234,9 @@ class Surfaces(Record):
     # partly covers.
     traits: Lanes = inline(np.int32, SURFACES + 2 * LANES)
     opacity: Lanes = inline(np.float32, SURFACES + 2 * LANES)
+    normal_variance: Lanes = inline(
+        np.float32, SURFACES + 2 * LANES
+    )  # within a pixel; only if it is physical
     planes: Lanes = inline(np.float32, 4 * GROUP_STRIDE)
     # Rows for the eight faces being set up.
     corners: Lanes = inline(np.int32, 3 * LANES)
@@ -222,7 +307,9 @@ class Tile(Record):
     footprints: Lanes = inline(np.float32, 7 * STRIDE)
     taps: Lanes = inline(np.int32, 3 * STRIDE)
     tap_weights: Lanes = inline(np.float32, 4 * STRIDE)
-    pbr: Lanes = inline(np.float32, 3 * STRIDE)
+    shading: Lanes = inline(np.float32, 50 * STRIDE)
+    grid: Lanes = inline(np.int32, 4 * PROBES)  # see occlusion/grid.py
+    probes: Probes = single(Probes)
     unshadowed: Lanes = inline(np.float32, MAX_SHADOW_LIGHTS * STRIDE)
     square: Lanes = inline(np.float32, LANES * LANES)
     masks: Lanes = inline(np.int32, 4 * LANES)
@@ -234,6 +321,8 @@ class Tile(Record):
     mixed_count: int
     plain: bool  # a pixel is the mean of its packed samples, so one wholly covered goes straight to the frame
     only_discs: bool  # so it has no samples: no depth, face_id or packed colour
+    has_grid: bool
+    anisotropic: bool  # the lobe being shaded
     blocks_measured: bool
     cells_walked: int  # since then
     layer_count: int
@@ -259,7 +348,23 @@ class Stages(Record):
     set_up_surfaces: int = single(np.int64)
     shade_queue: int = single(np.int64)
     sample_map: int = single(np.int64)
-    light_physically: int = single(np.int64)
+    gather_irradiance: int = single(np.int64)
+    add_environment_irradiance: int = single(np.int64)
+    catch_shadows: int = single(np.int64)
+    sample_visibility: int = single(np.int64)
+    fill_visibility_grid: int = single(np.int64)
+    find_visibility: int = single(np.int64)
+    shade_physical: int = single(np.int64)
+    reflect_light: int = single(np.int64)
+    read_specular: int = single(np.int64)
+    read_tangent_space: int = single(np.int64)
+    read_anisotropy: int = single(np.int64)
+    apply_iridescence: int = single(np.int64)
+    add_sheen: int = single(np.int64)
+    add_clearcoat: int = single(np.int64)
+    show_backdrop: int = single(np.int64)
+    transmit: int = single(np.int64)
+    transmit_diffusely: int = single(np.int64)
     sample_shadows: int = single(np.int64)
     collect_overexposure: int = single(np.int64)
     write_planes: int = single(np.int64)
@@ -287,6 +392,15 @@ class Job(Record):
     lights: Sequence[ViewLight] = pointer(ViewLight)
     shadows: Sequence[ShadowMap] = pointer(ShadowMap)  # each sun's in turn, finest first
     shadow_count: int
+    shades_light: bool  # else it is a shadow map, for which only alpha counts
+    environment: EnvironmentMap = single(EnvironmentMap)
+    reflects_environment: bool
+    lit_by_environment: bool
+    occlusion: Occlusion = single(Occlusion)
+    ggx_albedo: Lanes = pointer(np.int32)
+    sheen_albedo: Lanes = pointer(np.int32)
+    backdrop: Backdrop = single(Backdrop)
+    only_new_glass: bool  # the frame is drawn already, but for the tiles that have such runs
     patterns: Sequence[Pattern] = pointer(Pattern)
     sample_margin: int  # subpixels along a pixel's sides that hold no sample
     hard_strokes: bool

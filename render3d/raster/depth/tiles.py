@@ -20,14 +20,24 @@ from render3d.raster.depth.visibility.coverage import bin_range
 
 def draw_tiles(job: Job, tile: Tile) -> None:
     while enter_next_tile(job, tile):
-        if tile.left == 0:
+        if tile.left == 0 and not job.only_new_glass:
             write_background(job, tile)
-        if job.bin_starts[tile.first_bin] < job.bin_starts[tile.first_bin + BINS_A_TILE]:
+        if _has_work(job, tile):
             for pattern in range(len(job.patterns)):
                 tile.pattern = pattern
                 if not _draw_tile(job, tile):
                     return
         job.next_tile += 1
+
+
+def _has_work(job: Job, tile: Tile) -> bool:
+    first = job.bin_starts[tile.first_bin]
+    if not job.only_new_glass:
+        return first < job.bin_starts[tile.first_bin + BINS_A_TILE]
+    for entry in range(first, job.bin_starts[tile.first_bin + STROKES]):
+        if job.runs[job.item_runs[entry]].new_glass:
+            return True
+    return False
 
 
 def enter_next_tile(job: Job, tile: Tile) -> bool:
@@ -54,6 +64,7 @@ def _draw_tile(job: Job, tile: Tile) -> bool:
     """False if it ran out of layers."""
     translucent = job.bin_starts[tile.first_bin + TRANSLUCENT] < job.bin_starts[tile.first_bin + BINS_A_TILE]
     tile.layered, tile.plain = False, not (translucent or job.straighten or len(job.patterns) > 1)
+    tile.has_grid = False
     tile.only_discs = job.bin_starts[tile.first_bin] == job.bin_starts[tile.first_bin + DISCS]
     tile.only_discs &= not job.has_planes
     if len(job.overexposure_plane):

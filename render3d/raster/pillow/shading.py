@@ -9,9 +9,11 @@ from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.pipeline.drawlist import COLOR, NORMAL
 from render3d.raster.pillow.pieces import NEARNESS, X, Y, middle
 from render3d.raster.pillow.shapes import Shapes
+from render3d.shading.ibl.octahedral import irradiance
 from render3d.shading.lens import Lens, fogged, position_at
 from render3d.shading.lights import POINT, ViewLight, matte_strength
-from render3d.shading.vectors import Vector, saturate, scaled, unit_vector
+from render3d.shading.tone import neutral
+from render3d.shading.vectors import Vector, rotated, saturate, scaled, unit_vector
 
 
 class Shade(NamedTuple):
@@ -49,6 +51,7 @@ class Shader:
         self._lights = [ViewLight.read(draw_list.lights[n:]) for n in range(len(draw_list.lights))]
         materials, runs = draw_list.triangles.materials, draw_list.triangles.runs
         self._unlit = np.array([each.shading == "unlit" for each in materials], bool)
+        self._textured = np.array([each.color_map is not None for each in materials], bool)
         self._emission = np.array([each.emissive for each in materials], np.float32).reshape(-1, 3).T
         cutoffs = [
             {"blend": np.nan, "opaque": 0}.get(each.alpha_mode, each.alpha_cutoff) for each in materials
@@ -79,12 +82,18 @@ class Shader:
         light = np.zeros((3, len(face)), np.float32)
         for source in self._lights:
             light += source.color[:, None] * matte_strength(source, (nx, ny, nz), (x, y, z))
-        light[:, self._unlit[material]] = 1
+        if (environment := self._shapes.draw_list.environment) is not None:
+            sky_map = environment.sky.map(1.0, environment.color)
+            light += np.array(irradiance(sky_map, rotated(environment.rotation, (nx, ny, nz))), np.float32)
+        unlit = self._unlit[material]
+        reflected, emission = tint[:3] * np.where(unlit, 1, light), self._emission.take(material, axis=1)
+        if self._lens.exposure != 1 or self._lens.neutral_tone:
+            gain = np.where(unlit, 1, self._tone_gain(reflected + emission, self._textured[material]))
+            reflected, emission = reflected * gain, emission * gain
 
         transmittance, inscatter = self.fog(points, self.additive[face])
-        emission = self._emission.take(material, axis=1)
         return Shade(
-            tint[:3] * light,
+            reflected,
             emission,
             transmittance,
             inscatter,
@@ -92,6 +101,15 @@ class Shader:
             self._coverage[face],
             self._cutoff[material],
         )
+
+    def _tone_gain(self, light: Floats, textured: Bools) -> Floats:
+        """The factor by which exposure and tone scale a face's light. A texture counts as a light grey."""
+        exposure: float = self._lens.exposure
+        if not self._lens.neutral_tone:
+            return np.full_like(light, exposure)
+        red, green, blue = typical = np.maximum(light * np.where(textured, np.float32(0.6), 1), 1e-20)
+        gain: Floats = np.array(neutral(scaled((red, green, blue), exposure))) / typical
+        return gain
 
     @property
     def foggy(self) -> bool:

@@ -20,6 +20,7 @@ from render3d.shading.ibl.octahedral import (
     EnvironmentMap,
     grid_directions,
     pack_texels,
+    radiance,
 )
 from render3d.shading.ibl.prefilter import ggx_weight, prefiltered
 from render3d.shading.ibl.suns import Sun, take_out_suns
@@ -27,6 +28,7 @@ from render3d.shading.material import Rgb
 
 _SOURCE_HEIGHTS = (HEIGHT, 128, 64, 32, 32, 16, 16, 16)  # from which each level is made
 _LEVEL_STARTS = np.cumsum([0, *((side + 1) ** 2 for side in LEVEL_SIDES)], dtype=np.int32)
+_SPREAD = 2 / ROUGHEST
 _UNIFORM_SHARE = 0.35  # of the directions for occlusion; the rest go where the light is
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
@@ -70,6 +72,12 @@ class Sky:
     def map(self, smoothest: float, color: Floats) -> EnvironmentMap:
         """For lookups from numpy. The irradiance alone, at a roughness of 1, needs no compiled kernel."""
         return cast(EnvironmentMap, SimpleNamespace(**self.map_fields(smoothest), color=color * self.unit))
+
+    def light_around(self, directions: Floats) -> Floats:
+        """(3, ...): the light that one of some hundred directions stands for, in the map's own unit."""
+        x, y, z = directions.astype(np.float32)
+        blurred = radiance(self.map(_SPREAD, np.full(3, 1 / self.unit)), (x, y, z), np.full_like(x, _SPREAD))
+        return np.array(blurred)
 
     def _level(self, level: int) -> Floats:
         planes, directions = self.planes(_SOURCE_HEIGHTS[level]), grid_directions(LEVEL_SIDES[level])
@@ -118,7 +126,7 @@ def sample_directions(sky: Sky, count: int, any_azimuth: bool) -> tuple[Floats, 
     the density's marginal and conditional distributions, so every second or fourth is spread evenly too.
     """
     height = 32
-    brightness = equirect.luminance(sky.planes(height)).astype(np.float64)
+    brightness = equirect.luminance(sky.light_around(equirect.texel_directions(height))).astype(np.float64)
     if any_azimuth:
         brightness = np.broadcast_to(brightness.mean(axis=1, keepdims=True), brightness.shape)
     shares = equirect.texel_shares(height)

@@ -1,48 +1,18 @@
-"""A scene's lights at any time, and the studio lights that a scene with none gets."""
+"""A scene's lights at any time."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from render3d.geometry.transforms import UP, cross, normalized
+from render3d.geometry.transforms import normalized
 from render3d.image.color import to_linear
 from render3d.numeric.arrays import Floats
 from render3d.scene.schema.lights import AmbientNode, LightNode, PointNode, SpotNode, SunNode
 from render3d.snapshot import Camera, Light
-from render3d.world.camera.framing import to_world
 from render3d.world.context import Context
 
-_ENVIRONMENT = Light("environment", np.array([0.27, 0.28, 0.3]))
-# Key, fill and rim: the way that each one's light travels, in the camera's right, up and forward.
-_STUDIO_DIRECTIONS = normalized(np.array([(0.6, -0.58, 0.62), (-0.85, 0.05, 0.55), (-0.7, -0.3, -0.7)]))
-_STUDIO_COLORS = np.array([(0.8, 0.78, 0.73), (0.11, 0.12, 0.14), (0.3, 0.31, 0.34)])
 _SHORTEST = 1e-30
 _WIDTHS = {"position": 3, "direction": 3, "look_at": 3, "range": 1, "size": 1, "angle": 1, "softness": 1}
-
-
-def studio_sun(axes: Floats) -> Floats:
-    """The direction in which the key light travels when it casts shadows, for a camera with these axes."""
-    # Its height is set above the ground, not the camera, which keeps shadows short in any view.
-    right = axes[..., 0, :]
-    return normalized(0.45 * right + 0.6 * cross(UP, right) - UP)
-
-
-class Studio:
-    """Three-point lighting that moves with the camera, so that every view is lit alike."""
-
-    def __init__(self, shadows: bool) -> None:
-        self._shadows = shadows
-
-    def at(self, values: Floats, camera: Camera) -> list[Light]:
-        directions = to_world(camera.axes, _STUDIO_DIRECTIONS)
-        if self._shadows:
-            directions[0] = studio_sun(camera.axes)
-        key, *others = zip(_STUDIO_COLORS, directions, strict=True)
-        return [
-            _ENVIRONMENT,
-            Light("sun", *key, shadows=self._shadows),
-            *(Light("sun", *sun) for sun in others),
-        ]
 
 
 class LightRig:

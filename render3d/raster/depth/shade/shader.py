@@ -20,7 +20,9 @@ from render3d.raster.depth.composite.samples import lanes_of_mask, paired
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import (
     ALPHA,
+    BEHIND_ALPHA,
     COLOR,
+    IRRADIANCE,
     NEARNESS,
     NORMAL,
     fragment_position,
@@ -38,8 +40,7 @@ from render3d.raster.depth.state import (
     Tile,
 )
 from render3d.shading.lens import fogged
-from render3d.shading.lights import matte_strength
-from render3d.shading.tone import exposed, neutral
+from render3d.shading.tone import neutral
 from render3d.shading.vectors import added, multiplied, saturate, scaled, tinted, unit_vector
 
 
@@ -51,29 +52,48 @@ def shade_queue(job: Job, tile: Tile, queue: Queue) -> None:
     if material.color_map.used:
         call(job.stages.sample_map, tile, queue, material.color_map)
         _apply_texture(tile, queue)
+    if job.shades_light:
+        _light(job, tile, queue, material)
+        _encode(job, tile, queue, material)
+    if tile.layered:
+        _deliver_to_layers(job, tile, queue, material)
+    else:
+        _deliver_to_samples(job, tile, queue, material)
+    queue.count = 0
+
+
+def _light(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
+    """From a surface's colour to the linear light that is shown."""
     if job.shadow_count and material.lit:
         call(job.stages.sample_shadows, job, tile, queue)
+    if len(job.occlusion.sets) and material.lit:
+        call(job.stages.sample_visibility, job, tile, queue)
     if material.shadow_catcher:
-        _keep_only_shadows(job, tile, queue)
+        call(job.stages.catch_shadows, job, tile, queue)
     elif material.physical:
-        call(job.stages.light_physically, job, tile, queue)
+        call(job.stages.shade_physical, job, tile, queue)
     elif material.lit:
-        _light_matte(job, tile, queue)
+        call(job.stages.gather_irradiance, job, tile, queue)
+        for at in range(0, queue.count, LANES):
+            light = load_vector(tile.shading, IRRADIANCE + at)
+            store_vector(tile.main, COLOR + at, multiplied(load_vector(tile.main, COLOR + at), light))
     if material.glows:
         _add_glow(job, tile, queue, material)
-    if material.lit and job.lens[0].exposure != 1:
+    if material.has_clearcoat:
+        call(job.stages.add_clearcoat, job, tile, queue)
+    is_light = material.lit and not material.shadow_catcher
+    if is_light and job.lens[0].exposure != 1:
         for at in range(0, queue.count, LANES):
             store_vector(
                 tile.main, COLOR + at, scaled(load_vector(tile.main, COLOR + at), job.lens[0].exposure)
             )
     if len(job.overexposure_plane):
         call(job.stages.collect_overexposure, job, tile, queue)
-    _encode(job, tile, queue, material)
-    if tile.layered:
-        _deliver_to_layers(job, tile, queue, material)
-    else:
-        _deliver_to_samples(job, tile, queue)
-    queue.count = 0
+    if material.has_transmission:
+        call(job.stages.show_backdrop, job, tile, queue)
+    elif is_light and job.lens[0].neutral_tone:
+        for at in range(0, queue.count, LANES):
+            store_vector(tile.main, COLOR + at, neutral(load_vector(tile.main, COLOR + at)))
 
 
 def _fill_last_lanes(queue: Queue) -> None:
@@ -101,27 +121,6 @@ def _apply_texture(tile: Tile, queue: Queue) -> None:
         store(tile.main, ALPHA + at, load(tile.main, ALPHA + at) * load(tile.texel, 3 * STRIDE + at))
 
 
-def _light_matte(job: Job, tile: Tile, queue: Queue) -> None:
-    for at in range(0, queue.count, LANES):
-        normal, position = load_vector(tile.main, NORMAL + at), fragment_position(job, tile, queue, at)
-        total = floats(0), floats(0), floats(0)
-        for index in range(len(job.lights)):
-            light = job.lights[index]
-            strength = matte_strength(light, normal, position)
-            if light.shadow >= 0:
-                strength *= load(tile.unshadowed, light.shadow * STRIDE + at)
-            total = added(total, tinted(light.color, strength))
-        store_vector(tile.main, COLOR + at, multiplied(load_vector(tile.main, COLOR + at), total))
-
-
-def _keep_only_shadows(job: Job, tile: Tile, queue: Queue) -> None:
-    for at in range(0, queue.count, LANES):
-        shade = floats(0)
-        for index in range(job.shadow_count):
-            shade += (1 - load(tile.unshadowed, index * STRIDE + at)) / job.shadow_count
-        store(tile.main, ALPHA + at, shade)
-
-
 def _add_glow(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
     if material.emissive_map.used:
         call(job.stages.sample_map, tile, queue, material.emissive_map)
@@ -134,9 +133,6 @@ def _add_glow(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> N
 
 def _encode(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
     """From linear light to sRGB, on which fog, blending and antialiasing work."""
-    if material.lit and job.lens[0].neutral_tone and not material.shadow_catcher:
-        for at in range(0, queue.count, LANES):
-            store_vector(tile.main, COLOR + at, neutral(exposed(load_vector(tile.main, COLOR + at), 1.0)))
     for row in range(COLOR, ALPHA, STRIDE):
         for at in range(row, row + queue.count, LANES):
             store(tile.main, at, to_srgb(saturate(load(tile.main, at))))
@@ -146,10 +142,11 @@ def _encode(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> Non
             store_vector(tile.main, COLOR + at, fogged(job.lens[0], color, position, material.additive))
 
 
-def _deliver_to_samples(job: Job, tile: Tile, queue: Queue) -> None:
+def _deliver_to_samples(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
     for at in range(0, queue.count, LANES):
         red, green, blue = scaled(load_vector(tile.main, COLOR + at), 255)
-        colors = packed_bytes((red, green, blue, floats(255)))
+        alpha = load(tile.shading, BEHIND_ALPHA + at) * 255 if material.has_transmission else floats(255)
+        colors = packed_bytes((red, green, blue, alpha))
         if queue.whole:
             put_span(job, tile, queue.target[at] >> 2, colors)
             continue
@@ -169,6 +166,8 @@ def _deliver_to_layers(job: Job, tile: Tile, queue: Queue, material: PackedMater
             alpha = floats(1)
         red, green, blue = scaled(load_vector(tile.main, COLOR + at), alpha)
         hiding = floats(0) if material.additive else alpha
+        if material.has_transmission and job.shades_light:
+            hiding *= load(tile.shading, BEHIND_ALPHA + at)
         color = _pairs_apart(red), _pairs_apart(green), _pairs_apart(blue), _pairs_apart(hiding)
         for pair in range(4):
             store(tile.square, pair * LANES, paired(color, pair))

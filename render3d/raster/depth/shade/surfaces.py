@@ -6,7 +6,7 @@ import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, doubles, floats, gather, ints, load, store
 from render3d.numeric.corners import lowest
-from render3d.pipeline.drawlist import COLOR, NORMAL, UV, FaceRun
+from render3d.pipeline.drawlist import COLOR, NORMAL, TANGENT, UV, FaceRun
 from render3d.raster.depth.shade.interpolation import planes_of
 from render3d.raster.depth.state import FIRST_UV, MAIN, SLOPES, SUBPIXELS, Job, Surfaces, Tile
 from render3d.raster.depth.visibility.setup import Corners, at_corners, corners_of, slopes, snapped_corners
@@ -17,6 +17,8 @@ Three: TypeAlias = tuple[float, float, float]
 Plane: TypeAlias = Three
 """The value at the tile's corner, and its steps in x and y."""
 
+# Specular antialiasing: a highlight is spread by how far the normal turns within a pixel.
+_NORMAL_FILTER, _MOST_VARIANCE = 0.12, 0.1
 _THICK_PIXELS = 3
 _STEEP = 0.25  # of the smallest nearness, a pixel: the face comes close to its horizon
 
@@ -97,7 +99,12 @@ def _set_up_planes(job: Job, surfaces: Surfaces, surface: int, lane: int) -> Non
     b = _corner_values(job, run, smooth, corners[1], weights[1]) * tint - a
     c = _corner_values(job, run, smooth, corners[2], weights[2]) * tint - a
     at_corner, step_x = a + b * second[0] + c * third[0], b * second[1] + c * third[1]
-    _store_group(surfaces, planes_of(surface, MAIN), at_corner, step_x, b * second[2] + c * third[2])
+    step_y = b * second[2] + c * third[2]
+    _store_group(surfaces, planes_of(surface, MAIN), at_corner, step_x, step_y)
+    if material.physical:
+        turn, size = step_x * step_x + step_y * step_y, a * a
+        variance = (turn[1] + turn[2] + turn[3]) / (size[1] + size[2] + size[3] + 1e-30)
+        surfaces.normal_variance[surface] = min(variance * _NORMAL_FILTER, _MOST_VARIANCE) if smooth else 0.0
 
     for uv_set in range(material.uv_sets):
         row = UV + 2 * min(uv_set, run.uv_sets - 1) if run.uv_sets else -1
@@ -105,9 +112,14 @@ def _set_up_planes(job: Job, surfaces: Surfaces, surface: int, lane: int) -> Non
         _set_up_uvs(
             job, surfaces, planes_of(surface, FIRST_UV + uv_set), row, corners, uv_weights, second, third
         )
-    if material.normal_map.used:
-        constants = floats((slope_x, slope_y, facing, 0, 0, 0, 0, 0))
-        _store_group(surfaces, planes_of(surface, SLOPES), constants, floats(0), floats(0))
+    if material.has_slopes:
+        a = b = c = floats(0)
+        if run.has_tangents:
+            a = _tangent(job, corners[0], weights[0])
+            b, c = _tangent(job, corners[1], weights[1]) - a, _tangent(job, corners[2], weights[2]) - a
+        a += floats((slope_x, slope_y, facing, 0, 0, 0, 0, run.thickness_scale))
+        at_corner, step_x = a + b * second[0] + c * third[0], b * second[1] + c * third[1]
+        _store_group(surfaces, planes_of(surface, SLOPES), at_corner, step_x, b * second[2] + c * third[2])
     surfaces.traits[surface] += 2 * run.material
     surfaces.opacity[surface] = run.color[3]
 
@@ -115,6 +127,12 @@ def _set_up_planes(job: Job, surfaces: Surfaces, surface: int, lane: int) -> Non
 def _attribute(job: Job, row: int, vertex: int) -> float:
     value: float = job.attributes[row * len(job.x) + vertex]
     return value
+
+
+def _tangent(job: Job, vertex: int, weight: float) -> Lanes:
+    x, y = _attribute(job, TANGENT, vertex), _attribute(job, TANGENT + 1, vertex)
+    z, handedness = _attribute(job, TANGENT + 2, vertex), _attribute(job, TANGENT + 3, vertex)
+    return floats((0, 0, 0, x, y, z, handedness, 0)) * weight
 
 
 def _has_normal(job: Job, vertex: int) -> bool:

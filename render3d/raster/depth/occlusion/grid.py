@@ -1,0 +1,226 @@
+"""Finds visibility on a coarse grid over the tile, and upsamples it to fragments by depth and normal.
+
+A fragment that matches none of the four grid points around it, as on a thin edge, is tested by itself.
+"""
+
+import numpy as np
+
+from render3d.jit.lanes import (
+    ALL,
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    bit_count,
+    call,
+    float_bits,
+    floats,
+    from_bits,
+    gather,
+    gather_pairs,
+    ints,
+    load,
+    mask_bits,
+    permuted,
+    set_lanes,
+    store,
+)
+from render3d.raster.depth.occlusion.records import GRID_BITS
+from render3d.raster.depth.shade.rows import NEARNESS, NORMAL, VISIBILITY, load_vector
+from render3d.raster.depth.state import (
+    GRID_COLUMNS,
+    GRID_POINTS,
+    GROUP_SIZE,
+    PROBES,
+    SAMPLE_GRID,
+    STRIDE,
+    TILE_WIDTH,
+    Job,
+    Probes,
+    Queue,
+    Tile,
+)
+from render3d.shading.vectors import Vector, dot, saturate, unit_vector
+
+_STEP = 1 << GRID_BITS
+# Rows of Tile.grid: nearness; the normal in 10 bits a component; and the four visibilities in 15 bits each.
+_NEARNESS, _NORMAL, _RED_GREEN, _BLUE_SPECULAR = (row * PROBES for row in range(4))
+_ONE = 2**15 - 1
+_LEAST_WEIGHT = 0.04
+_WORTH_A_GRID = 48  # fragments of one translucent face that no grid point matches
+_Sums = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
+
+
+def fill_visibility_grid(job: Job, tile: Tile, surface: int) -> None:
+    """On the opaque faces, or on the plane of one surface if that is not -1."""
+    probes, pattern, planes = tile.probes, job.patterns[tile.pattern], tile.surfaces.planes
+    probes.count, probes.stride = 0, 1
+    for at in range(0, GRID_POINTS, LANES):
+        point = ints(LANE_NUMBERS) + at
+        row = ints((floats(point) + 0.5) * (1 / GRID_COLUMNS))
+        # The last column and row lie on the tile's last pixels, beside the next tile's first.
+        x, y = (point - row * GRID_COLUMNS) << GRID_BITS, row << GRID_BITS
+        wanted = (x < tile.width + _STEP) & (y < tile.height + _STEP)
+        x, y = np.minimum(x, tile.width - 1), np.minimum(y, tile.height - 1)
+        surfaces = ints(surface)
+        if surface < 0:
+            face_id = gather(tile.face_id, (y * TILE_WIDTH + x) * 4)
+            wanted &= face_id >= 0
+            surfaces = np.where(wanted, gather(job.entry_surfaces, np.maximum(face_id, 0)), 0)
+        store(tile.grid, _NEARNESS + at, ints(0))
+        if not mask_bits(wanted):
+            continue
+        across, down = (
+            floats(x) + pattern.grid_x[0] / SAMPLE_GRID,
+            floats(y) + pattern.grid_y[0] / SAMPLE_GRID,
+        )
+        corner = surfaces * GROUP_SIZE
+        nearness = _plane_at(planes, corner, across, down)
+        normal = unit_vector(
+            (
+                _plane_at(planes, corner + 1, across, down),
+                _plane_at(planes, corner + 2, across, down),
+                _plane_at(planes, corner + 3, across, down),
+            )
+        )
+        wanted &= nearness > 0
+        store(tile.grid, _NEARNESS + at, np.where(wanted, float_bits(nearness), 0))
+        store(
+            tile.grid,
+            _NORMAL + at,
+            _ten_bits(normal[0]) | _ten_bits(normal[1]) << 10 | _ten_bits(normal[2]) << 20,
+        )
+        _add_probes(tile, mask_bits(wanted), point, (across, down, nearness), normal)
+    _test_probes(job, probes)
+    for index in range(probes.count):
+        point, found = probes.target[index], probes.visibility
+        tile.grid[_RED_GREEN + point] = int(found[index] * _ONE) + (int(found[PROBES + index] * _ONE) << 16)
+        tile.grid[_BLUE_SPECULAR + point] = int(found[2 * PROBES + index] * _ONE) + (
+            int(found[3 * PROBES + index] * _ONE) << 16
+        )
+    tile.has_grid = True
+
+
+def _plane_at(planes: Lanes, index: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    return gather(planes, index + LANES) * x + gather(planes, index + 2 * LANES) * y + gather(planes, index)
+
+
+def _ten_bits(component: Lanes) -> Lanes:
+    return ints(saturate(component * 0.5 + 0.5) * 1023 + 0.5)
+
+
+def _add_probes(tile: Tile, lanes: int, target: Lanes, place: Vector, normal: Vector) -> None:
+    probes, picks = tile.probes, set_lanes(lanes)
+    place = place[0] + tile.left, place[1] + tile.top, place[2]
+    store(probes.target, probes.count, permuted(target, picks))
+    for axis in range(3):
+        store(probes.place, axis * PROBES + probes.count, permuted(place[axis], picks))
+        store(probes.normal, axis * PROBES + probes.count, permuted(normal[axis], picks))
+    probes.count += bit_count(lanes)
+
+
+def _test_probes(job: Job, probes: Probes) -> None:
+    if probes.count:
+        for end in range(probes.count, 3 * PROBES, PROBES):
+            store(probes.place, end, floats(probes.place[end - 1]))
+            store(probes.normal, end, floats(probes.normal[end - 1]))
+        call(job.stages.find_visibility, job, probes)
+
+
+def sample_visibility(job: Job, tile: Tile, queue: Queue) -> None:
+    """Fills the rows of VISIBILITY."""
+    probes = tile.probes
+    if not tile.has_grid and not tile.layered:
+        call(job.stages.fill_visibility_grid, job, tile, -1)
+    for attempt in range(2):
+        _upsample(job, tile, queue)
+        if attempt or not tile.layered or probes.count < _WORTH_A_GRID:
+            break
+        surface = queue.surface[probes.target[probes.count - _WORTH_A_GRID]]
+        if surface != queue.surface[probes.target[probes.count - 1]]:
+            break
+        call(job.stages.fill_visibility_grid, job, tile, surface)
+    probes.stride = 4 if tile.layered else 2
+    _test_probes(job, probes)
+    for index in range(probes.count):
+        for row in range(4):
+            tile.shading[VISIBILITY + row * STRIDE + probes.target[index]] = probes.visibility[
+                row * PROBES + index
+            ]
+
+
+def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
+    """Leaves the fragments that it cannot do among the probes."""
+    lens, pattern = job.lens[0], job.patterns[tile.pattern]
+    tile.probes.count = 0
+    for at in range(0, queue.count, LANES):
+        x, y = load(queue.x, at), load(queue.y, at)
+        nearness, normal = load(tile.main, NEARNESS + at), load_vector(tile.main, NORMAL + at)
+        missed = ALL
+        if tile.has_grid:
+            across = np.maximum(x - pattern.grid_x[0] / SAMPLE_GRID, 0) * (1 / _STEP)
+            down = np.maximum(y - pattern.grid_y[0] / SAMPLE_GRID, 0) * (1 / _STEP)
+            column, row = ints(across), ints(down)
+            right, lower, point = across - floats(column), down - floats(row), row * GRID_COLUMNS + column
+            # How far the nearness may differ on one smooth surface: more where that is seen aslant.
+            slant = np.maximum(np.abs(normal[2]), 0.1)
+            tolerance = 3 * _STEP * lens.pixel_size * (nearness if lens.perspective else floats(1)) / slant
+            fragment = nearness, 1 / tolerance, normal
+            sums = floats(0), floats(0), floats(0), floats(0), floats(0)
+            for side in range(2):
+                weight = (lower if side else 1 - lower) + 0.02
+                sums = _with_row(sums, tile.grid, point + side * GRID_COLUMNS, fragment, right, weight)
+            scale = (1 / _ONE) / sums[4]
+            for channel in range(4):
+                store(tile.shading, VISIBILITY + channel * STRIDE + at, saturate(sums[channel] * scale))
+            missed = ALL - mask_bits(sums[4] > _LEAST_WEIGHT)
+        missed &= ALL >> max(LANES + at - queue.count, 0)
+        if missed:
+            _add_probes(tile, missed, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
+
+
+def _with_row(
+    sums: _Sums, grid: Lanes, point: Lanes, fragment: tuple[Lanes, Lanes, Vector], right: Lanes, weight: Lanes
+) -> _Sums:
+    first = point[0]
+    close = mask_bits((point >= first) & (point < first + LANES)) == ALL
+    nearness, normal = _pairs(grid, _NEARNESS, point, close), _pairs(grid, _NORMAL, point, close)
+    red_green, blue_specular = (
+        _pairs(grid, _RED_GREEN, point, close),
+        _pairs(grid, _BLUE_SPECULAR, point, close),
+    )
+    for side in range(2):
+        share = (
+            weight
+            * ((right if side else 1 - right) + 0.02)
+            * _likeness(fragment, nearness[side], normal[side])
+        )
+        sums = (
+            sums[0] + share * floats(red_green[side] & _ONE),
+            sums[1] + share * floats(red_green[side] >> 16),
+            sums[2] + share * floats(blue_specular[side] & _ONE),
+            sums[3] + share * floats(blue_specular[side] >> 16),
+            sums[4] + share,
+        )
+    return sums
+
+
+def _pairs(grid: Lanes, row: int, point: Lanes, close: bool) -> tuple[Lanes, Lanes]:
+    """Most fragments of a queue lie side by side, and then two loads hold all their points."""
+    if close:
+        first = point[0]
+        return permuted(load(grid, row + first), point - first), permuted(
+            load(grid, row + first + 1), point - first
+        )
+    return gather_pairs(grid, point + row)
+
+
+def _likeness(fragment: tuple[Lanes, Lanes, Vector], nearness: Lanes, normal: Lanes) -> Lanes:
+    own_nearness, strictness, own_normal = fragment
+    packed = (
+        floats(normal & 1023) - 511.5,
+        floats(normal >> 10 & 1023) - 511.5,
+        floats(normal >> 20 & 1023) - 511.5,
+    )
+    facing = saturate(dot(own_normal, packed) * (2.5 / 511.5) - 1.5)
+    level = saturate(2 - 2 * np.abs(from_bits(nearness) - own_nearness) * strictness)
+    return np.where(nearness > 0, facing * facing * level, 0)

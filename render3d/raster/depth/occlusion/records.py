@@ -1,0 +1,43 @@
+"""What the kernels of occlusion read."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from render3d.jit.lanes import Lanes
+from render3d.jit.records import Record, inline, pointer
+
+TEXEL = 1.35  # in voxels: nearly every texel that a surface covers then gets one of its points
+GRID_BITS = 2  # visibility is found for one pixel in each square of this many bits a side
+
+
+class HeightMap(Record):
+    """The top of the voxels as seen from one direction: 1 to 255, or 0 where there are none."""
+
+    transform: Lanes = inline(np.float32, 12)  # (3, 4), from voxels to a texel's column, row and height
+    start: int
+    width: int
+    height: int
+    threshold: float  # a voxel that is less solid is left out; over all directions, that gives its share
+
+
+class OccluderMaps(Record):
+    """The height maps of one set of occluders."""
+
+    maps: Sequence[HeightMap] = pointer(HeightMap)
+    heights: Lanes = pointer(np.uint8)
+    transform: Lanes = inline(np.float32, 12)  # (3, 4), from view space to voxels
+    floor: Lanes = inline(np.float32, 4)  # the plane, in voxels, of a floor that is not among the occluders
+    strength: float
+
+
+class LightDirection(Record):
+    toward: Lanes = inline(np.float32, 3)  # in the world
+    weight: Lanes = inline(np.float32, 3)  # its share of the light, in each channel
+    brightness: float
+
+
+class Occlusion(Record):
+    sets: Sequence[OccluderMaps] = pointer(OccluderMaps)
+    directions: Sequence[LightDirection] = pointer(LightDirection)
+    to_world: Lanes = inline(np.float32, 9)  # from the view's axes

@@ -1,0 +1,158 @@
+"""Light that passes through a surface: refracted, from a picture of what lies behind it, or scattered."""
+
+import numpy as np
+
+from render3d.image.color import to_linear, to_srgb
+from render3d.jit.lanes import LANES, Lanes, call, floats, load, store
+from render3d.raster.depth.pbr.backdrop import backdrop_at, nearness_at
+from render3d.raster.depth.pbr.maps import ALPHA_ROW, GREEN_ROW, read_map
+from render3d.raster.depth.shade.interpolation import interpolate
+from render3d.raster.depth.shade.rows import (
+    BEHIND,
+    BEHIND_ALPHA,
+    COLOR,
+    DIFFUSE,
+    IRRADIANCE,
+    NEARNESS,
+    NORMAL,
+    POSITION,
+    REFLECTED,
+    ROUGHNESS,
+    SPARE,
+    TO_EYE,
+    TRANSMITTED,
+    VISIBILITY,
+    load_vector,
+    store_vector,
+)
+from render3d.raster.depth.state import SLOPES, STRIDE, Job, PackedLayers, Queue, Tile
+from render3d.shading.lens import pixel_of
+from render3d.shading.refraction import refracted, transmittance
+from render3d.shading.tone import compress_highlights, in_range, toe
+from render3d.shading.vectors import (
+    Vector,
+    added,
+    largest,
+    multiplied,
+    saturate,
+    scaled,
+    splat,
+    subtracted,
+    tinted,
+)
+
+_LIGHT_PAGE = 0.5
+_THICKNESS_SCALE = 7 * STRIDE  # a row of Tile.slopes
+
+
+def transmit(job: Job, tile: Tile, queue: Queue) -> None:
+    """Fills TRANSMITTED with the share of the backdrop that shows, and BEHIND with the backdrop."""
+    layers, rows = job.materials[queue.material].layers[0], tile.shading
+    read_map(job, tile, queue, layers.transmission_map)
+    for at in range(0, queue.count, LANES):
+        share, entering = load(tile.texel, at) * layers.transmission_factor, load(rows, DIFFUSE + at)
+        store(rows, DIFFUSE + at, entering * (1 - share))
+        store_vector(rows, TRANSMITTED + at, scaled(load_vector(tile.main, COLOR + at), entering * share))
+    _read_thickness(job, tile, queue, layers)
+    for at in range(0, queue.count, LANES):
+        kept = _left_after(job, layers, load(rows, SPARE + at))
+        store_vector(rows, TRANSMITTED + at, multiplied(load_vector(rows, TRANSMITTED + at), kept))
+        # With dispersion each channel is bent by its own index. The green one brings the alpha.
+        for turn in range(3 if layers.ior_spread > 0 else 1):
+            ior = max(layers.ior + (0, -1, 1)[turn] * layers.ior_spread, 1.0)
+            behind = _seen_through(job, tile, queue, at, ior)
+            for channel in range(4):
+                if turn == 0 or channel == 2 * turn - 2:
+                    value = behind[channel] * (1 / 255)
+                    store(rows, BEHIND + channel * STRIDE + at, value if channel == 3 else to_linear(value))
+
+
+def _read_thickness(job: Job, tile: Tile, queue: Queue, layers: PackedLayers) -> None:
+    """Into SPARE, in the view's unit."""
+    read_map(job, tile, queue, layers.volume_thickness_map)
+    interpolate(tile, queue, SLOPES, tile.slopes)
+    for at in range(0, queue.count, LANES):
+        thickness = load(tile.texel, GREEN_ROW + at) * layers.volume_thickness
+        store(tile.shading, SPARE + at, thickness * load(tile.slopes, _THICKNESS_SCALE + at))
+
+
+def _left_after(job: Job, layers: PackedLayers, distance: Lanes) -> Vector:
+    return transmittance(layers.absorption, distance * job.lens[0].unit)
+
+
+def _seen_through(
+    job: Job, tile: Tile, queue: Queue, at: int, ior: float
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    rows = tile.shading
+    x, y = load(queue.x, at) + tile.left, load(queue.y, at) + tile.top
+    if job.materials[queue.material].refracts and len(job.backdrop.nearness):
+        ray = refracted(load_vector(rows, TO_EYE + at), load_vector(tile.main, NORMAL + at), ior)
+        exit_x, exit_y = pixel_of(
+            job.lens[0], added(load_vector(rows, POSITION + at), scaled(ray, load(rows, SPARE + at)))
+        )
+        # What is in front of the glass cannot show in it.
+        behind = nearness_at(job, exit_x, exit_y) <= load(tile.main, NEARNESS + at)
+        x, y = np.where(behind, exit_x, x), np.where(behind, exit_y, y)
+    # A surface between two media alike scatters nothing, however rough it is.
+    return backdrop_at(job, x, y, load(rows, ROUGHNESS + at) * min(2 * ior - 2, 1.0))
+
+
+def show_backdrop(job: Job, tile: Tile, queue: Queue) -> None:
+    """Tone-map a surface's own light and add the backdrop, which is tone-mapped already, or a designer's.
+
+    Over a clear backdrop the glass is itself clear, so BEHIND's alpha becomes the fragment's.
+    """
+    rows = tile.shading
+    for at in range(0, queue.count, LANES):
+        own, share = in_range(load_vector(tile.main, COLOR + at)), load_vector(rows, TRANSMITTED + at)
+        if job.lens[0].neutral_tone:
+            # The toe takes the first grey away, and it has done so from the backdrop.
+            own = compress_highlights(subtracted(own, splat(toe(own) * saturate(1 - 2 * largest(share)))))
+        clear = saturate(1 - load(rows, BEHIND_ALPHA + at))
+        least = np.minimum(np.minimum(share[0], share[1]), share[2])
+        # One alpha cannot tint what the frame is later laid over, so the tint is added as if that were light.
+        tint = scaled(subtracted(share, splat(least)), _LIGHT_PAGE * clear)
+        own = added(own, added(multiplied(share, load_vector(rows, BEHIND + at)), tint))
+        store_vector(tile.main, COLOR + at, own)
+        store(rows, BEHIND_ALPHA + at, 1 - clear * to_srgb(saturate(least * (1 - largest(own)))))
+
+
+def transmit_diffusely(job: Job, tile: Tile, queue: Queue) -> None:
+    """Adds to REFLECTED the light that falls on the far side."""
+    layers, rows = job.materials[queue.material].layers[0], tile.shading
+    _swap_sides(tile, queue, False)
+    if len(job.occlusion.sets) and layers.volume_thickness == 0:
+        call(job.stages.sample_visibility, job, tile, queue)
+    call(job.stages.gather_irradiance, job, tile, queue)
+    _swap_sides(tile, queue, True)
+
+    read_map(job, tile, queue, layers.diffuse_transmission_color_map)
+    for at in range(0, queue.count, LANES):
+        color = multiplied(load_vector(tile.texel, at), tinted(layers.diffuse_transmission_color, floats(1)))
+        store_vector(rows, SPARE + STRIDE + at, multiplied(load_vector(rows, SPARE + STRIDE + at), color))
+    _read_thickness(job, tile, queue, layers)
+    read_map(job, tile, queue, layers.diffuse_transmission_map)
+    for at in range(0, queue.count, LANES):
+        share = saturate(load(tile.texel, ALPHA_ROW + at) * layers.diffuse_transmission_factor)
+        entering = load(rows, DIFFUSE + at)
+        light = multiplied(
+            load_vector(rows, SPARE + STRIDE + at), _left_after(job, layers, load(rows, SPARE + at))
+        )
+        store_vector(
+            rows, REFLECTED + at, added(load_vector(rows, REFLECTED + at), scaled(light, entering * share))
+        )
+        store(rows, DIFFUSE + at, entering * (1 - share))
+
+
+def _swap_sides(tile: Tile, queue: Queue, back: bool) -> None:
+    """Turn the normals round, and trade IRRADIANCE and VISIBILITY for copies in the spare rows."""
+    rows = tile.shading
+    for at in range(0, queue.count, LANES):
+        store_vector(tile.main, NORMAL + at, scaled(load_vector(tile.main, NORMAL + at), -1))
+        light = load_vector(rows, IRRADIANCE + at)
+        store_vector(rows, IRRADIANCE + at, load_vector(rows, SPARE + STRIDE + at))
+        store_vector(rows, SPARE + STRIDE + at, light)
+        for row in range(at, 4 * STRIDE, STRIDE):
+            own = load(rows, VISIBILITY + row)
+            store(rows, VISIBILITY + row, load(rows, SPARE + 4 * STRIDE + row) if back else own)
+            store(rows, SPARE + 4 * STRIDE + row, own)
