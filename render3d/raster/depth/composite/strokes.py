@@ -8,6 +8,7 @@ from render3d.image.packing import faded
 from render3d.jit.lanes import Lanes, float_bits, floats, gather, load, mask_bits
 from render3d.pipeline.drawlist import Stroke
 from render3d.raster.depth.composite.layers import rank_of, unhidden
+from render3d.raster.depth.composite.samples import layer_color
 from render3d.raster.depth.composite.screen_shapes import add_colored_layer, premultiplied, span
 from render3d.raster.depth.state import ROW_SAMPLES, SAMPLE_GRID, STROKES, TILE_HEIGHT, TILE_WIDTH, Job, Tile
 from render3d.raster.depth.visibility.binning import add_bin_entry, bin_of, row_limits
@@ -95,9 +96,37 @@ def _cover_cell(job: Job, tile: Tile, stroke: Stroke, rank: int, column: int, ro
     if mask != mask_bits(wanted):
         mask |= mask_bits(wanted & _lies_on_surface(job, tile, cell, to_x, to_y, lifted))
     color = premultiplied(job, stroke.color, stroke.additive, x, y, nearness)
-    add_colored_layer(
-        job, tile, cell, depth, mask, rank, faded(color, coverage * min(2 * stroke.radius, 1.0))
-    )
+    color = faded(color, coverage * min(2 * stroke.radius, 1.0))
+    if stroke.color[3] < 1 and not stroke.additive:
+        mask = _claim_samples(job, tile, stroke, cell, mask, depth, color[3])
+    add_colored_layer(job, tile, cell, depth, mask, rank, color)
+
+
+def _claim_samples(
+    job: Job, tile: Tile, stroke: Stroke, cell: int, mask: int, depth: Lanes, alpha: Lanes
+) -> int:
+    """Of one object's translucent strokes of one colour, a sample shows one: the densest, else the nearest.
+
+    Takes the samples that this stroke wins from the cell's earlier layers, and gives its own mask.
+    """
+    (first, end), index = bin_range(job, tile, STROKES), tile.top_layer[cell >> 3]
+    while index >= 0 and mask:
+        layer = job.layers[index]
+        entry = layer.rank & 0xFFFFFFFF
+        if layer.rank >> 32 != stroke.order or not first <= entry < end:
+            break
+        if layer.mask & mask and _have_one_color(stroke, job.strokes[job.items[entry]]):
+            other = layer_color(layer)[3]
+            won = mask & mask_bits((alpha > other) | ((alpha == other) & (depth > load(layer.depth, 0))))
+            mask &= won | ~layer.mask
+            layer.mask &= ~won
+        index = min(layer.below, index - 1)  # a layer that found no room may lie below itself
+    return mask
+
+
+def _have_one_color(stroke: Stroke, other: Stroke) -> bool:
+    a, b = stroke.color, other.color
+    return bool(a[0] == b[0] and a[1] == b[1] and a[2] == b[2] and a[3] == b[3])
 
 
 def _lies_on_surface(job: Job, tile: Tile, cell: int, to_x: Lanes, to_y: Lanes, nearness: Lanes) -> Lanes:

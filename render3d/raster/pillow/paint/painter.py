@@ -12,6 +12,7 @@ from render3d.raster.pillow.paint.canvas import Canvas
 from render3d.raster.pillow.paint.id_buffer import NO_PIECE, IdResolver
 from render3d.raster.pillow.paint.masks import bitmaps
 from render3d.raster.pillow.paint.occlusion import unoccluded
+from render3d.raster.pillow.paint.overlaps import Overlaps, stroke_groups
 from render3d.raster.pillow.paint.translucent import stamps
 from render3d.raster.pillow.pieces import PAINTED_X
 from render3d.raster.pillow.plan import BITMAP, BLENDED, POLYGON, SPANS, TEXTURED, Plan
@@ -27,6 +28,7 @@ class Painter:
         self._shown = np.flatnonzero((boxes[2] > boxes[0]) & (boxes[3] > boxes[1]) & (plan.alpha > 0))
         self._tops, self._bottoms = boxes[1, self._shown], boxes[3, self._shown]
         self._id_resolver = IdResolver(plan, plan.textures) if plan.textures else None
+        self._groups = stroke_groups(plan)
 
     def paint(self, strip: Inks, top: int) -> None:
         """Paint over `strip`, the premultiplied pixels of the frame's rows from `top`."""
@@ -50,11 +52,19 @@ class Painter:
             index, boxes = index[~opaque], boxes[:, ~opaque]
         else:
             canvas = Canvas(enlarged(part, scale), *origin)
-        self._paint(canvas, index, boxes, plan.inks, ids)
+        shape = len(part) * scale, part.shape[1] * scale
+        overlaps = None if self._groups is None else Overlaps(plan, self._groups, index, boxes, shape, origin)
+        self._paint(canvas, index, boxes, plan.inks, ids, overlaps)
         part[:] = canvas.pixels(scale)
 
     def _paint(
-        self, canvas: Canvas, index: Ints, boxes: Ints, inks: Inks, painted: Ints | None = None
+        self,
+        canvas: Canvas,
+        index: Ints,
+        boxes: Ints,
+        inks: Inks,
+        painted: Ints | None = None,
+        overlaps: Overlaps | None = None,
     ) -> None:
         plan = self._plan
         index, boxes = bands(plan.pieces, index, boxes, plan.method[index] >= BLENDED)
@@ -68,10 +78,16 @@ class Painter:
         cost = np.cumsum((widths + _ROW_SAMPLES) * (boxes[3] - boxes[1]))
         cuts = np.flatnonzero(np.diff(cost // _BATCH_SAMPLES)) + 1
         for batch, batch_boxes in zip(np.split(index, cuts), np.split(boxes, cuts, axis=1), strict=True):
-            self._paint_batch(canvas, batch, batch_boxes, inks, painted)
+            self._paint_batch(canvas, batch, batch_boxes, inks, painted, overlaps)
 
     def _paint_batch(
-        self, canvas: Canvas, index: Ints, boxes: Ints, inks: Inks, painted: Ints | None
+        self,
+        canvas: Canvas,
+        index: Ints,
+        boxes: Ints,
+        inks: Inks,
+        painted: Ints | None,
+        overlaps: Overlaps | None,
     ) -> None:
         plan = self._plan
         kind = 2 * plan.method[index] + plan.additive[index]
@@ -91,7 +107,7 @@ class Painter:
             elif method == BITMAP:
                 painters[each] = canvas.stamps(own_boxes, rows_of(channels(inks[own]).T), bitmaps(spans))
             else:
-                painters[each] = stamps(plan, canvas, own, spans, painted)
+                painters[each] = stamps(plan, canvas, own, spans, painted, overlaps)
         starts = np.flatnonzero(np.append(True, kind[1:] != kind[:-1]))
         for each, count in zip(kind[starts].tolist(), np.add.reduceat(steps, starts).tolist(), strict=True):
             deque(islice(painters[each], count), maxlen=0)

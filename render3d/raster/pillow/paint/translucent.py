@@ -22,11 +22,14 @@ from render3d.raster.pillow.core import (
 )
 from render3d.raster.pillow.paint.canvas import Canvas
 from render3d.raster.pillow.paint.masks import filled, soft_discs
+from render3d.raster.pillow.paint.overlaps import Overlaps
 from render3d.raster.pillow.plan import DISC, TEXTURED, Plan, levels
 from render3d.raster.pillow.spans import Spans
 
 
-def stamps(plan: Plan, canvas: Canvas, index: Ints, spans: Spans, painted: Ints | None) -> Iterator[object]:
+def stamps(
+    plan: Plan, canvas: Canvas, index: Ints, spans: Spans, painted: Ints | None, overlaps: Overlaps | None
+) -> Iterator[object]:
     """An iterator that paints pieces which share one method.
 
     `painted` is the id buffer, if opaque pieces have been painted ahead of their turn.
@@ -56,6 +59,8 @@ def stamps(plan: Plan, canvas: Canvas, index: Ints, spans: Spans, painted: Ints 
         return canvas.lights(boxes, parts(shown(filled(spans, _light(inks, levels(alpha)))), sizes))
     else:
         masks = shown(filled(spans, levels(alpha)))
+        if overlaps:
+            overlaps.clear(parts(masks, sizes), index, canvas.within(boxes))
     return canvas.stamps(boxes, rows_of(channels(inks).T), patches(masks, sizes))
 
 
