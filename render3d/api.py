@@ -36,10 +36,11 @@ def load_scene(
     view: str | None = None,
     up: Literal["y", "z"] | None = None,
     animation: str | int | None = None,
+    variant: str | int | None = None,
     background: str | None = None,
     environment: str | os.PathLike[str] | None = None,
     ground: bool = False,
-    strict: bool = False,
+    strict: bool | Literal["files"] = False,
 ) -> Scene:
     """Read and check a scene file, a model file, or a dict with a scene file's structure.
 
@@ -58,6 +59,7 @@ def load_scene(
         view=view,
         up=up,
         animation=None if animation is None else str(animation),
+        variant=None if variant is None else str(variant),
         background=background,
         environment=None if environment is None else str(environment),
         ground=ground,

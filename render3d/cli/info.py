@@ -20,7 +20,7 @@ Examples:
 @click.argument("source", metavar="FILE")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def info(source: str, as_json: bool) -> None:
-    """Show a model's counts, bounds, materials and clips."""
+    """Show a model's counts, bounds, materials, clips and variants."""
     facts = _model_facts(source) if Path(source).suffix.lower() in MODEL_SUFFIXES else _scene_facts(source)
     if as_json:
         answer(*json.dumps(facts, indent=2).splitlines())
@@ -46,7 +46,10 @@ def _model_facts(source: str) -> dict[str, Any]:
             {"number": number, "name": clip.name, "seconds": clip.duration}
             for number, clip in enumerate(model.clips)
         ],
+        "variants": list(model.variants),
         "cameras": len(model.cameras),
+        "lights": len(model.lights),
+        "ignored": list(model.ignored),
         "files": list(map(str, model.files)),
     }
 

@@ -63,12 +63,15 @@ _SCENE_OPTIONS = (
     click.option("--view", type=_word(*VIEWS), help="Look from this side."),
     click.option("--up", type=_word(*UP_AXES), help="The axis that points up in a model file."),
     click.option("--animation", metavar="CLIP", help="Play a model's clip, by name or number."),
+    click.option("--variant", metavar="NAME", help="Show a model in one of its sets of materials."),
     click.option("--background", metavar="COLOR", help='A CSS colour, "transparent" or "environment".'),
     click.option(
         "--environment", metavar="NAME|FILE", help=f"Light it with {', '.join(ENVIRONMENTS)} or a panorama."
     ),
     click.option("--ground", is_flag=True, help="Add a ground that catches shadows."),
-    click.option("--strict", is_flag=True, help="Fail if a model's material or texture file is missing."),
+    click.option(
+        "--strict", is_flag=True, help="Fail if a model needs a missing file or an unsupported feature."
+    ),
 )
 
 jobs_option = click.option(

@@ -107,7 +107,7 @@ def _subject(subject: Any, options: dict[str, Any]) -> Subject:
     if isinstance(subject, str | os.PathLike | Mapping):
         from render3d.api import load_scene
 
-        return scene_subject(load_scene(subject, **{**options, "strict": True}), Options())
+        return scene_subject(load_scene(subject, **{**options, "strict": "files"}), Options())
     if options:
         raise Render3dError(f"{', '.join(options)}: only a scene's path or dict takes options")
     if hasattr(subject, "snapshot"):

@@ -73,7 +73,7 @@ def scene_subject(
             camera = {"orbit": {"azimuth": azimuth, "elevation": elevation}, "fov": _SIDE_FOV}
             yield convert(side, renderer.render(camera=camera).color)
 
-    facts = model_facts(context.assets.model(file, context.options.strict))
+    facts = model_facts(context.assets.model(file, context.options.strict, context.options.variant))
     return replace(subject, draw=draw, model=facts, sides=() if context.options.view else SIDES)
 
 

@@ -95,7 +95,7 @@ def check_scenes(
             except ValueError as error:
                 cure = "give options, or --reset-options"
                 raise Render3dError(f"{path}: cannot use the recorded options: {error}; {cure}") from error
-        scene = load_scene(source, replace(own_options, strict=True))
+        scene = load_scene(source, replace(own_options, strict="files"))
         subject = scene_subject(scene, own_options, source, jobs)
         recorded = sorted(old.hashes.keys() & range(scene.frame_count)) if old and old.partial else []
         if frames is not None or not recorded:

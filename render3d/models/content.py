@@ -88,6 +88,17 @@ class ModelCamera:
 
 
 @dataclass(frozen=True, eq=False)
+class ModelLight:
+    """A light in a model, shining along its node's -Z. Its terms are those of a snapshot's Light."""
+
+    node: int
+    kind: Literal["sun", "point", "spot"]
+    color: tuple[float, float, float]
+    range: float | None
+    cone: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
 class Content:
     """What a reader returns: all that one file holds."""
 
@@ -97,3 +108,13 @@ class Content:
     rig: Rig = field(default_factory=Rig.single_node)
     clips: Sequence[AnimationClip] = ()
     cameras: Sequence[ModelCamera] = ()
+    lights: Sequence[ModelLight] = ()
+    variants: Sequence[str] = ()  # the names of its sets of materials
+
+
+def find_named(names: Sequence[str], wanted: str | int | None) -> int | None:
+    """The place of the one with this name or, failing that, this number. They count from 0."""
+    for labels in (names, [str(number) for number in range(len(names))]):
+        if isinstance(wanted, str) and wanted in labels:
+            return labels.index(wanted)
+    return wanted if isinstance(wanted, int) and 0 <= wanted < len(names) else None

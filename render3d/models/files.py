@@ -3,7 +3,8 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -15,10 +16,13 @@ from render3d.image.reading import claimed_pixels, read_image
 from render3d.image.texture import Texture
 from render3d.limits import MAX_FILE_NAME_LENGTH, MAX_MODEL_FILE_BYTES, MAX_MODEL_TEXTURE_PIXELS
 from render3d.models.checks import ModelError, check_count
+from render3d.models.reading import Strictness
+from render3d.workers import core_count
 
 # A scheme has two letters or more: one is a Windows drive.
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _BLOCK_BYTES = 1 << 18
+_MOST_NAMED = 20
 _QUICKLY_DECODED = 2**25  # pixels; with fewer, it is not worth reading every model twice
 
 
@@ -45,8 +49,12 @@ class Unavailable(ModelError):
 class ModelFiles:
     """Finds, reads and records a model and the files that it names."""
 
-    def __init__(self, path: Path, strict: bool, budget: TextureBudget) -> None:
+    def __init__(
+        self, path: Path, strict: Strictness, budget: TextureBudget, variant: str | int | None = None
+    ) -> None:
         self.path, self._strict, self.budget = path, strict, budget
+        self.variant = variant  # of the materials to read, if the model has it
+        self.ignored: dict[str, None] = {}
         self.paths_read: dict[Path, None] = {}
         self.paths_missing: dict[Path, None] = {}  # where a named file was sought in vain
         self._textures: dict[tuple[Path | bytes, bool], Texture] = {}
@@ -146,6 +154,20 @@ class ModelFiles:
                 )
         return self._textures[source, stored]
 
+    def decode_all(self, labels: Mapping[Path | bytes, str], *, upright: bool, stored: bool) -> None:
+        """Decode images that have been expected, on all cores. `decode` then finds them ready."""
+        if len(labels) > 1:
+            largest_first = sorted(
+                labels, key=lambda each: -(self.size(each) if isinstance(each, Path) else len(each))
+            )
+            with ThreadPoolExecutor(core_count()) as pool:
+                list(
+                    pool.map(
+                        lambda each: self.decode(each, labels[each], upright=upright, stored=stored),
+                        largest_first,
+                    )
+                )
+
     def expect_textures(self, names: Iterable[str], folder: Path | None = None) -> None:
         for name in names:
             if path := self.find(name, folder):
@@ -165,6 +187,18 @@ class ModelFiles:
             raise ModelError(message)
         if message not in self._warnings:
             self._warnings.add(message)
+            log.warning("%s: %s", self.path, message)
+
+    def ignore(self, feature: str) -> None:
+        """Note something that the model uses and that is not supported."""
+        self.ignored[feature] = None
+
+    def report_ignored(self) -> None:
+        if names := list(self.ignored):
+            more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+            message = f"not supported, and so left out: {', '.join(names[:_MOST_NAMED])}{more}"
+            if self._strict is True:
+                raise ModelError(message)
             log.warning("%s: %s", self.path, message)
 
 

@@ -11,8 +11,9 @@ import numpy as np
 from render3d.errors import AssetError
 from render3d.geometry.transforms import cross, transform_directions, transform_points
 from render3d.models.checks import ModelError, check_numbers
-from render3d.models.content import Content
+from render3d.models.content import Content, find_named
 from render3d.models.posing.batches import pack_batches
+from render3d.models.posing.pose import ModelPose
 from render3d.numeric.arrays import Floats
 from render3d.primitives import Instances
 
@@ -34,7 +35,9 @@ class ModelFacts:
 class Model:
     """A model in its file's own axes and units. It is safe to use from many threads."""
 
-    def __init__(self, content: Content, files: Sequence[Path], missing: Sequence[Path]) -> None:
+    def __init__(
+        self, content: Content, files: Sequence[Path], missing: Sequence[Path], ignored: Sequence[str]
+    ) -> None:
         if not content.placements:
             raise ModelError("nothing to draw: it has no faces, lines or points")
         self.format, self.up = content.format, content.up
@@ -42,12 +45,22 @@ class Model:
         self.missing = tuple(missing)  # a file that appears at one of these may change the model
         self.clips = tuple(content.clips)  # each has a name and a duration
         self.cameras = tuple(content.cameras)
+        self.lights = tuple(content.lights)
+        self.variants = tuple(content.variants)
+        self.ignored = tuple(ignored)  # what it uses and is not supported
         self.surfaces = tuple(dict.fromkeys(placement.shape.surface for placement in content.placements))
-        if not any(surface.color[3] for surface in self.surfaces):
+        varies = any(clip.variations for clip in self.clips)
+        if not varies and not any(surface.color[3] for surface in self.surfaces):
             raise ModelError("nothing to draw: every material is fully transparent")
         self._rig = content.rig
-        self._batches = pack_batches(content.placements)
-        self._at_rest = self._instances(self._rig.rest)
+        self.batches = pack_batches(content.placements)
+        self._rest = ModelPose(self._rig, self.batches, self._rig.rest, {})
+        self._at_rest = [instances for instances in self._rest.instances if len(instances.part)]
+        if not self._at_rest:  # only a clip shows anything
+            everything = np.ones(self._rig.node_count, bool)
+            self._at_rest = [
+                batch.pose(self._rig.rest, self._rest.world, everything) for batch in self.batches
+            ]
         for instances in self._at_rest:
             low, high = instances.meshes.bounds
             farthest = transform_points(np.abs(instances.matrix), np.maximum(-low, high)[instances.part])
@@ -55,28 +68,30 @@ class Model:
         if not self.clips and not any(map(_has_area, self._at_rest)):
             raise ModelError("nothing to draw: none of its triangles has any area")
 
-    def instances(self, clip: int | None = None, t: float = 0.0) -> Sequence[Instances]:
-        """The model `t` seconds into a clip, which holds still past its ends. `order` is 0 throughout.
+    def pose(self, clip: int | None = None, t: float = 0.0) -> ModelPose:
+        """The model `t` seconds into a clip, which holds still past its ends.
 
         With no clip it is always the same object, and rigid parts always share the same MeshSet.
         """
-        return self._at_rest if clip is None else self._instances(self._state(clip, t))
+        if clip is None:
+            return self._rest
+        playing = self.clips[clip]
+        return ModelPose(self._rig, self.batches, playing.state_at(self._rig.rest, t), playing.variations)
 
-    def camera_matrix(self, camera: int, clip: int | None = None, t: float = 0.0) -> Floats:
-        """The (3, 4) transform of one of `cameras`, which looks along its own -Z with +Y up."""
-        matrix: Floats = self._rig.world_matrices(self._state(clip, t))[self.cameras[camera].node]
-        return matrix
+    def instances(self, clip: int | None = None, t: float = 0.0) -> Sequence[Instances]:
+        return self.pose(clip, t).instances
 
     def find_clip(self, wanted: str | int) -> int:
-        """The number of the clip with this name or, failing that, this number. Clips count from 0."""
-        names = [clip.name for clip in self.clips]
-        for labels in (names, [str(number) for number in range(len(names))]):
-            if isinstance(wanted, str) and wanted in labels:
-                return labels.index(wanted)
-        if isinstance(wanted, int) and 0 <= wanted < len(names):
-            return wanted
-        choices = ", ".join(f"{number} {name!r}" for number, name in enumerate(names)) or "none"
-        raise AssetError(f"{self.files[0]}: no animation {wanted!r}; it has {choices}")
+        return self._find("animation", [clip.name for clip in self.clips], wanted)
+
+    def find_variant(self, wanted: str | int) -> int:
+        return self._find("variant", self.variants, wanted)
+
+    def _find(self, kind: str, names: Sequence[str], wanted: str | int) -> int:
+        if (found := find_named(names, wanted)) is None:
+            choices = ", ".join(f"{number} {name!r}" for number, name in enumerate(names)) or "none"
+            raise AssetError(f"{self.files[0]}: no {kind} {wanted!r}; it has {choices}")
+        return found
 
     @cached_property
     def facts(self) -> ModelFacts:
@@ -95,13 +110,6 @@ class Model:
             bounds=(tuple(corners.min(axis=0).tolist()), tuple(corners.max(axis=0).tolist())),
             materials=tuple(dict.fromkeys(surface.name for surface in self.surfaces if surface.name)),
         )
-
-    def _state(self, clip: int | None, t: float) -> Floats:
-        return self._rig.rest if clip is None else self.clips[clip].state_at(self._rig.rest, t)
-
-    def _instances(self, state: Floats) -> list[Instances]:
-        world = self._rig.world_matrices(state)
-        return [batch.pose(state, world) for batch in self._batches]
 
 
 def _has_area(instances: Instances) -> bool:

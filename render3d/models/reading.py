@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from render3d.errors import AssetError
 
@@ -26,13 +26,19 @@ _READERS = {
 }
 MODEL_SUFFIXES = tuple(_READERS)
 
+# True: whatever the picture would lack is an error. "files": except for features that are not supported.
+Strictness: TypeAlias = bool | Literal["files"]
+
 
 def read_model(
-    path: str | os.PathLike[str], strict: bool = False, budget: TextureBudget | None = None
+    path: str | os.PathLike[str],
+    strict: Strictness = False,
+    budget: TextureBudget | None = None,
+    variant: str | int | None = None,
 ) -> Model:
-    """Read a model, or raise AssetError. A missing material file or texture only warns, unless `strict`.
+    """Read a model, or raise AssetError. What is missing or not supported only warns, unless `strict`.
 
-    Models that share a `budget` share the limit on textures.
+    Models that share a `budget` share the limit on textures. An unknown `variant` changes nothing.
     """
     from render3d.models.checks import ModelError
     from render3d.models.files import ModelFiles, TextureBudget
@@ -41,9 +47,11 @@ def read_model(
     path = Path(path)
     if path.suffix.lower() not in _READERS:
         raise AssetError(f"{path}: not a model format that can be read; use {', '.join(MODEL_SUFFIXES)}")
-    files = ModelFiles(path, strict, budget or TextureBudget())
+    files = ModelFiles(path, strict, budget or TextureBudget(), variant)
     try:
-        return Model(_content(files), list(files.paths_read), list(files.paths_missing))
+        model = Model(_content(files), list(files.paths_read), list(files.paths_missing), list(files.ignored))
+        files.report_ignored()
+        return model
     except ModelError as fault:
         error = AssetError(f"{path}:{fault.line}: {fault}" if fault.line else f"{path}: {fault}")
         error.files = (*files.paths_read, *files.paths_missing)

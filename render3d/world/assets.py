@@ -10,7 +10,7 @@ from render3d.image.texture import Texture
 from render3d.limits import MAX_IMAGE_PIXELS, MAX_SCENE_IMAGE_PIXELS
 from render3d.models.files import TextureBudget
 from render3d.models.model import Model
-from render3d.models.reading import MODEL_SUFFIXES, claimed_texture_pixels, read_model
+from render3d.models.reading import MODEL_SUFFIXES, Strictness, claimed_texture_pixels, read_model
 
 
 @lru_cache(maxsize=1)
@@ -28,7 +28,7 @@ class Assets:
         self._files: dict[Path, None] = {}
         self._textures: dict[tuple[Path, bool], Texture | str] = {}  # or why it could not be read
         self._expected: tuple[Path, ...] = ()
-        self._models: dict[Path, Model] = {}
+        self._models: dict[tuple[Path, str | int | None], Model] = {}
         self._budget = TextureBudget()
         self.missing: list[Path] = []  # what models name and can do without
 
@@ -64,17 +64,17 @@ class Assets:
             raise AssetError(f"{path}: cannot read the panorama: {error.strerror}") from None
         return _last_panorama(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
-    def model(self, path: Path, strict: bool) -> Model:
-        if path not in self._models:
+    def model(self, path: Path, strict: Strictness, variant: str | int | None = None) -> Model:
+        if (path, variant) not in self._models:
             self.record(path)
             try:
-                model = self._models[path] = read_model(path, strict, self._budget)
+                model = self._models[path, variant] = read_model(path, strict, self._budget, variant)
             except AssetError as error:
                 self.record(*error.files)
                 raise
             self.record(*model.files)
             self.missing += model.missing
-        return self._models[path]
+        return self._models[path, variant]
 
     @cached_property
     def _claimed_pixels(self) -> int:

@@ -25,7 +25,7 @@ from render3d.scene.schema.camera import CameraNode, OrbitNode
 from render3d.scene.schema.lights import LightNode
 from render3d.scene.schema.root import BackgroundNode
 from render3d.scene.schema.values import Color
-from render3d.snapshot import Camera, Overlay
+from render3d.snapshot import Camera, Light, Overlay
 from render3d.world.shutter import Shutter
 
 EPSILON = 1e-12  # an animated length is kept above this, so that it can be divided by
@@ -99,6 +99,10 @@ class Emitter(ABC):
 
         Only positions count: a few `bounding_spheres` may stand in for many pieces.
         """
+
+    def lights(self, state: SceneState) -> Iterable[Light]:
+        """The lights that these objects carry. They shine unless the scene has a `lights` key."""
+        return ()
 
     def hints(self) -> Hints:
         """Defaults that suit these objects, most often if `NodeSet.is_alone`. The first suggestion wins."""

@@ -49,7 +49,7 @@ def load_scene(source: Source, options: Options = _NO_OPTIONS) -> Scene:
             length = f"{context.duration:g} s at {float(context.fps):g} fps"
             raise Render3dError(f"{length} makes {context.frame_count:,} frames; the limit is {MAX_FRAMES:,}")
         scene = Scene("scene" if path is None else path.stem, context)
-        for name in ("animation", "up"):
+        for name in ("animation", "up", "variant"):
             # No error, since a batch gives the same options to its scenes and its models.
             if getattr(options, name) is not None and "model" not in context.types:
                 log.info("%s has no model, so --%s changes nothing", path or "the scene", name)
@@ -72,7 +72,9 @@ def _read_document(source: Source, options: Options) -> Document:
 
 def _around_model(path: Path, options: Options, assets: Assets) -> Document:
     """The scene that shows one model, for as long as its chosen clip lasts."""
-    model = assets.model(path, options.strict)
+    model = assets.model(path, options.strict, options.variant)
+    if options.variant is not None:
+        model.find_variant(options.variant)
     if options.overrides:
         node = {"type": "model", "file": str(path).replace("${", "$${")}  # no param is meant
         document = _read_document({"objects": [node]}, replace(options, params=()))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from render3d.models.reading import Strictness
+
 # Where the camera stands for each named view: azimuth and elevation, in degrees.
 VIEWS = {
     "front": (0.0, 0.0),
@@ -29,8 +31,9 @@ class Options:
     view: str | None = None  # a key of VIEWS
     up: str | None = None  # "y" or "z": the axis that points up in model files
     animation: str | None = None  # a clip's name or number
+    variant: str | None = None  # the name or number of a set of a model's materials
     background: str | None = None  # a CSS colour, or "transparent"
     environment: str | None = None  # a built-in name, or a panorama's path from the working folder
     ground: bool = False
     root: str = ""  # on a cluster's worker: the folder from which a scene's absolute paths start
-    strict: bool = False  # a model's missing material or texture is an error
+    strict: Strictness = False

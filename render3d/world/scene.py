@@ -94,6 +94,8 @@ class Scene:
         rig = rig or self._camera
         camera = rig.at(state)
         lights = self._lights.at(state.values, camera)
+        if self.graph.context.root.lights is None:
+            lights = [*lights, *(light for emitter in self.graph.emitters for light in emitter.lights(state))]
         drawn = list(self.graph.draw(state, camera))
         objects = [item for item in drawn if not isinstance(item, Overlay)]
         bloom, blur = (min(max(each, 0.0), 1.0) for each in state.values[self._bloom_and_blur].tolist())

@@ -74,12 +74,12 @@ class Gltf(dict):
         return self.add("textures", source=source, sampler=self.add("samplers", **sampler))
 
     def animate(self, *channels, name=""):
-        """Each channel is a node, a path, an interpolation, times and values."""
+        """Each channel is a node, a path, an interpolation, times and values. A pointer has no node."""
         samplers = [
             {"input": self.accessor(times), "output": self.accessor(values), "interpolation": interpolation}
             for _, _, interpolation, times, values in channels
         ]
-        targets = [{"sampler": n, "target": {"node": c[0], "path": c[1]}} for n, c in enumerate(channels)]
+        targets = [{"sampler": n, "target": _target(*c[:2])} for n, c in enumerate(channels)]
         self.add("animations", name=name, samplers=samplers, channels=targets)
 
     def text(self, uri=None):
@@ -92,6 +92,12 @@ class Gltf(dict):
         text += b" " * (-len(text) % 4)
         body = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN\0")
         return struct.pack("<4sII", b"glTF", 2, 12 + len(body) + len(self.data)) + body + self.data
+
+
+def _target(node, path):
+    if node is None:
+        return {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": path}}}
+    return {"node": node, "path": path}
 
 
 def corners(pose, attribute="positions"):

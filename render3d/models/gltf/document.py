@@ -3,6 +3,7 @@
 import base64
 import json
 import struct
+from collections.abc import Iterable
 from functools import cached_property
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -13,10 +14,18 @@ from render3d.models.gltf.json_object import JsonObject
 
 DRACO = "KHR_draco_mesh_compression"
 INSTANCING = "EXT_mesh_gpu_instancing"
+LIGHTS = "KHR_lights_punctual"
+POINTER = "KHR_animation_pointer"
+VARIANTS = "KHR_materials_variants"
+VISIBILITY = "KHR_node_visibility"
 IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif")
 EXTENSIONS = (
     DRACO,
     INSTANCING,
+    LIGHTS,
+    POINTER,
+    VARIANTS,
+    VISIBILITY,
     *IMAGE_EXTENSIONS,
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -33,6 +42,9 @@ EXTENSIONS = (
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
+    # Only credits and the like, which no picture shows.
+    "KHR_xmp",
+    "KHR_xmp_json_ld",
 )
 
 
@@ -49,6 +61,9 @@ class Document:
             raise ModelError(
                 f"it requires an extension that is not supported: {', '.join(map(repr, lacking))}"
             )
+        self.ignore_unknown(self.root.array("extensionsUsed"))
+        self.lights = self.root.extension(LIGHTS).children("lights")
+        self.variants = [each.text("name", "") for each in self.root.extension(VARIANTS).children("variants")]
         self._lists: dict[str, list[JsonObject]] = {}
         self._buffers: dict[int, memoryview] = {}
         self._buffer_files: dict[object, bytes] = {}
@@ -58,6 +73,11 @@ class Document:
         if name not in self._lists:
             self._lists[name] = self.root.children(name)
         return self._lists[name]
+
+    def ignore_unknown(self, extensions: Iterable[object]) -> None:
+        for name in extensions:
+            if name not in EXTENSIONS:
+                self.files.ignore(f"extension {name!r:.200}")
 
     def view_bytes(self, view: JsonObject) -> memoryview:
         number = view.index("buffer", self["buffers"])

@@ -67,8 +67,8 @@ class JsonObject:
         # JSON can spell half of a surrogate pair, which nothing can print.
         return value if value.isascii() else value.encode(errors="replace").decode()
 
-    def flag(self, key: str) -> bool:
-        value = self._get(key, False)
+    def flag(self, key: str, default: bool = False) -> bool:
+        value = self._get(key, default)
         if not isinstance(value, bool):
             raise self._expected("true or false", key)
         return value

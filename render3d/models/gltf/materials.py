@@ -1,16 +1,19 @@
 """glTF materials, textures and samplers."""
 
 import math
+from collections.abc import Iterable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Literal
 
 from render3d.image.texture import Texture, TextureMap, Wrap
 from render3d.limits import MAX_GLTF_IMAGE_BYTES
 from render3d.models.checks import check_count
-from render3d.models.content import SurfaceMaterial
-from render3d.models.gltf.document import IMAGE_EXTENSIONS, Document, embedded_bytes
+from render3d.models.content import SurfaceMaterial, find_named
+from render3d.models.gltf.animations import Animation
+from render3d.models.gltf.document import IMAGE_EXTENSIONS, VARIANTS, Document, embedded_bytes
 from render3d.models.gltf.json_object import JsonObject
-from render3d.models.gltf.physical import BLACK, SPECULAR_GLOSSINESS, read_pbr, rgb
+from render3d.models.gltf.physical import BLACK, SPECULAR_GLOSSINESS, MapReader, read_pbr, rgb
 from render3d.numeric.portable import sincos
 from render3d.shading.material import Material, Pbr
 
@@ -20,6 +23,7 @@ _ALPHA_MODES: dict[str, Literal["opaque", "mask", "blend"]] = {
     "MASK": "mask",
     "BLEND": "blend",
 }
+_TRANSFORM = "KHR_texture_transform"
 _NEAREST = 9728
 # The four filters with mipmaps all get the best of them: the cheaper ones differ only by shimmering.
 _MIN_FILTERS: dict[int, Literal["mipmap", "linear", "nearest"]] = {_NEAREST: "nearest", 9729: "linear"}
@@ -31,12 +35,23 @@ def uv_sets_needed(material: Material) -> int:
     return max((texture_map.uv_set + 1 for texture_map in material.maps.values()), default=0)
 
 
+def _uv_set(reference: JsonObject) -> int:
+    return reference.extension(_TRANSFORM).integer("texCoord", reference.integer("texCoord", 0))
+
+
 class Materials:
     """A document's materials. Only those that are drawn are read, and each image once."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, animations: Sequence[Animation]) -> None:
         self._document = document
-        self.surface = cache(self._surface)
+        self._variant = find_named(document.variants, document.files.variant)
+        self._numbers = {item: number for number, item in enumerate(document["materials"])}
+        self._extremes: dict[JsonObject, list[JsonObject]] = {}  # of those that are animated
+        for animation in animations:
+            for owner in animation.edits:
+                self._extremes.setdefault(owner, []).append(animation.with_everything_on(owner))
+        self.drawn: dict[JsonObject, SurfaceMaterial] = {}
+        self.looks = cache(self._looks)
         self._image = cache(self._read_image)
         self._bytes = cache(self._stored_bytes)
         images = document["images"]
@@ -53,8 +68,49 @@ class Materials:
             else:
                 document.files.expect_image(data, image.place)
 
-    def _surface(self, number: int) -> SurfaceMaterial:
-        item = self._document["materials"][number]
+    def chosen(self, primitive: JsonObject) -> JsonObject | None:
+        """A primitive's material in the variant that was asked for."""
+        document, owner = self._document, primitive
+        for mapping in (
+            primitive.extension(VARIANTS).children("mappings") if self._variant is not None else ()
+        ):
+            if self._variant in mapping.indices("variants", document.variants):
+                owner = mapping
+        return owner.follow("material", document["materials"]) if "material" in owner else None
+
+    def decode_images(self, primitives: Iterable[JsonObject]) -> None:
+        """Decode all that these primitives will show, side by side."""
+        document = self._document
+        sources: dict[Path | bytes, str] = {}
+
+        def note(owner: JsonObject, key: str) -> None:
+            if (image := self._source(owner.child(key))) is None:
+                return
+            if (data := self._bytes(image)) is not None:
+                sources[data] = image.place
+            elif path := document.files.find(name := document.file_name(image)):
+                sources[path] = f"texture {name!r}"
+
+        for item in dict.fromkeys(map(self.chosen, primitives)):
+            for form in () if item is None else (item, *self._extremes.get(item, ())):
+                self._surface(form, "", note)
+        document.files.decode_all(sources, upright=False, stored=True)
+
+    def surface(self, item: JsonObject) -> SurfaceMaterial:
+        if item not in self.drawn:
+            self.drawn[item] = self.read(item, item)
+        return self.drawn[item]
+
+    def read(self, item: JsonObject, form: JsonObject) -> SurfaceMaterial:
+        """One of the document's materials, in a `form` that a clip may have edited."""
+        return self._surface(form, item.text("name", "") or f"material {self._numbers[item]}", self._map)
+
+    def _looks(self, item: JsonObject) -> list[Material]:
+        """A material at rest, and with all that each clip may turn on."""
+        return [self.read(item, form).material for form in (item, *self._extremes.get(item, ()))]
+
+    def _surface(self, item: JsonObject, name: str, read_map: MapReader) -> SurfaceMaterial:
+        self._document.ignore_unknown(item.child("extensions").fields)  # which a careless file does not list
         if SPECULAR_GLOSSINESS in item.child("extensions"):
             source, prefix = item.extension(SPECULAR_GLOSSINESS), "diffuse"
         else:
@@ -68,38 +124,36 @@ class Materials:
         red, green, blue = (0 if unlit else x * strength for x in rgb(item, "emissiveFactor", BLACK))
         material = Material(
             shading="unlit" if unlit else "smooth",
-            color_map=self._map(source, f"{prefix}Texture"),
+            color_map=read_map(source, f"{prefix}Texture"),
             double_sided=item.flag("doubleSided"),
             alpha_mode=mode,
             alpha_cutoff=cutoff,
-            pbr=None if unlit else read_pbr(item, self._map),
+            pbr=None if unlit else read_pbr(item, read_map),
             emissive=(red, green, blue),
-            emissive_map=self._map(item, "emissiveTexture") if red or green or blue else None,
+            emissive_map=read_map(item, "emissiveTexture") if red or green or blue else None,
         )
-        return SurfaceMaterial(
-            item.text("name", "") or f"material {number}", material, (*color, alpha if mode == "blend" else 1)
-        )
+        return SurfaceMaterial(name, material, (*color, alpha if mode == "blend" else 1))
 
-    def _map(self, owner: JsonObject, key: str) -> TextureMap | None:
-        if not (reference := owner.child(key)):
+    def _source(self, reference: JsonObject) -> JsonObject | None:
+        """The image of a reference to a texture, if it can be drawn."""
+        if not reference:
             return None
-        document, placing = self._document, reference.extension("KHR_texture_transform")
+        document = self._document
         texture = reference.follow("index", document["textures"])
         source = next(
             (s for s in (texture, *map(texture.extension, IMAGE_EXTENSIONS)) if "source" in s), None
         )
-        uv_set = placing.integer("texCoord", reference.integer("texCoord", 0))
-        if source is None or uv_set > 1:
-            cause = (
-                "only the first two UV sets are supported"
-                if source
-                else "it has no image of a supported kind"
-            )
-            document.files.warn(f"{reference.place} is left out: {cause}")
+        if source and _uv_set(reference) < 2:
+            return source.follow("source", document["images"])
+        cause = "on a UV set past the second" if source else "with no image of a supported kind"
+        document.files.ignore(f"{reference.place} ({cause})")
+        return None
+
+    def _map(self, owner: JsonObject, key: str) -> TextureMap | None:
+        document, reference = self._document, owner.child(key)
+        if (source := self._source(reference)) is None or not (image := self._image(source)):
             return None
-        image = self._image(source.index("source", document["images"]))
-        if not image:
-            return None
+        texture, placing = reference.follow("index", document["textures"]), reference.extension(_TRANSFORM)
         sampler = texture.follow("sampler", document["samplers"]) if "sampler" in texture else JsonObject({})
         across, down = (_WRAPS[sampler.choice(key, _WRAPS, 10497)] for key in ("wrapS", "wrapT"))
         (u, v), (width, height) = placing.numbers("offset", (0, 0)), placing.numbers("scale", (1, 1))
@@ -109,7 +163,7 @@ class Materials:
             image,
             (across, down),
             "nearest" if sampler.integer("magFilter", 0) == _NEAREST else "linear",
-            uv_set,
+            _uv_set(reference),
             (width * cosine, height * sine, u, -width * sine, height * cosine, v),
             _MIN_FILTERS.get(sampler.integer("minFilter", 0), "mipmap"),
         )
@@ -120,11 +174,10 @@ class Materials:
             return bytes(self._document.view_bytes(image.follow("bufferView", self._document["bufferViews"])))
         return embedded_bytes(image)
 
-    def _read_image(self, number: int) -> Texture | None:
+    def _read_image(self, image: JsonObject) -> Texture | None:
         # UVs address the pixels as they are stored: glTF lets a reader ignore EXIF, and exporters do.
         # Its specification also says that colour profiles must be ignored.
         document = self._document
-        image = document["images"][number]
         if (data := self._bytes(image)) is None:
             return document.files.texture(document.file_name(image), upright=False, stored=True)
         return document.files.decode(data, image.place, upright=False, stored=True)

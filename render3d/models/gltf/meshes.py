@@ -51,17 +51,20 @@ def read_shape(
         return None
     faces, kept = used_vertices(faces, len(positions))
     vertices = _Vertices(accessors, len(positions), kept)
-    if "material" in primitive:
-        surface = materials.surface(primitive.index("material", document["materials"]))
+    looks = []
+    if (item := materials.chosen(primitive)) is not None:
+        surface, looks = materials.surface(item), materials.looks(item)
     else:
         surface = default_surface("COLOR_0" in attributes, DEFAULT_MATERIAL)
+    if faces.shape[1] < 3 and surface.material.textured:
+        document.files.ignore("textures on lines and points")
     # A first set is kept even if unused, since a scene may give the model a texture.
-    uv_sets = max(uv_sets_needed(surface.material), "TEXCOORD_0" in attributes)
+    uv_sets = max([*map(uv_sets_needed, looks), "TEXCOORD_0" in attributes])
     # With no normals the specification asks for flat shading, which is what a mesh without them gets.
     normals = colors = tangents = None
     if "NORMAL" in attributes:
         normals = unit_normals(vertices.floats(attributes, "NORMAL", ["VEC3"], checked=False))
-        if "TANGENT" in attributes and surface.material.reads_tangents:
+        if "TANGENT" in attributes and any(look.reads_tangents for look in looks):
             stored = vertices.floats(attributes, "TANGENT", ["VEC4"], checked=False)
             tangents = np.hstack([unit_normals(stored[:, :3]), np.where(stored[:, 3:] < 0, -1, 1)])
     if "COLOR_0" in attributes:

@@ -9,7 +9,7 @@ from render3d.limits import MAX_GLTF_ANIMATION_NUMBERS, MAX_GLTF_NODES
 from render3d.models.checks import check_count
 from render3d.models.content import ModelCamera, Skin
 from render3d.models.gltf.accessors import Accessors
-from render3d.models.gltf.document import INSTANCING, Document
+from render3d.models.gltf.document import INSTANCING, VISIBILITY, Document
 from render3d.models.gltf.json_object import JsonObject
 from render3d.models.posing.rig import NODE_FIELDS, REST_NODE, Rig, node_matrices
 from render3d.numeric.arrays import Floats
@@ -41,12 +41,19 @@ class NodeTree:
                     rest[start + place.start : start + place.stop] = node.numbers(key, REST_NODE[place])
         self.weights: dict[int, range] = {}  # where each morphing node's weights are in the state
         self._add_weights(rest)
+        self.switches: dict[int, int] = {}  # where the visibility of each node that has one is in the state
+        for number, node in enumerate(self.nodes):
+            if "extensions" in node and VISIBILITY in node.child("extensions"):
+                self.switches[number] = len(rest)
+                rest.append(node.extension(VISIBILITY).flag("visible", True))
         self.matrices = {
             number: _affine(np.array(values))[0]
             for number, node in enumerate(self.nodes)
             if "matrix" in node and (values := node.numbers("matrix", _IDENTITY_4X4)) != _IDENTITY_4X4
         }
-        self.rig = Rig.build(np.array(self._parents, np.intp), np.array(rest), self.matrices)
+        self.rig = Rig.build(
+            np.array(self._parents, np.intp), np.array(rest), self.matrices, list(self.switches)
+        )
 
     def _add_weights(self, rest: list[float]) -> None:
         meshes = self._document["meshes"]
@@ -102,9 +109,12 @@ def copy_count(node: JsonObject, accessors: Accessors) -> int:
     return counts.pop()
 
 
-def read_copies(node: JsonObject, accessors: Accessors) -> Floats | None:
+def read_copies(node: JsonObject, document: Document, accessors: Accessors) -> Floats | None:
     if "extensions" not in node or not (attributes := node.extension(INSTANCING).child("attributes")):
         return None
+    for key in attributes.fields:
+        if "COLOR" in key:
+            document.files.ignore(f"the instances' {key!r:.200}")
     rows = np.tile(REST_NODE, (copy_count(node, accessors), 1))
     for key, place in NODE_FIELDS.items():
         if key.upper() in attributes:
@@ -115,9 +125,8 @@ def read_copies(node: JsonObject, accessors: Accessors) -> Floats | None:
     return node_matrices(rows)
 
 
-def read_camera(node: JsonObject, number: int, document: Document) -> ModelCamera | None:
+def read_camera(camera: JsonObject, node: JsonObject, number: int) -> ModelCamera | None:
     """A node's camera; None for a lens that can show nothing, which is no reason to refuse the model."""
-    camera = node.follow("camera", document["cameras"])
     kind = camera.choice("type", ("perspective", "orthographic"))
     lens = camera.child(kind)
     fov = math.degrees(lens.number("yfov")) if kind == "perspective" else None

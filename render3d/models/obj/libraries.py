@@ -14,6 +14,7 @@ from render3d.models.parsing.text import decode_name, utf8_text
 
 # What exporters write for faces that have no material.
 _PLACEHOLDERS = ("", "none", "(null)", "default")
+_UNSUPPORTED_MAPS = ("map_Ks", "map_Ns", "map_Ps", "map_refl", "refl", "disp", "decal")
 
 
 class MaterialLibraries:
@@ -40,7 +41,11 @@ class MaterialLibraries:
 
     def _build(self, name: str, has_uvs: bool, has_colors: bool) -> SurfaceMaterial:
         if definition := self._definition(name):
-            return build_surface(definition, self._maps, has_uvs, has_colors)
+            surface = build_surface(definition, self._maps, has_uvs, has_colors)
+            for keyword in _UNSUPPORTED_MAPS:
+                if has_uvs and keyword.lower() in definition.statements:
+                    self._files.ignore(keyword)
+            return surface
         if name.lower() not in _PLACEHOLDERS and not self._any_missing:
             if self._any_found:
                 self._files.warn(f"material {name!r} is not in its material file")

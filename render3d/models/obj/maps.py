@@ -45,11 +45,11 @@ class TextureMaps:
     """Reads and combines a model's texture maps. `tiling` tells whether its UVs leave the image."""
 
     def __init__(self, files: ModelFiles, tiling: bool) -> None:
-        self._files, self._tiling = files, tiling
+        self.files, self._tiling = files, tiling
         self._merged = cache(self._merge)
 
     def read(self, statement: MapStatement, folder: Path, stored: bool) -> TextureMap | None:
-        texture = self._files.texture(statement.name, folder, stored=stored)
+        texture = self.files.texture(statement.name, folder, stored=stored)
         if not texture:
             return None
         (scale_u, scale_v), (offset_u, offset_v) = statement.pair("s", 1), statement.pair("o", 0)
@@ -73,7 +73,7 @@ class TextureMaps:
 
         values = source.pixels[..., 3 if channel == 3 and not source.opaque else 0]
         height, width = max(values.shape, (base or source).pixels.shape[:2], key=math.prod)
-        self._files.budget.spend(width * height)
+        self.files.budget.spend(width * height)
         start = Image.fromarray(base.pixels) if base else Image.new("RGBA", (1, 1), "white")
         pixels = np.array(start.resize((width, height), Image.Resampling.NEAREST))
         pixels[..., channel] = np.asarray(

@@ -94,6 +94,7 @@ def _pbr(source: MtlDefinition, maps: TextureMaps, found: dict[str, TextureMap |
     roughness = source.fraction("pr", math.sqrt(math.sqrt(2 / (shininess + 2))) if glossy else 1)
     # Blender writes normal maps as bump maps. A true bump map, of heights, is grey.
     if bump and np.array_equal(bump.texture.pixels[..., 0], bump.texture.pixels[..., 2]):
+        maps.files.ignore("grey bump maps")
         bump = None
     pbr = Pbr(
         1 if metal else source.fraction("pm", 0),

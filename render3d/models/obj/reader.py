@@ -32,7 +32,7 @@ def read(files: ModelFiles) -> Content:
     reader = _Reader(Statements(utf8_text(files.read())), files)
     placements = [*reader.faces(), *reader.lines(), *reader.points()]
     if any(len(reader.statements.lines(keyword)) for keyword in ("curv", "surf")):
-        files.warn("free-form curves and surfaces are not drawn; export them as polygons")
+        files.ignore("free-form curves and surfaces (export them as polygons)")
     return Content("OBJ", placements or reader.cloud())
 
 

@@ -12,7 +12,7 @@ from render3d.image.color import to_srgb
 from render3d.models.checks import clamped
 from render3d.models.content import Placement
 from render3d.models.posing.deformation import Skinning, morphed
-from render3d.numeric.arrays import Floats, joined_ranges
+from render3d.numeric.arrays import Bools, Floats, joined_ranges
 from render3d.primitives import Discs, Instances, Lines, Primitives
 
 LINE_WIDTH = 1.5  # pixels
@@ -47,6 +47,9 @@ class PartBatch:
         self._nodes = np.repeat([placement.node for placement in placements], counts)
         self._has_copies = any(placement.copies is not None for placement in placements)
         part = np.repeat(parts, counts)
+        surfaces = {each: n for n, each in enumerate(dict.fromkeys(shape.surface for shape in shapes))}
+        self.surfaces = list(surfaces)
+        self.surface = np.array([surfaces[shape.surface] for shape in shapes])[part]  # of each instance
         self.unposed = Instances(
             meshes,
             tuple(materials),
@@ -54,10 +57,11 @@ class PartBatch:
             np.array([materials[shape.surface.material] for shape in shapes])[part],
             np.concatenate(copies),
             np.array([shape.surface.color for shape in shapes], np.float64)[part],
-            np.zeros(len(part), np.int64),
+            np.arange(len(part)),
         )
 
-    def pose(self, state: Floats, world: Floats) -> Instances:
+    def pose(self, state: Floats, world: Floats, visible_nodes: Bools) -> Instances:
+        """The visible instances. Their `order` is their place in `unposed`."""
         meshes, matrix = self.unposed.meshes, world[self._nodes]
         if self._morphs:
             meshes = morphed(meshes, self._morphs, state)
@@ -65,7 +69,11 @@ class PartBatch:
             meshes, matrix = self._skinning.apply(meshes, world)
         elif self._has_copies:
             matrix = clamped(compose(matrix, self.unposed.matrix))
-        return replace(self.unposed, meshes=meshes, matrix=matrix)
+        posed = replace(self.unposed, meshes=meshes, matrix=matrix)
+        if (shown := visible_nodes[self._nodes]).all():
+            return posed
+        arrays = ("part", "material", "matrix", "color", "order")
+        return replace(posed, **{name: getattr(posed, name)[shown] for name in arrays})
 
 
 def as_primitives(instances: Instances) -> Primitives:

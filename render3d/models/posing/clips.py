@@ -2,9 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
 @dataclass(frozen=True, eq=False)
 class Channel:
-    """The keyframes of one property of one node."""
+    """The keyframes of one property."""
 
     times: Floats  # (keys,), never falling
     values: Floats  # (keys, 1, width), or (keys, 3, width) for a spline: tangent in, value, tangent out
@@ -35,10 +36,13 @@ class AnimationClip:
     name: str
     duration: float  # seconds
     channels: Sequence[Channel] = field(repr=False)
+    state_size: int = 0  # past the rig's own state come the animated numbers of materials, lights and cameras
+    # For each of those that it animates, as it is at rest: what it is in a state.
+    variations: Mapping[object, Callable[[Floats], Any]] = field(default_factory=dict, repr=False)
 
     def state_at(self, rest: Floats, t: float) -> Floats:
         """The rig's state at `t`. Each channel holds still before its first key and after its last."""
-        state = rest.copy()
+        state = np.concatenate([rest, np.zeros(max(self.state_size - len(rest), 0))])
         for group in self._groups:
             state[group.targets] = clamped(group.sample(t))
         return state

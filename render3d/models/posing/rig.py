@@ -1,16 +1,18 @@
 """A hierarchy of nodes, posed all at once.
 
 Everything that a clip can change is one flat array, the state: ten numbers a node (translation, rotation as
-a quaternion x, y, z, w, and scale), and after them the weights of morph targets.
+a quaternion x, y, z, w, and scale), then the weights of morph targets, and last a switch for each node that
+may be hidden, which is 0 while it is.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from render3d.geometry.transforms import IDENTITY, compose
 from render3d.models.checks import ModelError, clamped
-from render3d.numeric.arrays import Floats, Ints
+from render3d.numeric.arrays import Bools, Floats, Ints
 
 REST_NODE: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
 NODE_FIELDS: dict[str, slice] = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
@@ -26,9 +28,12 @@ class Rig:
     rest: Floats  # the state when no clip plays
     fixed_nodes: Ints  # those that have a matrix instead
     fixed_matrices: Floats
+    switched_nodes: Ints
 
     @staticmethod
-    def build(parents: Ints, rest: Floats, matrices: dict[int, Floats]) -> "Rig":
+    def build(
+        parents: Ints, rest: Floats, matrices: dict[int, Floats], switched: Sequence[int] = ()
+    ) -> "Rig":
         """`parents` has -1 for a root."""
         rounds: list[tuple[Ints, Ints]] = []
         ancestors = parents.copy()
@@ -38,7 +43,9 @@ class Rig:
             rounds.append((nodes, ancestors[nodes]))
             ancestors[nodes] = ancestors[ancestors[nodes]]
         fixed = np.array(list(matrices.values())).reshape(-1, 3, 4)
-        return Rig(rounds, len(parents), rest, np.array(list(matrices), np.intp), fixed)
+        return Rig(
+            rounds, len(parents), rest, np.array(list(matrices), np.intp), fixed, np.array(switched, np.intp)
+        )
 
     @staticmethod
     def single_node() -> "Rig":
@@ -50,6 +57,15 @@ class Rig:
         for nodes, ancestors in self.rounds:
             matrices[nodes] = clamped(compose(matrices[ancestors], matrices[nodes]))
         return matrices
+
+    def visible_nodes(self, state: Floats) -> Bools:
+        """Those that are switched on, with all their ancestors."""
+        visible = np.ones(self.node_count, bool)
+        if count := len(self.switched_nodes):
+            visible[self.switched_nodes] = state[len(self.rest) - count : len(self.rest)] != 0
+            for nodes, ancestors in self.rounds:
+                visible[nodes] &= visible[ancestors]
+        return visible
 
 
 def unit_quaternions(quaternions: Floats) -> Floats:

@@ -13,6 +13,7 @@ from render3d.raster.pillow.paint.painter import Painter
 from render3d.raster.pillow.plan import plan_painting
 from render3d.raster.pillow.shapes import gather
 from render3d.raster.pillow.texture.ripmap import ripmap_of
+from render3d.shading.material import Pbr
 from render3d.snapshot import Snapshot
 
 _STRIP_SAMPLES = 2**20
@@ -52,6 +53,17 @@ def left_out(snapshot: Snapshot) -> set[str]:
                 "metallic-roughness maps": pbr.metallic_roughness_map is not None,
                 "normal maps": pbr.normal_map is not None,
                 "occlusion maps": pbr.occlusion_map is not None,
+                "ior": pbr.ior != Pbr.ior,
+                "specular": pbr.specular,
+                "specular-glossiness": pbr.specular_glossiness,
+                "clearcoat": pbr.clearcoat,
+                "sheen": pbr.sheen,
+                "iridescence": pbr.iridescence,
+                "anisotropy": pbr.anisotropy,
+                "transmission": pbr.transmission,
+                "dispersion": pbr.transmission and pbr.transmission.dispersion,
+                "diffuse transmission": pbr.diffuse_transmission,
+                "volume": pbr.volume,
             }
             features |= {name for name, wanted in asked.items() if wanted}
     return features

@@ -165,3 +165,6 @@ class ModelNode(ObjectNode):
         Choice(UP_AXES), "The file's upward axis: by default z for STL, otherwise y.", default=None
     )
     animation: str | int | None = key(NAME_OR_INDEX, "The clip to play, by name or number.", default=None)
+    variant: str | int | None = key(
+        NAME_OR_INDEX, "The set of materials to show, by name or number.", default=None
+    )

@@ -3,7 +3,7 @@
 Colour and opacity travel with each instance, so surfaces that differ only in those share a material.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -98,6 +98,20 @@ class MaterialTable:
         return (
             self._build_materials(changing, values, list(fixed), index.copy()) if changing else (fixed, index)
         )
+
+    def rebased(self, values: Floats, bases: Mapping[int, Material]) -> tuple[Sequence[Material], Ints]:
+        """As `materials`, where some rows have their styles laid over other base materials."""
+        groups = []
+        for spec, rows, slots in self._groups:
+            places: dict[Material, list[int]] = {}
+            for place, row in enumerate(rows.tolist()):
+                if row in bases:
+                    places.setdefault(bases[row], []).append(place)
+            groups += [
+                _SpecRows(spec._replace(base=base), rows[at], slots[at]) for base, at in places.items()
+            ]
+        materials, index = self.materials(values)
+        return self._build_materials(groups, values, list(materials), index.copy())
 
     def instances(
         self,

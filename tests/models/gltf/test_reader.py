@@ -165,7 +165,7 @@ def test_cameras(load, gltf):
     model = load("a.glb", gltf.glb())
     eye, flat = model.cameras
     assert (eye.name, round(eye.fov), eye.near, eye.far, flat.ortho, flat.far) == ("eye", 60, 0.5, None, 4, 9)
-    assert model.camera_matrix(0)[:, 3].tolist() == [1, 2, 3]
+    assert model.pose().world[eye.node][:, 3].tolist() == [1, 2, 3]
 
 
 def many_copies(gltf):
