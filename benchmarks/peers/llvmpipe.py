@@ -19,6 +19,7 @@ Arrays = Mapping[str, Any]
 Draw = Callable[[int], None]
 
 _SAMPLES = 4
+_ANISOTROPY = 16  # as far as render3d's probes reach
 _SRGB8_ALPHA8 = 0x8C43
 _CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 _SQUARE = np.array([0, 1, 2, 0, 2, 3], np.uint32)
@@ -62,9 +63,11 @@ def _mesh(gl: Any, arrays: Arrays, conversion: str) -> Draw:
     texture = None
     if textured:
         attributes["uv"] = arrays["uvs"]
-        layout = {"internal_format": _SRGB8_ALPHA8} if conversion == "sRGB texture" else {}
-        texture = gl.texture(arrays["texture"].shape[1::-1], 4, arrays["texture"].tobytes(), **layout)
+        texture = gl.texture(
+            arrays["texture"].shape[1::-1], 4, arrays["texture"].tobytes(), internal_format=_SRGB8_ALPHA8
+        )
         texture.build_mipmaps()  # which also turns trilinear filtering on
+        texture.anisotropy = _ANISOTROPY
     mesh = _vertices(gl, program, attributes, gl.buffer(arrays["faces"].astype(np.uint32).tobytes()))
     gl.enable(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
     gl.front_face = "cw"  # the picture is upside down
@@ -123,8 +126,7 @@ def _ways(arrays: Arrays) -> dict[str, Callable[[Any, Arrays], Draw]]:
         return {"points": partial(_discs, points=True), "squares": partial(_discs, points=False)}
     if arrays["kind"] == "confetti":
         return {"vertex shader": _confetti}
-    conversions = shaders.CONVERSIONS if "texture" in arrays else ("pow", "polynomial")
-    return {name: partial(_mesh, conversion=name) for name in conversions}
+    return {name: partial(_mesh, conversion=name) for name in shaders.CONVERSIONS}
 
 
 def main() -> None:

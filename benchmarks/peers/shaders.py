@@ -1,4 +1,4 @@
-"""GLSL for render3d's lighting, with each way of converting between sRGB and linear light."""
+"""GLSL for render3d's lighting, with each way of converting linear light to sRGB."""
 
 import numpy as np
 
@@ -17,17 +17,9 @@ _SRGB = np.linspace(0.08, 1, 256)
 _LINEAR = ((_SRGB + 0.055) / 1.055) ** 2.4
 
 CONVERSIONS = {
-    "pow": """
-        vec3 encode(vec3 c) { return 1.055 * pow(c, vec3(1 / 2.4)) - 0.055; }
-        vec3 decode(vec3 c) { return pow((c + 0.055) / 1.055, vec3(2.4)); }
-    """,
+    "pow": "vec3 encode(vec3 c) { return 1.055 * pow(c, vec3(1 / 2.4)) - 0.055; }",
     "polynomial": f"""
         vec3 encode(vec3 c) {{ vec3 r = sqrt(c); return {_polynomial("r", np.sqrt(_LINEAR), _SRGB, 3)}; }}
-        vec3 decode(vec3 c) {{ return {_polynomial("c", _SRGB, _LINEAR, 3)}; }}
-    """,
-    "sRGB texture": f"""
-        vec3 encode(vec3 c) {{ vec3 r = sqrt(c); return {_polynomial("r", np.sqrt(_LINEAR), _SRGB, 3)}; }}
-        vec3 decode(vec3 c) {{ return c; }}
     """,
 }
 
@@ -55,7 +47,7 @@ MESH_FRAGMENT = """
     in vec3 facing; out vec4 pixel;
     #ifdef TEXTURED
     uniform sampler2D image; in vec2 place;
-    #define COLOR decode(texture(image, place).rgb)
+    #define COLOR texture(image, place).rgb
     #else
     uniform vec3 color;
     #define COLOR color

@@ -115,10 +115,16 @@ def gltf_files():
     gltf.add("skins", joints=[1, 2], inverseBindMatrices=gltf.accessor([np.eye(4)] * 2))
     gltf.add("cameras", type="perspective", perspective={"yfov": 1, "znear": 0.1})
     gltf.add("scenes", nodes=[0, 1, 3, 4])
+    gltf["materials"][0]["extensions"] = {"KHR_materials_clearcoat": {"clearcoatNormalTexture": texture}}
+    gltf["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "spot", "range": 2, "spot": {}}]}}
+    gltf["nodes"][1]["extensions"] = {"KHR_lights_punctual": {"light": 0}, "KHR_node_visibility": {}}
     gltf.animate(
         (0, "weights", "STEP", [0, 1], [0, 1]),
         (2, "rotation", "LINEAR", [0, 1], [[0, 0, 0, 1], [0, 1, 0, 0]]),
         (3, "scale", "CUBICSPLINE", [0, 1], TRIANGLE * 2),
+        (None, "/materials/0/extensions/KHR_materials_clearcoat/clearcoatFactor", "LINEAR", [0, 1], [0, 1]),
+        (None, "/nodes/1/extensions/KHR_node_visibility/visible", "STEP", [0, 1], [1, 0]),
+        (None, "/extensions/KHR_lights_punctual/lights/0/color", "LINEAR", [0, 1], TRIANGLE[1:]),
     )
     return [{"a.gltf": gltf.text("a.bin").encode(), "a.bin": gltf.data}] * 3 + [{"a.glb": gltf.glb()}]
 

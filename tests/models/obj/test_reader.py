@@ -119,7 +119,8 @@ def test_maps_of_opacity_and_finish(load):
     assert material.color_map.texture.pixels.tolist() == [[[255, 0, 0, 10], [255, 0, 0, 20]]]
     assert material.pbr.metallic_roughness_map.texture.pixels[0, :, 1].tolist() == [10, 20]
     assert material.pbr.normal_scale == 2
-    assert surface(load, "bump grey").material.pbr is None
+    with pytest.raises(AssetError, match="left out: grey bump maps, map_Ks"):
+        surface(load, "bump grey\nmap_ks grey")
     assert surface(load, "Ks 1 1 1\nNs 30").material.pbr.roughness == 0.5
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,9 @@ from click.testing import CliRunner
 import render3d
 from render3d.cli.info import info
 from render3d.errors import Render3dError
+from render3d.numeric.scratch import Scratch
+from render3d.pipeline.build import build_draw_list
+from render3d.raster.depth.draw import rasterize
 from tests.models.writing import Gltf, corners, png
 from tests.raster.drawing import assert_near, decode, draw
 
@@ -38,6 +42,10 @@ def model(gltf, tmp_path):
 
 def snapshot(*objects, time=0.0, options=None, **keys):
     return render3d.load_scene({"duration": 2, "objects": objects, **keys}, **options or {}).snapshot(time)
+
+
+def copies(count, child, **keys):
+    return {"type": "group", "count": count, "children": [child], **keys}
 
 
 def colors(snapshot):
@@ -112,7 +120,7 @@ def test_a_clip_shows_and_hides_nodes(gltf, model):
     )
     assert colors(snapshot(model())) == colors(snapshot(model(animation=0))) == [RED]
     assert not snapshot(model(animation=0), time=0.7).primitives
-    assert colors(snapshot(model(animation=0, count=2), time=1)) == [BLUE] * 2
+    assert colors(snapshot(copies(2, model(animation=0)), time=1)) == [BLUE] * 2
 
 
 @pytest.mark.parametrize("weights", ["weights", "weights/0"])
@@ -167,11 +175,11 @@ def test_lights_follow_their_node_and_each_copy_unless_the_scene_has_its_own(glt
     spot = {"type": "spot", "color": [1, 0.5, 0], "intensity": math.pi, "range": 5, "spot": cone}
     node = add_light(gltf, spot, rotation=QUARTER_TURN_ABOUT_Y, scale=[7, 7, 7])
     gltf.animate((node, "translation", "LINEAR", [0, 2], [[0, 0, 0], [0, 2, 0]]))
-    copies = model(animation=0, count=2, scale=3, position=[{"expr": "10 * i"}, 0, 0])
-    for x, light in zip((0, 10), own_lights(snapshot(copies, time=1)), strict=True):
+    both = copies(2, model(animation=0, scale=3), position=[{"expr": "10 * i"}, 0, 0])
+    for x, light in zip((0, 10), own_lights(snapshot(both, time=1)), strict=True):
         assert_near([light.vector, light.axis, light.color], [[x, 3, 0], [-1, 0, 0], [9, 4.5, 0]], 1e-6)
         assert_near([light.range, *light.cone], [15, 30, 60], 1e-6)
-    assert not snapshot(copies, lights=[]).lights
+    assert not snapshot(both, lights=[]).lights
 
 
 @pytest.mark.parametrize(("kind", "intensity"), [("directional", 1), ("point", 4), ("spot", 4)])
@@ -181,14 +189,16 @@ def test_pi_lux_show_a_colour_as_written_at_any_scale(gltf, model, kind, intensi
     wall = {"type": "plane", "size": 99, "position": [0, 0, 0], "material": {"color": "white"}}
     gltf["nodes"][0]["translation"] = [999, 0, 0]
     camera = {"position": [0, 0, 1], "direction": [0, 0, -1], "ortho": 0.01}
-    scene = {"size": [8, 8], "camera": camera, "environment": {"intensity": 0}, "tone": "none"}
-    frame = render3d.render_frame(scene | {"objects": [wall, model(scale=scale)]})
+    scene = {"size": [8, 8], "camera": camera}
+    lit = snapshot(wall, model(scale=scale), **scene)
+    only_its_light = replace(lit, lights=lit.lights[-1:], environment=None, tone="none")
+    frame = rasterize(build_draw_list(only_its_light, Scratch()), 1, Scratch()).color
     assert_near(decode(frame[4, 4, :3]), 0.5, 0.01)
 
 
 def test_lights_past_the_limit_are_named(gltf, model, caplog):
     add_light(gltf, {"type": "point"})
-    assert len(own_lights(snapshot(model(count=65)))) == 64
+    assert len(own_lights(snapshot(copies(65, model())))) == 64
     assert "only the first 64 of its 65 lights shine" in caplog.text
 
 
