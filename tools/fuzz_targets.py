@@ -96,6 +96,8 @@ def check_model(path: Path) -> None:
     poses = [
         posed(model, n, clip.duration * share) for n, clip in enumerate(model.clips) for share in (0.3, 1)
     ]
+    for number, clip in enumerate(model.clips):
+        assert all(map(model.pose(number, 0.3 * clip.duration).varied, clip.variations))
     for primitives in (each for pose in (posed(model), *poses) for each in pose):
         arrays = dict(vars(primitives))
         if isinstance(primitives, Instances):
