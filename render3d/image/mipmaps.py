@@ -1,7 +1,9 @@
 """Builds a texture's mipmap levels, in the layout that the kernels read. Colours are averaged as light."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,6 +39,8 @@ class Level(Record):
 
 
 def build_mipmap(pixels: Pixels, wrap: tuple[Wrap, Wrap], form: int, all_levels: bool) -> Mipmap:
+    from render3d.jit.loader import run
+
     shapes = [pixels.shape[:2]]
     while all_levels and max(shapes[-1]) > 1:
         shapes.append((max(shapes[-1][0] // 2, 1), max(shapes[-1][1] // 2, 1)))
@@ -49,9 +53,9 @@ def build_mipmap(pixels: Pixels, wrap: tuple[Wrap, Wrap], form: int, all_levels:
             bordered = texels[start:end].reshape(height + 2, width + 2)
             target = _level(texels, start + width + 3, width + 2, (height, width), form)
             if start == 0 and form != ROOTS:
-                bordered[1:-1, 1:-1] = words
+                _by_bands(partial(_copy_rows, words, bordered[1:-1, 1:-1]), height, width, pool)
             else:
-                _fill(source, target, height, width, pool)
+                _by_bands(partial(run, reduce_rows, source, target), height, width, pool)
             for sides, mode in ((bordered.T, wrap[0]), (bordered, wrap[1])):
                 sides[[0, -1]] = sides[[-2, 1] if mode == "repeat" else [1, -2]]
             source = target
@@ -65,17 +69,15 @@ def _level(texels: Lanes, first: int, stride: int, shape: tuple[int, ...], form:
     )
 
 
-def _fill(source: NDArray[Any], target: NDArray[Any], height: int, width: int, pool: Executor) -> None:
-    from render3d.jit.loader import run
-
+def _by_bands(fill: Callable[[int, int], None], height: int, width: int, pool: Executor) -> None:
     # Rows narrower than the lanes spill into the next row, but so narrow a level is a single band.
     band = _BAND_TEXELS // width
     spread = map if height <= band else pool.map
-    list(
-        spread(
-            lambda top: run(reduce_rows, source, target, top, min(top + band, height)), range(0, height, band)
-        )
-    )
+    list(spread(lambda top: fill(top, min(top + band, height)), range(0, height, band)))
+
+
+def _copy_rows(source: Lanes, target: Lanes, top: int, bottom: int) -> None:
+    target[top:bottom] = source[top:bottom]
 
 
 def reduce_rows(source: Level, target: Level, top: int, bottom: int) -> None:
