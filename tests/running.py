@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs file names that differ by case")
 RENDER3D = (sys.executable, "-m", "render3d")
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 

@@ -13,6 +13,7 @@ import render3d
 from render3d import limits
 from render3d.batch.table import read_table
 from render3d.render.renderer import Renderer
+from tests.running import posix_only
 
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n"
 
@@ -98,6 +99,7 @@ def test_mazes_are_counted_before_they_are_made(tmp_path, monkeypatch):
         render3d.load_scene({"objects": [{"type": "maze", "map": str(tmp_path / "a.ppm")}]})
 
 
+@posix_only
 def test_ctrl_c_does_not_wait_for_a_heavy_frame():
     release, finished = threading.Event(), threading.Event()
 

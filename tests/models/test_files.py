@@ -7,6 +7,7 @@ from render3d.errors import AssetError
 from render3d.models import files
 from render3d.models.reading import read_model
 from tests.models.writing import Gltf, png
+from tests.running import posix_only
 
 OBJ = "mtllib a.mtl\nusemtl wood\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
 
@@ -53,15 +54,16 @@ def test_names_that_are_found(texture, name, level):
         ("sub", "was not found"),
         ("{}/other.png", "was not found"),
         ("../other.png", "lies outside"),
-        ("link.png", "lies outside"),
-        ("up/other.png", "lies outside"),
+        pytest.param("link.png", "lies outside", marks=posix_only),
+        pytest.param("up/other.png", "lies outside", marks=posix_only),
         ("https://example.invalid/Café.png", "is a URL"),
     ],
 )
 def test_names_that_warn_or_fail_when_strict(texture, tmp_path, caplog, name, cause):
     (tmp_path / "model").mkdir()
-    (tmp_path / "model/link.png").symlink_to(tmp_path / "other.png")
-    (tmp_path / "model/up").symlink_to(tmp_path)
+    if name in ("link.png", "up/other.png"):
+        (tmp_path / "model/link.png").symlink_to(tmp_path / "other.png")
+        (tmp_path / "model/up").symlink_to(tmp_path)
     name = name.format(tmp_path)
     assert texture(name) is None
     assert f"{name!r} {cause}" in caplog.text
@@ -99,7 +101,7 @@ def test_buffers_are_found_and_listed(load, uri, file):
         load("inner/a.gltf", gltf.text("../x.bin"), {"x.bin": gltf.data})
 
 
-@pytest.mark.parametrize(("name", "message"), [("gone.stl", "No such file"), ("a.fbx", "not a model format")])
+@pytest.mark.parametrize(("name", "message"), [("gone.stl", "cannot read"), ("a.fbx", "not a model format")])
 def test_the_model_itself(tmp_path, name, message):
     with pytest.raises(AssetError, match=f"{name}: .*{message}"):
         read_model(tmp_path / name)

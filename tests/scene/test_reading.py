@@ -119,11 +119,16 @@ def test_refusals(problems, name, text, cause):
     assert cause in problems(text, name=name)[0]
 
 
-def test_groups_nest_sixty_deep(load):
-    group = load("objects: " + "[{type: group, children: " * 60 + "[{type: box}]" + "}]" * 60).root.objects[0]
-    for _ in range(60):
+def test_groups_nest_deeply(load, problems):
+    def nested(depth):
+        return "objects: " + "[{type: group, children: " * depth + "[{type: box}]" + "}]" * depth
+
+    depth = 48 if sys.platform == "win32" else 60
+    group = load(nested(depth)).root.objects[0]
+    for _ in range(depth):
         group = group.children[0]
     assert group.type == "box"
+    assert "nested" in problems(nested(depth + 5))[0]
 
 
 def test_json_problems_are_located(problems):

@@ -4,6 +4,7 @@ import pytest
 
 from render3d.errors import SceneError
 from render3d.scene.schema.root import GroundNode
+from tests.running import linux_only
 
 
 def test_all_problems_come_at_once_in_order(problems):
@@ -64,7 +65,7 @@ objects:
         ("background: {gradient: [rgb(0, 0, 0), red]}", "gradient[0]: YAML splits this"),
         ("background: 000000", 'did you mean "#000000"?'),
         ("background: {image: .}", '"." is not a file'),
-        ("background: {image: Scene.yaml}", 'did you mean "scene.yaml"?'),
+        pytest.param("background: {image: Scene.yaml}", 'did you mean "scene.yaml"?', marks=linux_only),
         ("objects: [{type: cube}]", 'objects[0].type: unknown type "cube"; did you mean "box"?'),
         ("objects: [{type: box, name: Hello, world}]", "put that whole value in quotes"),
         ("objects: [{size: 1}]", 'objects[0]: missing key "type"'),
