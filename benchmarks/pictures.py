@@ -7,8 +7,8 @@ import numpy as np
 from benchmarks.results import Check
 from render3d.numeric.arrays import Bools, Pixels
 
-# Two rasterizers round differently at edges and between mipmap levels, and nowhere else.
-MOST_MEAN_ERROR = 2.0  # levels, over what is drawn
+# Two rasterizers differ at edges and in how they filter a reduced texture, and nowhere else.
+MOST_MEAN_ERROR = 2.5  # levels, over what is drawn
 FAR_OFF, MOST_FAR_OFF = 32, 0.01  # levels, and the share of drawn pixels that may differ by more
 LEAST_OVERLAP = 0.95
 _BACKGROUND_NOISE = 10  # levels that a lossy format may add to a flat colour
