@@ -49,8 +49,13 @@ KERNELS = {
     "convolve_panorama": "shading.ibl.prefilter",
     "reduce_rows": "image.mipmaps",
     "draw_backdrop": "world.environment.backdrop",
-    "fade_trail": "post.trails",
     "fade_reflection": "post.reflection",
+    "fade_trail": "post.trails.afterimage",
+    "spread_layer": "post.defocus.layers",
+    "finish_layers": "post.defocus.layers",
+    "find_hidden": "post.defocus.hidden",
+    "resample_light": "post.bloom",
+    "add_glow": "post.glow",
 }
 
 

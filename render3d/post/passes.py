@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
+from render3d.image.frame import Frame
 from render3d.post.overlays import draw_overlays
-from render3d.post.request import Draw, PostPass
+from render3d.post.request import Draw, FrameRequest, PostPass
 from render3d.world.scene import Scene
 
 
@@ -18,21 +19,44 @@ def post_passes(scene: Scene) -> Iterator[PostPass]:
         from render3d.post.fog import fade_into_background
 
         yield fade_into_background
-    if scene.trails:
-        from render3d.post.trails import Trails
+    if scene.raster == "depth":
+        yield _depth_of_field
+    if scene.motion_blurred:
+        from render3d.post.motion.blur import blur_motion
 
-        yield Trails(scene.trails * float(scene.fps), compiled=scene.raster == "depth")
+        yield partial(blur_motion, duration=scene.time_of(scene.frame_count), loop=scene.loop)
+    if scene.trails:
+        from render3d.post.trails.trails import Trails
+
+        yield Trails(scene, scene.trails)
+    if scene.raster == "depth":
+        yield _bloom
     yield draw_overlays
+
+
+def _depth_of_field(request: FrameRequest, draw: Draw) -> Frame:
+    if not request.snapshot.camera.aperture:
+        return draw(request)
+    from render3d.post.defocus.blur import defocus
+
+    return defocus(request, draw)
+
+
+def _bloom(request: FrameRequest, draw: Draw) -> Frame:
+    if not request.snapshot.bloom:
+        return draw(request)
+    from render3d.post.bloom import add_bloom
+
+    return add_bloom(request, draw)
 
 
 def history_frames(scene: Scene) -> int:
     """How many earlier frames must go through the passes before a frame is right."""
     if not scene.trails:
         return 0
-    from render3d.post.trails import trail_frames
+    from render3d.post.trails.trails import trail_frames
 
-    # In a loop, a frame's earlier showings are fainter than its last.
-    return min(trail_frames(scene.trails * float(scene.fps)), scene.frame_count)
+    return trail_frames(scene)
 
 
 def with_post_passes(scene: Scene, draw: Draw) -> Draw:

@@ -2,11 +2,17 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeAlias
 
 from render3d.image.frame import Frame, Plane
 from render3d.snapshot import Snapshot
+from render3d.world.shutter import Shutter
+
+
+class SnapshotAt(Protocol):
+    def __call__(self, time: float, *, shutter: Shutter | None = None) -> Snapshot:
+        """The same scene and camera at another time; see `Scene.snapshot`."""
 
 
 @dataclass(frozen=True)
@@ -15,12 +21,25 @@ class FrameRequest:
 
     snapshot: Snapshot
     time: float
-    snapshot_at: Callable[[float], Snapshot]  # the same scene and camera at another time
+    snapshot_at: SnapshotAt
     planes: frozenset[Plane] = frozenset()
     premultiplied: bool = False
     # For the pass with a history: what it left in the frame before, if that was drawn, and leaves in this.
     previous_state: Future[Any] | None = None
     state: Future[Any] = field(default_factory=Future)
+
+    @property
+    def straight(self) -> bool:
+        """Whether the frame's colours are straight, and so differ from premultiplied ones."""
+        return not (self.premultiplied or self.snapshot.background.opaque)
+
+    def changed(self, change: Callable[[Snapshot], Snapshot]) -> "FrameRequest":
+        """With a change to its snapshot, and to those of all other times."""
+
+        def snapshot_at(time: float, *, shutter: Shutter | None = None) -> Snapshot:
+            return change(self.snapshot_at(time, shutter=shutter))
+
+        return replace(self, snapshot=change(self.snapshot), snapshot_at=snapshot_at)
 
 
 Draw: TypeAlias = Callable[[FrameRequest], Frame]

@@ -14,10 +14,9 @@ from render3d.errors import Render3dError
 from render3d.image.frame import Frame
 from render3d.numeric.arrays import Pixels
 from render3d.post.passes import history_frames, with_post_passes
-from render3d.post.request import FrameRequest
+from render3d.post.request import FrameRequest, SnapshotAt
 from render3d.render.rasterizing import Rasterizer
 from render3d.render.source import Converted
-from render3d.snapshot import Snapshot
 from render3d.workers import core_count, map_ahead
 from render3d.world.loading import Source, load_scene
 from render3d.world.scene import Scene
@@ -88,7 +87,7 @@ class Renderer:
     def _run(
         self,
         positions: Sequence[float],
-        snapshot_at: Callable[[float], Snapshot],
+        snapshot_at: SnapshotAt,
         convert: Callable[[float, Frame], Converted],
     ) -> Generator[Converted, None, None]:
         """A frame a thread. Where there are fewer frames than cores, each is split by rows."""

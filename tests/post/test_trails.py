@@ -53,10 +53,10 @@ def test_still_things_keep_their_colour(raster, background):
 
 
 @both_rasterizers
-def test_the_current_frame_is_drawn_at_full_strength_over_earlier_ones(raster):
+def test_a_trail_shows_over_a_wall(raster):
     backdrop = rectangle(0, 0, 81, 7, unlit("black"), -5)
     frame = render3d.render_frame(hopping(others=[backdrop], raster=raster), 3)
-    assert_near(frame[2, 2:16:4, 0], (0, 0, 0, 255))
+    assert_near(frame[2, 2:16:4, 0], (32, 64, 128, 255))
 
 
 @both_rasterizers

@@ -7,13 +7,24 @@ import numpy as np
 from render3d.jit.lanes import LANES, Lanes, bit_count, floats, ints, load, lowest_bit, mask_bits, store
 from render3d.raster.depth.composite.samples import lanes_of_mask, layer_color, per_pixel
 from render3d.raster.depth.shade.rows import ALPHA, COLOR, fragment_position, load_vector, store_vector
-from render3d.raster.depth.state import STRIDE, TILE_PIXELS, TILE_WIDTH, Job, Queue, Tile
+from render3d.raster.depth.state import (
+    DISCS,
+    STRIDE,
+    STROKES,
+    TILE_PIXELS,
+    TILE_WIDTH,
+    Job,
+    Layer,
+    Queue,
+    Tile,
+)
 from render3d.shading.lens import fogged
 from render3d.shading.tone import beyond_white
 from render3d.shading.vectors import Vector, added, largest, saturate, scaled, splat
 
 _BRIGHTEST = 64.0  # a glint that one sample catches would otherwise make its glow flash
-_SOLID, _FAINT = 0.5, 1 / 255
+_SOLID, _RIM, _FAINT = 0.5, 1 / 64, 1 / 255
+_SMALL_DISC = 0.02  # a radius, in heights of the frame
 _LAYERED = 3 * TILE_PIXELS  # where translucent light starts in Tile.overexposure
 
 
@@ -47,10 +58,11 @@ def write_planes(job: Job, tile: Tile) -> None:
     for y in range(tile.height):
         for x in range(0, tile.width, LANES):
             pixel, at = y * TILE_WIDTH + x, (tile.top + y) * job.columns * TILE_WIDTH + tile.left + x
-            if len(job.nearness_plane) and tile.pattern == 0:
+            if len(job.nearness_plane):
                 for cell in range(4):
                     store(tile.masks, cell * LANES, _nearness(job, tile, 4 * pixel + cell * LANES))
-                store(job.nearness_plane, at, per_pixel(tile.masks, 0, np.maximum))
+                nearest = per_pixel(tile.masks, 0, np.maximum)
+                store(job.nearness_plane, at, np.maximum(nearest, load(job.nearness_plane, at)))
             if len(job.overexposure_plane):
                 light = _overexposure(job, tile, pixel)
                 for channel in range(3):
@@ -60,17 +72,28 @@ def write_planes(job: Job, tile: Tile) -> None:
 
 
 def _nearness(job: Job, tile: Tile, cell: int) -> Lanes:
-    """That of the nearest thing that is mostly opaque or, where there is none, of the nearest that shows."""
+    """That of the nearest mark or mostly opaque thing or, where there is none, of the nearest that shows."""
     solid, faint = load(tile.depth, cell), ints(0)
     index = tile.top_layer[cell // LANES] if tile.layered else -1
     while index >= 0:
         layer = job.layers[index]
         red, green, blue, alpha = layer_color(layer)
         depth = np.where(lanes_of_mask(layer.mask), load(layer.depth, 0), 0)
-        solid = np.maximum(solid, np.where(alpha > _SOLID, depth, 0))
-        faint = np.maximum(faint, np.where(np.maximum(largest((red, green, blue)), alpha) > _FAINT, depth, 0))
+        strength = np.maximum(largest((red, green, blue)), alpha)
+        counts = strength > _RIM if _is_mark(job, tile, layer) else alpha > _SOLID
+        solid = np.maximum(solid, np.where(counts, depth, 0))
+        faint = np.maximum(faint, np.where(strength > _FAINT, depth, 0))
         index = layer.below
     return np.where(solid > 0, solid, faint)
+
+
+def _is_mark(job: Job, tile: Tile, layer: Layer) -> bool:
+    """Whether it is of a line, or of a disc that is small or mostly opaque. Their soft rims count too."""
+    entry = layer.rank & 0xFFFFFFFF
+    if entry < job.bin_starts[tile.first_bin + DISCS]:
+        return bool(entry >= job.bin_starts[tile.first_bin + STROKES])
+    disc = job.discs[job.items[entry]]
+    return bool(disc.color[3] > _SOLID or disc.radius < _SMALL_DISC * job.height)
 
 
 def _overexposure(job: Job, tile: Tile, pixel: int) -> Vector:

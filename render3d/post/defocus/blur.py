@@ -1,0 +1,115 @@
+"""The post pass for depth of field: each pixel spreads over its blur circle, in layers from near to far."""
+
+import functools
+import math
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render3d.image.frame import Frame
+from render3d.image.packing import premultiplied_words
+from render3d.jit.lanes import LANES
+from render3d.jit.loader import load_kernels, run
+from render3d.numeric.arrays import Floats
+from render3d.post.defocus.hidden import find_hidden
+from render3d.post.defocus.layers import finish_layers, spread_layer
+from render3d.post.defocus.state import BACKDROP, LARGEST, MARGIN, RING, STEPS, Defocus
+from render3d.post.glow import add_glow, padded, unpadded, with_glow
+from render3d.post.request import Draw, FrameRequest
+from render3d.snapshot import Snapshot
+
+_BAND = 256  # rows at a time, to bound the memory
+_WIDEST = 1 / 3  # a radius, in the frame's shorter side
+_RADII = [1.5, 3.0, *(first * 2.0**doubling for doubling in range(12) for first in (5.6, 8))]
+_LAYERS = list(pairwise([*(-radius for radius in reversed(_RADII)), *_RADII]))
+
+
+def defocus(request: FrameRequest, draw: Draw) -> Frame:
+    frame = draw(replace(request, planes=request.planes | {"depth", "overexposure"}))
+    if frame.depth is None or frame.overexposure is None:
+        return frame
+    snapshot, shape = request.snapshot, frame.depth.shape
+    radii = _blur_radii(snapshot, frame.depth)
+    low, high = float(radii.min()), float(radii.max(where=radii < BACKDROP, initial=-np.inf))
+    if max(-low, high) <= 0.5:
+        return frame
+
+    load_kernels([spread_layer, find_hidden, finish_layers, add_glow])
+    fields = _fields(request, frame, frame.overexposure, radii)
+    job = Defocus.row(fields)
+    run(find_hidden, job)
+    for top in range(0, shape[0], _BAND):
+        Defocus.assign(job, {"top": top, "bottom": min(top + _BAND, shape[0])})
+        for layer in _LAYERS:
+            if layer[0] <= high and low < layer[1]:
+                _spread(job, shape[1], *layer)
+        run(finish_layers, job)
+
+    color = unpadded(fields["blurred"], shape)[..., None].view(np.uint8)
+    color = with_glow(color, fields["spread_light"], request.straight, snapshot.tone == "neutral")
+    return replace(frame, color=color, overexposure=unpadded(fields["all_light"], shape))
+
+
+@np.errstate(all="ignore")
+def _blur_radii(snapshot: Snapshot, depth: Floats) -> Floats:
+    """By the thin lens: in pixels, and negative in front of the focus."""
+    camera, widest = snapshot.camera, min(snapshot.size) * _WIDEST
+    scale = min(camera.aperture / 2 * camera.zoom / camera.focus, 1e30)
+    focus = np.float32(min(camera.focus, 1e30))
+    radii = (depth - focus) / (focus if camera.orthographic else depth) * np.float32(scale)
+    return np.where(depth > 0, np.fmin(np.fmax(radii, -widest), widest), np.float32(BACKDROP))
+
+
+def _fields(request: FrameRequest, frame: Frame, light: Floats, radii: Floats) -> dict[str, Any]:
+    height, width = radii.shape
+    plane, stride = height * width + LANES, width + 2 * MARGIN + 2
+    background, (inverse_areas, spans) = premultiplied_words(request.snapshot.background), _circles()
+    return {
+        "width": width,
+        "height": height,
+        "straight": request.straight,
+        "pixels": padded(frame.color.view(np.int32)[..., 0]),
+        "light": padded(light),
+        "radii": padded(radii),
+        "hidden": np.full(plane, -1, np.int32),
+        "hidden_radii": np.zeros(plane, np.float32),
+        "blurred": np.empty(plane, np.int32),
+        "spread_light": np.zeros((3, plane), np.float32),
+        "all_light": np.empty((3, plane), np.float32),
+        "background": background,
+        "background_step_x": background.shape[1] > 1,
+        "background_step_y": background.shape[1] * (len(background) > 1),
+        "totals": np.zeros((min(_BAND, height) * width + LANES, LANES), np.float32),
+        "cells": np.zeros((stride, LANES), np.float32),
+        "cell_radii": np.zeros(stride, np.float32),
+        "sums": np.zeros((RING, stride, LANES), np.float32),
+        "starts": np.full(RING, stride, np.int32),
+        "ends": np.zeros(RING, np.int32),
+        "inverse_areas": inverse_areas,
+        "spans": spans,
+    }
+
+
+def _spread(job: NDArray[Any], width: int, low: float, high: float) -> None:
+    """What is seen of a layer, then what is hidden of it."""
+    radius, cell = max(-low, high), 1
+    while radius > LARGEST * cell:
+        cell *= 2
+    grid = {"cell": cell, "reach": math.ceil(radius / cell), "stride": width // cell + 2 * MARGIN + 1 | 1}
+    for of_hidden in (False, True):
+        Defocus.assign(job, {"low": low, "high": high, "of_hidden": of_hidden, **grid})
+        run(spread_layer, job)
+
+
+@functools.cache
+def _circles() -> tuple[Floats, Floats]:
+    """The tables of `Defocus`. A row's width is its mean over the row's height."""
+    radii = np.maximum(np.arange(LARGEST * STEPS + 1) / STEPS, 0.5)[:, None, None]
+    heights = np.arange(LARGEST + 1)[:, None] + (np.arange(2 * STEPS) + 0.5) / (2 * STEPS) - 0.5
+    halves = np.sqrt(np.maximum(radii * radii - heights * heights, 0)).mean(axis=2)
+    spans = (halves + 0.5).astype(np.float32)
+    widths = 2 * spans.astype(np.float64) - 1
+    return (1 / (2 * widths.sum(axis=1) - widths[:, 0])).astype(np.float32), spans
