@@ -64,7 +64,7 @@ def add_bloom(request: FrameRequest, draw: Draw) -> Frame:
     lights[-1] *= np.float32(shares[-1])
     for level in reversed(range(len(_GRIDS))):
         _resample(lights[level + 1], grids[level + 1], lights[level], grids[level], shares[level])
-    return replace(frame, color=with_glow(frame.color, lights[0], request.straight, whitens=True))
+    return replace(frame, color=with_glow(frame.color, lights[0], request.straight, "hot"))
 
 
 def _axis(pixels: int, cell: float) -> _Axis:

@@ -4,7 +4,7 @@ A glow is a translucent layer, as opaque as its strongest channel. It is thus th
 and a transparent picture can hold it.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +16,18 @@ from render3d.jit.loader import run
 from render3d.jit.records import Record, pointer
 from render3d.numeric.arrays import Floats, Pixels
 from render3d.shading.tone import compress_highlights
-from render3d.shading.vectors import largest, saturate
+from render3d.shading.vectors import Vector, largest, mixed, saturate, splat
 
 _FAINTEST = 0.25 / 255 / 12.92  # a quarter of a level
+_WARM = 0.25  # light that starts to turn white
 
 
 class Glow(Record):
     pixels: Lanes = pointer(np.int32)
     light: Lanes = pointer(np.float32)  # three planes
     straight: bool
-    whitens: bool
+    neutral: bool
+    hot: bool
 
 
 def padded(planes: NDArray[Any]) -> NDArray[Any]:
@@ -41,11 +43,21 @@ def unpadded(flat: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     return flat[..., :-LANES].reshape(*flat.shape[:-1], *shape)
 
 
-def with_glow(color: Pixels, light: Floats, straight: bool, whitens: bool) -> Pixels:
-    """`light` is `padded`. If it `whitens`, light beyond white tends to white instead of clipping."""
+def with_glow(
+    color: Pixels, light: Floats, straight: bool, curve: Literal["none", "neutral", "hot"]
+) -> Pixels:
+    """`light` is `padded`. The curve is the scene's tone, or one that turns strong light white early."""
     words = padded(color.view(np.int32)[..., 0])
-    run(add_glow, Glow.row({"pixels": words, "light": light, "straight": straight, "whitens": whitens}))
+    curves = {"neutral": curve == "neutral", "hot": curve == "hot"}
+    run(add_glow, Glow.row({"pixels": words, "light": light, "straight": straight, **curves}))
     return unpadded(words, color.shape[:2])[..., None].view(np.uint8)
+
+
+def _heated(light: Vector) -> Vector:
+    """Paler as it grows, as on film, which gives a neon tube its white core."""
+    peak = largest(light)
+    heat = np.maximum(peak - _WARM, 0)
+    return mixed(light, splat(peak), heat * heat / (heat * heat + 1.5))
 
 
 def add_glow(glow: Glow) -> None:
@@ -55,7 +67,9 @@ def add_glow(glow: Glow) -> None:
         shows = largest(light) > _FAINTEST
         if not mask_bits(shows):
             continue
-        if glow.whitens:
+        if glow.hot:
+            light = _heated(light)
+        if glow.neutral or glow.hot:
             light = compress_highlights(light)
         red, green, blue = (
             to_srgb(saturate(light[0])),

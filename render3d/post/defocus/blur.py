@@ -14,15 +14,17 @@ from render3d.image.packing import premultiplied_words
 from render3d.jit.lanes import LANES
 from render3d.jit.loader import load_kernels, run
 from render3d.numeric.arrays import Floats
+from render3d.post.defocus.foreground import without_foreground
 from render3d.post.defocus.hidden import find_hidden
 from render3d.post.defocus.layers import finish_layers, spread_layer
 from render3d.post.defocus.state import BACKDROP, LARGEST, MARGIN, RING, STEPS, Defocus
 from render3d.post.glow import add_glow, padded, unpadded, with_glow
 from render3d.post.request import Draw, FrameRequest
-from render3d.snapshot import Snapshot
+from render3d.snapshot import Camera, Snapshot
 
 _BAND = 256  # rows at a time, to bound the memory
 _WIDEST = 1 / 3  # a radius, in the frame's shorter side
+_SEE_THROUGH = 3.0  # a foreground with this radius is worth a second drawing
 _RADII = [1.5, 3.0, *(first * 2.0**doubling for doubling in range(12) for first in (5.6, 8))]
 _LAYERS = list(pairwise([*(-radius for radius in reversed(_RADII)), *_RADII]))
 
@@ -33,14 +35,17 @@ def defocus(request: FrameRequest, draw: Draw) -> Frame:
         return frame
     snapshot, shape = request.snapshot, frame.depth.shape
     radii = _blur_radii(snapshot, frame.depth)
-    low, high = float(radii.min()), float(radii.max(where=radii < BACKDROP, initial=-np.inf))
+    low, high = float(radii.min()), _largest(radii)
     if max(-low, high) <= 0.5:
         return frame
 
     load_kernels([spread_layer, find_hidden, finish_layers, add_glow])
     fields = _fields(request, frame, frame.overexposure, radii)
+    if low < -_SEE_THROUGH:
+        fields |= _behind_foreground(request, draw, fields["pixels"])
     job = Defocus.row(fields)
     run(find_hidden, job)
+    high = max(high, _largest(fields["hidden_radii"]))
     for top in range(0, shape[0], _BAND):
         Defocus.assign(job, {"top": top, "bottom": min(top + _BAND, shape[0])})
         for layer in _LAYERS:
@@ -49,17 +54,37 @@ def defocus(request: FrameRequest, draw: Draw) -> Frame:
         run(finish_layers, job)
 
     color = unpadded(fields["blurred"], shape)[..., None].view(np.uint8)
-    color = with_glow(color, fields["spread_light"], request.straight, snapshot.tone == "neutral")
+    color = with_glow(color, fields["spread_light"], request.straight, snapshot.tone)
     return replace(frame, color=color, overexposure=unpadded(fields["all_light"], shape))
+
+
+def _largest(radii: Floats) -> float:
+    return float(np.where(radii < BACKDROP, radii, -BACKDROP).max())
+
+
+def _behind_foreground(request: FrameRequest, draw: Draw, pixels: NDArray[Any]) -> dict[str, Any]:
+    camera = request.snapshot.camera
+    blur = _SEE_THROUGH / _scale(camera)
+    depth = camera.focus * (1 - blur) if camera.orthographic else camera.focus / (1 + blur)
+    if (snapshot := without_foreground(request.snapshot, depth)) is None:
+        return {}
+    frame = draw(replace(request, snapshot=snapshot, planes=frozenset({"depth"})))
+    assert frame.depth is not None
+    both = np.concatenate([pixels, padded(frame.color.view(np.int32)[..., 0])])
+    return {"pixels": both, "revealed_radii": padded(_blur_radii(snapshot, frame.depth))}
+
+
+def _scale(camera: Camera) -> float:
+    """The lens's radius in pixels, as seen at the focus."""
+    return min(camera.aperture / 2 * camera.zoom / (1 if camera.orthographic else camera.focus), 1e30)
 
 
 @np.errstate(all="ignore")
 def _blur_radii(snapshot: Snapshot, depth: Floats) -> Floats:
     """By the thin lens: in pixels, and negative in front of the focus."""
     camera, widest = snapshot.camera, min(snapshot.size) * _WIDEST
-    scale = min(camera.aperture / 2 * camera.zoom / camera.focus, 1e30)
     focus = np.float32(min(camera.focus, 1e30))
-    radii = (depth - focus) / (focus if camera.orthographic else depth) * np.float32(scale)
+    radii = (depth - focus) / (focus if camera.orthographic else depth) * np.float32(_scale(camera))
     return np.where(depth > 0, np.fmin(np.fmax(radii, -widest), widest), np.float32(BACKDROP))
 
 
@@ -76,6 +101,7 @@ def _fields(request: FrameRequest, frame: Frame, light: Floats, radii: Floats) -
         "radii": padded(radii),
         "hidden": np.full(plane, -1, np.int32),
         "hidden_radii": np.zeros(plane, np.float32),
+        "shares": np.empty(plane, np.float32),
         "blurred": np.empty(plane, np.int32),
         "spread_light": np.zeros((3, plane), np.float32),
         "all_light": np.empty((3, plane), np.float32),
@@ -106,10 +132,11 @@ def _spread(job: NDArray[Any], width: int, low: float, high: float) -> None:
 
 @functools.cache
 def _circles() -> tuple[Floats, Floats]:
-    """The tables of `Defocus`. A row's width is its mean over the row's height."""
+    """The tables of `Defocus`. A row's width is its mean over the height that the circle has in it."""
     radii = np.maximum(np.arange(LARGEST * STEPS + 1) / STEPS, 0.5)[:, None, None]
     heights = np.arange(LARGEST + 1)[:, None] + (np.arange(2 * STEPS) + 0.5) / (2 * STEPS) - 0.5
     halves = np.sqrt(np.maximum(radii * radii - heights * heights, 0)).mean(axis=2)
-    spans = (halves + 0.5).astype(np.float32)
-    widths = 2 * spans.astype(np.float64) - 1
+    filled = np.clip(radii[..., 0] + 0.5 - np.arange(LARGEST + 1), 1e-9, 1)
+    spans = (halves / filled + 0.5).astype(np.float32)
+    widths = (2 * spans.astype(np.float64) - 1) * filled
     return (1 / (2 * widths.sum(axis=1) - widths[:, 0])).astype(np.float32), spans

@@ -1,14 +1,18 @@
-"""Guesses what lies just behind each outline, where a wide lens sees around it.
+"""Finds what lies just behind each outline, where a wide lens sees around it.
 
-Each pixel near an outline finds the nearest pixel across it, and takes the picture mirrored there.
+Behind the foreground, a second drawing may show it. Any other pixel near an outline finds the nearest pixel
+across it, and takes the picture mirrored there.
 """
 
+import math
+
 from render3d.jit.lanes import LANES, load, mask_bits
-from render3d.post.defocus.state import BACKDROP, NOTHING, Defocus
+from render3d.post.defocus.state import BACKDROP, NOTHING, Defocus, lanes_of
 
 _ROW_SHIFT = 16  # while searching, `hidden` holds a row and a column, or -1
 _COLUMN_MASK = (1 << _ROW_SHIFT) - 1
 _FAR = 1 << 40
+_VAGUENESS = 0.3
 
 
 def find_hidden(job: Defocus) -> None:
@@ -17,10 +21,7 @@ def find_hidden(job: Defocus) -> None:
             _sweep(job, row if direction > 0 else job.height - 1 - row, direction)
     for y in range(job.height):
         for x in range(job.width):
-            at = y * job.width + x
-            job.hidden_radii[at] = NOTHING
-            if job.hidden[at] >= 0:
-                _mirror(job, x, y)
+            _choose(job, x, y)
 
 
 def _sweep(job: Defocus, y: int, direction: int) -> None:
@@ -82,13 +83,46 @@ def _index(job: Defocus, place: int) -> int:
     return (place >> _ROW_SHIFT) * job.width + (place & _COLUMN_MASK)
 
 
-def _mirror(job: Defocus, x: int, y: int) -> None:
+def _choose(job: Defocus, x: int, y: int) -> None:
+    """Turn the place that a pixel found into the pixel that it hides, and that one's radius."""
     at = y * job.width + x
-    place = job.hidden[at]
-    source, radius = _index(job, place), job.radii[_index(job, place)]
-    mirrored_x, mirrored_y = 2 * (place & _COLUMN_MASK) - x, 2 * (place >> _ROW_SHIFT) - y
-    if 0 <= mirrored_x < job.width and 0 <= mirrored_y < job.height:
-        mirrored = mirrored_y * job.width + mirrored_x
-        if not (_is_behind(job.radii[mirrored], radius) or _is_behind(radius, job.radii[mirrored])):
-            source = mirrored
-    job.hidden[at], job.hidden_radii[at] = source, radius
+    place, radius = job.hidden[at], NOTHING
+    if _is_revealed(job, at) and not (place >= 0 and _is_revealed(job, _index(job, place))):
+        job.hidden[at], radius = len(job.radii) + at, job.revealed_radii[at]
+    elif place >= 0:
+        job.hidden[at], radius = _mirrored(job, x, y, place), job.radii[_index(job, place)]
+        # The further from the outline, the vaguer the guess.
+        vague = _VAGUENESS * (math.sqrt(_distance_squared(place, x, y)) - 1)
+        if abs(radius) < vague:
+            radius = vague
+    job.hidden_radii[at], job.shares[at] = radius, 1
+    if place >= 0 and radius < BACKDROP and _distance_squared(place, x, y) <= 2:
+        job.shares[at] = _share(job, at, at + at - _index(job, place))
+
+
+def _is_revealed(job: Defocus, at: int) -> bool:
+    return len(job.revealed_radii) > 0 and _is_behind(job.revealed_radii[at], job.radii[at])
+
+
+def _mirrored(job: Defocus, x: int, y: int, place: int) -> int:
+    """The pixel as far beyond the outline as this one is within it, if that shows the same thing."""
+    source = _index(job, place)
+    far_x, far_y = 2 * (place & _COLUMN_MASK) - x, 2 * (place >> _ROW_SHIFT) - y
+    if _distance_squared(place, x, y) <= 2 or not (0 <= far_x < job.width and 0 <= far_y < job.height):
+        return source
+    far = far_y * job.width + far_x
+    apart = _is_behind(job.radii[far], job.radii[source]) or _is_behind(job.radii[source], job.radii[far])
+    return source if apart else far
+
+
+def _share(job: Defocus, at: int, inner: int) -> float:
+    """How much of a pixel on an outline is the nearer thing, by where its colour lies between the two sides."""
+    if not 0 <= inner < job.width * job.height or _is_behind(job.radii[inner], job.radii[at]):
+        return 1.0
+    behind = lanes_of(job.pixels[job.hidden[at]], job.straight)
+    contrast = lanes_of(job.pixels[inner], job.straight) - behind
+    along, whole = (lanes_of(job.pixels[at], job.straight) - behind) * contrast, contrast * contrast
+    share = (along[0] + along[1] + along[2] + along[3] + 64) / (
+        whole[0] + whole[1] + whole[2] + whole[3] + 64
+    )
+    return float(min(max(share, 0.05), 1.0))

@@ -19,7 +19,7 @@ from render3d.jit.lanes import (
     mask_bits,
     store,
 )
-from render3d.post.defocus.state import BACKDROP, COVERAGE, LARGEST, MARGIN, RING, STEPS, Defocus
+from render3d.post.defocus.state import BACKDROP, COVERAGE, LARGEST, MARGIN, RING, STEPS, Defocus, lanes_of
 
 _SHARP = 0.5  # a circle of this radius fills one pixel
 _TRACE = 1e-7  # of coverage; less is the rounding of the sums
@@ -62,7 +62,7 @@ def _collect(job: Defocus, row: int) -> tuple[int, int]:
                 at = source_y * job.width + x
                 radius = abs(radii[at])
                 # Only what is really seen carries light beyond white: a guess would add false highlights.
-                plain = _lanes_of(job.pixels[job.hidden[at] if job.of_hidden else at], job.straight) * weight
+                plain = _source(job, at) * weight
                 real = not job.of_hidden and y == source_y
                 left = _add_to_cells(
                     job, x, plain + _light_of(job, at, radius) * weight if real else plain, radius
@@ -75,15 +75,15 @@ def _collect(job: Defocus, row: int) -> tuple[int, int]:
     return start, end
 
 
-def _lanes_of(word: int, straight: bool) -> Lanes:
-    color = floats(ints(word) >> ints((0, 8, 16, 24, 0, 0, 0, 0)) & ints((255, 255, 255, 255, 0, 0, 0, 0)))
-    if straight:
-        color = np.where(ints(LANE_NUMBERS) < 3, color * floats(color[3]) * (1 / 255), color)
-    return color + floats((0, 0, 0, 0, 0, 0, 0, 1))
+def _source(job: Defocus, at: int) -> Lanes:
+    lanes = lanes_of(job.pixels[job.hidden[at] if job.of_hidden else at], job.straight)
+    if not job.of_hidden and job.shares[at] < 1:
+        lanes -= lanes_of(job.pixels[job.hidden[at]], job.straight) * (1 - job.shares[at])
+    return lanes
 
 
 def _light_of(job: Defocus, at: int, radius: float) -> Lanes:
-    plane = len(job.pixels)
+    plane = len(job.radii)
     light = floats((0, 0, 0, 0, job.light[at], job.light[plane + at], job.light[2 * plane + at], 0))
     return light * min(max(radius - _SHARP, 0.0), 1.0)
 
@@ -124,7 +124,10 @@ def _scatter(job: Defocus, row: int, start: int, end: int) -> None:
         job.cell_radii[column] = 0
         lanes *= job.inverse_areas[step]
         above = below = middle + column
-        for down in range((step + STEPS // 2 - 1) // STEPS + 1):
+        rows = (step + STEPS // 2 - 1) // STEPS
+        for down in range(rows + 1):
+            if 0 < down == rows:
+                lanes *= step / STEPS + 0.5 - rows  # the circle reaches only so far into its last row
             span = job.spans[step * (LARGEST + 1) + down]
             half = int(span)
             outer = lanes * (floats(span) - floats(half))
@@ -185,16 +188,16 @@ def _between(job: Defocus, ring: int, place: float) -> Lanes:
 
 def finish_layers(job: Defocus) -> None:
     """Fill what is still open, write the band's pixels and light, and clear its totals."""
-    first, plane = job.top * job.width, len(job.pixels)
+    first, plane = job.top * job.width, len(job.radii)
     for y in range(job.top, job.bottom):
         for x in range(job.width):
             at = y * job.width + x
             total = load(job.totals, (at - first) * LANES)
             if job.radii[at] >= BACKDROP or total[COVERAGE] <= _TRACE:
-                total += _lanes_of(job.pixels[at], job.straight) * (1 - total[COVERAGE])
+                total += lanes_of(job.pixels[at], job.straight) * (1 - total[COVERAGE])
             elif job.hidden_radii[at] >= BACKDROP:
                 behind = job.background[y * job.background_step_y + x * job.background_step_x]
-                total += _lanes_of(behind, False) * (1 - total[COVERAGE])
+                total += lanes_of(behind, False) * (1 - total[COVERAGE])
             else:
                 total /= total[COVERAGE]
             store(job.totals, (at - first) * LANES, np.maximum(total, 0))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render3d.jit.lanes import Lanes
+from render3d.jit.lanes import LANE_NUMBERS, Lanes, floats, ints
 from render3d.jit.records import Record, pointer
 
 BACKDROP = 1e9  # in place of a radius: the background, which is behind all else and stays sharp
@@ -20,11 +20,13 @@ class Defocus(Record):
     height: int
     straight: bool  # the pixels' alpha
     # Padded planes. Radii are those of the blur circles in pixels, negative in front of the focus.
-    pixels: Lanes = pointer(np.int32)
+    pixels: Lanes = pointer(np.int32)  # then a second plane, if the frame was drawn without its foreground
+    revealed_radii: Lanes = pointer(np.float32)  # of that plane; else empty
     light: Lanes = pointer(np.float32)
     radii: Lanes = pointer(np.float32)
     hidden: Lanes = pointer(np.int32)  # the pixel that stands in for what this one hides
     hidden_radii: Lanes = pointer(np.float32)
+    shares: Lanes = pointer(np.float32)  # of a pixel on an outline, that which is not the hidden thing
     blurred: Lanes = pointer(np.int32)
     spread_light: Lanes = pointer(np.float32)
     all_light: Lanes = pointer(np.float32)  # with that which stays sharp
@@ -53,3 +55,11 @@ class Defocus(Record):
     # For each tabulated radius: 1 / area, and for each row from the centre, half its width plus a half.
     inverse_areas: Lanes = pointer(np.float32)
     spans: Lanes = pointer(np.float32)
+
+
+def lanes_of(word: int, straight: bool) -> Lanes:
+    """A pixel as lanes, with no light beyond white."""
+    color = floats(ints(word) >> ints((0, 8, 16, 24, 0, 0, 0, 0)) & ints((255, 255, 255, 255, 0, 0, 0, 0)))
+    if straight:
+        color = np.where(ints(LANE_NUMBERS) < 3, color * floats(color[3]) * (1 / 255), color)
+    return color + floats((0, 0, 0, 0, 0, 0, 0, 1))

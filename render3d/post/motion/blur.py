@@ -32,7 +32,7 @@ def blur_motion(request: FrameRequest, draw: Draw, duration: float, loop: bool) 
     if travel < _STILL:
         return draw(request)
     # A pixel apart, and further in a streak so long that each moment is faint.
-    count = min(max(math.ceil(travel / (1 + travel / MOST_MOMENTS)), 2), MOST_MOMENTS)
+    count = min(max(math.ceil(travel / (1 + travel / (2 * MOST_MOMENTS))), 2), MOST_MOMENTS)
     planes: frozenset[Plane] = request.planes | {"overexposure"}
     frames = (
         draw(
@@ -64,7 +64,7 @@ def _mean(frames: Iterator[Frame], count: int, snapshot: Snapshot, straight: Fra
         return replace(first, color=color)
     light = highlights.total / np.float32(count)
     streaks = padded(np.maximum(light - highlights.least, 0))
-    color = with_glow(color, streaks, straight is not None, snapshot.tone == "neutral")
+    color = with_glow(color, streaks, straight is not None, snapshot.tone)
     return replace(first, color=color, overexposure=light)
 
 

@@ -125,9 +125,9 @@ def _afterimage(trail: Trail, memory: Lanes, at: int, now: Color, read: _Read, w
 
 
 def _joined(now: Color, last: Color, before_last: Color, decay: float) -> Color:
-    """With what arrived in the last frame: where two streaks meet, each has only part of the light."""
-    arrived = np.maximum(_strength(last) - _strength(before_last), 0) * decay
-    return _plus(now, last, np.minimum(arrived, 255 - _strength(now)) / np.maximum(_strength(last), 1))
+    """Over what passed in the last frame: where two streaks meet, each has only part of the light."""
+    arrived = np.maximum(_strength(last) - np.minimum(_strength(before_last), _strength(now)), 0) * decay
+    return _plus(now, last, arrived * (1 - _strength(now) * (1 / 255)) / np.maximum(_strength(last), 1))
 
 
 def _strength(color: Color) -> Lanes:
