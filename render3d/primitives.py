@@ -6,9 +6,7 @@ broadcast views, and all their values are finite.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, TypeVar
-
-import numpy as np
+from typing import TypeAlias, TypeVar
 
 from render3d.geometry.mesh import MeshSet
 from render3d.numeric.arrays import Bools, Floats, Ints
@@ -64,13 +62,5 @@ def cleared(batch: _Batch, which: Bools) -> _Batch:
     return replace(batch, color=batch.color * ~which[..., None]) if which.any() else batch
 
 
-def only(batch: _Batch, which: Bools) -> _Batch:
-    """Those items; the batch itself if that is all of them. A path is kept whole or not at all."""
-    if which.all():
-        return batch
-    items: dict[str, Any] = {
-        name: each[which] for name, each in vars(batch).items() if isinstance(each, np.ndarray)
-    }
-    if isinstance(batch, Lines):
-        items["previous"] = np.where(items["previous"] < 0, -1, (np.cumsum(which) - 1)[items["previous"]])
-    return replace(batch, **items)
+def is_shadow_catcher(batch: Primitives) -> bool:
+    return isinstance(batch, Instances) and any(material.shadow_catcher for material in batch.materials)

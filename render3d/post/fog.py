@@ -5,7 +5,6 @@ is how much of that world shows there, whichever rasterizer drew them.
 """
 
 import operator
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,16 +23,19 @@ def fade_into_background(request: FrameRequest, draw: Draw) -> Frame:
     if fog is None or fog.color is not None:
         return draw(request)
 
-    def against(beyond: Texture, primitives: Sequence[Primitives]) -> Frame:
+    def against(beyond: Texture, request: FrameRequest) -> Frame:
         colored = replace(fog, color=beyond.pixels[0, 0, :3] / 255)
-        changed = replace(snapshot, primitives=primitives, background=beyond, fog=colored)
-        return draw(replace(request, snapshot=changed))
+        return draw(replace(request, snapshot=replace(request.snapshot, background=beyond, fog=colored)))
 
     # Added light hides nothing, and a white world has no room for it.
     hiding = list(map(_without_added_light, snapshot.primitives))
-    frame = against(_BLACK, snapshot.primitives)
-    on_black = frame if all(map(operator.is_, hiding, snapshot.primitives)) else against(_BLACK, hiding)
-    lift = against(_WHITE, hiding).color[..., 0].astype(np.int32) - on_black.color[..., 0]
+    frame = on_black = against(_BLACK, request)
+    probe = replace(request, planes=frozenset())
+    if not all(map(operator.is_, hiding, snapshot.primitives)):
+        # Only the difference of these two counts, so they need no light and no shadows.
+        probe = replace(probe, snapshot=replace(snapshot, primitives=hiding, lights=(), environment=None))
+        on_black = against(_BLACK, probe)
+    lift = against(_WHITE, probe).color[..., 0].astype(np.int32) - on_black.color[..., 0]
     words, clear = frame.color.view(np.int32)[..., 0], np.maximum(lift, 0) / np.float32(255)
 
     behind = unpacked(premultiplied_words(snapshot.background))

@@ -13,7 +13,7 @@ from render3d.jit.loader import run
 from render3d.jit.records import Record, inline, pointer
 from render3d.post.cutting import above_ground
 from render3d.post.request import Draw, FrameRequest
-from render3d.primitives import Instances, Primitives
+from render3d.primitives import is_shadow_catcher
 from render3d.shading.vectors import saturate
 from render3d.snapshot import Camera, Ground, Snapshot
 
@@ -47,14 +47,18 @@ class GroundReflection:
         mirrored = self._mirrored(snapshot, ground)
         image = draw(replace(request, snapshot=mirrored, planes=frozenset({"depth"}), premultiplied=True))
         background = _laid_over(snapshot.background, image, mirrored.camera, ground)
-        return draw(replace(request, snapshot=replace(snapshot, background=background)))
+        frame = draw(replace(request, snapshot=replace(snapshot, background=background)))
+        if frame.depth is not None and image.depth is not None:  # so that a lens blurs the mirror image too
+            shows = (background.pixels != snapshot.background.pixels).view(np.int32)[..., 0] != 0
+            np.copyto(frame.depth, image.depth[::-1], where=shows & (frame.depth == 0))
+        return frame
 
     def _mirrored(self, snapshot: Snapshot, ground: Ground) -> Snapshot:
         """Seen from below the ground. The camera is turned upside down, to stay right-handed."""
         camera, up, fog = snapshot.camera, ground.up, snapshot.fog
         position = camera.position - 2 * (dot(camera.position, up) - ground.height) * up
         axes = (camera.axes - 2 * dot(camera.axes, up)[:, None] * up) * np.array([[1], [-1], [1]])
-        primitives = [batch for batch in snapshot.primitives if not _is_catcher(batch)]
+        primitives = [batch for batch in snapshot.primitives if not is_shadow_catcher(batch)]
         if ground.height > self._lowest:
             primitives = [part for batch in primitives for part in above_ground(batch, ground)]
         if fog is not None and fog.bottom_color is not None:
@@ -67,10 +71,6 @@ def _is_seen_from_above(ground: Ground, camera: Camera) -> bool:
     if camera.orthographic:
         return bool(dot(camera.axes[2], ground.up) <= 0)
     return bool(dot(camera.position, ground.up) > ground.height)
-
-
-def _is_catcher(batch: Primitives) -> bool:
-    return isinstance(batch, Instances) and any(material.shadow_catcher for material in batch.materials)
 
 
 def _laid_over(background: Texture, image: Frame, camera: Camera, ground: Ground) -> Texture:

@@ -69,3 +69,40 @@ def test_a_frame_alone_equals_that_frame_in_a_run(raster, loop, half_life):
     run = list(render3d.render_frames(loaded))
     for number in (15, 0, 9):
         assert_near(render3d.render_frame(loaded, number), run[number], 0)
+
+
+@both_rasterizers
+def test_scenery_in_front_hides_a_trail(raster):
+    wall, post = rectangle(0, 0, 81, 7, unlit("navy"), -5), rectangle(4, 0, 4, 7, unlit("teal"), 5)
+    frame = render3d.render_frame(hopping(others=[wall, post], raster=raster), 3)
+    assert_near(frame[2, 2:16:4, :3], [(32, 32, 144), (0, 128, 128), (128, 128, 191), (255, 255, 255)])
+
+
+@both_rasterizers
+def test_scenery_leaves_a_trail_on_the_background_as_the_camera_moves(raster):
+    camera = {"position": [{"expr": "40.5 + 40 * t"}, -3.5, 100], "direction": [0, 0, -1], "ortho": 7}
+    loaded = hopping(others=[rectangle(60, 0, 4, 4, unlit())], raster=raster, camera=camera)
+    assert_near(render3d.render_frame(loaded, 3)[2, 50:64:4, 0], (255, 128, 64, 32))
+
+
+@pytest.mark.parametrize("others", [[], [rectangle(0, 0, 81, 7, unlit("black"), -5)]])
+@pytest.mark.parametrize("width", [1, 4, 7])
+def test_with_an_open_shutter_a_trail_is_unbroken(others, width):
+    square = rectangle(0, 0, width, 4, unlit()) | {"position": [{"expr": "80 * t"}, -2, 1]}
+    keys = scene([square, *others], (81, 7), fps=10, duration=1, trails=0.2, motion_blur=1)
+    row = render3d.render_frame(keys, 9)[2, 16:68, 0].astype(int)
+    assert row[0] > 0 and (row >= 0.85 * np.maximum.accumulate(row) - 1).all()
+
+
+@both_rasterizers
+@pytest.mark.parametrize("loop", [False, True])
+def test_over_a_floor_and_blurred_a_frame_alone_equals_that_frame_in_a_run(raster, loop):
+    things = [
+        {"type": "particles", "count": 30, "radius": [0.1, 0.4], "material": {"opacity": 0.7}},
+        {"type": "plane", "size": 5, "rotation": [-90, 0, 0]},
+    ]
+    keys = {"size": [37, 23], "fps": 10, "duration": 1.2, "trails": 0.05, "loop": loop, "raster": raster}
+    loaded = render3d.load_scene({"objects": things, "motion_blur": 0.7, **keys})
+    run = list(render3d.render_frames(loaded))
+    for number in (11, 1):
+        assert_near(render3d.render_frame(loaded, number), run[number], 0)

@@ -6,9 +6,10 @@ import numpy as np
 
 from render3d.geometry.transforms import dot, transform_directions
 from render3d.numeric.arrays import Floats
-from render3d.primitives import Discs, Instances, Primitives, only
+from render3d.primitives import Discs, Instances, Primitives
 from render3d.snapshot import Camera, Snapshot
 from render3d.world.billboards import depth_of
+from render3d.world.subsets import subset
 
 
 def without_foreground(snapshot: Snapshot, depth: float) -> Snapshot | None:
@@ -17,7 +18,7 @@ def without_foreground(snapshot: Snapshot, depth: float) -> Snapshot | None:
     kept = [(depths > depth) | (depths <= 0) for depths in farthest]
     if all(each.all() for each in kept):
         return None
-    return replace(snapshot, primitives=list(map(only, snapshot.primitives, kept)))
+    return replace(snapshot, primitives=list(map(subset, snapshot.primitives, kept)))
 
 
 def _farthest(batch: Primitives, camera: Camera) -> Floats:

@@ -116,7 +116,7 @@ def _mirrored(job: Defocus, x: int, y: int, place: int) -> int:
 
 
 def _share(job: Defocus, at: int, inner: int) -> float:
-    """How much of a pixel on an outline is the nearer thing, by where its colour lies between the two sides."""
+    """How much of a pixel on an outline is the nearer thing, by its colour and those of both sides."""
     if not 0 <= inner < job.width * job.height or _is_behind(job.radii[inner], job.radii[at]):
         return 1.0
     behind = lanes_of(job.pixels[job.hidden[at]], job.straight)

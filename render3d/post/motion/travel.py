@@ -39,7 +39,7 @@ def _distance(first: Snapshot, second: Snapshot, close: bool) -> float:
     )
     # What passes just outside the frame may throw its shadow into it.
     window = np.array(first.size)[:, None] * (1.0 if first.ground or _shadows(first) else 0.5)
-    farthest = max(_shadow_distances(first, second), default=0.0)
+    farthest = max([_backdrop_distance(first, second), *_shadow_distances(first, second)])
     matched = len(first.primitives) == len(second.primitives)
     for before, after in zip(
         first.primitives, second.primitives if matched else first.primitives, strict=True
@@ -48,7 +48,10 @@ def _distance(first: Snapshot, second: Snapshot, close: bool) -> float:
             after = before
         if view_moves or after is not before:
             start, end = _points(before, after, first)
-            farthest = max(farthest, _on_screen(one, start, other, end, window))
+            ways = _on_screen(one, start, other, end, window)
+            if isinstance(before, Discs):  # a faint one shows no steps, such as a star that passes the eye
+                ways *= np.minimum(2 * before.color[:, 3], 1)
+            farthest = max(farthest, float(np.fmax.reduce(ways, initial=0)))
     return farthest
 
 
@@ -61,6 +64,16 @@ def _same_items(before: Primitives, after: Primitives, close: bool) -> bool:
         if not (alike and np.array_equal(before.part, after.part)):
             return False
     return close or np.array_equal(before.color, after.color)
+
+
+def _backdrop_distance(first: Snapshot, second: Snapshot) -> float:
+    """How far an environment turns, where it is the background."""
+    if first.background is second.background or first.environment is None or second.environment is None:
+        return 0.0
+    before = dot(first.environment.axes[:, None], first.camera.axes)
+    after = dot(second.environment.axes[:, None], second.camera.axes)
+    zoom = 2 * first.size[1] if first.camera.orthographic else first.camera.zoom
+    return zoom * float(length(after - before).max())
 
 
 def _shadows(snapshot: Snapshot) -> bool:
@@ -144,13 +157,12 @@ def _points_in_view(batch: Instances, snapshot: Snapshot) -> tuple[Ints, Floats]
     return large, nearest(camera.position + ahead)
 
 
-def _on_screen(one: Camera, start: Floats, other: Camera, end: Floats, window: Floats) -> float:
-    """The longest way, within a window around the frame's centre, between two views of points."""
+def _on_screen(one: Camera, start: Floats, other: Camera, end: Floats, window: Floats) -> Floats:
+    """The length of each way, within a window around the frame's centre, between two views of points."""
     (before, ahead), (after, still_ahead) = _projected(one, start), _projected(other, end)
     meets = ((np.minimum(before, after) <= window) & (np.maximum(before, after) >= -window)).all(axis=0)
     across, down = np.clip(after, -window, window) - np.clip(before, -window, window)
-    squares = (across * across + down * down)[meets & ahead & still_ahead]
-    return float(np.sqrt(np.fmax.reduce(squares, initial=0)))
+    return np.where(meets & ahead & still_ahead, np.sqrt(across * across + down * down), 0)
 
 
 def _projected(camera: Camera, points: Floats) -> tuple[Floats, Bools]:

@@ -17,9 +17,10 @@ from render3d.jit.lanes import Lanes
 from render3d.numeric.elementary import power
 from render3d.post.request import Draw, FrameRequest
 from render3d.post.trails.afterimage import HALF_LIVES, MEMORY_PLANES, finish_frame
-from render3d.primitives import only
+from render3d.primitives import is_shadow_catcher
 from render3d.snapshot import Snapshot
 from render3d.world.scene import Scene
+from render3d.world.subsets import subset
 
 _NOTHING = Texture(np.zeros((1, 1, 4), np.uint8))
 _EMPTY = np.zeros(0, np.int32)
@@ -38,9 +39,7 @@ class Trails:
         self._decay = float(np.float32(power(np.array(0.5), np.array(1 / (half_life * float(scene.fps))))))
         self._compiled, self._joins = scene.raster == "depth", scene.motion_blurred
         self._movers = scene.graph.changing_orders()
-        self._splits = bool(len(self._movers)) and any(
-            not np.isin(batch.order, self._movers).all() for batch in scene.snapshot().primitives
-        )
+        self._splits = bool(len(self._movers) and self._part(scene.snapshot(), movers=False).primitives)
 
     def __call__(self, request: FrameRequest, draw: Draw) -> Frame:
         background = request.snapshot.background
@@ -70,9 +69,12 @@ class Trails:
         return frame
 
     def _part(self, snapshot: Snapshot, movers: bool) -> Snapshot:
-        batches = (only(batch, np.isin(batch.order, self._movers) == movers) for batch in snapshot.primitives)
-        part = replace(snapshot, primitives=[batch for batch in batches if len(batch.order)])
-        return replace(part, ground=None) if movers else part
+        batches = []
+        for batch in snapshot.primitives:
+            chosen = (np.isin(batch.order, self._movers) & (not is_shadow_catcher(batch))) == movers
+            if chosen.any():
+                batches.append(batch if chosen.all() else subset(batch, chosen))
+        return replace(snapshot, primitives=batches, ground=None if movers else snapshot.ground)
 
     def _new_state(self, frame: Lanes) -> dict[str, Any]:
         size = MEMORY_PLANES * len(frame)

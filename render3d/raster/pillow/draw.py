@@ -44,6 +44,8 @@ def left_out(snapshot: Snapshot) -> set[str]:
     features = {"shadows"} if any(light.shadows for light in snapshot.lights) else set()
     if snapshot.ground and snapshot.ground.reflection:
         features.add("the ground's reflection")
+    lens = {"bloom": snapshot.bloom, "depth of field": snapshot.camera.aperture}
+    features |= {name for name, amount in lens.items() if amount}
     for batch in snapshot.primitives:
         for material in batch.materials if isinstance(batch, Instances) else ():
             if (pbr := material.pbr) is None or material.shading == "unlit":
