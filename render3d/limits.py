@@ -21,7 +21,7 @@ MAX_PLACEMENT = 1e60  # of a world matrix's entries: times the largest size and 
 MAX_SEGMENTS = 2048
 MAX_LINE_WIDTH = 1000.0  # pixels
 MAX_LIGHTS = 64
-MAX_SHADOW_LIGHTS = 16  # further suns shine, but cast no shadows
+MAX_SHADOW_LIGHTS = 16  # further lights shine, but cast no shadows
 MAX_TEXT_CHARACTERS = 100_000  # of any one string
 MAX_LISTED_PROBLEMS = 100
 

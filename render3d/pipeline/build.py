@@ -12,7 +12,7 @@ from render3d.pipeline.environment import view_environment
 from render3d.pipeline.expansion import lay_out
 from render3d.pipeline.lighting import describe_lens, describe_lights
 from render3d.pipeline.screen_shapes import Segments, project_discs, project_segments
-from render3d.pipeline.shadows import shadow_passes
+from render3d.pipeline.shadows.cascades import shadow_passes
 from render3d.pipeline.triangles import assemble
 from render3d.pipeline.view import LARGEST_DISTANCE, View, to_view
 from render3d.primitives import Discs, Instances, Lines
@@ -40,9 +40,7 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
         view_environment(snapshot, [batch.instances for batch in placed], shadows) if layouts else None
     )
     lights = [*snapshot.lights, *(environment.suns if environment else ())]
-    suns = [light for light in lights if light.shadows and light.kind == "sun" and shadows and layouts][
-        :MAX_SHADOW_LIGHTS
-    ]
+    casting = [light for light in lights if light.shadows and shadows and layouts][:MAX_SHADOW_LIGHTS]
     view = view.narrowed(triangles.points, marked)
     view.project(triangles.points)
 
@@ -53,8 +51,8 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
         project_discs(discs, view),
         project_segments(lines + edges, view),
         describe_lens(view, snapshot.fog, snapshot.exposure, snapshot.tone),
-        describe_lights(view, lights, suns),
-        shadow_passes([batch.instances for batch in placed], suns, view, scratch),
+        describe_lights(view, lights, casting),
+        shadow_passes(placed, casting, view),
         environment,
     )
 

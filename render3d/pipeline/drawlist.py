@@ -13,7 +13,9 @@ from render3d.jit.records import Record, inline
 from render3d.numeric.arrays import Floats, Ints
 from render3d.pipeline.environment import ViewEnvironment
 from render3d.pipeline.view import View
+from render3d.primitives import Instances
 from render3d.shading.material import Material
+from render3d.snapshot import Camera
 
 # Rows of Triangles.attributes.
 NORMAL, UV, COLOR, TANGENT, ATTRIBUTE_ROWS = 0, 3, 7, 11, 15
@@ -79,15 +81,18 @@ class Stroke(Record):
 
 @dataclass(frozen=True)
 class ShadowPass:
-    """A part of the scene as one sun sees it."""
+    """One shadow map to draw: a cascade of a light, on one of its faces. Lengths are in texels."""
 
-    sun: int  # its ViewLight.shadow
-    triangles: Triangles
-    lens: NDArray[Any]
-    size: int  # pixels a side, each 2 x 2 texels
-    # (3, 4): from view space, in the view's unit, to a texel's x and y and its height toward the sun.
-    transform: Floats
-    nearness_step: float  # nearness is 2 + height * nearness_step
+    light: int  # its ViewLight.shadow
+    camera: Camera  # whose pixel is 2 x 2 texels
+    corner: tuple[int, int]  # from the camera's axis
+    size: tuple[int, int]
+    casters: Sequence[Instances]  # whose alpha is the opacity of their shadows
+    trusted: Floats  # (2, 2): the low and high corner of the part that answers for the light
+    fade: float  # within this of those sides, later maps answer in part
+    blur: float  # the radius of the sharpest shadow's filter, in pixels of the frame
+    light_size: float  # the tangent of a sun's angular radius, or another light's radius
+    apron: float  # how far past the trusted part the casters are still whole
 
 
 @dataclass(frozen=True)
@@ -105,10 +110,6 @@ class DrawList:
     @property
     def size(self) -> tuple[int, int]:
         return self.view.size
-
-    @property
-    def passes(self) -> list[Triangles]:
-        return [self.triangles, *(shadow.triangles for shadow in self.shadows)]
 
     @cached_property
     def shadow_count(self) -> int:

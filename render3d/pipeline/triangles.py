@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.geometry.transforms import length
-from render3d.numeric.arrays import Ints, joined_ranges
+from render3d.numeric.arrays import Bools, Ints, joined_ranges
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.clipping import clip_triangles, outside_codes
 from render3d.pipeline.drawlist import ATTRIBUTE_ROWS, FaceRun, Triangles
 from render3d.pipeline.expansion import Layout, expand
 from render3d.pipeline.view import View
+from render3d.primitives import Instances
 from render3d.shading.material import Material
 
 _UNUSED = 1e30  # a coordinate far outside the guard band
@@ -48,15 +49,12 @@ def _joined(runs: Sequence[NDArray[Any]]) -> NDArray[Any]:
 def _describe_runs(layout: Layout, first_material: int, view: View) -> NDArray[Any]:
     instances, index = layout.visible.instances, layout.visible.index
     meshes, material, color = instances.meshes, instances.material[index], instances.color.take(index, axis=0)
-    traits = np.array([_traits(each) for each in instances.materials]).take(material, axis=0)
-    double_sided, always_blends, follows_vertex_alpha = traits.T
     runs = FaceRun.zeros(len(index))
     runs["first"], runs["count"] = layout.face_starts[:-1], np.diff(layout.face_starts)
     runs["material"], runs["order"] = material + first_material, instances.order[index]
     runs["color"].T[:] = color.T
-    see_through = follows_vertex_alpha & meshes.see_through[layout.visible.part]
-    runs["translucent"] = (color[:, 3] < 1) | always_blends | see_through
-    runs["double_sided"] = double_sided
+    runs["translucent"] = (color[:, 3] < 1) | varies_in_alpha(instances, index)
+    runs["double_sided"] = np.array([each.double_sided for each in instances.materials]).take(material)
     runs["has_normals"], runs["has_colors"] = layout.normals is not None, meshes.colors is not None
     runs["uv_sets"] = 0 if layout.uvs is None else len(layout.uvs) // 2
     if layout.tangents is not None:
@@ -68,11 +66,21 @@ def _describe_runs(layout: Layout, first_material: int, view: View) -> NDArray[A
     return runs
 
 
-def _traits(material: Material) -> tuple[bool, bool, bool]:
+def varies_in_alpha(instances: Instances, index: Ints) -> Bools:
+    """Whether the material or the vertex colours of some instances let anything show through them."""
+    traits = np.array([_traits(each) for each in instances.materials])
+    always_blends, follows_vertex_alpha = traits.take(instances.material[index], axis=0).T
+    varies: Bools = always_blends | (
+        follows_vertex_alpha & instances.meshes.see_through[instances.part[index]]
+    )
+    return varies
+
+
+def _traits(material: Material) -> tuple[bool, bool]:
     uses_alpha = material.alpha_mode != "opaque"
     cut_away = material.alpha_mode == "mask" and material.alpha_cutoff > 1
     blends = material.blend == "add" or material.shadow_catcher or cut_away or material.has_holes
-    return material.double_sided, blends, uses_alpha
+    return blends, uses_alpha
 
 
 def _clipped(

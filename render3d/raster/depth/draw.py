@@ -32,12 +32,12 @@ def rasterize(
 ) -> Frame:
     width, height = draw_list.size
     frame = np.empty((height, width, 4), np.uint8)
-    materials = [pack_materials(triangles.materials) for triangles in draw_list.passes]
+    materials = pack_materials(draw_list.triangles.materials)
     stages = load_stages(draw_list, materials, planes)
     shadows = draw_shadow_maps(draw_list, scratch, threads)
     background = pack_background(draw_list.background)
     padded = height, width + -width % TILE_WIDTH
-    refracts = materials[0]["refracts"].any()
+    refracts = materials["refracts"].any()
     nearness = np.zeros(padded if "depth" in planes or refracts else 0, np.float32)
     overexposure = np.zeros((3, *padded) if "overexposure" in planes else 0, np.float32)
     environment = pack_environment(draw_list, scratch, threads)
@@ -49,7 +49,7 @@ def rasterize(
         "width": width,
         "height": height,
         "stages": stages,
-        "materials": materials[0],
+        "materials": materials,
         "strokes": draw_list.strokes,
         "discs": draw_list.discs,
         "lens": draw_list.lens,
@@ -63,15 +63,15 @@ def rasterize(
         "straighten": not (premultiplied or draw_list.background.opaque),
         "hard_strokes": samples == 1,
     }
-    if materials[0]["physical"].any():
+    if materials["physical"].any():
         fields["ggx_albedo"] = ggx_albedo()
-    if materials[0]["has_sheen"].any():
+    if materials["has_sheen"].any():
         fields["sheen_albedo"] = sheen_albedo()
 
     def draw(triangles: Triangles, fields: dict[str, Any]) -> None:
         draw_pass(triangles, draw_tiles, BY_SAMPLE_COUNT[samples], fields, scratch, threads)
 
-    if materials[0]["has_transmission"].any():
+    if materials["has_transmission"].any():
         from render3d.raster.depth.glass import draw_with_glass
 
         draw_with_glass(draw_list.triangles, fields, scratch, draw)

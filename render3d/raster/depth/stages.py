@@ -1,7 +1,7 @@
 """Chooses and loads the kernels that a frame needs, so that a scene compiles only what it uses."""
 
 import functools
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from typing import Any
 
 from numpy.typing import NDArray
@@ -9,19 +9,18 @@ from numpy.typing import NDArray
 from render3d.image.frame import Plane
 from render3d.jit.kernels import KERNELS, kernel_named
 from render3d.jit.loader import address_of, load_kernels
-from render3d.pipeline.drawlist import DrawList
+from render3d.pipeline.drawlist import DrawList, Triangles
 from render3d.raster.depth.state import Stages
 
 
-def load_stages(draw_list: DrawList, materials: Sequence[NDArray[Any]], planes: Set[Plane]) -> NDArray[Any]:
-    """`materials` are those of each of its passes."""
-    faces, strokes, discs = any(map(len, materials)), len(draw_list.strokes), len(draw_list.discs)
-    translucent = any(triangles.runs["translucent"].any() for triangles in draw_list.passes)
+def load_stages(draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane]) -> NDArray[Any]:
+    faces, strokes, discs = len(materials), len(draw_list.strokes), len(draw_list.discs)
+    translucent = draw_list.triangles.runs["translucent"].any()
     environment = draw_list.environment
     occluded = environment and environment.occluders and environment.occluders.sets
 
     def uses(flag: str) -> bool:
-        return any(each[flag].any() for each in materials)
+        return bool(materials[flag].any())
 
     needs: dict[str, object] = {
         "draw_tiles": True,
@@ -57,7 +56,8 @@ def load_stages(draw_list: DrawList, materials: Sequence[NDArray[Any]], planes: 
         "set_up_batch": True,
         "bin_faces": True,
         "blend_layers": translucent or strokes or discs,
-        "draw_shadow_tiles": draw_list.shadows,
+        "draw_solid_casters": draw_list.shadows,
+        "build_pyramid": draw_list.shadows,
         "bin_strokes": strokes,
         "bin_discs": discs,
         "write_planes": planes or uses("refracts"),
@@ -65,6 +65,14 @@ def load_stages(draw_list: DrawList, materials: Sequence[NDArray[Any]], planes: 
         "sort_bins": True,
     }
     return _addresses(tuple(name for name in KERNELS if needs.get(name)))
+
+
+def load_shadow_stages(triangles: Triangles, materials: NDArray[Any]) -> NDArray[Any]:
+    """For the casters of a shadow map that are drawn in tiles. Their materials are unlit."""
+    names = ["cover_opaque", "set_up_batch", "bin_faces", "draw_shadow_tiles", "sort_bins"]
+    if triangles.runs["translucent"].any():
+        names += ["shade_queue", "cover_translucent", "set_up_surfaces"]
+    return _addresses((*names, *["sample_map"] * bool(materials["uv_sets"].any())))
 
 
 @functools.cache

@@ -390,7 +390,7 @@ class Job(Record):
     discs: Sequence[Disc] = pointer(Disc)
     lens: Sequence[Lens] = pointer(Lens)
     lights: Sequence[ViewLight] = pointer(ViewLight)
-    shadows: Sequence[ShadowMap] = pointer(ShadowMap)  # each sun's in turn, finest first
+    shadows: Sequence[ShadowMap] = pointer(ShadowMap)  # each light's in turn, finest first
     shadow_count: int
     shades_light: bool  # else it is a shadow map, for which only alpha counts
     environment: EnvironmentMap = single(EnvironmentMap)

@@ -1,113 +1,149 @@
-"""Finds how much of each sun a fragment sees, through a tent filter over the sun's shadow maps."""
-
-import operator
+"""Finds how much of each light a fragment sees, by percentage-closer soft shadows (PCSS)."""
 
 import numpy as np
 
-from render3d.jit.lanes import (
-    LANE_NUMBERS,
-    LANES,
-    Lanes,
-    floats,
-    ints,
-    load,
-    lowest_bit,
-    mask_bits,
-    shuffle,
-    store,
-    store_where,
-)
-from render3d.raster.depth.composite.samples import per_pixel
+from render3d.jit.lanes import LANES, Lanes, floats, load, mask_bits, store
 from render3d.raster.depth.shade.rows import NORMAL, fragment_position, load_vector
+from render3d.raster.depth.shadows.filtering import (
+    Pair,
+    Receivers,
+    blocked_share,
+    certain,
+    penumbra_depth,
+    penumbra_radius,
+)
 from render3d.raster.depth.shadows.records import ShadowMap
 from render3d.raster.depth.state import STRIDE, Job, Queue, Tile
-from render3d.shading.vectors import Vector, added, dot, saturate, scaled, unit_vector
+from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scaled, tinted, unit_vector
 
-_UNKNOWN = 2.0  # as sunlight; what no map holds stays so, and is lit
-_RADIUS = LANES / 2  # texels; a row of the filter is one load
-_LIFT = 2.0  # texels along the normal, so that a surface never shades itself
-_CONE = 0.25  # rise a texel from the filter's middle that is put down to the surface's own curve
-_STEEPEST = 0.12  # the cosine below which a surface's slope, seen from the sun, is not believed
-# Rows of Tile.extra, each of LANES values: the filter of each of eight fragments.
-_LEFT, _NEARNESS, _SLOPE_X, _ROW_RISES, _ROW_WEIGHTS = (row * LANES for row in (0, 1, 2, 3, 3 + LANES))
+_LIFT = 0.45  # of the least blur, along the normal, so that a surface never shades itself
+_GRAZING = 0.06  # the cosine below which a filter moves off its surface rather than follow its slope
+_PAST_TERMINATOR = 0.25  # a cosine
+_NARROWEST = 0.6  # of the blur
+_ROUNDING = 2.0**-20  # of a nearness
+_UNANSWERED = 16 * LANES  # where in Tile.extra each fragment's share that no map has spoken for yet lies
 
 
 def sample_shadows(job: Job, tile: Tile, queue: Queue) -> None:
-    """Fills a row of `tile.unshadowed` for each sun, from the finest of its maps that holds each fragment."""
-    for sun in range(job.shadow_count):
+    """Fills a row of `tile.unshadowed` for each light. Its maps answer in turn, each for a share."""
+    for light in range(job.shadow_count):
         for at in range(0, queue.count, LANES):
-            store(tile.unshadowed, sun * STRIDE + at, floats(_UNKNOWN))
+            store(tile.unshadowed, light * STRIDE + at, floats(1))
+    light = -1
     for index in range(len(job.shadows)):
+        shadow = job.shadows[index]
         for at in range(0, queue.count, LANES):
-            _look_up(job, tile, queue, job.shadows[index], at)
-    for sun in range(job.shadow_count):
-        for at in range(sun * STRIDE, sun * STRIDE + queue.count, LANES):
-            store(tile.unshadowed, at, saturate(load(tile.unshadowed, at)))
+            if shadow.light != light:
+                store(tile.extra, _UNANSWERED + at, floats(1))
+            _look_up(job, tile, queue, shadow, at)
+        light = shadow.light
 
 
 def _look_up(job: Job, tile: Tile, queue: Queue, shadow: ShadowMap, at: int) -> None:
-    wanted = load(tile.unshadowed, shadow.sun * STRIDE + at) == _UNKNOWN
+    unanswered = load(tile.extra, _UNANSWERED + at)
+    if not mask_bits(unanswered > 0):
+        return
+    seen = fragment_position(job, tile, queue, at)
+    position = added(rotated(shadow.rotation, seen), tinted(shadow.offset, floats(1)))
+    (x, y), nearness, per_length = _projected(shadow, position)
+    trusted = shadow.trusted
+    inside = np.minimum(
+        np.minimum(x - trusted[0], y - trusted[1]), np.minimum(trusted[2] - x, trusted[3] - y)
+    )
+    say = np.where(per_length > 0, saturate(inside * shadow.fade_rate), 0) * unanswered
+    store(tile.extra, _UNANSWERED + at, unanswered - say)
+
+    blur = (seen[2] if job.lens[0].perspective else floats(1)) * shadow.blur * per_length
+    blur = np.minimum(np.maximum(blur, shadow.least_radius), shadow.most_radius)
+    outside = np.maximum(np.maximum(0 - x, 0 - y), np.maximum(x - shadow.widths[0], y - shadow.heights[0]))
+    stretch = _stretch(shadow, position)
+    spread = np.maximum(stretch[0], stretch[1]) * shadow.spread
+    widest = _radius(shadow, blur, np.maximum(shadow.nearest - nearness, 0) * spread)
+    wanted = (say > 0) & (outside < 2 * widest)
     if not mask_bits(wanted):
         return
-    normal = unit_vector(_turned(shadow, load_vector(tile.main, NORMAL + at)))
-    x, y, height = added(_turned(shadow, fragment_position(job, tile, queue, at)), scaled(normal, _LIFT))
-    x, y, height = x + shadow.transform[3], y + shadow.transform[7], height + shadow.transform[11]
-    wanted &= (x > LANES) & (x < shadow.size - LANES) & (y > LANES) & (y < shadow.size - LANES)
-    # A surface that faces away from the sun gets none of it anyway.
-    lanes, sunlight = mask_bits(wanted & (normal[2] > 0)), floats(1)
-    if lanes:
-        _place_filters(tile, shadow, (np.where(wanted, x, 0), np.where(wanted, y, 0), height), normal)
-        sunlight -= _blocked_share(tile, shadow, lanes)
-    store_where(tile.unshadowed, shadow.sun * STRIDE + at, wanted, sunlight)
+
+    normal = unit_vector(rotated(shadow.rotation, load_vector(tile.main, NORMAL + at)))
+    facing = 0 - (dot(normal, position) / position[2] if shadow.perspective else normal[2])
+    material = job.materials[queue.material]
+    if material.has_diffuse_transmission:
+        normal, facing = scaled(normal, np.where(facing < 0, -1.0, 1.0)), np.abs(facing)
+    # A surface shades its own back. A physical one may still catch light just past its terminator.
+    own = saturate(facing * (-1 / _PAST_TERMINATOR)) if material.physical else np.where(facing > 0, 0.0, 1.0)
+    wanted &= own < 1
+    receivers = _receivers(shadow, ((x, y), nearness), normal, facing, _LIFT * blur)
+    blocked = _soft_shadow(tile, shadow, receivers, wanted, (blur, widest), stretch, queue.whole)
+    if not material.shadow_catcher:
+        blocked += own * (1 - blocked)
+    row = shadow.light * STRIDE + at
+    store(tile.unshadowed, row, saturate(load(tile.unshadowed, row) - say * blocked))
 
 
-def _turned(shadow: ShadowMap, vector: Vector) -> Vector:
-    matrix = shadow.transform
-    return (
-        dot(vector, (matrix[0], matrix[1], matrix[2])),
-        dot(vector, (matrix[4], matrix[5], matrix[6])),
-        dot(vector, (matrix[8], matrix[9], matrix[10])),
-    )
+def _projected(shadow: ShadowMap, position: Vector) -> tuple[Pair, Lanes, Lanes]:
+    """Of a position in the light's view: its place in the map, its nearness, and the texels a length."""
+    per_length, nearness = floats(1 / shadow.texel), 2 - position[2] * shadow.depth_scale
+    if shadow.perspective:
+        inverse = 1 / position[2]
+        per_length, nearness = per_length * inverse, shadow.depth_scale * inverse
+    place = position[0] * per_length + shadow.center_x, position[1] * per_length + shadow.center_y
+    return place, nearness, per_length
 
 
-def _place_filters(tile: Tile, shadow: ShadowMap, position: Vector, normal: Vector) -> None:
-    """Each lies in its fragment's own plane, and rises a little from its middle."""
-    (x, y, height), rows, step = position, tile.extra, shadow.nearness_step
-    slope_x, slope_y, _ = scaled(normal, -step / np.maximum(normal[2], _STEEPEST))
-    left, top = ints(x + (0.5 - _RADIUS)), ints(y + (0.5 - _RADIUS))
-    store(tile.taps, 0, top * shadow.size + left)
-    store(rows, _LEFT, floats(left) + 0.5 - x)
-    store(rows, _NEARNESS, height * step + 2)
-    store(rows, _SLOPE_X, slope_x)
-    for row in range(LANES):
-        down = floats(top + row) + 0.5 - y
-        store(rows, _ROW_RISES + row * LANES, down * slope_y + np.abs(down) * (_CONE * step))
-        store(rows, _ROW_WEIGHTS + row * LANES, _RADIUS - np.abs(down))
+def _stretch(shadow: ShadowMap, position: Vector) -> Pair:
+    """How much wider a round light is in a map's x and y than it is on the axis."""
+    if not shadow.perspective:
+        return floats(1), floats(1)
+    across, down = position[0] / position[2], position[1] / position[2]
+    return np.sqrt(1 + across * across), np.sqrt(1 + down * down)
 
 
-def _blocked_share(tile: Tile, shadow: ShadowMap, lanes: int) -> Lanes:
-    for at in range(0, LANES * LANES, LANES):
-        store(tile.square, at, floats(0))
-    while lanes:
-        store(tile.square, lowest_bit(lanes) * LANES, _blocked_columns(tile, shadow, lowest_bit(lanes)))
-        lanes &= lanes - 1
-    halves = per_pixel(tile.square, 0, operator.add), per_pixel(tile.square, 4 * LANES, operator.add)
-    blocked = shuffle(*halves, (0, 2, 4, 6, 8, 10, 12, 14)) + shuffle(*halves, (1, 3, 5, 7, 9, 11, 13, 15))
-    share: Lanes = blocked * (1 / _RADIUS**4)
-    return share
+def _radius(shadow: ShadowMap, blur: Lanes, penumbra: Lanes) -> Lanes:
+    return np.minimum(np.sqrt(blur * blur + penumbra * penumbra), shadow.most_radius)
 
 
-def _blocked_columns(tile: Tile, shadow: ShadowMap, lane: int) -> Lanes:
-    """The weight, in each column of one fragment's filter, of the texels that lie above it."""
-    rows, total = tile.extra, floats(0)
-    across = floats(LANE_NUMBERS) + rows[_LEFT + lane]
-    middle = (
-        across * rows[_SLOPE_X + lane]
-        + np.abs(across) * (_CONE * shadow.nearness_step)
-        + rows[_NEARNESS + lane]
-    )
-    for row in range(LANES):
-        texels, at = load(shadow.nearness, tile.taps[lane] + row * shadow.size), row * LANES + lane
-        total += np.where(texels > middle + rows[_ROW_RISES + at], floats(rows[_ROW_WEIGHTS + at]), 0)
-    blocked: Lanes = total * (_RADIUS - np.abs(across))
-    return blocked
+def _receivers(
+    shadow: ShadowMap, point: tuple[Pair, Lanes], normal: Vector, facing: Lanes, lift: Lanes
+) -> Receivers:
+    """Each one's plane is lifted off its surface by some texels."""
+    (x, y), nearness = point
+    step = (nearness if shadow.perspective else floats(shadow.depth_scale)) * shadow.texel
+    steepness = step / np.maximum(facing, _GRAZING)
+    # A lift toward the light leaves shadows in place. Near a terminator, facets need one along the normal.
+    sideways = lift * saturate(1.5 - 3 * facing)
+    nearness += (lift - sideways) * steepness + sideways * facing * step + np.abs(nearness) * _ROUNDING
+    slope_x, slope_y, _ = scaled(normal, 0 - steepness)
+    off_x, off_y, _ = scaled(normal, saturate(1 - facing * (1 / _GRAZING)))
+    place = x + normal[0] * sideways, y + normal[1] * sideways
+    return place, nearness, (slope_x, slope_y), step, (off_x, off_y)
+
+
+def _soft_shadow(
+    tile: Tile,
+    shadow: ShadowMap,
+    receivers: Receivers,
+    wanted: Lanes,
+    radii: Pair,
+    stretch: Pair,
+    in_row: bool,
+) -> Lanes:
+    """The share of the light that is hidden. `radii` are the least and the most that a filter may have."""
+    blur, widest = radii
+    lanes, radii = mask_bits(wanted), (blur, blur)
+    if shadow.spread > 0:
+        # A penumbra that is much narrower than the blur would not show, and is not searched for.
+        shows = saturate(penumbra_depth(shadow, receivers) / (_NARROWEST * blur) - 1)
+        searching = lanes & mask_bits(shows > 0)
+        if searching:
+            lit, dark = certain(shadow, receivers, widest)
+            shows, searching = np.where(lit | dark, 0, shows), searching & ~mask_bits(lit | dark)
+        if searching:
+            most = np.maximum(stretch[0], stretch[1])
+            penumbra = penumbra_radius(
+                tile, shadow, receivers, most * shadow.spread, widest, searching, in_row
+            )
+            penumbra *= shows / most
+            radii = _radius(shadow, blur, penumbra * stretch[0]), _radius(shadow, blur, penumbra * stretch[1])
+    lit, dark = certain(shadow, receivers, np.maximum(radii[0], radii[1]))
+    lanes &= ~mask_bits(lit | dark)
+    blocked = blocked_share(tile, shadow, receivers, radii, lanes, in_row) if lanes else floats(0)
+    return np.where(wanted, np.where(dark, 1.0, np.where(lit, 0.0, blocked)), 0.0)
