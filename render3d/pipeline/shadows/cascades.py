@@ -112,7 +112,7 @@ def _cascades(casters: Casters, light: Light, index: int, face: _Face, view: Vie
     if not bounded.any():
         return
     # Shadows show only on what is in view, and only near the bounded casters.
-    region = _grown(_around(rectangles, bounded), min(reach, _WIDEST_APRON * texel))
+    region = _grown(_around(rectangles, bounded), min(reach, _WIDEST_APRON * texel) + _APRON * texel)
     region = _within(_within(region, _around(rectangles, left)), seen)
     subject = to_view(camera, casters.subject)
     middle = subject[:2] / (1 if camera.orthographic else max(subject[2], 1e-200))
@@ -192,7 +192,9 @@ def _sharpness(casters: Casters, light: Light, view: View) -> tuple[float, float
     camera, side, size = view.camera, min(view.size), half_size(light)
     distance = 1.0
     if light.kind != "sun":
-        distance = max(float(length(casters.subject - light.vector)), casters.subject_radius, 1e-100)
+        distance = max(
+            float(length(casters.subject - np.asarray(light.vector))), casters.subject_radius, 1e-100
+        )
     soft = casters.has_ground and not size
     share, texels = (_GROUND_BLUR, _GROUND_BLUR_TEXELS) if soft else (_BLUR, _BLUR_TEXELS)
     if size:
@@ -246,11 +248,12 @@ def _around(rectangles: Floats, chosen: Bools) -> Floats:
 
 
 def _within(rectangle: Floats, bounds: Floats) -> Floats:
-    return np.clip(rectangle, bounds[0], bounds[1])
+    inside: Floats = np.clip(rectangle, bounds[0], bounds[1])
+    return inside
 
 
 def _grown(rectangle: Floats, margin: float) -> Floats:
-    return rectangle + np.array([[-margin], [margin]])
+    return np.stack([rectangle[0] - margin, rectangle[1] + margin])
 
 
 def _overlaps(rectangles: Floats, other: Floats) -> Bools:

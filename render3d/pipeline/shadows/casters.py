@@ -112,7 +112,8 @@ def _half_sizes(batch: Placed) -> Floats:
 def _radii(batch: Placed) -> Floats:
     """Of spheres around the instances. Unlike their boxes, these stay the same as they turn."""
     squares = combine_columns(batch.matrix * batch.matrix, np.square(_half_sizes(batch)))
-    return np.maximum(np.sqrt(squares[0] + squares[1] + squares[2]), batch.half_size.max(axis=0))
+    radii: Floats = np.maximum(np.sqrt(squares[0] + squares[1] + squares[2]), batch.half_size.max(axis=0))
+    return radii
 
 
 def _subject(center: Floats, radius: Floats) -> tuple[Floats, float]:

@@ -111,8 +111,18 @@ def snapshot(dice):
     down = placement(rotation=90 * dice.numbers(3))[:, 1]
     lights = [
         Light(dice.pick("ambient", "environment"), np.abs(dice.numbers(3))),
-        Light("point", np.ones(3), dice.numbers(3), dice.pick(None, dice.positive())),
-        Light("sun", np.ones(3), down, shadows=dice.pick(False, False, False, True)),
+        Light(
+            dice.pick("point", "spot"),
+            np.ones(3),
+            dice.numbers(3),
+            dice.pick(None, dice.positive()),
+            dice.pick(False, False, False, True),
+            dice.pick(0, dice.positive(0.2)),
+            dice.pick(None, down),
+            (0, min(dice.positive(40), 90)),
+            dice.pick(False, True),
+        ),
+        Light("sun", np.ones(3), down, None, dice.pick(False, True), min(dice.pick(0, dice.positive(9)), 90)),
     ]
     shape = dice.pick((1, 1, 4), (height, 1, 4), (height, width, 4))
     background = Texture(dice.random.integers(0, 256, shape, np.uint8))
@@ -132,7 +142,9 @@ def crowd(dice):
     each, still = np.arange(len(looks)), placement(np.zeros((len(looks), 3)))
     solids = Instances(meshes, looks, each, each, still, dice.colors(len(looks)), each)
     camera = Camera(np.array([0, 0, 50.0]), np.diag([1.0, 1, -1]), 1, True)
-    sun = Light("sun", np.ones(3), np.array([0, 0.6, -0.8]), shadows=dice.pick(False, True))
+    sun = Light(
+        "sun", np.ones(3), np.array([0, 0.6, -0.8]), shadows=dice.pick(False, True), size=dice.pick(0, 9)
+    )
     return Snapshot((64, 32), camera, Texture(np.zeros((1, 1, 4), np.uint8)), [solids], [sun], None)
 
 
