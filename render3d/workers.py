@@ -14,7 +14,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MEMORY_PER_CORE = 256 * 2**20  # a batch's worker with its FFmpeg, or a kernel compiler
+MEMORY_PER_CORE = 384 * 2**20  # a kernel compiler peaks at 280 MB, beside the process that waits for it
 
 # A fork waits for this lock. Hold it for short work that a child could not bear to inherit half done.
 without_forking = threading.RLock()

@@ -25,15 +25,15 @@ def cpu(quota, group="cpu"):
         ("0::/\n", {"cpu.max": "250000 100000"}, 3),
         ("0::/\n", {"cpu.max": "10000 100000"}, 1),
         ("0::/\n", {"cpu.max": "9900000 100000"}, 64),
-        ("0::/\n", {"cpu.max": "800000 100000", "memory.max": GIGABYTE}, 4),
-        ("0::/\n", {"memory.max": 4 * GIGABYTE, "memory.high": 2 * GIGABYTE}, 8),
+        ("0::/\n", {"cpu.max": "800000 100000", "memory.max": GIGABYTE}, 2),
+        ("0::/\n", {"memory.max": 4 * GIGABYTE, "memory.high": 2 * GIGABYTE}, 5),
         ("0::/\n", {"memory.max": GIGABYTE // 10}, 1),
         ("0::/pod/job\n", {"pod/cpu.max": "300000 100000", "pod/job/cpu.max": "max 100000"}, 3),
         ("0::/pod/job\n", {"pod/other/cpu.max": "100000 100000"}, 64),
         (VERSION_1, cpu(-1) | {"memory/memory.limit_in_bytes": NO_MEMORY_LIMIT}, 64),
         (VERSION_1, cpu(200000), 2),
         (VERSION_1, cpu(-1) | cpu(500000, "cpu/docker/abc") | cpu(100000, "cpu/other"), 5),
-        (VERSION_1, {"memory/memory.limit_in_bytes": 3 * GIGABYTE}, 12),
+        (VERSION_1, {"memory/memory.limit_in_bytes": 3 * GIGABYTE}, 8),
     ],
 )
 def test_quotas(tmp_path, monkeypatch, groups, files, cores):
