@@ -6,8 +6,8 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
@@ -83,3 +83,12 @@ def map_ahead(
     finally:
         for future in pending:
             future.cancel()
+
+
+def in_parallel(function: Callable[[Item], object], items: Sequence[Item]) -> None:
+    """Run it on each item, a thread each. A lone item stays on this thread."""
+    if len(items) == 1:
+        function(items[0])
+    else:
+        with ThreadPoolExecutor(len(items)) as pool:
+            list(pool.map(function, items))

@@ -15,6 +15,8 @@ KERNELS = {
     "fill_visibility_grid": "raster.depth.occlusion.grid",
     "sample_visibility": "raster.depth.occlusion.grid",
     "find_visibility": "raster.depth.occlusion.visibility",
+    "fill_floor_grid": "raster.depth.occlusion.floor",
+    "smooth_floor_grid": "raster.depth.occlusion.floor",
     "voxelize": "raster.depth.occlusion.voxels",
     "splat_voxels": "raster.depth.occlusion.height_maps",
     "gather_irradiance": "raster.depth.shade.irradiance",

@@ -8,9 +8,8 @@ import numpy as np
 from render3d.image.frame import Frame, Plane
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import DrawList, Triangles
-from render3d.raster.depth.environment import pack_environment
 from render3d.raster.depth.jobs import draw_pass
-from render3d.raster.depth.materials import pack_materials
+from render3d.raster.depth.materials import pack_materials, smoothest_roughness
 from render3d.raster.depth.patterns import BY_SAMPLE_COUNT
 from render3d.raster.depth.shadows.maps import draw_shadow_maps
 from render3d.raster.depth.stages import load_stages
@@ -20,6 +19,7 @@ from render3d.raster.depth.state import (
 from render3d.raster.depth.textures import pack_background
 from render3d.raster.depth.tiles import draw_tiles
 from render3d.shading.albedo_tables import ggx_albedo, sheen_albedo
+from render3d.shading.ibl.octahedral import EnvironmentMap
 
 
 def rasterize(
@@ -40,8 +40,7 @@ def rasterize(
     refracts = materials["refracts"].any()
     nearness = np.zeros(padded if "depth" in planes or refracts else 0, np.float32)
     overexposure = np.zeros((3, *padded) if "overexposure" in planes else 0, np.float32)
-    environment = pack_environment(draw_list, scratch, threads)
-    fields = environment.fields | {
+    fields: dict[str, Any] = {
         "shades_light": True,
         "has_planes": bool(planes or refracts),
         "nearness_plane": nearness.view(np.int32),
@@ -63,6 +62,16 @@ def rasterize(
         "straighten": not (premultiplied or draw_list.background.opaque),
         "hard_strokes": samples == 1,
     }
+    if (environment := draw_list.environment) is not None:
+        levels = environment.sky.map_fields(smoothest_roughness(draw_list.triangles.materials))
+        placing = {"rotation": environment.rotation, "color": environment.color * environment.sky.unit}
+        fields["environment"], fields["reflects_environment"] = EnvironmentMap.row(levels | placing), True
+        fields["lit_by_environment"] = not environment.source.only_reflected
+        if environment.occluders and environment.occluders.sets:
+            from render3d.raster.depth.occlusion.packing import pack_occlusion
+
+            occlusion = pack_occlusion(draw_list, environment.occluders, stages, scratch, threads)
+            fields["occlusion"] = occlusion.record
     if materials["physical"].any():
         fields["ggx_albedo"] = ggx_albedo()
     if materials["has_sheen"].any():

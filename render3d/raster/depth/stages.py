@@ -31,6 +31,8 @@ def load_stages(draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane]
         "sample_visibility": occluded,
         "fill_visibility_grid": occluded,
         "find_visibility": occluded,
+        "fill_floor_grid": occluded and environment and environment.floor,
+        "smooth_floor_grid": occluded and environment and environment.floor,
         "voxelize": occluded,
         "splat_voxels": occluded,
         "convolve_panorama": occluded or (environment and uses("physical")),

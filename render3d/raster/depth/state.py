@@ -170,7 +170,7 @@ class Probes(Record):
     normal: Lanes = inline(np.float32, 3 * PROBES)
     visibility: Lanes = inline(np.float32, 4 * PROBES)
     target: Lanes = inline(np.int32, PROBES)  # a point of the grid, or a fragment of the queue
-    in_voxels: Lanes = inline(np.float32, 10 * LANES)  # the eight being tested, for each set of occluders
+    in_voxels: Lanes = inline(np.float32, 12 * LANES)  # the eight being tested and their bias, a set
     count: int
     stride: int  # between the directions that are used
     padding: Lanes = inline(np.int32, 14)  # to whole cache lines
@@ -312,6 +312,7 @@ class Tile(Record):
     probes: Probes = single(Probes)
     unshadowed: Lanes = inline(np.float32, MAX_SHADOW_LIGHTS * STRIDE)
     square: Lanes = inline(np.float32, LANES * LANES)
+    on_floor: Lanes = inline(np.int32, 4 * LANES)  # a mask for each eight queued fragments
     masks: Lanes = inline(np.int32, 4 * LANES)
     colors: Lanes = inline(np.int32, 2 * LANES)
     queues: Sequence[Queue] = inline(Queue, QUEUES)

@@ -119,7 +119,9 @@ class GroundNode(Node):
     """A floor under the objects that shows nothing but their shadows and their reflection."""
 
     color: Paint = key(Animated(COLOR), "Colour of the shadows.", default=Color(0, 0, 0))
-    opacity: Number = key(Animated(FRACTION), "Opacity of a full shadow.", default=0.4)
+    opacity: Number | None = key(
+        Animated(FRACTION), "Of a full shadow: 0.85 under an environment, else 0.4.", default=None
+    )
     height: Number | None = key(
         Animated(NUMBER), "Along the camera's up axis; by default where the objects rest.", default=None
     )
@@ -183,6 +185,11 @@ class SceneNode(Node):
     # Validation has already put these into expressions, text and paths.
     params: Mapping[str, Param] | None = key(PARAMS, "Named values for expressions and text.", default=None)
     objects: tuple[ObjectNode, ...] = key(OBJECTS, "What there is to draw.", default=())
+
+    @property
+    def has_environment(self) -> bool:
+        """Whether an environment lights it, unless its objects bring lights of their own."""
+        return self.environment is not None or self.lights is None
 
     def faults(self) -> Faults:
         if self.duration is not None and (frames := round(self.duration * self.fps)) > MAX_FRAMES:

@@ -27,19 +27,18 @@ class _Panel(NamedTuple):
 
 def _studio() -> Floats:
     """For a camera on +Z: a large key light at its upper left, a fill at its right, and strips behind."""
-    sky = _gradient(
-        {-1: 0.2, -0.45: 0.42, -0.12: 0.36, -0.01: 0.2, 0.02: 0.1, 0.3: 0.17, 1: 0.3}, (0.98, 1, 1.03)
-    )
+    heights = {-1: 0.24, -0.5: 0.36, -0.12: 0.3, -0.01: 0.17, 0.02: 0.07, 0.3: 0.12, 1: 0.2}
     return _with_panels(
-        sky,
-        _Panel(-52, 40, 52, 44, (5.6, 5.45, 5.2)),
-        _Panel(68, 14, 34, 52, (1.25, 1.3, 1.4)),
-        _Panel(170, 62, 70, 26, (2.0, 2.0, 2.0), 0.5),
-        _Panel(138, 20, 13, 58, (4.6, 4.8, 5.1)),
+        _gradient(heights, (0.97, 1, 1.05)),
+        _Panel(-58, 48, 48, 40, (6.2, 6.0, 5.7)),
+        _Panel(72, 14, 30, 50, (1.0, 1.05, 1.15)),
+        _Panel(138, 20, 12, 58, (4.6, 4.8, 5.1)),
         _Panel(-128, 14, 10, 50, (2.6, 2.6, 2.6)),
-        _Panel(0, 8, 50, 30, (0.5, 0.5, 0.5), 1),
-        _Panel(-70, -30, 90, 60, (0.6, 0.59, 0.57), 1),
-        _Panel(150, -25, 90, 50, (0.3, 0.3, 0.3), 1),
+        # Broad glows, which flat metal mirrors as gradients: behind for tops, low for sides, and ahead.
+        _Panel(196, 36, 100, 70, (1.25, 1.25, 1.25), 1),
+        _Panel(-78, -28, 76, 60, (0.62, 0.61, 0.59), 1),
+        _Panel(130, -28, 70, 50, (0.3, 0.3, 0.3), 1),
+        _Panel(-8, 8, 56, 36, (0.5, 0.5, 0.5), 1),
     )
 
 

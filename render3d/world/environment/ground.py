@@ -29,7 +29,9 @@ class GroundRig:
     def __init__(self, node: GroundNode, context: Context) -> None:
         self.reflects = node.reflection != 0
         self._color = context.bind(node.color, 4)[0]
-        self._shares = context.bind((node.opacity, node.reflection), 2)[0]
+        # Some of an environment's light gets almost everywhere, so its full shadow can be darker.
+        opacity = (0.85 if context.root.has_environment else 0.4) if node.opacity is None else node.opacity
+        self._shares = context.bind((opacity, node.reflection), 2)[0]
         self._height = None if node.height is None else context.bind(node.height, 1).item()
         self._plane = MeshSet.pack([shapes.plane()])
 

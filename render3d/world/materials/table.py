@@ -69,7 +69,7 @@ class MaterialTable:
         self._context = context
         self._factory = MaterialFactory(context.pixel_scale)
         root = context.root
-        self._satin = root.raster == "depth" and (root.environment is not None or root.lights is None)
+        self._satin = root.raster == "depth" and root.has_environment
         colors = list(map(_default_color, surfaces))
         opaque = [color if color.alpha == 1 else color._replace(alpha=1.0) for color in colors]
         self._color = self._bind(surfaces, "color", opaque, 4)

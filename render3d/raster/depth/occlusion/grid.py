@@ -23,7 +23,10 @@ from render3d.jit.lanes import (
     permuted,
     set_lanes,
     store,
+    store_where,
 )
+from render3d.raster.depth.composite.samples import lanes_of_mask
+from render3d.raster.depth.occlusion.floor import floor_nearness
 from render3d.raster.depth.occlusion.records import GRID_BITS
 from render3d.raster.depth.shade.rows import NEARNESS, NORMAL, VISIBILITY, load_vector
 from render3d.raster.depth.state import (
@@ -82,7 +85,7 @@ def fill_visibility_grid(job: Job, tile: Tile, surface: int) -> None:
                 _plane_at(planes, corner + 3, across, down),
             )
         )
-        wanted &= nearness > 0
+        wanted &= (nearness > 0) & (_floor_likeness(job, tile, across, down, nearness, normal) < 1)
         store(tile.grid, _NEARNESS + at, np.where(wanted, float_bits(nearness), 0))
         store(
             tile.grid,
@@ -129,6 +132,8 @@ def _test_probes(job: Job, probes: Probes) -> None:
 def sample_visibility(job: Job, tile: Tile, queue: Queue) -> None:
     """Fills the rows of VISIBILITY."""
     probes = tile.probes
+    if len(job.occlusion.floor.visibility) and _read_floor(job, tile, queue):
+        return
     if not tile.has_grid and not tile.layered:
         call(job.stages.fill_visibility_grid, job, tile, -1)
     for attempt in range(2):
@@ -148,6 +153,39 @@ def sample_visibility(job: Job, tile: Tile, queue: Queue) -> None:
             ]
 
 
+def _floor_likeness(job: Job, tile: Tile, x: Lanes, y: Lanes, nearness: Lanes, normal: Vector) -> Lanes:
+    """At least 1 on the floor."""
+    grid = job.occlusion.floor
+    gap = np.abs(floor_nearness(grid, x + tile.left, y + tile.top) - nearness)
+    facing = dot(normal, (grid.normal[0], grid.normal[1], grid.normal[2]))
+    return np.where(gap < (nearness if job.lens[0].perspective else floats(1)) * 1e-3, facing * 1.001, 0)
+
+
+def _read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
+    """True if all the fragments lie on the floor. Those that do are marked in Tile.on_floor."""
+    grid, everywhere = job.occlusion.floor, ALL
+    for at in range(0, queue.count, LANES):
+        x, y, normal = load(queue.x, at), load(queue.y, at), load_vector(tile.main, NORMAL + at)
+        on_floor = mask_bits(_floor_likeness(job, tile, x, y, load(tile.main, NEARNESS + at), normal) >= 1)
+        tile.on_floor[at // LANES] = on_floor
+        everywhere &= on_floor
+        if on_floor:
+            x, y = (x + tile.left) / grid.spacing, (y + tile.top) / grid.spacing
+            column, row = ints(x), ints(y)
+            right, lower, point = x - floats(column), y - floats(row), row * grid.columns + column
+            close = _are_close(point)
+            for channel in range(4):
+                a, b = _pairs(grid.visibility, channel * grid.rows * grid.columns, point, close)
+                c, d = _pairs(grid.visibility, (channel * grid.rows + 1) * grid.columns, point, close)
+                above, below = a + (b - a) * right, c + (d - c) * right
+                store(tile.shading, VISIBILITY + channel * STRIDE + at, above + (below - above) * lower)
+    return everywhere == ALL
+
+
+def _are_close(point: Lanes) -> bool:
+    return mask_bits((point >= point[0]) & (point < point[0] + LANES)) == ALL
+
+
 def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
     """Leaves the fragments that it cannot do among the probes."""
     lens, pattern = job.lens[0], job.patterns[tile.pattern]
@@ -155,8 +193,8 @@ def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
     for at in range(0, queue.count, LANES):
         x, y = load(queue.x, at), load(queue.y, at)
         nearness, normal = load(tile.main, NEARNESS + at), load_vector(tile.main, NORMAL + at)
-        missed = ALL
-        if tile.has_grid:
+        missed = elsewhere = ALL - (tile.on_floor[at // LANES] if len(job.occlusion.floor.visibility) else 0)
+        if tile.has_grid and elsewhere:
             across = np.maximum(x - pattern.grid_x[0] / SAMPLE_GRID, 0) * (1 / _STEP)
             down = np.maximum(y - pattern.grid_y[0] / SAMPLE_GRID, 0) * (1 / _STEP)
             column, row = ints(across), ints(down)
@@ -171,8 +209,13 @@ def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
                 sums = _with_row(sums, tile.grid, point + side * GRID_COLUMNS, fragment, right, weight)
             scale = (1 / _ONE) / sums[4]
             for channel in range(4):
-                store(tile.shading, VISIBILITY + channel * STRIDE + at, saturate(sums[channel] * scale))
-            missed = ALL - mask_bits(sums[4] > _LEAST_WEIGHT)
+                store_where(
+                    tile.shading,
+                    VISIBILITY + channel * STRIDE + at,
+                    lanes_of_mask(elsewhere),
+                    saturate(sums[channel] * scale),
+                )
+            missed &= ALL - mask_bits(sums[4] > _LEAST_WEIGHT)
         missed &= ALL >> max(LANES + at - queue.count, 0)
         if missed:
             _add_probes(tile, missed, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
@@ -181,8 +224,7 @@ def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
 def _with_row(
     sums: _Sums, grid: Lanes, point: Lanes, fragment: tuple[Lanes, Lanes, Vector], right: Lanes, weight: Lanes
 ) -> _Sums:
-    first = point[0]
-    close = mask_bits((point >= first) & (point < first + LANES)) == ALL
+    close = _are_close(point)
     nearness, normal = _pairs(grid, _NEARNESS, point, close), _pairs(grid, _NORMAL, point, close)
     red_green, blue_specular = (
         _pairs(grid, _RED_GREEN, point, close),

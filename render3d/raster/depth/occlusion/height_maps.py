@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from render3d.raster.depth.occlusion.records import TEXEL, HeightMap
 from render3d.raster.depth.occlusion.voxels import VoxelJob, voxelize
 from render3d.shading.vectors import Vector
 from render3d.shading.vectors import dot as dot_lanes
+from render3d.workers import in_parallel
 
 _MOST_VOXELS = 1 << 21
 _MOST_AREA = 400_000  # in voxels' sides; a set with more surface gets larger voxels
@@ -32,6 +32,7 @@ class HeightMaps(NamedTuple):
     heights: NDArray[np.uint8]
     origin: Floats  # (3,), of the voxels in the world
     voxel: float  # its side in the world
+    height_scale: float
 
 
 class SplatJob(Record):
@@ -58,12 +59,8 @@ def build_height_maps(
         SplatJob.row({"points": points, "maps": some, "heights": heights})
         for some in np.array_split(maps, threads)
     ]
-    if threads == 1:
-        run(splat_voxels, jobs[0])
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(lambda job: run(splat_voxels, job), jobs))
-    return HeightMaps(maps, heights, corner * voxel, voxel)
+    in_parallel(lambda job: run(splat_voxels, job), jobs)
+    return HeightMaps(maps, heights, corner * voxel, voxel, _height_scale(occluders.radius / voxel))
 
 
 def _voxel_points(
@@ -97,6 +94,10 @@ def _voxel_points(
     return points
 
 
+def _height_scale(radius: float) -> float:
+    return 253 / (2 * radius + 2)
+
+
 def _lay_out(directions: Floats, corner: Floats, sides: Any, center: Floats, radius: float) -> NDArray[Any]:
     """Each map covers what both the grid's box and the set's sphere cover."""
     # A skew axis, so that no map's texels line up with the voxels.
@@ -106,7 +107,7 @@ def _lay_out(directions: Floats, corner: Floats, sides: Any, center: Floats, rad
     low = np.maximum(middle - half, dot(axes, center) - radius - 1)
     high = np.minimum(middle + half, dot(axes, center) + radius + 1)
     scale = np.full((len(directions), 3), 1 / TEXEL)
-    scale[:, 2] = 253 / (2 * radius + 2)
+    scale[:, 2] = _height_scale(radius)
     whole = dot(axes, corner) * scale
     shift = whole - np.floor(low * scale + whole) + (_MARGIN, _MARGIN, 1)
     maps = HeightMap.zeros(len(directions))

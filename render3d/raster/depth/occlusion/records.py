@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from render3d.jit.lanes import Lanes
-from render3d.jit.records import Record, inline, pointer
+from render3d.jit.records import Record, inline, pointer, single
 
 TEXEL = 1.35  # in voxels: nearly every texel that a surface covers then gets one of its points
 GRID_BITS = 2  # visibility is found for one pixel in each square of this many bits a side
@@ -29,6 +29,7 @@ class OccluderMaps(Record):
     transform: Lanes = inline(np.float32, 12)  # (3, 4), from view space to voxels
     floor: Lanes = inline(np.float32, 4)  # the plane, in voxels, of a floor that is not among the occluders
     strength: float
+    height_scale: float  # from voxels
 
 
 class LightDirection(Record):
@@ -37,7 +38,17 @@ class LightDirection(Record):
     brightness: float
 
 
+class FloorGrid(Record):
+    visibility: Lanes = pointer(np.float32)  # (4, rows, columns); empty without a floor
+    rows: int
+    columns: int  # whole lanes
+    spacing: float  # in pixels
+    nearness: Lanes = inline(np.float32, 3)  # of the floor: the factors of pixel x and y, and a constant
+    normal: Lanes = inline(np.float32, 3)  # in view space
+
+
 class Occlusion(Record):
+    floor: FloorGrid = single(FloorGrid)
     sets: Sequence[OccluderMaps] = pointer(OccluderMaps)
     directions: Sequence[LightDirection] = pointer(LightDirection)
     to_world: Lanes = inline(np.float32, 9)  # from the view's axes

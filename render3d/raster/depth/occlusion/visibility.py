@@ -10,8 +10,8 @@ from render3d.shading.lens import position_at, to_eye_at
 from render3d.shading.microfacet import mirrored
 from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scaled, splat, tinted
 
-_LIFT = 1.6 * TEXEL  # voxels along the normal, so that a surface's own points never shade it
-_BIAS = 0.5  # in heights
+_LIFT = 1.2 * TEXEL  # voxels along the normal, so that a surface's own points never shade it
+_BIAS = 1.8 * TEXEL  # voxels along the direction, or the foot of a wall would shade itself from all sides
 
 
 def find_visibility(job: Job, probes: Probes) -> None:
@@ -29,8 +29,8 @@ def find_visibility(job: Job, probes: Probes) -> None:
         reflection = rotated(occlusion.to_world, mirrored(to_eye_at(job.lens[0], position), own))
         for index in range(len(occlusion.sets)):
             point = _lifted(occlusion.sets[index], position, normal)
-            for axis in range(3):
-                store(probes.in_voxels, (3 * index + axis) * LANES, point[axis])
+            for axis in range(4):
+                store(probes.in_voxels, (4 * index + axis) * LANES, point[axis])
 
         diffuse, hidden_diffuse = splat(floats(1e-12)), splat(floats(0))
         specular, hidden_specular = floats(1e-12), floats(0)
@@ -58,8 +58,8 @@ def find_visibility(job: Job, probes: Probes) -> None:
         store(probes.visibility, 3 * PROBES + at, saturate(1 - hidden_specular / specular))
 
 
-def _lifted(occluders: OccluderMaps, position: Vector, normal: Vector) -> Vector:
-    """In voxels. A point of the floor needs no lift, which keeps contact shadows tight."""
+def _lifted(occluders: OccluderMaps, position: Vector, normal: Vector) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """In voxels, and its bias in heights. The floor needs neither, and keeps tight contact shadows."""
     m, floor = occluders.transform, occluders.floor
     point = (
         dot(position, (m[0], m[1], m[2])) + m[3],
@@ -67,27 +67,31 @@ def _lifted(occluders: OccluderMaps, position: Vector, normal: Vector) -> Vector
         dot(position, (m[8], m[9], m[10])) + m[11],
     )
     above_floor = np.abs(dot(point, (floor[0], floor[1], floor[2])) + floor[3])
-    return added(point, scaled(normal, np.minimum(above_floor * 4, _LIFT)))
+    share = saturate(above_floor * 2)
+    x, y, z = added(point, scaled(normal, share * _LIFT))
+    return x, y, z, share * (_BIAS * occluders.height_scale) + 0.5
 
 
 def _hidden(job: Job, probes: Probes, direction: int, wanted: Lanes) -> Lanes:
     clear, points = floats(1), probes.in_voxels
     for index in range(len(job.occlusion.sets)):
-        occluders, at = job.occlusion.sets[index], 3 * index * LANES
+        occluders, at = job.occlusion.sets[index], 4 * index * LANES
         height_map = occluders.maps[direction]
         x, y, z = in_map(
             height_map, (load(points, at), load(points, at + LANES), load(points, at + 2 * LANES))
         )
         inside = (x > 1) & (x < height_map.width - 1) & (y > 1) & (y < height_map.height - 1)
         if mask_bits(wanted & inside):
-            clear *= 1 - occluders.strength * _filtered(occluders, height_map, x, y, z)
+            clear *= 1 - occluders.strength * _filtered(
+                occluders, height_map, x, y, z + load(points, at + 3 * LANES)
+            )
     return 1 - clear
 
 
 def _filtered(occluders: OccluderMaps, height_map: HeightMap, x: Lanes, y: Lanes, z: Lanes) -> Lanes:
     """Percentage-closer filtering of the four nearest texels."""
     x, y = clamped(x - 0.5, 0, height_map.width - 1.001), clamped(y - 0.5, 0, height_map.height - 1.001)
-    column, row, own = ints(x), ints(y), ints(clamped(z + _BIAS, 0, 256))
+    column, row, own = ints(x), ints(y), ints(clamped(z, 0, 256))
     index, right, lower = (
         row * height_map.width + column + height_map.start,
         x - floats(column),

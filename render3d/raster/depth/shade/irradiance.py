@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from render3d.image.color import to_srgb
 from render3d.jit.lanes import LANES, call, floats, load, store
 from render3d.raster.depth.shade.rows import (
     ALPHA,
@@ -19,7 +20,9 @@ from render3d.shading.ibl.equirect import luminance
 from render3d.shading.ibl.octahedral import irradiance
 from render3d.shading.lights import AMBIENT, matte_strength
 from render3d.shading.occlusion import with_bounces
-from render3d.shading.vectors import added, multiplied, rotated, splat, tinted
+from render3d.shading.vectors import added, multiplied, rotated, saturate, splat, tinted
+
+_TRACE = 0.03
 
 
 def gather_irradiance(job: Job, tile: Tile, queue: Queue) -> None:
@@ -74,4 +77,9 @@ def catch_shadows(job: Job, tile: Tile, queue: Queue) -> None:
                 strength = luminance(tinted(light.color, matte_strength(light, normal, position)))
                 total += strength
                 blocked += strength * (1 - load(tile.unshadowed, light.shadow * STRIDE + at))
-        store(tile.main, ALPHA + at, blocked / np.maximum(total, 1e-30))
+        share = saturate(blocked / np.maximum(total, 1e-30))
+        if job.lit_by_environment:
+            # As dark as on a white floor, but with an end: a real shadow's last trace would fill the frame.
+            share = np.maximum(1 - to_srgb(1 - share), 0)
+            share = share * share * (1 + _TRACE) / (share + _TRACE)
+        store(tile.main, ALPHA + at, share)

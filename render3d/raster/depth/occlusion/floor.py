@@ -1,0 +1,74 @@
+"""Visibility on the floor or the ground, found on a grid over the whole frame before any tile is drawn.
+
+On a plane that wide, the edge of each direction's shadow would show as a faint streak. A grid that no tile's
+side cuts can be smoothed, and a plane needs no rasterizing.
+"""
+
+import numpy as np
+
+from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, call, floats, ints, load, mask_bits, store
+from render3d.jit.records import Record, pointer
+from render3d.raster.depth.occlusion.records import FloorGrid
+from render3d.raster.depth.state import PROBES, Job, Probes
+
+_AT_ONCE = 160  # probes
+_STREAK = 0.012  # the most that one step of smoothing changes, so that real edges and contact shadows stay
+
+
+class Smoothing(Record):
+    spare: Lanes = pointer(np.float32)  # as large as the grid
+    widest_step: int
+
+
+def fill_floor_grid(job: Job, probes: Probes) -> None:
+    """Rows `first_row` to `end_row` of it."""
+    grid = job.occlusion.floor
+    probes.stride = 1
+    for row in range(job.first_row, job.end_row):
+        y = floats(row * grid.spacing)
+        for first in range(0, grid.columns, _AT_ONCE):
+            probes.count, seen = min(grid.columns - first, _AT_ONCE), 0
+            for at in range(0, probes.count, LANES):
+                x = (floats(LANE_NUMBERS) + (first + at)) * grid.spacing
+                nearness = floor_nearness(grid, x, y)
+                seen |= mask_bits(nearness > 0)
+                for axis in range(3):
+                    store(probes.place, axis * PROBES + at, (x, y, np.maximum(nearness, 1e-9))[axis])
+                    store(probes.normal, axis * PROBES + at, floats(grid.normal[axis]))
+            if seen:
+                call(job.stages.find_visibility, job, probes)
+            for channel in range(4):
+                start = (channel * grid.rows + row) * grid.columns + first
+                for at in range(0, probes.count, LANES):
+                    found = load(probes.visibility, channel * PROBES + at) if seen else floats(1)
+                    store(grid.visibility, start + at, found)
+
+
+def floor_nearness(grid: FloorGrid, x: Lanes, y: Lanes) -> Lanes:
+    return x * grid.nearness[0] + y * grid.nearness[1] + grid.nearness[2]
+
+
+def smooth_floor_grid(grid: FloorGrid, smoothing: Smoothing) -> None:
+    """An à trous filter, along rows and columns in turn, that only takes out small bumps."""
+    planes, spare, step = grid.visibility, smoothing.spare, 1
+    while step <= smoothing.widest_step:
+        for row in range(4 * grid.rows):
+            start = row * grid.columns
+            for at in range(0, grid.columns, LANES):
+                column, own = ints(LANE_NUMBERS) + at, load(planes, start + at)
+                inside = (column >= step) & (column < grid.columns - step)
+                if start + at >= step and start + at + step + LANES <= len(planes):
+                    own = np.where(inside, _relaxed(planes, start + at, step), own)
+                store(spare, start + at, own)
+        for row in range(4 * grid.rows):
+            reach = min(step, row % grid.rows, grid.rows - 1 - row % grid.rows)
+            for at in range(row * grid.columns, (row + 1) * grid.columns, LANES):
+                store(planes, at, _relaxed(spare, at, reach * grid.columns))
+        step *= 2
+
+
+def _relaxed(values: Lanes, at: int, offset: int) -> Lanes:
+    own = load(values, at)
+    change = (load(values, at - offset) + load(values, at + offset)) * 0.25 - own * 0.5
+    # It fades out toward a real edge, around which it would leave a halo.
+    return own + change * np.maximum(1 - np.abs(change) * (0.25 / _STREAK), 0)
