@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from render3d.caching import bounded_cache
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import dot
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
@@ -20,7 +21,8 @@ _SLACK = 1e-6  # of the height of the reflection: what merely stands on the grou
 def above_ground(batch: Primitives, ground: Ground) -> Iterator[Primitives]:
     level = ground.height - _SLACK * ground.fade
     if isinstance(batch, Instances):
-        yield from _instances_above(batch, ground.up, level)
+        parts = _cut_instances(batch, tuple(ground.up.tolist()), level)
+        yield from [batch] if parts is None else parts
     elif isinstance(batch, Discs):
         yield cleared(batch, dot(batch.center, ground.up) < level)
     else:
@@ -29,10 +31,13 @@ def above_ground(batch: Primitives, ground: Ground) -> Iterator[Primitives]:
         yield cleared(replace(batch, start=start.T, end=end.T), ~kept)
 
 
-def _instances_above(batch: Instances, up: Floats, level: float) -> Iterator[Instances]:
-    """Those that are wholly above, then the upper parts of those that cross, as new meshes."""
-    meshes = batch.meshes
-    rise = dot(np.swapaxes(batch.matrix, 1, 2), up)  # (n, 4): the plane in each instance's own space
+@bounded_cache(entries=1)
+def _cut_instances(batch: Instances, up: tuple[float, ...], level: float) -> list[Instances] | None:
+    """The upper parts of those that cross, as new meshes, then those wholly above. None if all are above."""
+    meshes, parts = batch.meshes, list[Instances]()
+    rise = dot(
+        np.swapaxes(batch.matrix, 1, 2), np.array(up)
+    )  # (n, 4): the plane in each instance's own space
     rise[:, 3] -= level
     low, high = (corner[batch.part] for corner in meshes.bounds)
     middle, half = dot(rise[:, :3], low + high) / 2 + rise[:, 3], dot(np.abs(rise[:, :3]), high - low) / 2
@@ -46,8 +51,8 @@ def _instances_above(batch: Instances, up: Floats, level: float) -> Iterator[Ins
         crosses = np.minimum.reduceat(heights, starts) < 0
         whole[suspects[~crosses]] = True
         if crosses.any():
-            yield from _upper_parts(batch, suspects[crosses], heights, starts[crosses])
-    yield subset(batch, np.flatnonzero(whole))
+            parts += _upper_parts(batch, suspects[crosses], heights, starts[crosses])
+    return None if whole.all() else [*parts, subset(batch, whole)]
 
 
 def _upper_parts(batch: Instances, rows: Ints, heights: Floats, starts: Ints) -> Iterator[Instances]:

@@ -58,9 +58,14 @@ class GroundReflection:
         camera, up, fog = snapshot.camera, ground.up, snapshot.fog
         position = camera.position - 2 * (dot(camera.position, up) - ground.height) * up
         axes = (camera.axes - 2 * dot(camera.axes, up)[:, None] * up) * np.array([[1], [-1], [1]])
-        primitives = [batch for batch in snapshot.primitives if not is_shadow_catcher(batch)]
+        # The catcher does not show from below. With the same batches, both draws share their occlusion.
+        primitives = snapshot.primitives
         if ground.height > self._lowest:
-            primitives = [part for batch in primitives for part in above_ground(batch, ground)]
+            primitives = [
+                part
+                for batch in primitives
+                for part in ([batch] if is_shadow_catcher(batch) else above_ground(batch, ground))
+            ]
         if fog is not None and fog.bottom_color is not None:
             fog = replace(fog, color=fog.bottom_color, bottom_color=fog.color)
         camera = replace(camera, position=position, axes=axes)

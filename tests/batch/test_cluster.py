@@ -122,6 +122,28 @@ def test_a_scene_with_an_absolute_path_is_drawn_on_the_cluster(run, cluster):
     assert color_of("out/a.png") == (1, 2, 3)
 
 
+@pytest.mark.parametrize("path", [Path, lambda name: Path(name).absolute()])
+def test_the_environment_option_reaches_the_workers(run, cluster, path):
+    save("sky.png", (200, 100, 50))
+    save("a.obj", TRIANGLE)
+    options = (
+        "--size",
+        "32x24",
+        "--raster",
+        "pillow",
+        "--background",
+        "environment",
+        "--environment",
+        path("sky.png"),
+    )
+    assert (
+        "drawn here"
+        not in run("batch", "a.obj", "--out-dir", "far", *options, "--scheduler", cluster.address)[2]
+    )
+    run("batch", "a.obj", "--out-dir", "near", *options)
+    assert digests("far") == digests("near") != {}
+
+
 def test_no_bytecode_is_sent(run, cluster, monkeypatch):
     """Bytecode crashes another version of Python."""
     import cloudpickle
