@@ -49,6 +49,7 @@ MAX_SHEET_SIDE = 256
 
 # Text
 MAX_SCENE_CHARACTERS = 1_000_000
+MAX_FORMAT_DIGITS = 100  # the width and the precision of a number format
 MAX_OVERLAYS = 10_000
 MAX_OVERLAY_EM = 4096  # pixels; an overlay stops growing there
 

@@ -45,6 +45,7 @@ class Text(NamedTuple):
     """A str, exactly as written even if it looks like a number. With `fill`, each `${param}` is filled in."""
 
     fill: bool = False
+    template: bool = False  # the node gets a Template, whose parts are filled in
 
 
 class Choice(NamedTuple):

@@ -7,6 +7,7 @@ from render3d.scene.schema.fields import FILE, NON_NEGATIVE, NUMBER, POSITIVE, v
 from render3d.scene.schema.kinds import Animated, Choice, Faults, Text, key, node
 from render3d.scene.schema.objects import ObjectNode
 from render3d.scene.schema.values import Number, Vector
+from render3d.scene.templates import NumberFormat, Template
 
 
 @node
@@ -14,7 +15,9 @@ class TextNode(ObjectNode):
     """Lines of text, which lie in XY and face +Z unless they are an overlay."""
 
     type = "text"
-    text: str = key(Text(fill=True), "What it says. ${name} fills in a param, and {} the value.")
+    text: Template = key(
+        Text(template=True), "What it says. ${name} fills in a param, and {} or {:,.1f} the value."
+    )
     font: Path | None = key(FILE, "A TTF or OTF file; Inter SemiBold by default.", default=None)
     size: Number | None = key(
         Animated(NON_NEGATIVE),
@@ -32,5 +35,10 @@ class TextNode(ObjectNode):
     decimals: int = key(whole(0, 12), "Digits of the value after the point.", default=0)
 
     def faults(self) -> Faults:
-        if self.value is not None and "{}" not in self.text:
+        if self.value is not None and self.text.field:
+            try:
+                NumberFormat.parse(self.text.field, self.decimals)
+            except ValueError as error:
+                yield "text", str(error)
+        elif self.value is not None:
             yield "value", 'has no place in the text; write {} where it goes, as in text: "{} points"'

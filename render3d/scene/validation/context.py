@@ -7,13 +7,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from render3d.limits import MAX_LISTED_PROBLEMS
+from render3d.limits import MAX_LISTED_PROBLEMS, MAX_TEXT_CHARACTERS
 from render3d.scene.colors import parse_color
 from render3d.scene.expressions.compiler import Compiled, compile_expression
 from render3d.scene.hints import listed, quoted, suggestion
 from render3d.scene.params import Params
 from render3d.scene.schema.kinds import CssColor, Either, Kind, Row
 from render3d.scene.schema.values import Color, Expr
+from render3d.scene.templates import Template
 
 _MOST_NAMES_COMPARED = 1000
 
@@ -44,6 +45,12 @@ class ValidationContext:
 
     def text(self, text: str) -> str:
         return self._params.fill(text)
+
+    def template(self, text: str) -> Template:
+        template = Template.parse(text, self.text)
+        if sum(map(len, template)) > MAX_TEXT_CHARACTERS:
+            raise ValueError(f"longer than the limit of {MAX_TEXT_CHARACTERS:,} characters")
+        return template
 
     def color(self, text: str) -> Color:
         return parse_color(self._params.fill(text))

@@ -122,6 +122,8 @@ class _Builder:
                 )
             case kinds.Flag():
                 return {bool: core.bool_schema()}
+            case kinds.Text(template=True):
+                return _read_by(ValidationContext.template)
             case kinds.Text(fill):
                 return _read_by(ValidationContext.text) if fill else {str: core.any_schema()}
             case kinds.CssColor(words):

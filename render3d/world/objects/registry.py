@@ -21,7 +21,7 @@ MODULES = {
     "mesh": "mesh",
     "lines": "lines",
     "model": "model",
-    "text": "text",
+    "text": "text.emitter",
     "sprite": "sprite",
     "particles": "particles.emitter",
     "starfield": "starfield.emitter",

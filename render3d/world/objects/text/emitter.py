@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from decimal import ROUND_HALF_UP, Decimal, localcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +11,12 @@ from render3d.caching import MEGABYTE, bounded_cache
 from render3d.errors import AssetError
 from render3d.geometry.transforms import axis_scales
 from render3d.image.texture import TextureMap
-from render3d.limits import MAX_OVERLAY_EM, MAX_OVERLAYS, MAX_SCENE_CHARACTERS
+from render3d.limits import MAX_OVERLAY_EM, MAX_OVERLAYS
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Instances
 from render3d.scene.schema.text import TextNode
 from render3d.scene.schema.values import Color, Number
+from render3d.scene.templates import NumberFormat, Template
 from render3d.shading.material import Material
 from render3d.snapshot import Camera, Overlay
 from render3d.typography import glyph_images
@@ -28,6 +28,7 @@ from render3d.world.materials.colors import from_hex
 from render3d.world.materials.style import tint_only
 from render3d.world.materials.table import WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
+from render3d.world.objects.text.wording import templates_of
 
 OVERLAY_SIZE = 1 / 15  # of the frame's height
 DARK_TEXT = from_hex(0x14161A)[0]
@@ -46,10 +47,10 @@ class Texts(Emitter):
 
     def __init__(self, node_set: NodeSet[TextNode], context: Context) -> None:
         nodes = node_set.nodes
-        node_set.check_total([len(node.text) for node in nodes], "characters of text", MAX_SCENE_CHARACTERS)
+        self._templates = templates_of(node_set)
         node_set.check_total([int(node.overlay is not None) for node in nodes], "overlays", MAX_OVERLAYS)
         self._node_set, self._context = node_set, context
-        fonts = _read_fonts(nodes, context)
+        fonts = _read_fonts(node_set, self._templates, context)
         self._fonts = list(dict.fromkeys(fonts))
         self._font = np.repeat([self._fonts.index(font) for font in fonts], node_set.counts)
 
@@ -127,10 +128,10 @@ class Texts(Emitter):
 
     def _layout(self, row: int, values: Floats) -> Layout:
         node = self._node_set.nodes[self._node_set.owner[row]]
-        text = node.text
+        number = None
         if node.value is not None:
-            with localcontext(rounding=ROUND_HALF_UP):  # a float would show both 1.5 and 2.5 as 2
-                text = text.replace("{}", f"{Decimal(values[self._value[row]]):z.{node.decimals}f}", 1)
+            number = NumberFormat.parse(node.text.field, node.decimals).show(float(values[self._value[row]]))
+        text = self._templates[row].showing(number)
         font: Font = self._fonts[self._font[row]]
         return font.layout(text, node.align, node.value is not None)
 
@@ -139,17 +140,19 @@ def build(node_set: NodeSet[TextNode], context: Context) -> Emitter:
     return Texts(node_set, context)
 
 
-def _read_fonts(nodes: Sequence[TextNode], context: Context) -> list[Font]:
+def _read_fonts(node_set: NodeSet[TextNode], templates: Sequence[Template], context: Context) -> list[Font]:
     """Each node's font, checked to have every character that the node may show."""
     known: dict[Path | None, Font] = {None: default_font()}
-    for node in nodes:
+    nodes = node_set.nodes
+    for node, span in zip(nodes, node_set.spans, strict=True):
         key = "font"
         try:
             if node.font is not None and node.font not in known:
                 context.assets.record(node.font)
                 known[node.font] = read_font(node.font)
             key, digits = "text", "0123456789" + "." * bool(node.decimals) + "-"
-            known[node.font].check(node.text if node.value is None else node.text.replace("{}", digits, 1))
+            for template in dict.fromkeys(templates[span]):
+                known[node.font].check(template.showing(None if node.value is None else digits))
         except AssetError as error:
             context.problem(node, key, str(error))
     return [known.get(node.font, known[None]) for node in nodes]

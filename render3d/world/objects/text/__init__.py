@@ -1,0 +1,1 @@
+"""`text`: flat or solid in the world, or an overlay on the screen."""
