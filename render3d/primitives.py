@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
+import numpy as np
+
 from render3d.geometry.mesh import MeshSet
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.shading.material import Material
@@ -64,3 +66,10 @@ def cleared(batch: _Batch, which: Bools) -> _Batch:
 
 def is_shadow_catcher(batch: Primitives) -> bool:
     return isinstance(batch, Instances) and any(material.shadow_catcher for material in batch.materials)
+
+
+def adds_light(batch: Primitives) -> Bools:
+    """For each item, whether it only adds light, and so hides nothing."""
+    if isinstance(batch, Instances):
+        return np.array([each.blend == "add" for each in batch.materials])[batch.material]
+    return np.full(len(batch.order), batch.additive)

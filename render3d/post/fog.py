@@ -13,7 +13,7 @@ from render3d.image.frame import Frame
 from render3d.image.packing import packed_bytes, premultiplied_words, straightened, unpacked
 from render3d.image.texture import Texture
 from render3d.post.request import Draw, FrameRequest
-from render3d.primitives import Instances, Primitives, cleared
+from render3d.primitives import adds_light, cleared
 
 _BLACK, _WHITE = (Texture(np.array([[[level] * 3 + [255]]], np.uint8)) for level in (0, 255))
 
@@ -28,7 +28,7 @@ def fade_into_background(request: FrameRequest, draw: Draw) -> Frame:
         return draw(replace(request, snapshot=replace(request.snapshot, background=beyond, fog=colored)))
 
     # Added light hides nothing, and a white world has no room for it.
-    hiding = list(map(_without_added_light, snapshot.primitives))
+    hiding = [cleared(batch, adds_light(batch)) for batch in snapshot.primitives]
     frame = on_black = against(_BLACK, request)
     probe = replace(request, planes=frozenset())
     if not all(map(operator.is_, hiding, snapshot.primitives)):
@@ -46,9 +46,3 @@ def fade_into_background(request: FrameRequest, draw: Draw) -> Frame:
     with np.errstate(all="ignore"):
         words = packed_bytes(color if request.premultiplied else straightened(color))
     return replace(frame, color=words[..., None].view(np.uint8))
-
-
-def _without_added_light(batch: Primitives) -> Primitives:
-    if isinstance(batch, Instances):
-        return cleared(batch, np.array([each.blend == "add" for each in batch.materials])[batch.material])
-    return cleared(batch, np.array(batch.additive))

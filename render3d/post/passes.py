@@ -20,7 +20,7 @@ def post_passes(scene: Scene) -> Iterator[PostPass]:
 
         yield fade_into_background
     if scene.raster == "depth":
-        yield _depth_of_field
+        yield partial(_depth_of_field, far_background=scene.shows_environment)
     if scene.motion_blurred:
         from render3d.post.motion.blur import blur_motion
 
@@ -34,12 +34,12 @@ def post_passes(scene: Scene) -> Iterator[PostPass]:
     yield draw_overlays
 
 
-def _depth_of_field(request: FrameRequest, draw: Draw) -> Frame:
+def _depth_of_field(request: FrameRequest, draw: Draw, far_background: bool) -> Frame:
     if not request.snapshot.camera.aperture:
         return draw(request)
     from render3d.post.defocus.blur import defocus
 
-    return defocus(request, draw)
+    return defocus(request, draw, far_background)
 
 
 def _bloom(request: FrameRequest, draw: Draw) -> Frame:

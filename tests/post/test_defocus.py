@@ -112,6 +112,17 @@ def test_a_mirror_image_is_blurred_too():
     assert frame[70, 48, 0] > 50 and np.abs(np.diff(frame[70, :, 0])).max() < 20
 
 
+def test_the_environment_is_blurred_as_infinitely_far(tmp_path):
+    halves = np.broadcast_to((np.arange(2048) >= 1024)[:, None] * 255, (1024, 2048, 3))
+    keys = {
+        "environment": save_image(tmp_path / "a.png", halves),
+        "background": "environment",
+        "tone": "none",
+    }
+    frame = Eye((-5, 0, 0), focal_length=100, size=(64, 48)).draw([], {"aperture": 1}, **keys)
+    assert_near(frame[24, :, 0], 255 * share_past(32 - (np.arange(64) + 0.5), 10), 6)
+
+
 BALLS = [
     {"type": "sphere", "name": "near", "position": [1, 0, 2]},
     {

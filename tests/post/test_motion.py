@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -170,3 +172,40 @@ def test_a_camera_given_to_the_renderer_is_cut_too():
     x = {"expr": "60 - 70 * (t >= 0.52) - 100 * (t - 0.5)"}
     frame = renderer.render(0.5, {"position": [x, -8, 100], "direction": [0, 0, -1], "ortho": 16})
     assert_near(frame.color[8, :, 0], 255 * streak(15, 25), 4)
+
+
+@pytest.mark.parametrize(
+    ("interpolation", "times", "places", "expected"),
+    [
+        ("LINEAR", [0, 1], [-140, 260], (40, 80)),
+        ("LINEAR", [0, 0.5], [20, 120], (20, 30)),  # starts again at the frame's time
+        ("LINEAR", [0, 0.52, 0.52, 1], [-44, 60, 10, 10], (46, 60)),
+        ("STEP", [0, 0.52, 1], [20, 90, 90], (19.999, 20.001)),
+    ],
+)
+def test_a_model_blurs_up_to_the_cuts_of_its_animation(tmp_path, interpolation, times, places, expected):
+    corners = [(-4, -4, 0), (4, -4, 0), (4, 4, 0), (-4, -4, 0), (4, 4, 0), (-4, 4, 0)]
+    arrays = [np.array(each, "<f4") for each in (corners, times, [(x, -8, 0) for x in places])]
+    (tmp_path / "a.bin").write_bytes(b"".join(each.tobytes() for each in arrays))
+    ends = np.cumsum([each.nbytes for each in arrays]).tolist()
+    shapes = [{"count": len(each), "type": "VEC3" if each.ndim == 2 else "SCALAR"} for each in arrays]
+    animation = {
+        "samplers": [{"input": 1, "output": 2, "interpolation": interpolation}],
+        "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
+    }
+    document = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "a.bin", "byteLength": ends[-1]}],
+        "bufferViews": [{"buffer": 0, "byteLength": ends[-1]}],
+        "accessors": [
+            {"bufferView": 0, "byteOffset": start, "componentType": 5126, **shape}
+            for start, shape in zip([0, *ends], shapes, strict=False)
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}],
+        "animations": [animation],
+    }
+    (tmp_path / "a.gltf").write_text(json.dumps(document))
+    model = {"type": "model", "file": str(tmp_path / "a.gltf"), "animation": 0, "material": unlit()}
+    assert_near(film([model])[8, :, 0], 255 * streak(*expected), 5)

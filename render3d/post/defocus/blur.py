@@ -29,12 +29,13 @@ _RADII = [1.5, 3.0, *(first * 2.0**doubling for doubling in range(12) for first 
 _LAYERS = list(pairwise([*(-radius for radius in reversed(_RADII)), *_RADII]))
 
 
-def defocus(request: FrameRequest, draw: Draw) -> Frame:
+def defocus(request: FrameRequest, draw: Draw, far_background: bool) -> Frame:
+    """A background that is not infinitely far away is no part of the world, and stays sharp."""
     frame = draw(replace(request, planes=request.planes | {"depth", "overexposure"}))
     if frame.depth is None or frame.overexposure is None:
         return frame
     snapshot, shape = request.snapshot, frame.depth.shape
-    radii = _blur_radii(snapshot, frame.depth)
+    radii = _blur_radii(snapshot, frame.depth, far_background)
     low, high = float(radii.min()), _largest(radii)
     if max(-low, high) <= 0.5:
         return frame
@@ -42,7 +43,7 @@ def defocus(request: FrameRequest, draw: Draw) -> Frame:
     load_kernels([spread_layer, find_hidden, finish_layers, add_glow])
     fields = _fields(request, frame, frame.overexposure, radii)
     if low < -_SEE_THROUGH:
-        fields |= _behind_foreground(request, draw, fields["pixels"])
+        fields |= _behind_foreground(request, draw, fields["pixels"], far_background)
     job = Defocus.row(fields)
     run(find_hidden, job)
     high = max(high, _largest(fields["hidden_radii"]))
@@ -62,7 +63,9 @@ def _largest(radii: Floats) -> float:
     return float(np.where(radii < BACKDROP, radii, -BACKDROP).max())
 
 
-def _behind_foreground(request: FrameRequest, draw: Draw, pixels: NDArray[Any]) -> dict[str, Any]:
+def _behind_foreground(
+    request: FrameRequest, draw: Draw, pixels: NDArray[Any], far_background: bool
+) -> dict[str, Any]:
     camera = request.snapshot.camera
     blur = _SEE_THROUGH / _scale(camera)
     depth = camera.focus * (1 - blur) if camera.orthographic else camera.focus / (1 + blur)
@@ -71,7 +74,7 @@ def _behind_foreground(request: FrameRequest, draw: Draw, pixels: NDArray[Any]) 
     frame = draw(replace(request, snapshot=snapshot, planes=frozenset({"depth"})))
     assert frame.depth is not None
     both = np.concatenate([pixels, padded(frame.color.view(np.int32)[..., 0])])
-    return {"pixels": both, "revealed_radii": padded(_blur_radii(snapshot, frame.depth))}
+    return {"pixels": both, "revealed_radii": padded(_blur_radii(snapshot, frame.depth, far_background))}
 
 
 def _scale(camera: Camera) -> float:
@@ -80,12 +83,13 @@ def _scale(camera: Camera) -> float:
 
 
 @np.errstate(all="ignore")
-def _blur_radii(snapshot: Snapshot, depth: Floats) -> Floats:
+def _blur_radii(snapshot: Snapshot, depth: Floats, far_background: bool) -> Floats:
     """By the thin lens: in pixels, and negative in front of the focus."""
     camera, widest = snapshot.camera, min(snapshot.size) * _WIDEST
     focus = np.float32(min(camera.focus, 1e30))
     radii = (depth - focus) / (focus if camera.orthographic else depth) * np.float32(_scale(camera))
-    return np.where(depth > 0, np.fmin(np.fmax(radii, -widest), widest), np.float32(BACKDROP))
+    beyond = np.float32(min(_scale(camera), widest) if far_background else BACKDROP)
+    return np.where(depth > 0, np.fmin(np.fmax(radii, -widest), widest), beyond)
 
 
 def _fields(request: FrameRequest, frame: Frame, light: Floats, radii: Floats) -> dict[str, Any]:

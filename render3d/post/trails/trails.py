@@ -17,7 +17,7 @@ from render3d.jit.lanes import Lanes
 from render3d.numeric.elementary import power
 from render3d.post.request import Draw, FrameRequest
 from render3d.post.trails.afterimage import HALF_LIVES, MEMORY_PLANES, finish_frame
-from render3d.primitives import is_shadow_catcher
+from render3d.primitives import adds_light, is_shadow_catcher
 from render3d.snapshot import Snapshot
 from render3d.world.scene import Scene
 from render3d.world.subsets import subset
@@ -39,7 +39,8 @@ class Trails:
         self._decay = float(np.float32(power(np.array(0.5), np.array(1 / (half_life * float(scene.fps))))))
         self._compiled, self._joins = scene.raster == "depth", scene.motion_blurred
         self._movers = scene.graph.changing_orders()
-        self._splits = bool(len(self._movers) and self._part(scene.snapshot(), movers=False).primitives)
+        scenery = self._part(scene.snapshot(), movers=False).primitives
+        self._splits = len(self._movers) > 0 and not all(adds_light(batch).all() for batch in scenery)
 
     def __call__(self, request: FrameRequest, draw: Draw) -> Frame:
         background = request.snapshot.background
