@@ -11,6 +11,7 @@ from render3d.image.texture import Texture
 from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, load, mask_bits, store
 from render3d.jit.loader import run
 from render3d.jit.records import Record, inline, pointer
+from render3d.numeric.arrays import Bools, Floats
 from render3d.post.cutting import above_ground
 from render3d.post.request import Draw, FrameRequest
 from render3d.primitives import is_shadow_catcher
@@ -50,7 +51,7 @@ class GroundReflection:
         frame = draw(replace(request, snapshot=replace(snapshot, background=background)))
         if frame.depth is not None and image.depth is not None:  # so that a lens blurs the mirror image too
             shows = (background.pixels != snapshot.background.pixels).view(np.int32)[..., 0] != 0
-            np.copyto(frame.depth, image.depth[::-1], where=shows & (frame.depth == 0))
+            np.copyto(frame.depth, image.depth[::-1], where=shows & _is_ground(frame.depth, camera, ground))
         return frame
 
     def _mirrored(self, snapshot: Snapshot, ground: Ground) -> Snapshot:
@@ -76,6 +77,17 @@ def _is_seen_from_above(ground: Ground, camera: Camera) -> bool:
     if camera.orthographic:
         return bool(dot(camera.axes[2], ground.up) <= 0)
     return bool(dot(camera.position, ground.up) > ground.height)
+
+
+def _is_ground(depth: Floats, camera: Camera, ground: Ground) -> Bools:
+    """For each pixel, whether it shows no more than a shadow."""
+    right, up, ahead = dot(camera.axes, ground.up)
+    y, x = ((np.arange(count) + 0.5 - count / 2) / camera.zoom for count in depth.shape)
+    rise = x * right - y[:, None] * up
+    height = depth * ahead + (rise if camera.orthographic else rise * depth)
+    level = ground.height + 1e-3 * ground.fade - dot(camera.position, ground.up)
+    flat: Bools = (depth == 0) | (height < level)
+    return flat
 
 
 def _laid_over(background: Texture, image: Frame, camera: Camera, ground: Ground) -> Texture:

@@ -65,6 +65,11 @@ def test_what_is_sharp_neither_takes_nor_gives_a_halo():
     assert_near(blurred(things), draw(things, (97, 64)), 0)
 
 
+def test_a_wall_a_little_beyond_white_keeps_its_colour():
+    wall = [rectangle(-50, -50, 200, 200, lamp(1.3), -8)]
+    assert_near(blurred(wall, lights=[], tone="neutral"), draw(wall, (97, 64), lights=[], tone="neutral"), 0)
+
+
 def test_a_sloping_surface_shows_no_seams_between_its_layers():
     slope = rectangle(-200, -200, 500, 800, unlit("#c08040"), rotation=[-15, 0, 0])
     assert_near(blurred([slope], (90, 300), background="blue")[..., :3], (0xC0, 0x80, 0x40), 0)

@@ -20,6 +20,7 @@ from render3d.jit.lanes import (
     store,
 )
 from render3d.post.defocus.state import BACKDROP, COVERAGE, LARGEST, MARGIN, RING, STEPS, Defocus, lanes_of
+from render3d.shading.vectors import largest, saturate
 
 _SHARP = 0.5  # a circle of this radius fills one pixel
 _TRACE = 1e-7  # of coverage; less is the rounding of the sums
@@ -84,8 +85,15 @@ def _source(job: Defocus, at: int) -> Lanes:
 
 def _light_of(job: Defocus, at: int, radius: float) -> Lanes:
     plane = len(job.radii)
-    light = floats((0, 0, 0, 0, job.light[at], job.light[plane + at], job.light[2 * plane + at], 0))
-    return light * min(max(radius - _SHARP, 0.0), 1.0)
+    red, green, blue = job.light[at], job.light[plane + at], job.light[2 * plane + at]
+    return floats((0, 0, 0, 0, red, green, blue, 0)) * _spreading(
+        floats(radius), floats(max(red, green, blue))
+    )
+
+
+def _spreading(radius: Lanes, peak: Lanes) -> Lanes:
+    """The share of light beyond white that spreads. Weak light stays, or a white wall would brighten."""
+    return saturate(radius - _SHARP) * saturate((peak - 0.5) * (1 / 1.5))
 
 
 def _add_to_cells(job: Defocus, x: int, lanes: Lanes, radius: float) -> int:
@@ -205,7 +213,8 @@ def finish_layers(job: Defocus) -> None:
         lanes = (ints(LANE_NUMBERS) + (at - first)) * LANES
         color = _level(job, lanes), _level(job, lanes + 1), _level(job, lanes + 2), _level(job, lanes + 3)
         store(job.blurred, at, packed_bytes(straightened(color) if job.straight else color))
-        sharp = np.minimum(np.maximum(1 + _SHARP - np.abs(load(job.radii, at)), 0), 1)
+        peak = largest((load(job.light, at), load(job.light, plane + at), load(job.light, 2 * plane + at)))
+        sharp = 1 - _spreading(np.abs(load(job.radii, at)), peak)
         for channel in range(3):
             spread = gather(job.totals, lanes + 4 + channel)
             store(job.spread_light, channel * plane + at, spread)

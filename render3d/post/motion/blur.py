@@ -12,6 +12,7 @@ from render3d.numeric.arrays import Floats
 from render3d.post.glow import padded, with_glow
 from render3d.post.motion.travel import screen_travel
 from render3d.post.request import Draw, FrameRequest
+from render3d.primitives import Instances
 from render3d.snapshot import Snapshot
 from render3d.world.shutter import Shutter
 
@@ -33,7 +34,9 @@ def blur_motion(request: FrameRequest, draw: Draw, duration: float, loop: bool) 
         return draw(request)
     # A pixel apart, and further in a streak so long that each moment is faint.
     count = min(max(math.ceil(travel / (1 + travel / (2 * MOST_MOMENTS))), 2), MOST_MOMENTS)
-    planes: frozenset[Plane] = request.planes | {"overexposure"}
+    planes: frozenset[Plane] = (
+        request.planes | {"overexposure"} if _is_lit(request.snapshot) else request.planes
+    )
     frames = (
         draw(
             replace(request, snapshot=snapshot_at((moment + 0.5) / count), planes=planes, premultiplied=True)
@@ -41,6 +44,11 @@ def blur_motion(request: FrameRequest, draw: Draw, duration: float, loop: bool) 
         for moment in range(count)
     )
     return _mean(frames, count, request.snapshot, draw(request) if request.straight else None)
+
+
+def _is_lit(snapshot: Snapshot) -> bool:
+    meshes = (batch for batch in snapshot.primitives if isinstance(batch, Instances))
+    return any(material.shading != "unlit" for batch in meshes for material in batch.materials)
 
 
 def _mean(frames: Iterator[Frame], count: int, snapshot: Snapshot, straight: Frame | None) -> Frame:

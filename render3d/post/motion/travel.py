@@ -47,10 +47,9 @@ def _distance(first: Snapshot, second: Snapshot, close: bool) -> float:
         if not _same_items(before, after, close):
             after = before
         if view_moves or after is not before:
-            start, end = _points(before, after, first)
-            ways = _on_screen(one, start, other, end, window)
-            if isinstance(before, Discs):  # a faint one shows no steps, such as a star that passes the eye
-                ways *= np.minimum(2 * before.color[:, 3], 1)
+            start, end, item = _points(before, after, first)
+            # What is faint shows no steps, such as a star that fades as it passes the eye.
+            ways = _on_screen(one, start, other, end, window) * np.minimum(2 * before.color[item, 3], 1)
             farthest = max(farthest, float(np.fmax.reduce(ways, initial=0)))
     return farthest
 
@@ -93,8 +92,9 @@ def _shadow_distances(first: Snapshot, second: Snapshot) -> Iterator[float]:
             yield reach * float(length(after.axis - before.axis))
 
 
-def _points(before: Primitives, after: Primitives, snapshot: Snapshot) -> tuple[Floats, Floats]:
-    """The same points of a batch at both times, each (n, 3) in the world."""
+def _points(before: Primitives, after: Primitives, snapshot: Snapshot) -> tuple[Floats, Floats, Ints]:
+    """The same points of a batch at both times, each (n, 3) in the world, and the item that each is on."""
+    items = np.arange(len(before.order))
     if isinstance(before, Instances) and isinstance(after, Instances):
         vertices, (large, inside) = _some_vertices(before), _points_in_view(before, snapshot)
         start, end = (
@@ -108,8 +108,9 @@ def _points(before: Primitives, after: Primitives, snapshot: Snapshot) -> tuple[
             )
             for batch in (before, after)
         )
-        return start, end
-    return _marks(before, snapshot.camera), _marks(after, snapshot.camera)
+        return start, end, np.concatenate([items.repeat(vertices.shape[1]), large.repeat(inside.shape[1])])
+    start, end = _marks(before, snapshot.camera), _marks(after, snapshot.camera)
+    return start, end, np.resize(items, len(start))
 
 
 def _marks(batch: Primitives, camera: Camera) -> Floats:
