@@ -39,7 +39,7 @@ class Trails:
         self._decay = float(np.float32(power(np.array(0.5), np.array(1 / (half_life * float(scene.fps))))))
         self._compiled, self._joins = scene.raster == "depth", scene.motion_blurred
         self._movers = scene.graph.changing_orders()
-        scenery = self._part(scene.snapshot(), movers=False).primitives
+        scenery = self._part(scene.snapshot(0.0), movers=False).primitives
         self._splits = len(self._movers) > 0 and not all(adds_light(batch).all() for batch in scenery)
 
     def __call__(self, request: FrameRequest, draw: Draw) -> Frame:
