@@ -115,10 +115,11 @@ def test_one_animation_is_split_between_the_workers(run, cluster):
     assert len({task["worker"] for task in stream.data if task["key"].startswith("perform")}) == 2
 
 
-def test_a_scene_with_an_absolute_path_is_drawn_on_the_cluster(run, cluster):
+def test_an_absolute_path_is_followed_on_the_cluster_unless_it_names_a_drive(run, cluster):
     save("t.png", (1, 2, 3))
     save("a.json", wall({"texture": str(Path("t.png").absolute())}))
-    assert "drawn here" not in run("batch", "a.json", "--out-dir", "out", "--scheduler", cluster.address)[2]
+    error = run("batch", "a.json", "--out-dir", "out", "--scheduler", cluster.address)[2]
+    assert ("drawn here" in error) == (sys.platform == "win32")
     assert color_of("out/a.png") == (1, 2, 3)
 
 

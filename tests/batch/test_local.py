@@ -41,11 +41,13 @@ def rendered():
 
 def test_all_formats_in_the_inputs_subfolders_and_a_bad_input_fails_alone(run):
     save("in/sub/a.json", fading())
-    save("in/<b>.yaml", "objects: [{type: <script>}]")
+    bad = "b&b" if sys.platform == "win32" else "<b>"
+    source = Path(f"in/{bad}.yaml")
+    save(source, "objects: [{type: <script>}]")
     status, _, error = run(*BATCH, "--format", "png,mp4,GIF,frames")
     assert status == 1
-    assert "failed: in/<b>.yaml\n  in/<b>.yaml:1:" in error
-    assert statuses() == {"<b>": "failed", "sub/a": "rendered"}
+    assert f"failed: {source}\n  {source}:1:" in error
+    assert statuses() == {bad: "failed", "sub/a": "rendered"}
     assert names(Path("out/sub")) == ["a", "a.gif", "a.mp4", "a.png"]
     assert color_of("out/sub/a.png") == (0, 0, 0)
     assert read(Path("out/sub/a.gif"))[:, 0, 0, 0].tolist() == [0, 1, 2, 3, 4]
@@ -53,7 +55,7 @@ def test_all_formats_in_the_inputs_subfolders_and_a_bad_input_fails_alone(run):
     assert len(manifest()["jobs"][1]["outputs"]) == 3 + 5
     page = Path("out/index.html").read_text()
     assert '<video src="sub/a.mp4"' in page
-    assert "<b>" not in page
+    assert bad not in page
     assert page.count("<script>") == 1
 
 

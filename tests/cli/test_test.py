@@ -1,5 +1,7 @@
 import json
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -32,6 +34,11 @@ def run(line):
     return main(["test", *shlex.split(line)])
 
 
+def paste(command):
+    """Run a printed command in this system's shell."""
+    return subprocess.run(f'"{sys.executable}" -m {command}', shell=True).returncode
+
+
 def test_a_pull_request_from_first_baseline_to_accepted_change(capsys):
     assert [run("scenes"), run("scenes --update"), run("."), run("scenes/deep/box.yaml")] == [1, 0, 0, 0]
     assert Path("golden/scenes/deep/box.yaml.golden.json").exists()
@@ -47,8 +54,8 @@ def test_a_pull_request_from_first_baseline_to_accepted_change(capsys):
     suite = ElementTree.parse("out/junit.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("2", "1")
     assert "frames 1-4 changed" in suite.find("testcase/failure").get("message")
-    assert failed["accept"] in Path("out/report.html").read_text()
-    assert [main(shlex.split(failed["accept"])[1:]), run("scenes")] == [0, 0]
+    assert json.dumps(failed["accept"]) in Path("out/report.html").read_text(encoding="utf-8")
+    assert [paste(failed["accept"]), run("scenes")] == [0, 0]
 
 
 def test_the_accept_command_repeats_the_options(capsys):
@@ -56,7 +63,7 @@ def test_the_accept_command_repeats_the_options(capsys):
         "scenes --golden 'my baselines' --size 8x8 --fps 7/2 --set 'camera.fov=30' --frames 1: --tolerance 1"
     )
     run(f"{line} --json")
-    assert main(shlex.split(json.loads(capsys.readouterr().out)["results"][0]["accept"])[1:]) == 0
+    assert paste(json.loads(capsys.readouterr().out)["results"][0]["accept"]) == 0
     assert run(line.replace("scenes", "scenes/box.yaml")) == 0
 
 
@@ -91,11 +98,12 @@ def test_stale_baselines_are_listed_and_pruned(capsys):
     run("scenes --update")
     Path("scenes/deep/box.yaml").unlink()
     assert run("scenes") == 0
-    assert "stale   golden/scenes/deep/box.yaml.golden.json" in capsys.readouterr().out
+    assert f"stale   {Path('golden/scenes/deep/box.yaml.golden.json')}" in capsys.readouterr().out
     assert [run("scenes --prune"), run("scenes")] == [0, 0]
     assert not Path("golden/scenes/deep").exists()
 
 
+@posix_only
 def test_markup_and_controls_in_a_name_stay_text(capsys):
     Path("scenes/box.yaml").rename('scenes/<b>&"\x1b.yaml')
     run("scenes --junit junit.xml")

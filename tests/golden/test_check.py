@@ -15,6 +15,7 @@ from render3d.compare.tolerance import Tolerance
 from render3d.golden import suite
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject
+from tests.running import posix_only
 
 PATH = Path("golden/clip.golden.json")
 PREVIEWS = Path("golden/clip.previews")
@@ -277,7 +278,9 @@ def test_a_name_depends_on_the_source_and_the_folder_alone(source, folder, name)
     assert suite.baseline_name(Path(source), Path(folder)) == name
 
 
-@pytest.mark.parametrize("sources", [("/p/a/x.yaml", "/p/b/x.yaml"), ("/q/x.yaml", "/q/X.yaml")])
+@pytest.mark.parametrize(
+    "sources", [("/p/a/x.yaml", "/p/b/x.yaml"), pytest.param(("/q/x.yaml", "/q/X.yaml"), marks=posix_only)]
+)
 def test_two_inputs_may_not_share_a_baseline(sources):
     with pytest.raises(Render3dError, match="would share"):
         suite.name_baselines(list(map(Path, sources)), Path("/q/golden"))
