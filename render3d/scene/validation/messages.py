@@ -96,7 +96,7 @@ def _faults(error: ValidationError) -> Iterator[Fault]:
             yield path, str(cause)
         elif kind == "missing":
             yield path[:-1], f'missing key "{path[-1]}"'
-        elif kind == "recursion_loop":  # pydantic-core's own limit, which only on Windows is below ours
+        elif kind.startswith("recursion"):  # pydantic-core's own limit, which only on Windows is below ours
             yield path, "groups are nested too deeply"
         elif kind == UNKNOWN_KEY:
             yield path, f"unknown key; {_key_hint(str(path[-1]), given, message.split())}"
