@@ -9,8 +9,11 @@ from render3d.errors import Problem, SceneError
 from render3d.scene.hints import printable
 from render3d.scene.schema.kinds import KeyPath, Node
 from render3d.scene.schema.root import SceneNode
+from render3d.scene.schema.values import Tween
 
 Fault: TypeAlias = tuple[KeyPath, str]
+
+_TWEEN_KEYS = {"start": "from", "end": "to"}
 
 
 def path_text(path: KeyPath) -> str:
@@ -55,7 +58,7 @@ def _nodes(value: object, path: KeyPath) -> Iterator[tuple[Node, KeyPath]]:
     if isinstance(value, Node):
         yield value, path
         for name, child in vars(value).items():
-            yield from _nodes(child, (*path, name))
+            yield from _nodes(child, (*path, _TWEEN_KEYS.get(name, name) if type(value) is Tween else name))
     elif type(value) is tuple:
         for index, child in enumerate(value):
             if isinstance(child, Node | tuple):

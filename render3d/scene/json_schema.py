@@ -59,10 +59,10 @@ class _Builder:
                 return {"type": "string"}
             case kinds.Choice(values):
                 return {"enum": list(values)}
-            case kinds.Row(items):
+            case kinds.Row(items, _, last_optional):
                 each = list(map(self.schema, items))
                 alike = each.count(each[0]) == len(each)
-                length = {"minItems": len(each), "maxItems": len(each)}
+                length = {"minItems": len(each) - last_optional, "maxItems": len(each)}
                 return {"type": "array", "items": each[0] if alike else each, **length}
             case kinds.ListOf(item, shortest, longest):
                 length = {"minItems": shortest} | ({} if longest is None else {"maxItems": longest})
@@ -75,8 +75,8 @@ class _Builder:
                 return self._shared(kind, _title(base), lambda: self._tagged_union(base))
             case kinds.Either(options):
                 return {"anyOf": list(map(self.schema, options))}
-            case kinds.Animated(plain):
-                return self._shared(kind, "Animated", lambda: self._animated(plain))
+            case kinds.Animated(_, timed):
+                return self._shared(kind, "Animated" if timed else "Fixed", lambda: self._animated(kind))
             case kinds.Converted(source):
                 return self.schema(source)
 
@@ -119,9 +119,9 @@ class _Builder:
             ],
         }
 
-    def _animated(self, plain: Kind) -> Json:
-        forms = map(self._map, animation_forms(plain).values())
-        return {"anyOf": [self.schema(with_animated_components(plain)), *forms]}
+    def _animated(self, kind: kinds.Animated) -> Json:
+        forms = map(self._map, animation_forms(kind).values())
+        return {"anyOf": [self.schema(with_animated_components(*kind)), *forms]}
 
 
 def _title(node: type[Node]) -> str:

@@ -10,7 +10,7 @@ A frame costs a fixed number of numpy calls for all keyframes, and some for each
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -22,13 +22,17 @@ from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.scene.document import Document
 from render3d.scene.expressions.batch import BoundExpression, ProgramBatch, finite
 from render3d.scene.expressions.program import Program
-from render3d.scene.schema.values import Color, Expr, Keys, Plain, Tween, Value
-from render3d.scene.tracks import Track, Tracks
+from render3d.scene.keyframes import BoundKeys, Disorder, build_tracks, operands
+from render3d.scene.sampling import survey
+from render3d.scene.schema.animation import disorder_message
+from render3d.scene.schema.values import Animation, Color, Expr, Keys, Tween, Value
+from render3d.scene.tracks import TrackArrays, Tracks
 
 # Operations times copies times frames that `check` may spend. Past it, frames are sampled.
 _CHECK_WORK = 10_000_000
 _CHECK_CHUNK = 200_000
 _PEAK_WORK = 40_000_000
+_KEY_WORK = 8  # what each number of each copy's own keys counts as, to bound their memory
 
 
 class Copies(NamedTuple):
@@ -47,6 +51,7 @@ class _Compiled(NamedTuple):
     tracks: Tracks | None
     batches: list[ProgramBatch]
     animated: list[Tracks | ProgramBatch]  # those of both that change with time
+    disorders: list[Disorder]
 
 
 class Timeline:
@@ -58,12 +63,12 @@ class Timeline:
         self._seed = seed
         self._loop = loop
         self._fixed: list[float] = []
-        self._tracks: list[Track] = []
+        self._keyed: list[BoundKeys] = []
         self._uses: dict[Program, list[BoundExpression]] = {}
         self._per_copy: dict[Program, bool] = {}
         self.held: list[Ints] = []  # slots that keep the frame's value while its shutter is open
         self._work = 0
-        self._too_much: Expr | None = None
+        self._too_much: Animation | None = None
 
     def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:
         """Register a value, and return its slots: indices of shape (copies, width) into what `at` gives.
@@ -118,13 +123,24 @@ class Timeline:
         slots = np.concatenate([np.zeros(0, np.intp), *(slots for slots, _ in changes)])
         return slots, np.hstack([np.zeros((len(times), 0)), *columns])
 
-    def peaks(self, times: Floats) -> Ints:
-        """Which of these times have some slot's lowest or highest value. Costly slots skip some times."""
-        animated, is_peak = self._compiled.animated, np.zeros(len(times), bool)
+    def notable(self, times: Floats, samples: Floats) -> tuple[Ints, Ints]:
+        """Which times have some slot's lowest or highest value, and which the `samples` would not predict.
+
+        The least predictable come first. Costly slots skip some times.
+        """
+        animated = self._compiled.animated
+        is_peak, surprise = np.zeros(len(times), bool), np.zeros(len(times))
         for mover in animated:
-            step = -(-len(times) * mover.work * len(animated) // _PEAK_WORK)
-            is_peak[_peaks(mover, times[::step]) * step] = True
-        return np.flatnonzero(is_peak)
+            step, sample_step = (
+                -(-len(each) * mover.work * len(animated) // _PEAK_WORK) for each in (times, samples)
+            )
+            known = np.append(samples[:-1:sample_step], samples[-1])
+            chunk = max(1, _CHECK_CHUNK // mover.work)
+            peaks, scores = survey(partial(_changing_values, mover), times[::step], known, chunk)
+            is_peak[peaks * step] = True
+            surprise[::step] = np.maximum(surprise[::step], scores)
+        surprising = np.flatnonzero(surprise)
+        return np.flatnonzero(is_peak), surprising[np.argsort(-surprise[surprising], kind="stable")]
 
     def varies(self, slots: ArrayLike) -> Bools:
         """For each of these slots, whether it may change with time."""
@@ -145,7 +161,8 @@ class Timeline:
         """Note a problem for each expression that gives no finite number at one of these times."""
         if self._too_much is not None:
             limit = f"{MAX_EXPRESSION_WORK:,} operations a frame over all copies"
-            document.problem(self._too_much, "expr", f"the scene's expressions pass the limit of {limit}")
+            key = "expr" if isinstance(self._too_much, Expr) else ()
+            document.problem(self._too_much, key, f"the scene's expressions pass the limit of {limit}")
             return
         batches = self._compiled.batches
         frames = np.asarray(times, dtype=np.float64).reshape(-1)
@@ -154,6 +171,14 @@ class Timeline:
             frames = frames[np.linspace(0, len(frames) - 1, affordable).astype(np.intp)]
         for batch in batches:
             _check_batch(batch, frames if batch.work else frames[:1], document)
+        if self._keyed:
+            self._operands.check(document, [0.0])
+        for use, copy, earlier, later in self._compiled.disorders:
+            where = f" in copy {copy}" * (use.copies > 1)
+            if isinstance(use.animation, Tween):
+                document.problem(use.animation, "over", f"gives {later:g}{where}; it cannot be negative")
+            else:
+                document.problem(use.animation, "keys", disorder_message(earlier, later) + where)
 
     def _place_constants(self, values: Sequence[Any], width: int) -> Ints | None:
         """The slots of plain values that all have one form, as those of a large scene mostly do."""
@@ -182,8 +207,7 @@ class Timeline:
         elif isinstance(value, Expr):
             self._place_expression(value, width, copies, firsts, strided)
         elif isinstance(value, Tween | Keys):
-            firsts += range(len(fixed), len(fixed) + width)
-            self._place_keys(value, width)
+            self._place_keys(value, width, copies, firsts, strided)
         else:
             firsts += [len(fixed)] * width
             fixed.append(value)
@@ -208,30 +232,43 @@ class Timeline:
         self._fixed += [0.0] * (len(i) * len(program.outputs))
         self._uses.setdefault(program, []).append(BoundExpression(value, first, i, count))
 
-    def _place_keys(self, value: Tween | Keys, width: int) -> None:
-        keys: Sequence[tuple[float, Plain]]
-        if isinstance(value, Tween):
-            keys = ((0.0, value.start), (value.over or self._duration, value.end))
-        else:
-            keys = value.keys
-        times = [time for time, _ in keys]
-        rows = [row if isinstance(row, tuple) else (row,) * width for _, row in keys]
-        closed = rows[0] == rows[-1] and (value.repeat == "loop" or self._loop)
-        if isinstance(rows[0], Color) and value.ease != "spline":
-            times, rows = _fade_in_own_color(times, rows)
-        ease = "step" if isinstance(keys[0][1], bool) else value.ease
-        for column in zip(*rows, strict=True):
-            if column.count(column[0]) < len(column):
-                self._tracks.append(Track(len(self._fixed), times, column, ease, value.repeat, closed))
-            self._fixed.append(column[0])
+    def _place_keys(
+        self, value: Tween | Keys, width: int, copies: Copies, firsts: list[int], strided: list[int]
+    ) -> None:
+        inner, sources, by_copy = self._operands, list[int](), list[int]()
+        vars(inner).pop("_compiled", None)
+        for operand, size in operands(value, width):
+            inner._place(operand, size, copies, sources, by_copy)
+        count = len(copies.i) if by_copy else 1
+        self._work += count * len(sources) * _KEY_WORK * bool(by_copy)
+        if self._work + inner._work > MAX_EXPRESSION_WORK:
+            self._too_much = self._too_much or value
+        if self._too_much:
+            self._place(0.0, width, copies, firsts, strided)
+            return
+        first = len(self._fixed)
+        if by_copy:
+            strided += range(len(firsts), len(firsts) + width)
+        firsts += range(first, first + width * count, count)
+        self._fixed += [0.0] * (width * count)
+        self._keyed.append(BoundKeys(value, first, count, width, sources, by_copy))
+
+    @cached_property
+    def _operands(self) -> "Timeline":
+        """Holds the times and values of keys, which would otherwise be copied in every frame."""
+        return Timeline(self._duration, self._seed)
 
     @cached_property
     def _compiled(self) -> _Compiled:
         fixed = np.array(self._fixed, dtype=np.float64)
         varies = np.zeros(len(fixed), dtype=np.bool_)
-        tracks = Tracks(self._tracks) if self._tracks else None
-        if tracks is not None:
-            varies[tracks.slots] = True
+        tracks, disorders = None, list[Disorder]()
+        if self._keyed and not self._too_much:
+            parts, disorders = build_tracks(self._keyed, self._operands.at(0), self._duration, self._loop)
+            arrays = TrackArrays.joined(parts)
+            fixed[arrays.slots] = arrays.first_values
+            if len((arrays := arrays.changing()).slots):
+                tracks, varies[arrays.slots] = Tracks(arrays), True
         uses = {} if self._too_much else self._uses
         batches = [ProgramBatch(program, each, self._duration, self._seed) for program, each in uses.items()]
         for batch in batches:
@@ -240,34 +277,11 @@ class Timeline:
         fixed.flags.writeable = False
         animated: list[Tracks | ProgramBatch] = [] if tracks is None else [tracks]
         animated += [batch for batch in batches if any(batch.varies)]
-        return _Compiled(fixed, varies, tracks, batches, animated)
+        return _Compiled(fixed, varies, tracks, batches, animated, disorders)
 
 
-def _peaks(mover: Tracks | ProgramBatch, times: Floats) -> Ints:
-    chunk = max(1, _CHECK_CHUNK // mover.work)
-    record: Floats | float = -np.inf
-    holder = np.zeros(1, np.intp)
-    for start in range(0, len(times), chunk):
-        values = np.hstack([result for _, result in mover.changes(times[start : start + chunk, None])])
-        values = np.hstack([values, -values])
-        highest = values.max(axis=0)
-        holder = np.where(highest > record, start + values.argmax(axis=0), holder)
-        record = np.maximum(record, highest)
-    return holder
-
-
-def _fade_in_own_color(
-    times: list[float], colors: list[tuple[float, ...]]
-) -> tuple[list[float], list[tuple[float, ...]]]:
-    """Give an invisible key each neighbour's colour in turn: `transparent` is black, and would darken."""
-    keys = []
-    for number, (time, color) in enumerate(zip(times, colors, strict=True)):
-        if color[3] > 0:
-            keys.append((time, color))
-        else:
-            sides = (max(number - 1, 0), min(number + 1, len(colors) - 1))
-            keys += [(time, (*colors[side][:3], 0.0)) for side in sides]
-    return [time for time, _ in keys], [color for _, color in keys]
+def _changing_values(mover: Tracks | ProgramBatch, times: Floats) -> Floats:
+    return np.hstack([result for _, result in mover.changes(times[:, None])])
 
 
 def _check_batch(batch: ProgramBatch, times: Floats, document: Document) -> None:

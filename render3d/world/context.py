@@ -76,7 +76,8 @@ class Context:
     def sample_frames(self, most: int, timeline: Timeline) -> list[int]:
         """Every frame or, if there are more than `most`, about that many.
 
-        Those next to keyframes are added, and those where a value is at its lowest or highest.
+        Those next to keyframes are added, those where a value is at its lowest or highest, and those of
+        brief movements that fall between the others.
         """
         count = self.frame_count
         if count <= most:
@@ -85,10 +86,11 @@ class Context:
         spread = (np.arange(most) + uniform(("frames",), most)) * (count / most)
         keys = timeline.key_times() * float(self.fps)
         keys = keys[:: len(keys) // most + 1]
-        peaks = timeline.peaks(np.arange(count) / float(self.fps))
-        peaks = peaks[:: len(peaks) // most + 1]
-        frames = np.concatenate([[0, count - 1], spread, keys, np.ceil(keys), peaks])
-        return sorted(set(np.clip(frames, 0, count - 1).astype(np.intp).tolist()))
+        frames = np.concatenate([[0, count - 1], spread, keys, np.ceil(keys)])
+        chosen = set(np.clip(frames, 0, count - 1).astype(np.intp).tolist())
+        times = np.arange(count) / float(self.fps)
+        peaks, brief = timeline.notable(times, times[sorted(chosen)])
+        return sorted(chosen.union(peaks[:: len(peaks) // most + 1].tolist(), brief[:most].tolist()))
 
     def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:
         """Slots of shape (copies, width) into `SceneState.values`. Bind here, not on the timeline itself."""

@@ -23,8 +23,9 @@ def animations(value):
 def width_of(value):
     if isinstance(value, Expr):
         return len(value.program.outputs)
-    rows = [row for _, row in value.keys] if isinstance(value, Keys) else [value.start, value.end]
-    return max(np.size(row) for row in rows)
+    if isinstance(value, Tween | Keys):
+        return max(map(width_of, value.values))
+    return len(value) if isinstance(value, tuple) else 1
 
 
 def loads(load, text, name):

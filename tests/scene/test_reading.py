@@ -187,3 +187,24 @@ def test_brackets_in_json_text_are_not_nesting(load, problems):
     for depth, refused in ((128, False), (129, True)):
         text = json.dumps(words)[:-1] + "," + "[" * (depth - 1) + "]" * depth
         assert ("128 deep" in problems(text, name="a.json")[0]) == refused
+
+
+@pytest.mark.parametrize(
+    ("scene", "place", "whole"),
+    [
+        ("objects:\n  - type: text\n    text: Part #1\n", "3:11", "Part #1"),
+        ("objects:\r\n  - type: text\r\n    text: é 2024\t#tag\r\n", "3:11", "é 2024"),
+        ("objects:\n  - type: box\n    name: Part #1\n", "3:11", "Part #1"),
+        ("size: [8, 8]\nparams:\n  title: We are #1 again\n", "3:10", "We are #1 again"),
+        ("background:\n  image: take #2.png\n", "2:10", "take #2.png"),
+    ],
+)
+def test_text_that_a_comment_may_have_cut_short_is_refused(problems, scene, place, whole):
+    (line,) = [line for line in problems(scene) if "as a comment" in line]
+    assert line.startswith(f"scene.yaml:{place}: YAML reads #")
+    assert f'put it in quotes: "{whole}' in line
+
+
+def test_comments_that_cut_nothing_are_comments(load):
+    scene = "params:\n  n: 3 #laps\nobjects:\n  - type: text #title\n    text: Hi # why\n    name: 'a' #b\n"
+    assert load(scene).root.objects[0].name == "a"

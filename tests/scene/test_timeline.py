@@ -70,7 +70,8 @@ def test_fading_to_transparent_keeps_the_color():
 
 
 def test_flags_switch_at_their_keys():
-    assert sample(Keys(keys=((0, False), (2, True))), [0, 1.9, 2]).tolist() == [0, 0, 1]
+    _, (flag,) = boxes("visible", [{"keys": [[0, False], [2, {"expr": "true"}, "out"]]}])
+    assert sample(flag, [0, 1.9, 2]).tolist() == [0, 0, 1]
 
 
 def boxes(key, values):

@@ -1,6 +1,7 @@
 """Common mistakes in YAML, and their error messages."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -8,13 +9,19 @@ import yaml
 
 from render3d.errors import Problem
 from render3d.limits import MAX_LISTED_PROBLEMS
-from render3d.scene.hints import quoted
-from render3d.scene.reading.scalars import NO_VALUE, Unreadable, spelling
+from render3d.scene.hints import printable, quoted
+from render3d.scene.reading.scalars import NO_VALUE, Unreadable, resolve, spelling
 from render3d.scene.reading.source import place_of
+from render3d.scene.reading.yaml_places import start_of
 
 _HEX = r"#[0-9a-fA-F]{3,8}\b"
 _HEX_IN_BRACKETS = re.compile(rf"(?:(?<=[:,\[] )|(?<=[,\[])){_HEX}(?= *[,\]}}])")
 _COMMENT_AHEAD = re.compile(rf"\s*({_HEX}(?= |$)|#\S.{{0,80}})")  # a remark has a space after its #
+_TIGHT_COMMENT = re.compile(r"[ \t]+#[^\s#].*")
+_FILE_NAME = re.compile(r".*\.[A-Za-z][A-Za-z0-9]{1,4}")
+_TEXT_KEYS = ("text", "name")
+_FILE_KEYS = ("file", "image", "texture", "normal_map", "font", "environment", "rows", "audio", "scene")
+_MAPS_OF_TEXT = ("params", "rows")
 _MOST_ARGUMENTS = 64
 # What a line that fails to parse holds, and the cure.
 _HINTS = (
@@ -28,8 +35,8 @@ _HINTS = (
 )
 
 
-def _comment_message(text: str) -> str:
-    return f'YAML reads {text} as a comment; put it in quotes: "{text}"'
+def _comment_message(comment: str, value: str = "") -> str:
+    return f'YAML reads {comment} as a comment; put it in quotes: "{value or comment}"'
 
 
 class Lines:
@@ -78,6 +85,48 @@ def without_bare_hex_colors(text: str, name: str) -> tuple[str, list[Problem]]:
         return "red".ljust(len(match[0]))
 
     return _HEX_IN_BRACKETS.sub(mend, text, count=MAX_LISTED_PROBLEMS), problems
+
+
+def cut_by_comments(text: str, name: str) -> list[Problem]:
+    """Report each `text: Part #1`: free text or a file's name, without quotes, before a # with no space."""
+    if not re.search(r"#(?<=[ \t]#)[^\s#]", text):
+        return []
+    lines, problems = Lines(text), []
+    for keys, event in _plain_values(text):
+        end = event.end_mark
+        if not (comment := _TIGHT_COMMENT.match(lines[end.line + 1], end.column)):
+            continue
+        whole = event.value + comment[0].rstrip()
+        is_data = any(key in _MAPS_OF_TEXT for key in keys[:-1]) and type(resolve(event.value)) is str
+        is_file = (
+            keys[-1] in _FILE_KEYS and _FILE_NAME.fullmatch(whole) and not _FILE_NAME.fullmatch(event.value)
+        )
+        if keys[-1] in _TEXT_KEYS or is_data or is_file:
+            message = _comment_message(printable(comment[0].strip()), printable(whole))
+            cure = "; if it is a comment, put a space after the #"
+            problems.append(Problem(message + cure, name, *start_of(event)))
+            if len(problems) == MAX_LISTED_PROBLEMS:
+                break
+    return problems
+
+
+def _plain_values(text: str) -> Iterator[tuple[list[str], Any]]:
+    """Each value that has no quotes, with the keys that lead to it. A list's items have the key ""."""
+    keys: list[Any] = [""]  # None in a map whose next scalar is a key
+    in_map = [False]
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            in_map.append(isinstance(event, yaml.MappingStartEvent))
+            keys.append(None if in_map[-1] else "")
+            continue
+        if isinstance(event, yaml.CollectionEndEvent):
+            del keys[-1], in_map[-1]
+        elif keys[-1] is None:
+            keys[-1] = getattr(event, "value", "")
+            continue
+        elif isinstance(event, yaml.ScalarEvent) and event.value and not event.style:
+            yield keys, event
+        keys[-1] = None if in_map[-1] else ""
 
 
 def is_open_call(value: Any) -> bool:

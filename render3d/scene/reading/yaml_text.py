@@ -32,7 +32,8 @@ _OTHER_TAGS = {_CORE + name for name in ("int", "float", "bool", "null", "seq", 
 
 def read_yaml(text: str, name: str) -> Source:
     try:
-        return Source(_Builder(text, name).build(), partial(places, text))
+        data = _Builder(text, name).build()
+        return Source(data, partial(places, text), yaml_mistakes.cut_by_comments(text, name))
     except yaml.YAMLError as error:
         failure = yaml_mistakes.syntax_problem(error, text, name)
     mended, problems = yaml_mistakes.without_bare_hex_colors(text, name)

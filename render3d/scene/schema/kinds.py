@@ -71,6 +71,7 @@ class Row(NamedTuple):
 
     items: tuple["Kind", ...]
     form: str
+    last_optional: bool = False
 
 
 class ListOf(NamedTuple):
@@ -116,6 +117,7 @@ class Animated(NamedTuple):
     """
 
     plain: "Kind"
+    timed: bool = True  # if not, the only form is an Expr that does not read `t`
 
 
 class Converted(NamedTuple):

@@ -1,11 +1,12 @@
 """Values that may change with time or from copy to copy. Give them to Timeline.bind to read them."""
 
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
 
 from render3d.scene.expressions.program import Program
 from render3d.scene.schema.kinds import Node, node
 
-EASES = ("linear", "in", "out", "in-out", "step", "spline", "bounce")
+EASES = ("linear", "in", "out", "in-out", "step", "spline", "bounce", "spring")
 REPEATS = ("loop", "ping-pong")
 
 
@@ -18,36 +19,50 @@ class Color(NamedTuple):
     alpha: float = 1.0
 
 
-Plain: TypeAlias = float | tuple[float, ...]
-Ease: TypeAlias = str | tuple[float, float, float, float]
-
-
-@node
-class Tween(Node):
-    """`{from, to}`. Without `over` it takes the scene's duration."""
-
-    start: Plain
-    end: Plain
-    over: float | None = None
-    ease: Ease = "linear"
-    repeat: str | None = None
-
-
-@node
-class Keys(Node):
-    """`{keys}`: (time, value) pairs in order of time."""
-
-    keys: tuple[tuple[float, Plain], ...]
-    ease: Ease = "linear"
-    repeat: str | None = None
-
-
 @node
 class Expr(Node):
     """`{expr}`, compiled. Expressions that differ only in their numbers have equal programs."""
 
     program: Program
     constants: tuple[float, ...]
+    is_color: bool = False
+
+
+# These are the same at every time: their expressions do not read `t`.
+FixedNumber: TypeAlias = float | Expr
+Fixed: TypeAlias = FixedNumber | tuple[FixedNumber, ...]
+Ease: TypeAlias = str | tuple[float, float, float, float]
+Keyframe: TypeAlias = tuple[FixedNumber, Fixed] | tuple[FixedNumber, Fixed, Ease]
+
+
+@node
+class Tween(Node):
+    """`{from, to}`. Without `over` it takes what is left of the scene's duration."""
+
+    start: Fixed
+    end: Fixed
+    over: FixedNumber | None = None
+    delay: FixedNumber | None = None
+    ease: Ease = "linear"
+    repeat: str | None = None
+
+    @property
+    def values(self) -> list[Fixed]:
+        return [self.start, self.end]
+
+
+@node
+class Keys(Node):
+    """`{keys}`: a time, a value and perhaps an ease each, in order of time."""
+
+    keys: tuple[Keyframe, ...]
+    delay: FixedNumber | None = None
+    ease: Ease = "linear"
+    repeat: str | None = None
+
+    @property
+    def values(self) -> list[Fixed]:
+        return [key[1] for key in self.keys]
 
 
 Animation: TypeAlias = Tween | Keys | Expr
@@ -55,3 +70,19 @@ Number: TypeAlias = float | Animation
 Vector: TypeAlias = tuple[Number, ...] | Animation
 Paint: TypeAlias = Color | Animation
 Value: TypeAlias = Number | Vector
+
+
+def expressions_in(value: Any) -> Iterator[Expr]:
+    """Every expression of a value or a tuple of values, those inside `from`, `to` and `keys` included."""
+    if isinstance(value, Expr):
+        yield value
+    elif isinstance(value, tuple | Tween | Keys):
+        for part in value if isinstance(value, tuple) else vars(value).values():
+            if type(part) is not float:
+                yield from expressions_in(part)
+
+
+def differs_by_copy(value: Any) -> bool:
+    return any(
+        any(program.depends_on("i", "count")) for program in {e.program for e in expressions_in(value)}
+    )

@@ -86,7 +86,7 @@ class ValidationContext:
         if given not in wanted:
             hint = "; use hsl(), rgb() or mix()" if isinstance(plain, CssColor) else ""
             raise ValueError(f"the expression gives {given}, but this key takes {listed(wanted)}{hint}")
-        return Expr(program=program, constants=constants)
+        return Expr(program=program, constants=constants, is_color=is_color)
 
 
 def _width(kind: Kind) -> int | None:

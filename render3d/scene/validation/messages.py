@@ -63,7 +63,7 @@ def describe(kind: Kind) -> str:
             return "a map of names to values"
         case kinds.Either(options):
             return ", or ".join(map(describe, options))
-        case kinds.Animated(inner) | kinds.Converted(inner, _):
+        case kinds.Animated(inner, _) | kinds.Converted(inner, _):
             return describe(inner)
 
 

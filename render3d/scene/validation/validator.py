@@ -21,8 +21,7 @@ from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
 from render3d.scene.schema.kinds import Key, Kind, Node
 from render3d.scene.schema.root import SceneNode
-from render3d.scene.schema.values import Expr, Keys, Tween
-from render3d.scene.validation import messages
+from render3d.scene.validation import animations, messages
 from render3d.scene.validation.context import ValidationContext
 from render3d.scene.validation.messages import ValidationFailure, describe, faults_of
 
@@ -135,9 +134,12 @@ class _Builder:
                 if isinstance(values[0], int):
                     return {int: expecting(literal)}
                 return {str: _failing_as(messages.UNKNOWN_WORD, " ".join(map(str, values)), literal)}
-            case kinds.Row(items):
-                length = expecting(core.list_schema(min_length=len(items), max_length=len(items)))
-                return {list: core.chain_schema([length, core.tuple_schema(list(map(self.schema, items)))])}
+            case kinds.Row(items, _, last_optional):
+                fewest = len(items) - last_optional
+                length = expecting(core.list_schema(min_length=fewest, max_length=len(items)))
+                rest = fewest if last_optional else None
+                each = core.tuple_schema(list(map(self.schema, items)), variadic_item_index=rest)
+                return {list: core.chain_schema([length, each])}
             case kinds.ListOf(item, shortest, longest):
                 length = expecting(core.list_schema(min_length=shortest, max_length=longest))
                 each = core.tuple_schema([self.schema(item)], variadic_item_index=0)
@@ -158,8 +160,8 @@ class _Builder:
                 return {
                     shape: each for option in options[::-1] for shape, each in self._by_type(option).items()
                 }
-            case kinds.Animated(plain):
-                return self._by_type(with_animated_components(plain)) | {dict: self._animation(plain)}
+            case kinds.Animated():
+                return self._by_type(with_animated_components(*kind)) | {dict: self._animation(kind)}
             case kinds.Converted(source, convert):
                 converted = partial(core.no_info_after_validator_function, convert)
                 return {shape: converted(schema) for shape, schema in self._by_type(source).items()}
@@ -181,15 +183,15 @@ class _Builder:
             return core.no_info_after_validator_function(_bound(_built, node), keys)
         return core.no_info_wrap_validator_function(_bound(_checked, node), keys)
 
-    def _animation(self, plain: Kind) -> Schema:
-        forms = {form: self._map(keys) for form, keys in animation_forms(plain).items()}
+    def _animation(self, kind: kinds.Animated) -> Schema:
         choices: ByType = {
-            Tween: core.no_info_after_validator_function(_tween, forms[Tween]),
-            Keys: core.no_info_after_validator_function(lambda values: Keys(**values), forms[Keys]),
-            Expr: core.with_info_after_validator_function(_bound(_expression, plain), forms[Expr]),
+            form: core.with_info_after_validator_function(
+                _bound(animations.build, form, kind), self._map(keys)
+            )
+            for form, keys in animation_forms(kind).items()
         }
-        expected = f"{describe(plain)}, or an animation with from and to, keys or expr"
-        return _chosen_by(_animation_form, choices, messages.EXPECTED, expected)
+        forms = "an animation with from and to, keys or expr" if kind.timed else "an expr without t"
+        return _chosen_by(animations.form_of, choices, messages.EXPECTED, f"{describe(kind)}, or {forms}")
 
 
 def _color_or_word(words: tuple[str, ...], context: ValidationContext, text: str) -> Any:
@@ -256,25 +258,6 @@ def _unless_enough_failed(values: dict[str, Any], validate_member: Callable[[Any
         # A group that fails because its children did is not counted again.
         context.failed_objects = max(context.failed_objects, before + 1)
         raise
-
-
-def _animation_form(values: dict[str, Any]) -> type[Node] | None:
-    if "expr" in values:
-        return Expr
-    if "keys" in values:
-        return Keys
-    return Tween if "from" in values or "to" in values else None
-
-
-def _tween(values: dict[str, Any]) -> Tween:
-    return Tween(start=values.pop("from"), end=values.pop("to"), **values)
-
-
-def _expression(plain: Kind, values: dict[str, Any], info: Any) -> Any:
-    try:
-        return info.context.expression(values["expr"], plain)
-    except ValueError as error:
-        raise ValidationFailure([(("expr",), str(error))]) from None
 
 
 def _checked(node: type[Node], values: dict[str, Any], validate_keys: Callable[[Any], Any]) -> Node:

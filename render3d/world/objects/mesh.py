@@ -15,7 +15,7 @@ from render3d.models.parsing.polygons import triangulate
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.primitives import Instances
 from render3d.scene.schema.objects import MeshNode
-from render3d.scene.schema.values import Expr, Keys, Tween, Value
+from render3d.scene.schema.values import Expr, Keys, Tween, Value, differs_by_copy
 from render3d.scene.timeline import SINGLE
 from render3d.snapshot import Camera
 from render3d.world.context import Context
@@ -172,16 +172,13 @@ def _animations(node: MeshNode) -> Iterator[Tween | Keys | Expr]:
 
 
 def _differs_by_copy(node: MeshNode) -> bool:
-    programs = {value.program for value in _animations(node) if isinstance(value, Expr)}
-    return any(any(program.depends_on("i", "count")) for program in programs)
+    return differs_by_copy(tuple(_animations(node)))
 
 
 def _within_image(value: Value) -> bool:
     """Whether a UV is sure to stay between 0 and 1."""
     if isinstance(value, tuple):
         return all(map(_within_image, value))
-    if isinstance(value, Tween):
-        return _within_image((value.start, value.end))  # type: ignore[arg-type]
-    if isinstance(value, Keys):
-        return all(_within_image(key) for _, key in value.keys)
+    if isinstance(value, Tween | Keys):
+        return all(map(_within_image, value.values))
     return not isinstance(value, Expr) and 0 <= value <= 1

@@ -153,7 +153,6 @@ def _check_sheet(context: Context, node: SpriteNode, texture: Texture) -> None:
 def _is_one_number(value: Value) -> bool:
     if isinstance(value, Expr):
         return len(value.program.outputs) == 1
-    plain = (
-        value.start if isinstance(value, Tween) else value.keys[0][1] if isinstance(value, Keys) else value
-    )
-    return not isinstance(plain, tuple)
+    if isinstance(value, Tween | Keys):
+        return _is_one_number(value.values[0])
+    return not isinstance(value, tuple)
