@@ -32,7 +32,7 @@ _BLUR_BY_SIZE = 1 / 30  # times the tangent of the light's angular radius: a lar
 # In texels:
 _CASCADE_SIDE = 960
 _LARGEST_SIDE = 1536  # of the last cascade, which holds all that is left
-_FADE = 24  # the band in which a map gives way to the next
+_FADE = 24  # the band in which a map gives way to the next, at the least
 _BORDER = 8  # empty, so that a filter that leaves the map finds nothing
 _GRID = 32  # maps move in these steps, so that the texels of their pyramids stay in place too
 _APRON, _WIDEST_APRON = (
@@ -131,10 +131,11 @@ def _cascades(casters: Casters, light: Light, index: int, face: _Face, view: Vie
         is_last = extent <= _LARGEST_SIDE * texel
         window = region if is_last else _window(region, middle, _CASCADE_SIDE * texel)
         apron = min(reach / texel, _WIDEST_APRON) + _APRON
-        bounds, trusted = _map_over(window / texel, _around(rectangles, left) / texel, apron)
+        fade = _FADE + (apron - _APRON) / 4
+        bounds, trusted = _map_over(window / texel, _around(rectangles, left) / texel, apron, fade)
         is_cut = np.isfinite(trusted).any()
         if not camera.orthographic:
-            trusted = _within(trusted, _grown(seen / texel, _FADE))
+            trusted = _within(trusted, _grown(seen / texel, fade))
         drawn = left & _overlaps(rectangles, bounds * texel)
         if drawn.any() and _fits(bounds):
             shares = zip(casters.batches, np.split(drawn, ends), strict=True)
@@ -143,25 +144,25 @@ def _cascades(casters: Casters, light: Light, index: int, face: _Face, view: Vie
                 *_camera_over(camera, bounds, texel, front),
                 [cleared(batch, ~some) for batch, some in shares if some.any()],
                 trusted - bounds[0],
-                _FADE,
+                fade,
                 blur,
                 half_size(light),
                 apron if is_cut else math.inf,
             )
         # A coarser map would blur the shadows of what this one holds whole out past its sides.
-        low, high = _grown(trusted, -_FADE - apron)[..., None] * texel
+        low, high = _grown(trusted, -fade - apron)[..., None] * texel
         left = left & ~((rectangles[0] > low) & (rectangles[1] < high)).all(axis=0)
         if is_last or not left.any():
             return
         texel *= _CASCADE_RATIO
 
 
-def _map_over(window: Floats, casters: Floats, apron: float) -> tuple[Floats, Floats]:
+def _map_over(window: Floats, casters: Floats, apron: float, fade: float) -> tuple[Floats, Floats]:
     """The bounds of a map that answers for a window, and its trusted part. All are in texels.
 
     On a side where casters are cut off, the trusted part ends before a filter could reach the cut.
     """
-    wanted = _within(_grown(window, apron + _FADE), casters)
+    wanted = _within(_grown(window, apron + fade), casters)
     low, high = _grown(wanted, _BORDER) / _GRID
     trusted = np.where(wanted == casters, [[-np.inf], [np.inf]], _grown(wanted, -apron))
     return np.stack([np.floor(low), np.ceil(high)]) * _GRID, trusted

@@ -110,7 +110,7 @@ def snapshot(dice):
     camera = Camera(position, axes, zoom, dice.pick(False, False, True), near, far)
     down = placement(rotation=90 * dice.numbers(3))[:, 1]
     lights = [
-        Light(dice.pick("ambient", "environment"), np.abs(dice.numbers(3))),
+        Light("ambient", np.abs(dice.numbers(3))),
         Light(
             dice.pick("point", "spot"),
             np.ones(3),

@@ -48,6 +48,7 @@ Receivers: TypeAlias = tuple[Pair, Lanes, Pair, Lanes, Pair]
 Window: TypeAlias = Callable[[Tile, ShadowMap, int], Pair]
 
 _CONE = 0.25  # rise a texel from the filter's middle that is put down to the surface's own curve
+_COARSE_LEEWAY = 0.15  # of that, in a coarse level; more would let light under casters that are close
 _BLEND_FROM = 3.5  # the radius, in a level's own texels, from which it gives way to the next; it ends at 4
 _REACH = 1.3  # radii to the far side of a filter's last texel
 _SHALLOW_CREASE = 1.6  # texels that a surface may rise from its own plane within a filter
@@ -197,8 +198,9 @@ def _place_windows(
     store(rows, _BIAS, (np.abs(slope_x) + np.abs(slope_y)) * (side - 1) * 0.5)
     store(rows, _SLOPE_X, slope_x * side)
     store(rows, _SLOPE_Y, slope_y * side)
-    store(rows, _STEP, step * side * _CONE)
-    store(rows, _RAMP, 2 * scale / step)
+    leeway = step * (1 + (side - 1) * _COARSE_LEEWAY)
+    store(rows, _STEP, leeway * _CONE)
+    store(rows, _RAMP, 2 / leeway)
     store(rows, _SIDE, side)
     store(rows, _SHAPE_X, shape[0] * scale)
     store(rows, _SHAPE_Y, shape[1] * scale)
