@@ -27,7 +27,6 @@ _FLOOR_RATIOS = (
 _FLOOR_COSINES = (0.98, 0.999)
 _MOST_FLOOR_FACES = 2000
 _MOST_FLOOR_CANDIDATES = 8
-_GLASS_SHADOW = 0.3
 
 
 class OccluderBatch(NamedTuple):
@@ -109,14 +108,10 @@ def _bounds_of(batch: Instances) -> _Bounds:
 
 
 def _opacity(material: Material) -> float:
-    if material.shadow_catcher or material.blend == "add":
+    if not material.casts_shadows:
         return 0.0
     opacity = material.color_map.texture.mean_color[3] if material.color_map and material.has_holes else 1.0
-    if material.pbr and (glass := material.pbr.transmission):
-        opacity *= 1 - (1 - _GLASS_SHADOW) * glass.factor * (1 - material.pbr.metallic) * (
-            0.5 if glass.map else 1
-        )
-    return float(opacity)
+    return float(opacity) * (1 - material.clearness)
 
 
 def _size_classes(bounds: _Bounds, present: Bools) -> list[Bools]:

@@ -11,6 +11,7 @@ from render3d.image.texture import TextureMap
 Rgb: TypeAlias = tuple[float, float, float]
 
 WHITE: Rgb = (1.0, 1.0, 1.0)
+_CLEAREST = 0.7  # of the light that meets clear glass; the rest is reflected or bent out of its shadow
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,21 @@ class Material:
     def has_holes(self) -> bool:
         """Its texture lets something show through."""
         return self.alpha_mode != "opaque" and bool(self.color_map and not self.color_map.texture.opaque)
+
+    @property
+    def casts_shadows(self) -> bool:
+        return not self.shadow_catcher and self.blend != "add"
+
+    @property
+    def clearness(self) -> float:
+        """The share of light that it transmits into its shadow if it is white. A map counts as half dark."""
+        pbr, share = self.pbr, 0.0
+        if pbr is None:
+            return share
+        for layer in (pbr.transmission, pbr.diffuse_transmission):
+            if layer is not None:
+                share += (1 - share) * layer.factor * (0.5 if layer.map else 1)
+        return _CLEAREST * share * (1 - pbr.metallic * (0.5 if pbr.metallic_roughness_map else 1))
 
     @cached_property
     def maps(self) -> dict[str, TextureMap]:

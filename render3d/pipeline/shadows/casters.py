@@ -11,13 +11,9 @@ from render3d.pipeline.culling import Placed, combine_columns
 from render3d.pipeline.triangles import varies_in_alpha
 from render3d.pipeline.view import View, to_view, view_axes
 from render3d.primitives import Instances
-from render3d.shading.material import Material
 from render3d.snapshot import Light
 
 _BOX_FACES = 12
-_CLEAREST = (
-    0.7  # the share of light that clear glass lets into its shadow; the rest is reflected or bent away
-)
 _NOTABLE = 0.3  # of the apparent size of whatever looks largest
 
 
@@ -79,28 +75,13 @@ def find_casters(placed: Sequence[Placed], view: View) -> Casters | None:
 
 
 def _with_shadow_opacity(batch: Instances) -> Instances:
-    absent, clearness = np.array([(_is_shadowless(each), _clearness(each)) for each in batch.materials]).T
+    absent, clearness = np.array([(not each.casts_shadows, each.clearness) for each in batch.materials]).T
     if not (absent.any() or clearness.any()):
         return batch
     color = batch.color.copy()
     brightness = np.clip((color[:, 0] + color[:, 1] + color[:, 2]) / 3, 0, 1)
     color[:, 3] *= (1 - absent[batch.material]) * (1 - clearness[batch.material] * brightness)
     return replace(batch, color=color)
-
-
-def _is_shadowless(material: Material) -> bool:
-    return material.shadow_catcher or material.blend == "add"
-
-
-def _clearness(material: Material) -> float:
-    """The share of light that passes through it where it is white. A map is taken to be half dark."""
-    pbr, share = material.pbr, 0.0
-    if pbr is None:
-        return share
-    for layer in (pbr.transmission, pbr.diffuse_transmission):
-        if layer is not None:
-            share += (1 - share) * layer.factor * (0.5 if layer.map else 1)
-    return _CLEAREST * share * (1 - pbr.metallic * (0.5 if pbr.metallic_roughness_map else 1))
 
 
 def _half_sizes(batch: Placed) -> Floats:

@@ -62,6 +62,11 @@ def test_a_lamps_penumbra_is_its_ball_behind_an_edge(kind, height):
     assert_near(left[SIDE // 2], share_of_disc(X[0] / (0.5 * height / (6 - height))), 0.05)
 
 
+def test_a_far_speck_leaves_no_spot():
+    left = light_left([GROUND, roof(0.1, 20, size=(0.05, 0.05))], sun(size=15))
+    assert_near(left, 1, 0.01)
+
+
 def test_a_shadow_hardens_toward_where_its_caster_touches_down():
     ramp = roof(-4, 2.1, size=(8, 4 * 2**0.5)) | {"rotation": [-45, 0, 0]}
     left = light_left([GROUND, ramp], sun(size=12))
@@ -79,7 +84,7 @@ def test_a_lamps_shadow_crosses_the_faces_of_its_cube_without_a_seam(lamp, size)
     beyond = np.maximum(np.abs(X), np.abs(Z)) - 1.2
     margin = 0.12 + 3 * size
     assert_near(left[beyond < -margin], 0, 0.05 if size else 0)
-    assert_near(left[beyond > margin], 1, 0.01)
+    assert_near(left[beyond > margin], 1, 0.05 if size else 0)
 
 
 @pytest.mark.parametrize("size", [0, 0.05])

@@ -53,7 +53,8 @@ _BLEND_FROM = 3.5  # the radius, in a level's own texels, from which it gives wa
 _REACH = 1.3  # radii to the far side of a filter's last texel
 _SHALLOW_CREASE = 1.6  # texels that a surface may rise from its own plane within a filter
 _SEARCH_SPARE = 2.0  # squared texels of a level by which a blocker's place is uncertain
-_FEW_BLOCKERS = 0.002  # keeps the penumbra's width continuous where blockers run out
+# Keeps a penumbra's width continuous where blockers run out. More would sharpen a far speck into a spot.
+_FEW_BLOCKERS = 1e-4
 # Lagrange's weights, by which lanes 0, 3 and 7 give the rest.
 _SPARSE_LANES = 0b10001001
 _FIRST = tuple((lane - 3) * (lane - 7) / 21 for lane in LANE_NUMBERS)
