@@ -49,7 +49,7 @@ Window: TypeAlias = Callable[[Tile, ShadowMap, int], Pair]
 
 _CONE = 0.25  # rise a texel from the filter's middle that is put down to the surface's own curve
 _COARSE_LEEWAY = 0.15  # of that, in a coarse level; more would let light under casters that are close
-_BLEND_FROM = 3.5  # the radius, in a level's own texels, from which it gives way to the next; it ends at 4
+_BLEND_FROM = 3.7  # the radius, in a level's own texels, from which it gives way to the next; it ends at 4
 _REACH = 1.3  # radii to the far side of a filter's last texel
 _SHALLOW_CREASE = 1.6  # texels that a surface may rise from its own plane within a filter
 _SEARCH_SPARE = 2.0  # squared texels of a level by which a blocker's place is uncertain
@@ -240,9 +240,9 @@ def _biweight(square: Lanes) -> Lanes:
 
 def _pcf_window(tile: Tile, shadow: ShadowMap, lane: int) -> Pair:
     across, down, columns, rises = _window_plane(tile, lane)
-    # A kernel of less than 1.5 texels would fall between them.
-    across /= np.maximum(floats(tile.extra[_SHAPE_X + lane]), 1.5)
-    down /= np.maximum(floats(tile.extra[_SHAPE_Y + lane]), 1.5)
+    # A narrower kernel would show the texels.
+    across /= np.maximum(floats(tile.extra[_SHAPE_X + lane]), _BLEND_FROM / 2)
+    down /= np.maximum(floats(tile.extra[_SHAPE_Y + lane]), _BLEND_FROM / 2)
     column_weights, row_weights = _biweight(across * across), _biweight(down * down)
     total = weights = floats(0)
     for row in range(LANES):

@@ -21,6 +21,7 @@ from render3d.raster.depth.shadows.records import (
     SHARE,
     ShadowMap,
 )
+from render3d.shading.vectors import saturate
 
 _EVEN, _ODD = (0, 2, 4, 6, 8, 10, 12, 14), (1, 3, 5, 7, 9, 11, 13, 15)
 
@@ -62,14 +63,14 @@ def _halve(shadow: ShadowMap, level: int) -> None:
             shares = _quarters(texels, source + SHARE * finer_plane, finer_width)
             top = _largest(tops)
             bottom = np.minimum(np.minimum(bottoms[0], bottoms[1]), np.minimum(bottoms[2], bottoms[3]))
-            # The share keeps the mean nearness. Beside EMPTY texels, that makes it the share that is covered.
-            total = bottoms[0] - bottom + shares[0] * (tops[0] - bottoms[0])
-            for child in range(1, 4):
-                total += bottoms[child] - bottom + shares[child] * (tops[child] - bottoms[child])
+            scale, total = 1 / np.maximum(top - bottom, 1e-30), floats(0)
+            for child in range(4):
+                upper, lower = _upper((tops[child] - bottom) * scale), _upper((bottoms[child] - bottom) * scale)
+                total += lower + (upper - lower) * shares[child]
             at = shadow.starts[level] + (y + MARGIN) * width + x + MARGIN
             store(texels, at, top)
             store(texels, at + FARTHEST * plane, bottom)
-            store(texels, at + SHARE * plane, total / np.maximum(4 * (top - bottom), 1e-30))
+            store(texels, at + SHARE * plane, total * 0.25)
             if level > 1:
                 concavity = _largest(_quarters(texels, source + CONCAVITY * finer_plane, finer_width))
             else:
@@ -79,6 +80,12 @@ def _halve(shadow: ShadowMap, level: int) -> None:
                 )
                 concavity = np.maximum(shuffle(a, b, _EVEN), shuffle(a, b, _ODD))
             store(texels, at + CONCAVITY * plane, concavity)
+
+
+def _upper(height: Lanes) -> Lanes:
+    """How far something counts with a texel's top, by its height from 0 to 1."""
+    # The flank of a round caster must, and a sloping floor must not.
+    return saturate(4 * height - 0.5)
 
 
 def _largest(four: tuple[Lanes, Lanes, Lanes, Lanes]) -> Lanes:
