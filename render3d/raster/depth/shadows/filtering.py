@@ -1,6 +1,6 @@
 """Percentage-closer filtering (PCF) of a shadow map, and the search for blockers that makes it PCSS.
 
-Both read every texel of an 8 x 8 window, at the level of the pyramid where their radius fits it, so neither
+Both read every texel of 8 x 8 windows, at the level of the pyramid where their radius fits it, so neither
 has noise or bands. Coordinates and radii are in texels of level 0.
 """
 
@@ -50,6 +50,7 @@ Window: TypeAlias = Callable[[Tile, ShadowMap, int], Pair]
 _CONE = 0.25  # rise a texel from the filter's middle that is put down to the surface's own curve
 _COARSE_LEEWAY = 0.15  # of that, in a coarse level; more would let light under casters that are close
 _BLEND_FROM = 3.7  # the radius, in a level's own texels, from which it gives way to the next; it ends at 4
+_QUARTERED_FROM = 4  # the level whose texels are large enough to show as scallops in a penumbra
 _REACH = 1.3  # radii to the far side of a filter's last texel
 _SHALLOW_CREASE = 1.6  # texels that a surface may rise from its own plane within a filter
 _SEARCH_SPARE = 2.0  # squared texels of a level by which a blocker's place is uncertain
@@ -103,7 +104,7 @@ def penumbra_radius(
 ) -> Lanes:
     """The mean radius of the penumbras of the blockers within `reach`, by how much light each hides."""
     sparse = in_row and _lie_within(receivers, 0.5 * reach)
-    found = _filtered(tile, shadow, receivers, reach, (spread, spread), lanes, sparse, _search_window)
+    found = _filtered(tile, shadow, receivers, reach, (spread, spread), lanes, sparse, _search_window, LEVELS)
     return np.minimum(np.maximum(found, 0), reach)
 
 
@@ -113,7 +114,9 @@ def blocked_share(
     """How much of a light is hidden, through a biweight kernel with a radius in x and in y."""
     sparse = in_row and _lie_within(receivers, 0.7 * np.minimum(radii[0], radii[1]))
     radius = np.maximum(radii[0], radii[1])
-    return saturate(_filtered(tile, shadow, receivers, radius, radii, lanes, sparse, _pcf_window))
+    return saturate(
+        _filtered(tile, shadow, receivers, radius, radii, lanes, sparse, _pcf_window, _QUARTERED_FROM)
+    )
 
 
 def _lie_within(receivers: Receivers, distance: Lanes) -> bool:
@@ -131,32 +134,40 @@ def _filtered(
     lanes: int,
     sparse: bool,
     window: Window,
+    quartered_from: int,
 ) -> Lanes:
     """Blends two levels where a radius nears the next. If `sparse`, three fragments stand for all eight.
 
-    `shape` is for the window: the radii of PCF, or the spread of a search.
+    `shape` is for the window: the radii of PCF, or the spread of a search. From the level
+    `quartered_from` on, four windows of the level below take the place of one.
     """
     level = np.minimum(np.maximum(np.frexp(radius)[1] - 2, 0), LEVELS - 1)
     coarser = saturate((radius * _power_of_two(0 - level) - _BLEND_FROM) * (1 / (4 - _BLEND_FROM)))
     share, total, rows = 1 - coarser, floats(0), tile.extra
     for _ in range(2):
-        left = (_SPARSE_LANES if sparse else lanes) & mask_bits(share > 0)
-        if left:
-            _place_windows(tile, shadow, receivers, radius, shape, level)
-        while left:
-            lane = lowest_bit(left)
-            sums, weights = window(tile, shadow, lane)
-            rows[_SUMS + lane], rows[_WEIGHTS + lane] = _totals(sums, weights)
-            left &= left - 1
-            if not left:
-                total += share * load(rows, _SUMS) / load(rows, _WEIGHTS)
+        wanted = (_SPARSE_LANES if sparse else lanes) & mask_bits(share > 0)
+        if wanted:
+            quartered = level >= quartered_from
+            own_level, sums, weights = np.where(quartered, level - 1, level), floats(0), floats(0)
+            for quarter in range(4 if wanted & mask_bits(quartered) else 1):
+                reach = np.where(quartered, LANES / 2, 0.0)
+                middle = reach * (2 * (quarter & 1) - 1), reach * ((quarter & 2) - 1)
+                _place_windows(tile, shadow, receivers, radius, shape, own_level, middle)
+                left = wanted & mask_bits(quartered) if quarter else wanted
+                while left:
+                    lane = lowest_bit(left)
+                    rows[_SUMS + lane], rows[_WEIGHTS + lane] = _totals(window(tile, shadow, lane))
+                    left &= left - 1
+                sums, weights = sums + load(rows, _SUMS), weights + load(rows, _WEIGHTS)
+            total += share * sums / np.maximum(weights, 1e-30)
         share, level = coarser, np.minimum(level + 1, LEVELS - 1)
     if sparse:
         total = floats(_FIRST) * total[0] + floats(_MIDDLE) * total[3] + floats(_LAST) * total[7]
     return total
 
 
-def _totals(first: Lanes, second: Lanes) -> tuple[float, float]:
+def _totals(columns: Pair) -> tuple[float, float]:
+    first, second = columns
     both = shuffle(first, second, (0, 1, 2, 3, 8, 9, 10, 11)) + shuffle(
         first, second, (4, 5, 6, 7, 12, 13, 14, 15)
     )
@@ -180,7 +191,13 @@ def _index(place: Lanes, last: Lanes) -> Lanes:
 
 
 def _place_windows(
-    tile: Tile, shadow: ShadowMap, receivers: Receivers, radius: Lanes, shape: Pair, level: Lanes
+    tile: Tile,
+    shadow: ShadowMap,
+    receivers: Receivers,
+    radius: Lanes,
+    shape: Pair,
+    level: Lanes,
+    middle: Pair,
 ) -> None:
     """Each lies in its fragment's own plane, and rises a little from its middle."""
     (x, y), nearness, (slope_x, slope_y), step, (off_x, off_y) = receivers
@@ -188,7 +205,7 @@ def _place_windows(
     start, width, height = _of_levels(shadow, level)
     margin = floats(np.where(level > 0, MARGIN, 0))
     x, y = (x + off_x * radius) * scale + margin, (y + off_y * radius) * scale + margin
-    left, top = np.floor(x + (0.5 - LANES / 2)), np.floor(y + (0.5 - LANES / 2))
+    left, top = np.floor(x + (0.5 - LANES / 2)) + middle[0], np.floor(y + (0.5 - LANES / 2)) + middle[1]
     store(tile.taps, _START, start + _index(top, height - LANES) * width + _index(left, width - LANES))
     store(tile.taps, _WIDTH, width)
     store(tile.taps, _PLANE, np.where(level > 0, width * height, 0))
@@ -199,14 +216,13 @@ def _place_windows(
     store(rows, _BIAS, (np.abs(slope_x) + np.abs(slope_y)) * (side - 1) * 0.5)
     store(rows, _SLOPE_X, slope_x * side)
     store(rows, _SLOPE_Y, slope_y * side)
-    leeway = step * (1 + (side - 1) * _COARSE_LEEWAY)
-    store(rows, _STEP, leeway * _CONE)
-    store(rows, _RAMP, 2 / leeway)
+    store(rows, _STEP, step * (1 + (side - 1) * _COARSE_LEEWAY) * _CONE)
+    store(rows, _RAMP, 2 * scale / step)  # a texel blocks wholly at half its side above the plane
     store(rows, _SIDE, side)
     store(rows, _SHAPE_X, shape[0] * scale)
     store(rows, _SHAPE_Y, shape[1] * scale)
     store(rows, _SUMS, floats(0))
-    store(rows, _WEIGHTS, floats(1))
+    store(rows, _WEIGHTS, floats(0))
 
 
 def _window_plane(tile: Tile, lane: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:

@@ -65,7 +65,10 @@ def _halve(shadow: ShadowMap, level: int) -> None:
             bottom = np.minimum(np.minimum(bottoms[0], bottoms[1]), np.minimum(bottoms[2], bottoms[3]))
             scale, total = 1 / np.maximum(top - bottom, 1e-30), floats(0)
             for child in range(4):
-                upper, lower = _upper((tops[child] - bottom) * scale), _upper((bottoms[child] - bottom) * scale)
+                upper, lower = (
+                    _upper((tops[child] - bottom) * scale),
+                    _upper((bottoms[child] - bottom) * scale),
+                )
                 total += lower + (upper - lower) * shares[child]
             at = shadow.starts[level] + (y + MARGIN) * width + x + MARGIN
             store(texels, at, top)
