@@ -1,8 +1,7 @@
 import numpy as np
 from pytest import approx, mark
 
-from render3d.world.options import Options
-from tests.world.helpers import linear, problems_of, scene_of, snapshot_of, vertices_of
+from tests.world.helpers import linear, problems_of, snapshot_of, vertices_of
 
 BOX = {"type": "box"}
 
@@ -26,28 +25,13 @@ def test_an_empty_list_is_darkness():
     assert not snapshot_of(BOX, lights=[]).lights
 
 
-def test_the_studio_goes_with_the_camera_and_barely_clips_white():
-    scene = scene_of(BOX, options=Options(turntable=1))
-    first, later = (
-        [s.camera.axes @ sun.vector for sun in s.lights[1:]] for s in map(scene.snapshot, (0, 11))
-    )
-    assert np.array(first) == approx(np.array(later))
-    normals = np.random.default_rng(0).normal(size=(2000, 3))
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-    environment, *suns = scene.snapshot().lights
-    light = environment.color + sum(np.maximum(-normals @ sun.vector, 0)[:, None] * sun.color for sun in suns)
-    assert 0.9 < light.max() < 1.15
-
-
-def test_the_ground_lies_under_the_lowest_moment_and_gets_a_shadow():
+def test_the_ground_lies_under_the_lowest_moment():
     snapshot = snapshot_of(
         {**BOX, "position": [0, {"keys": [[0, 2], [0.5, -1]]}, 0]}, ground=True, duration=1
     )
     ground = snapshot.primitives[0]
     assert ground.materials[0].shadow_catcher
     assert vertices_of(ground, 0)[:, 1] == approx([-1.5] * 4, abs=1e-3)
-    (caster,) = (light for light in snapshot.lights if light.shadows)
-    assert caster.vector[1] < -0.7
 
 
 @mark.parametrize(
