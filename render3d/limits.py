@@ -25,6 +25,16 @@ MAX_SHADOW_LIGHTS = 16  # further lights shine, but cast no shadows
 MAX_TEXT_CHARACTERS = 100_000  # of any one string
 MAX_LISTED_PROBLEMS = 100
 
+# Videos
+MAX_SHOTS = 1000
+MAX_INCLUDES = 20_000  # uses of other scene files, by includes and shots
+MAX_INCLUDED_BYTES = 64 * 2**20  # of those files, each counted as often as it is used
+MAX_INCLUDE_DEPTH = 16
+MAX_SOUNDS = 200
+MAX_SOUND_FILE_BYTES = 2**32
+MAX_VOLUME = 100
+MAX_SHEET_FRAMES = 400
+
 # Expressions
 MAX_EXPRESSION_CHARACTERS = 2000
 MAX_EXPRESSION_DEPTH = 100

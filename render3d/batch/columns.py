@@ -101,16 +101,19 @@ def _both_readings(cell: str) -> str:
 
 def _params_of(source: Path, overrides: Sequence[str]) -> _SceneParams:
     """A scene that cannot be read has none here, and its jobs will say why."""
+    from render3d.scene.composer import Composer
+    from render3d.scene.data import SceneData
     from render3d.scene.reading.files import read_file
     from render3d.scene.reading.scalars import meaning
+    from render3d.scene.shots import ShotReader
 
     declared, text = {}, "\n".join(overrides)
     if source.suffix.lower() in SCENE_SUFFIXES:
         with suppress(Render3dError):
-            data = read_file(source).data
-            if isinstance(data, dict) and isinstance(data.get("params"), dict):
-                declared = data["params"]
-            text += "\n" + read_text(source, "scene", MAX_SCENE_FILE_BYTES)
+            file, composer = SceneData(read_file(source), source), Composer()
+            declared = ShotReader(composer).declared_params(file, (source,)) | file.params()
+            for path in (source, *composer.files):
+                text += "\n" + read_text(path, "scene", MAX_SCENE_FILE_BYTES)
     return _SceneParams(
         list(dict.fromkeys([*map(str, declared), *_PLACEHOLDER.findall(text)])),
         {name for name, value in declared.items() if type(meaning(value)) in (int, float)},

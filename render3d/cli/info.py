@@ -2,12 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from render3d.cli.console import answer
 from render3d.models.reading import MODEL_SUFFIXES, read_model
+
+if TYPE_CHECKING:
+    from render3d.world.scene import Scene
 
 EXAMPLES = """\b
 Examples:
@@ -62,10 +65,19 @@ def _scene_facts(source: str) -> dict[str, Any]:
         "size": scene.size,
         "frames": scene.frame_count,
         "fps": float(scene.fps),
+        **_shot_facts(scene),
         "samples": scene.samples,
         "raster": scene.raster,
         "files": list(map(str, scene.files)),
     }
+
+
+def _shot_facts(scene: "Scene") -> dict[str, Any]:
+    from render3d.world.montage import Montage
+
+    if not isinstance(scene, Montage):
+        return {}
+    return {"shots": [{"first_frame": span.start, "frames": len(span)} for span in scene.spans]}
 
 
 def _as_text(value: object) -> str:

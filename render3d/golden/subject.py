@@ -60,7 +60,7 @@ def scene_subject(
     """A model gets its facts and, unless a view is chosen, all sides. `options` are only recorded."""
     from render3d.render.renderer import Renderer
 
-    renderer, context = Renderer(scene, jobs=jobs), scene.graph.context
+    renderer = Renderer(scene, jobs=jobs)
     subject = replace(source_subject(renderer), source=source, options=shlex.join(option_words(options)))
     file = next((file for file in scene.files[:1] if file.stem == scene.name), None)
     if file is None or file.suffix.lower() not in MODEL_SUFFIXES:
@@ -73,6 +73,7 @@ def scene_subject(
             camera = {"orbit": {"azimuth": azimuth, "elevation": elevation}, "fov": _SIDE_FOV}
             yield convert(side, renderer.render(camera=camera).color)
 
+    context = scene.graph.context
     facts = model_facts(context.assets.model(file, context.options.strict, context.options.variant))
     return replace(subject, draw=draw, model=facts, sides=() if context.options.view else SIDES)
 

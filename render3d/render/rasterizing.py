@@ -14,30 +14,31 @@ class Rasterizer:
     """A scene's rasterizer, with the memory that it reuses from frame to frame. Any thread may draw."""
 
     def __init__(self, scene: Scene) -> None:
-        self._name, self._raster, self._samples = scene.name, scene.raster, scene.samples
+        self._name = scene.name
         self._idle_scratch: list[Scratch] = []
         self._announced: set[str] = set()
         self._announcing = threading.Lock()
 
-    def draw(self, request: FrameRequest, threads: int = 1) -> Frame:
+    def draw(self, shot: Scene, request: FrameRequest, threads: int = 1) -> Frame:
+        """`shot` is the scene itself, or one of its shots."""
         try:
             scratch = self._idle_scratch.pop()
         except IndexError:
             scratch = Scratch()
         snapshot = request.snapshot
-        if self._raster == "depth":
+        if shot.raster == "depth":
             from render3d.raster.depth import draw as depth
 
             draw_list = build_draw_list(snapshot, scratch, shadows=True)
             frame = depth.rasterize(
-                draw_list, self._samples, scratch, threads, request.premultiplied, request.planes
+                draw_list, shot.samples, scratch, threads, request.premultiplied, request.planes
             )
         else:
             from render3d.raster.pillow import draw as pillow
 
             self._announce(pillow.left_out(snapshot))
             frame = Frame(
-                pillow.rasterize(build_draw_list(snapshot, scratch), self._samples, request.premultiplied)
+                pillow.rasterize(build_draw_list(snapshot, scratch), shot.samples, request.premultiplied)
             )
         self._idle_scratch.append(scratch)
         return frame

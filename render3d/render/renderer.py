@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from render3d.errors import Render3dError
 from render3d.image.frame import Frame
 from render3d.numeric.arrays import Pixels
 from render3d.post.passes import history_frames, with_post_passes
-from render3d.post.request import FrameRequest, SnapshotAt
+from render3d.post.request import SnapshotAt
 from render3d.render.rasterizing import Rasterizer
 from render3d.render.source import Converted
+from render3d.render.steps import Stage, Step, plan_steps
 from render3d.workers import core_count, map_ahead
 from render3d.world.loading import Source, load_scene
 from render3d.world.scene import Scene
@@ -27,15 +28,6 @@ MAX_TRIANGLES_UNDER_WAY = 50_000_000
 
 # Renderers of one scene share these, so `render_frame` in a loop is as fast as one renderer.
 _rasterizers: WeakKeyDictionary[Scene, Rasterizer] = WeakKeyDictionary()
-
-
-class _Step(NamedTuple):
-    """A frame to draw: a wanted one, or one of its history."""
-
-    position: float  # in frames; negative: from the end of the loop
-    wanted: bool
-    previous_state: Future[Any] | None
-    state: Future[Any]
 
 
 class Renderer:
@@ -59,9 +51,11 @@ class Renderer:
 
     def render(self, time: float = 0.0, camera: Mapping[str, Any] | None = None) -> Frame:
         """The frame at a time in seconds. `camera` has the keys of a scene's, and takes its place."""
-        scene, position = self.scene, self._position_of(time)
-        snapshot_at = partial(scene.snapshot, rig=None if camera is None else scene.camera_rig(camera))
-        (frame,) = self._run([position], snapshot_at, lambda _, frame: frame)
+
+        def view(shot: Scene) -> SnapshotAt:
+            return partial(shot.snapshot, rig=None if camera is None else shot.camera_rig(camera))
+
+        (frame,) = self._run([self._position_of(time)], view, lambda _, frame: frame)
         return frame
 
     def draw(
@@ -69,7 +63,7 @@ class Renderer:
     ) -> Generator[Converted, None, None]:
         """As a `FrameSource`: yield `convert(number, pixels)` in order, converted on any thread."""
         return self._run(
-            numbers, self.scene.snapshot, lambda number, frame: convert(int(number), frame.color)
+            numbers, lambda shot: shot.snapshot, lambda number, frame: convert(int(number), frame.color)
         )
 
     def _position_of(self, time: float) -> float:
@@ -87,31 +81,27 @@ class Renderer:
     def _run(
         self,
         positions: Sequence[float],
-        snapshot_at: SnapshotAt,
+        view: Callable[[Scene], SnapshotAt],
         convert: Callable[[float, Frame], Converted],
     ) -> Generator[Converted, None, None]:
         """A frame a thread. Where there are fewer frames than cores, each is split by rows."""
-        scene, history = self.scene, history_frames(self.scene)
+        scene, history = self.scene, max(map(history_frames, self.scene.shots))
         jobs = min(self._cores, max(MAX_PIXELS_UNDER_WAY // math.prod(scene.size), 1))
         jobs = min(jobs, max(MAX_TRIANGLES_UNDER_WAY // max(scene.triangles, 1), 1))
         threads_a_frame = max(self._cores // max(min(len(positions) + history, jobs), 1), 1)
-        draw = with_post_passes(scene, partial(self._rasterizer.draw, threads=threads_a_frame))
 
-        def take(step: _Step) -> list[Converted]:
-            try:
-                time = scene.time_of(
-                    step.position % scene.frame_count if step.position < 0 else step.position
-                )
-                snapshot = snapshot_at(time) if step.wanted else replace(snapshot_at(time), overlays=())
-                request = FrameRequest(snapshot, time, snapshot_at)
-                frame = draw(replace(request, previous_state=step.previous_state, state=step.state))
-            finally:
-                step.state.cancel()  # after a failure, the next frame must not wait for it
-            return [convert(step.position, frame)] if step.wanted else []
+        @cache
+        def stage(shot: Scene) -> Stage:
+            draw = with_post_passes(shot, partial(self._rasterizer.draw, shot, threads=threads_a_frame))
+            return Stage(shot, view(shot), draw, history_frames(shot))
 
-        steps = _steps(positions, history, scene.loop)
+        def take(step: Step) -> list[Converted]:
+            frame = step.draw()
+            return [] if frame is None else [convert(step.place, frame)]
+
+        steps = plan_steps(scene, positions, stage)
         if self._in_this_thread and len(positions) == 1 and not history:
-            yield from take(next(steps))
+            yield from chain.from_iterable(map(take, steps))
             return
         with _interruptible_pool(jobs) as pool, closing(map_ahead(pool, take, steps, 2 * jobs)) as results:
             for result in results:
@@ -129,17 +119,3 @@ def _interruptible_pool(jobs: int) -> Iterator[Executor]:
         raise
     finally:
         pool.shutdown(wait=not interrupted, cancel_futures=True)
-
-
-def _steps(positions: Sequence[float], history: int, loop: bool) -> Iterator[_Step]:
-    """The wanted frames, each after those of its `history` that have not just been drawn."""
-    last: _Step | None = None
-    for wanted in positions:
-        back = history if loop else min(history, int(wanted))
-        if last is not None and 0 < wanted - last.position <= back:
-            back = int(wanted - last.position) - 1
-        else:
-            last = None
-        for ago in range(back, -1, -1):
-            last = _Step(wanted - ago, ago == 0, None if last is None else last.state, Future())
-            yield last

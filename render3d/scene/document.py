@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from render3d.errors import Problem, SceneError
 from render3d.scene.hints import printable
+from render3d.scene.schema.composition import IncludedNode
 from render3d.scene.schema.kinds import KeyPath, Node
 from render3d.scene.schema.root import SceneNode
 from render3d.scene.schema.values import Tween
@@ -37,6 +38,8 @@ class Document:
     root: SceneNode
     locate: Callable[[Sequence[Fault]], list[Problem]] = _unlocated
     named_files: tuple[Path, ...] = ()
+    shots: tuple["Document", ...] = ()  # if there are any, `root` has only the size and the frame rate
+    audio: tuple[tuple["Document", range], ...] = ()  # each root's `audio` plays during these shots
     _noted: list[tuple[Node, KeyPath, str]] = field(default_factory=list)
 
     def problem(self, node: Node, key: str | KeyPath, message: str) -> None:
@@ -58,6 +61,8 @@ def _nodes(value: object, path: KeyPath) -> Iterator[tuple[Node, KeyPath]]:
     if isinstance(value, Node):
         yield value, path
         for name, child in vars(value).items():
+            if name == "children" and isinstance(value, IncludedNode):
+                name = value.origin
             yield from _nodes(child, (*path, _TWEEN_KEYS.get(name, name) if type(value) is Tween else name))
     elif type(value) is tuple:
         for index, child in enumerate(value):

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 from render3d.limits import MAX_MAGNITUDE
 from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
+from render3d.scene.schema.composition import TopLevelNode
 from render3d.scene.schema.kinds import Key, Kind, Node
-from render3d.scene.schema.root import SceneNode
 from render3d.scene.schema.values import Color
 
 Json: TypeAlias = dict[str, Any]
@@ -19,7 +19,7 @@ Json: TypeAlias = dict[str, Any]
 def json_schema() -> Json:
     """The schema in draft 7, which editors support best."""
     builder = _Builder()
-    scene = builder.node(SceneNode)
+    scene = builder.node(TopLevelNode)
     scene["properties"]["$schema"] = {"type": "string", "description": "Where an editor finds this schema."}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",

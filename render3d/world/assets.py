@@ -34,8 +34,8 @@ class Assets:
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """Every file read or tried so far."""
-        return tuple(self._files)
+        """Every file read or tried so far, and then the others that the scene names and so needs."""
+        return tuple(self._files | dict.fromkeys(self._expected))
 
     def record(self, *paths: Path) -> None:
         """Note files that the picture depends on. Call it before reading them, since that may fail."""

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from render3d.errors import AssetError
+from render3d.errors import AssetError, Render3dError
 from render3d.image.panorama import Panorama
 from render3d.image.texture import Texture
-from render3d.limits import MAX_OWN_VERTICES, MAX_TRIANGLES
+from render3d.limits import MAX_FRAMES, MAX_OWN_VERTICES, MAX_TRIANGLES
 from render3d.numeric.arrays import Ints
 from render3d.numeric.portable import uniform
 from render3d.scene.document import Document
@@ -29,10 +29,17 @@ from render3d.world.options import Options
 _SHORTEST_SECONDS = 1e-30  # so that speeds stay finite
 
 
+def check_length(duration: float, fps: Fraction) -> None:
+    if (frames := round(duration * fps)) > MAX_FRAMES:
+        length = f"{duration:g} s at {float(fps):g} fps"
+        raise Render3dError(f"{length} makes {frames:,} frames; the limit is {MAX_FRAMES:,}")
+
+
 class Context:
     """What an object type may ask for while its emitter is built."""
 
-    def __init__(self, document: Document, options: Options, assets: Assets) -> None:
+    def __init__(self, document: Document, options: Options, assets: Assets, frame_count: int = 0) -> None:
+        """A shot is told its `frame_count`, since its ends are rounded to the video's frames."""
         self.document = document
         self.root = root = document.root
         self.options = options
@@ -46,7 +53,7 @@ class Context:
         self.duration = duration and max(duration, _SHORTEST_SECONDS)  # None in a still
         self.still = self.duration is None
         self.loop = root.loop
-        self.frame_count = max(1, round((self.duration or 0) * self.fps))
+        self.frame_count = frame_count or max(1, round((self.duration or 0) * self.fps))
         self.types: frozenset[str] = frozenset()  # of all the scene's objects but groups
 
         self.timeline = self.new_timeline()

@@ -16,7 +16,7 @@ from render3d.scene.hints import listed, quoted, suggestion
 from render3d.scene.schema.objects import ModelNode
 from render3d.scene.schema.root import EnvironmentNode, GroundNode, SceneNode, as_background
 from render3d.world.assets import Assets
-from render3d.world.context import Context
+from render3d.world.context import Context, check_length
 from render3d.world.options import VIEWS, Options
 from render3d.world.scene import Scene
 
@@ -43,25 +43,39 @@ def load_scene(source: Source, options: Options = _NO_OPTIONS) -> Scene:
             kinds = f"a scene ({listed(SCENE_SUFFIXES)}) or a model ({listed(MODEL_SUFFIXES)})"
             raise Render3dError(f"{path}: cannot read this kind of file; expected {kinds}")
         assets.expect(document.named_files)
-        document.root = _with_options(document.root, options, assets)
-        context = Context(document, options, assets)
-        if context.frame_count > MAX_FRAMES:
-            length = f"{context.duration:g} s at {float(context.fps):g} fps"
-            raise Render3dError(f"{length} makes {context.frame_count:,} frames; the limit is {MAX_FRAMES:,}")
-        scene = Scene("scene" if path is None else path.stem, context)
+        for each in document.shots or [document]:
+            each.root = _with_options(each.root, options, assets)
+        scene = _build("scene" if path is None else path.stem, document, options, assets)
         for name in ("animation", "up", "variant"):
             # No error, since a batch gives the same options to its scenes and its models.
-            if getattr(options, name) is not None and "model" not in context.types:
+            if getattr(options, name) is not None and not any(
+                "model" in each.graph.context.types for each in scene.shots
+            ):
                 log.info("%s has no model, so --%s changes nothing", path or "the scene", name)
         return scene
     except Render3dError as error:
         error.files = tuple(dict.fromkeys((*assets.files, *assets.missing, *error.files)))
         raise
+    except RecursionError:  # each file is within the limit, but includes add up
+        raise Render3dError(f"{path or 'the scene'}: groups and includes are nested too deeply") from None
     except MemoryError:
         pass  # leaving this block frees all that the traceback holds
     failure = Render3dError(f"{path or 'the scene'}: there is not enough memory to load it")
     failure.files = assets.files
     raise failure
+
+
+def _build(name: str, document: Document, options: Options, assets: Assets) -> Scene:
+    scene: Scene
+    if document.shots:
+        from render3d.world.montage import Montage
+
+        scene = Montage(name, document, options, assets)
+    else:
+        context = Context(document, options, assets)
+        check_length(context.duration or 0.0, context.fps)
+        scene = Scene(name, context)
+    return scene
 
 
 def _read_document(source: Source, options: Options) -> Document:

@@ -65,6 +65,11 @@ class Scene:
         self.files: tuple[Path, ...] = context.assets.files  # all that were read, the scene's own first
         self.missing: tuple[Path, ...] = tuple(context.assets.missing)  # sought by models, in vain
 
+    @property
+    def shots(self) -> tuple["Scene", ...]:
+        """The scenes that are played in turn: without `shots`, only this one."""
+        return (self,)
+
     def time_of(self, frame: float) -> float:
         """The time in seconds of a frame, which need not be a whole one."""
         return self.graph.context.time_of(frame)

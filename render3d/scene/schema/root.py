@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 from render3d.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS, MIN_FPS
 from render3d.scene import ENVIRONMENTS, RASTERS, SAMPLE_COUNTS
 from render3d.scene.schema.camera import CameraNode
+from render3d.scene.schema.editing import AUDIO, TRANSITION, SoundNode, TransitionNode
 from render3d.scene.schema.fields import (
     COLOR,
     FILE,
@@ -137,7 +138,7 @@ PARAMS = MapOf(Either((NUMBER, FLAG, Text(), ListOf(NUMBER, 1, 4))))
 
 @node
 class SceneNode(Node):
-    """A render3d scene."""
+    """One scene: a whole file without shots, or one shot."""
 
     size: tuple[int, int] = key(
         vector("width, height", whole(1, MAX_IMAGE_SIDE)), "Pixels.", default=(1280, 720)
@@ -182,6 +183,8 @@ class SceneNode(Node):
         default=None,
     )
     trails: float | None = key(POSITIVE, "Half-life in seconds of the after-image.", default=None)
+    audio: SoundNode | tuple[SoundNode, ...] = key(AUDIO, "A sound, or a list of them.", default=())
+    transition: TransitionNode | None = key(TRANSITION, "How a shot begins: a cut by default.", default=None)
     # Validation has already put these into expressions, text and paths.
     params: Mapping[str, Param] | None = key(PARAMS, "Named values for expressions and text.", default=None)
     objects: tuple[ObjectNode, ...] = key(OBJECTS, "What there is to draw.", default=())

@@ -24,10 +24,11 @@ class ValidationContext:
 
     def __init__(self, folder: Path, params: Params, root_folder: str = "") -> None:
         self._folder, self._root_folder = folder, root_folder
-        self._params = params
+        self.params = params
         self._results: dict[tuple[object, str], Any] = {}
         self._failures = 0
         self.failed_objects = 0
+        self.include: Callable[..., Any]  # set by `Composer`: makes a group of an include
         self.named_files: dict[Path, None] = {}  # found or not
 
     def read(self, reader: Callable[["ValidationContext", str], Any], text: str) -> Any:
@@ -44,7 +45,7 @@ class ValidationContext:
         return self._results[reader, text]
 
     def text(self, text: str) -> str:
-        return self._params.fill(text)
+        return self.params.fill(text)
 
     def template(self, text: str) -> Template:
         template = Template.parse(text, self.text)
@@ -53,10 +54,10 @@ class ValidationContext:
         return template
 
     def color(self, text: str) -> Color:
-        return parse_color(self._params.fill(text))
+        return parse_color(self.params.fill(text))
 
     def file(self, text: str) -> Path:
-        written = self._params.fill(text).replace("\\", "/")
+        written = self.params.fill(text).replace("\\", "/")
         path = self._folder / written
         if self._root_folder and path.is_absolute():
             path = Path(self._root_folder, *path.parts[1:])
@@ -75,7 +76,7 @@ class ValidationContext:
         raise ValueError(f"there is no file {quoted(written)}; {hint}")
 
     def compiled(self, text: str) -> Compiled:
-        return compile_expression(text, self._params)
+        return compile_expression(text, self.params)
 
     def expression(self, text: str, plain: Kind) -> Expr:
         program, constants, is_color = self.read(ValidationContext.compiled, text)

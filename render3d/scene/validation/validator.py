@@ -19,6 +19,7 @@ from render3d.scene.hints import closest, quoted, suggestion
 from render3d.scene.reading.scalars import SpelledValue, meaning, spelling
 from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
+from render3d.scene.schema.composition import IncludeNode, ShotNode, TopLevelNode
 from render3d.scene.schema.kinds import Key, Kind, Node
 from render3d.scene.schema.root import SceneNode
 from render3d.scene.validation import animations, messages
@@ -43,19 +44,19 @@ def _length_class(items: list[Any]) -> type:
     return _Short if len(items) <= _MOST_ITEMS_REPORTED else _Long
 
 
-def validate(data: Any, context: ValidationContext) -> SceneNode:
+def validate(data: Any, context: ValidationContext, is_shot: bool = False) -> SceneNode:
     """The validated value. Raises a ValidationFailure with all the faults."""
     try:
-        scene: SceneNode = _validator().validate_python(data, context=context)
+        scene: SceneNode = _validator(is_shot).validate_python(data, context=context)
     except ValidationError as error:
         raise ValidationFailure(faults_of(error)) from None
     return scene
 
 
 @cache
-def _validator() -> SchemaValidator:
+def _validator(is_shot: bool) -> SchemaValidator:
     builder = _Builder()
-    root = builder.schema(kinds.Nested(SceneNode))
+    root = builder.schema(kinds.Nested(ShotNode if is_shot else TopLevelNode))
     return SchemaValidator(core.definitions_schema(root, list(builder.definitions.values())))
 
 
@@ -253,7 +254,8 @@ def _unless_enough_failed(values: dict[str, Any], validate_member: Callable[[Any
     if before > MAX_LISTED_PROBLEMS:
         return None
     try:
-        return validate_member(values)
+        member = validate_member(values)
+        return context.include(member, values, context) if type(member) is IncludeNode else member
     except ValidationError:
         # A group that fails because its children did is not counted again.
         context.failed_objects = max(context.failed_objects, before + 1)
