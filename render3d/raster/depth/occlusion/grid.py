@@ -49,6 +49,7 @@ _STEP = 1 << GRID_BITS
 _NEARNESS, _NORMAL, _RED_GREEN, _BLUE_SPECULAR = (row * PROBES for row in range(4))
 _ONE = 2**15 - 1
 _LEAST_WEIGHT = 0.04
+_STEEPEST = 0.12  # across a cell of the floor; past it, as at the foot of a box, the grid would show
 _WORTH_A_GRID = 48  # fragments of one translucent face that no grid point matches
 _Sums = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 
@@ -131,20 +132,20 @@ def _test_probes(job: Job, probes: Probes) -> None:
 
 def sample_visibility(job: Job, tile: Tile, queue: Queue) -> None:
     """Fills the rows of VISIBILITY."""
-    probes = tile.probes
+    probes, catcher = tile.probes, job.materials[queue.material].shadow_catcher
     if len(job.occlusion.floor.visibility) and _read_floor(job, tile, queue):
         return
     if not tile.has_grid and not tile.layered:
         call(job.stages.fill_visibility_grid, job, tile, -1)
     for attempt in range(2):
         _upsample(job, tile, queue)
-        if attempt or not tile.layered or probes.count < _WORTH_A_GRID:
+        if attempt or not tile.layered or probes.count < _WORTH_A_GRID or catcher:
             break
         surface = queue.surface[probes.target[probes.count - _WORTH_A_GRID]]
         if surface != queue.surface[probes.target[probes.count - 1]]:
             break
         call(job.stages.fill_visibility_grid, job, tile, surface)
-    probes.stride = 4 if tile.layered else 2
+    probes.stride = 1 if catcher else 4 if tile.layered else 2
     _test_probes(job, probes)
     for index in range(probes.count):
         for row in range(4):
@@ -162,13 +163,11 @@ def _floor_likeness(job: Job, tile: Tile, x: Lanes, y: Lanes, nearness: Lanes, n
 
 
 def _read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
-    """True if all the fragments lie on the floor. Those that do are marked in Tile.on_floor."""
+    """True if all the fragments lie on the floor. Those that its grid serves are marked in Tile.on_floor."""
     grid, everywhere = job.occlusion.floor, ALL
     for at in range(0, queue.count, LANES):
         x, y, normal = load(queue.x, at), load(queue.y, at), load_vector(tile.main, NORMAL + at)
         on_floor = mask_bits(_floor_likeness(job, tile, x, y, load(tile.main, NEARNESS + at), normal) >= 1)
-        tile.on_floor[at // LANES] = on_floor
-        everywhere &= on_floor
         if on_floor:
             x, y = (x + tile.left) / grid.spacing, (y + tile.top) / grid.spacing
             column, row = ints(x), ints(y)
@@ -179,6 +178,11 @@ def _read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
                 c, d = _pairs(grid.visibility, (channel * grid.rows + 1) * grid.columns, point, close)
                 above, below = a + (b - a) * right, c + (d - c) * right
                 store(tile.shading, VISIBILITY + channel * STRIDE + at, above + (below - above) * lower)
+                if channel == 1:
+                    steps = np.maximum(np.abs(a - d), np.abs(b - c))
+                    on_floor &= mask_bits(steps < _STEEPEST)
+        tile.on_floor[at // LANES] = on_floor
+        everywhere &= on_floor
     return everywhere == ALL
 
 

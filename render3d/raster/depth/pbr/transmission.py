@@ -3,7 +3,7 @@
 import numpy as np
 
 from render3d.image.color import to_linear, to_srgb
-from render3d.jit.lanes import LANES, Lanes, call, floats, load, store
+from render3d.jit.lanes import LANES, Lanes, call, floats, gather, load, store
 from render3d.raster.depth.pbr.backdrop import backdrop_at, nearness_at
 from render3d.raster.depth.pbr.maps import ALPHA_ROW, GREEN_ROW, read_map
 from render3d.raster.depth.shade.interpolation import interpolate
@@ -26,14 +26,17 @@ from render3d.raster.depth.shade.rows import (
     store_vector,
 )
 from render3d.raster.depth.state import SLOPES, STRIDE, Job, PackedLayers, Queue, Tile
+from render3d.shading.ibl.octahedral import radiance
 from render3d.shading.lens import pixel_of
 from render3d.shading.refraction import refracted, transmittance
 from render3d.shading.tone import compress_highlights, in_range, toe
 from render3d.shading.vectors import (
     Vector,
     added,
+    dot,
     largest,
     multiplied,
+    rotated,
     saturate,
     scaled,
     splat,
@@ -42,6 +45,7 @@ from render3d.shading.vectors import (
 )
 
 _LIGHT_PAGE = 0.5
+_IN_PICTURE = 0.7  # the cosine of the bend from which a ray starts to leave it
 _THICKNESS_SCALE = 7 * STRIDE  # a row of Tile.slopes
 
 
@@ -57,6 +61,8 @@ def transmit(job: Job, tile: Tile, queue: Queue) -> None:
     for at in range(0, queue.count, LANES):
         kept = _left_after(job, layers, load(rows, SPARE + at))
         store_vector(rows, TRANSMITTED + at, multiplied(load_vector(rows, TRANSMITTED + at), kept))
+        if job.reflects_environment and job.materials[queue.material].refracts:
+            _see_surroundings(job, tile, queue, at, layers.ior)
         # With dispersion each channel is bent by its own index. The green one brings the alpha.
         for turn in range(3 if layers.ior_spread > 0 else 1):
             ior = max(layers.ior + (0, -1, 1)[turn] * layers.ior_spread, 1.0)
@@ -65,6 +71,22 @@ def transmit(job: Job, tile: Tile, queue: Queue) -> None:
                 if turn == 0 or channel == 2 * turn - 2:
                     value = behind[channel] * (1 / 255)
                     store(rows, BEHIND + channel * STRIDE + at, value if channel == 3 else to_linear(value))
+
+
+def _see_surroundings(job: Job, tile: Tile, queue: Queue, at: int, ior: float) -> None:
+    """Near its outline a round solid bends rays out of the picture, and there it shows the environment."""
+    rows, environment = tile.shading, job.environment
+    to_eye = load_vector(rows, TO_EYE + at)
+    inside = refracted(to_eye, load_vector(tile.main, NORMAL + at), ior)
+    # As in a sphere, the ray is bent as much on its way out as on its way in.
+    leaving = added(scaled(inside, -2 * dot(inside, to_eye)), to_eye)
+    curved = saturate(gather(tile.surfaces.normal_variance, load(queue.surface, at)) * 1e8)
+    share = saturate((_IN_PICTURE + dot(leaving, to_eye)) * 2) * curved
+    light = radiance(environment, rotated(environment.rotation, leaving), load(rows, ROUGHNESS + at))
+    through = load_vector(rows, TRANSMITTED + at)
+    shown = scaled(multiplied(through, light), share)
+    store_vector(rows, REFLECTED + at, added(load_vector(rows, REFLECTED + at), shown))
+    store_vector(rows, TRANSMITTED + at, scaled(through, 1 - share))
 
 
 def _read_thickness(job: Job, tile: Tile, queue: Queue, layers: PackedLayers) -> None:

@@ -102,8 +102,10 @@ def _set_up_planes(job: Job, surfaces: Surfaces, surface: int, lane: int) -> Non
     step_y = b * second[2] + c * third[2]
     _store_group(surfaces, planes_of(surface, MAIN), at_corner, step_x, step_y)
     if material.physical:
-        turn, size = step_x * step_x + step_y * step_y, a * a
-        variance = (turn[1] + turn[2] + turn[3]) / (size[1] + size[2] + size[3] + 1e-30)
+        # Of the normal's steps, only the part across it turns it.
+        size, along_x, along_y = _normal_dot(a, a) + 1e-30, _normal_dot(a, step_x), _normal_dot(a, step_y)
+        steps = _normal_dot(step_x, step_x) + _normal_dot(step_y, step_y)
+        variance = max(steps - (along_x * along_x + along_y * along_y) / size, 0.0) / size
         surfaces.normal_variance[surface] = min(variance * _NORMAL_FILTER, _MOST_VARIANCE) if smooth else 0.0
 
     for uv_set in range(material.uv_sets):
@@ -127,6 +129,11 @@ def _set_up_planes(job: Job, surfaces: Surfaces, surface: int, lane: int) -> Non
 def _attribute(job: Job, row: int, vertex: int) -> float:
     value: float = job.attributes[row * len(job.x) + vertex]
     return value
+
+
+def _normal_dot(a: Lanes, b: Lanes) -> float:
+    products = a * b
+    return products[1] + products[2] + products[3]
 
 
 def _tangent(job: Job, vertex: int, weight: float) -> Lanes:
