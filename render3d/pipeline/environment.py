@@ -61,7 +61,7 @@ def view_environment(
     return ViewEnvironment(environment, sky, rotation, suns, occluders, floor)
 
 
-@bounded_cache(entries=1)
+@bounded_cache(entries=2)
 def _occluders(
     first: Instances, up: tuple[float, ...], may_have_floor: bool, *others: Instances
 ) -> Occluders:

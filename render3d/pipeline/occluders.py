@@ -25,6 +25,7 @@ _FLOOR_RATIOS = (
     3.2,
 )  # to the next set's size: from these, something counts partly and wholly as a floor
 _FLOOR_COSINES = (0.98, 0.999)
+_CLOUD = 40  # an object of more instances may spread far, so it is kept apart from things of their size
 _MOST_FLOOR_FACES = 2000
 _MOST_FLOOR_CANDIDATES = 8
 
@@ -120,6 +121,7 @@ def _size_classes(bounds: _Bounds, present: Bools) -> list[Bools]:
         return []
     sizes = np.zeros(bounds.order.max() + 1)
     np.maximum.at(sizes, bounds.order[present], bounds.radius[present])
+    sizes[np.bincount(bounds.order) > _CLOUD] /= _GAP**4
     ranked = np.sort(sizes[sizes > 0])[::-1]
     cuts = ranked[:-1][ranked[:-1] > _GAP * ranked[1:]][: MOST_SETS - 1]
     number = (sizes[bounds.order] < cuts[:, None]).sum(axis=0)

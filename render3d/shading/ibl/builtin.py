@@ -1,4 +1,4 @@
-"""The built-in environments, drawn by formula. Each lights a white surface to about 1."""
+"""The built-in environments, drawn by formula."""
 
 import functools
 from collections.abc import Callable
@@ -61,7 +61,7 @@ def _sunset() -> Floats:
 
 def _night() -> Floats:
     sky = _gradient({-1: 0.02, -0.02: 0.03, 0.02: 0.16, 0.3: 0.07, 1: 0.04}, (0.55, 0.72, 1.3))
-    moon, glow = _Panel(-40, 40, 4, 4, (100, 125, 175), 0.3), _Panel(120, 4, 70, 14, (0.9, 0.45, 0.15), 1)
+    moon, glow = _Panel(-40, 40, 4, 4, (300, 375, 525), 0.3), _Panel(120, 4, 70, 14, (0.9, 0.45, 0.15), 1)
     return _with_panels(sky, moon, glow, _Panel(-40, 40, 50, 50, (0.1, 0.14, 0.25), 1))
 
 

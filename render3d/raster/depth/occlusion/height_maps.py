@@ -23,6 +23,7 @@ from render3d.workers import in_parallel
 _MOST_VOXELS = 1 << 21
 _MOST_AREA = 400_000  # in voxels' sides; a set with more surface gets larger voxels
 _SOLID_AREA = 0.3  # of a voxel's side; with less surface in it, a voxel blocks only some directions
+_SPECK = 4  # voxels of radius
 _MARGIN = 2  # empty texels around a map, which lookups beyond it read
 _CHUNK = 256
 
@@ -77,7 +78,7 @@ def _voxel_points(
         matrices /= voxel
         ranges = [meshes.vertex_starts[part], meshes.face_starts[part], meshes.face_starts[part + 1]]
         # Whatever it holds, a point blocks a whole texel. That is too much for a speck, such as confetti.
-        size = np.clip(radius / (2 * voxel), 0.15, 1)
+        size = np.square(np.minimum(radius / (_SPECK * voxel), 1))
         arrays = {
             "positions": np.ascontiguousarray(meshes.positions),
             "faces": np.ascontiguousarray(meshes.faces),

@@ -1,16 +1,11 @@
 """Metallic-roughness shading against the BRDF of the glTF specification's appendix B, and material maps."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import render3d
-from render3d.image.texture import Texture, TextureMap
-from render3d.numeric.scratch import Scratch
-from render3d.pipeline.build import build_draw_list
-from render3d.raster.depth.draw import rasterize
 from render3d.shading.material import Pbr
+from tests.raster.depth.pbr.physical import draw, ggx, one_texel, split_sum
 from tests.raster.drawing import Eye, assert_near, decode, encode, mesh, scene, unit
 
 EYE = Eye((0.4, -0.8, 3))
@@ -25,40 +20,47 @@ def wall(uvs=UPRIGHT, **keys):
     return mesh(corners, [[0, 1, 2, 3]], {"color": "#e6963c"}, uvs=uvs, **keys)
 
 
-def one_texel(*rgba):
-    return TextureMap(Texture(np.array([[rgba]], np.uint8)))
-
-
 def shade(thing, lights=(SUN,), **material):
-    """Draws with material fields that only models can set."""
-    source = scene([thing], EYE.size, camera=EYE.keys, lights=list(lights))
-    snapshot = render3d.load_scene(source).snapshot()
-    (batch,) = snapshot.primitives
-    changed = replace(batch, materials=[replace(each, **material) for each in batch.materials])
-    scratch = Scratch()
-    return rasterize(build_draw_list(replace(snapshot, primitives=[changed]), scratch), 1, scratch)[..., :3]
+    return draw(scene([thing], EYE.size, camera=EYE.keys, lights=list(lights)), **material)[..., :3]
 
 
 def expected(metallic, roughness, normal=(0, 0, 1)):
-    to_eye, normal = unit(EYE.position - EYE.hits((0, 0, 1))[0]), unit(normal)[:, None]
-    half = unit(to_eye + TO_SUN)
-    n_l, n_v, n_h, a2 = TO_SUN @ normal, to_eye @ normal, half @ normal, roughness**4
-    distribution = a2 / (np.pi * (n_h**2 * (a2 - 1) + 1) ** 2)
-    visibility = 0.5 / (n_l * np.sqrt(n_v**2 * (1 - a2) + a2) + n_v * np.sqrt(n_l**2 * (1 - a2) + a2))
-    specular, grazing = distribution * visibility, (1 - half @ TO_SUN[:, None]) ** 5
-    fresnel = 0.04 + 0.96 * grazing
-    dielectric = (1 - fresnel) * BASE / np.pi + fresnel * specular
-    metal = (BASE + (1 - BASE) * grazing) * specular
-    light = 0.6 * np.pi * n_l * ((1 - metallic) * dielectric + metallic * metal)
-    return encode(
-        light + np.maximum(light.max(axis=-1, keepdims=True) - 1, 0) / 4
-    )  # the excess spills to white
+    """The specification's lobe, with the light of multiple bounces restored and taken from the diffuse."""
+    to_eye, normal = unit(EYE.position - EYE.hits((0, 0, 1))[0]), unit(normal)
+    lobe, weight = ggx(normal, to_eye, TO_SUN, roughness)
+    white, grazing = split_sum(to_eye @ normal[:, None], roughness)
+
+    def specular(head_on):
+        return lobe * (head_on + (1 - head_on) * weight) * (1 + head_on * (1 / white - 1))
+
+    entering = 1 - (0.04 * (white - grazing) + grazing) * (1 + 0.04 * (1 / white - 1))
+    dielectric = entering * BASE / np.pi * (TO_SUN @ normal) + specular(0.04)
+    return encode(0.6 * np.pi * ((1 - metallic) * dielectric + metallic * specular(BASE)))
 
 
 @pytest.mark.parametrize("metallic", [0, 0.4, 1])
 @pytest.mark.parametrize("roughness", [0.2, 0.5, 1])
 def test_a_sun_follows_the_brdf(metallic, roughness):
     assert_near(shade(wall(), pbr=Pbr(metallic, roughness)), expected(metallic, roughness))
+
+
+def test_shading_is_continuous_up_to_a_roughness_of_1():
+    black = wall() | {"material": {"color": "black"}}
+    assert_near(shade(black, pbr=Pbr(roughness=1)), shade(black, pbr=Pbr(roughness=0.999)))
+    assert shade(black, pbr=Pbr()).min() > 10
+
+
+@pytest.mark.parametrize("roughness", [0.1, 0.2, 0.35])
+def test_a_wide_sun_spreads_its_highlight_and_keeps_its_energy(roughness):
+    def total(size):
+        sun = {"type": "sun", "direction": [0, 0, -1], "intensity": 3 * roughness**4, "size": size}
+        camera = {"position": [0, 0, 3], "look_at": [0, 0, 0], "fov": 80}
+        source = scene([wall()], (161, 161), camera=camera, lights=[sun])
+        light = decode(draw(source, pbr=Pbr(1, roughness))[..., 0])
+        return light.sum(), light.max()
+
+    (point, point_peak), (wide, wide_peak) = total(0), total(8)
+    assert wide == pytest.approx(point, rel=0.2) and wide_peak < point_peak
 
 
 def test_roughness_is_the_green_of_its_map_and_metallic_the_blue():
@@ -113,7 +115,8 @@ def test_alpha_modes(mode, alpha, shown):
     assert_near(frame, encode(BASE) * shown)
 
 
-def test_metal_is_not_black_under_the_default_lights():
-    ball = {"type": "sphere", "material": {"color": "white", "metallic": 1, "roughness": 0.1}}
-    frame = render3d.render_frame({"size": [32, 32], "background": "black", "objects": [ball]})
-    assert frame[8:24, 8:24, :3].min() > 60
+@pytest.mark.parametrize("keys", [{}, {"lights": [{"type": "ambient", "intensity": 0.5}]}])
+def test_chrome_mirrors_the_studio_also_beside_listed_lights(keys):
+    ball = {"type": "sphere", "material": {"color": "white", "metallic": 1, "roughness": 0.05}}
+    middle = render3d.render_frame({"size": [64, 64], "objects": [ball], **keys})[16:48, 16:48, 1]
+    assert middle.max() > 240 and 30 < middle.min() < 110
