@@ -19,6 +19,7 @@ from benchmarks.groups import (
     commands,
     comparing,
     drawing,
+    fidelity,
     first_run,
     gil,
     growth,
@@ -35,6 +36,7 @@ from render3d.workers import core_count
 
 GROUPS = {
     "drawing": drawing.ROWS,
+    "fidelity": fidelity.ROWS,
     "commands": commands.ROWS,
     "batches": batches.ROWS,
     "comparing": comparing.ROWS,

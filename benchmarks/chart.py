@@ -12,7 +12,7 @@ _MET, _MISSED, _INK, _FAINT, _GRID = "#2a6fdb", "#e0862b", "#1f2328", "#656d76",
 
 
 def chart(results: Sequence[Result]) -> str:
-    rows = [(row, row.value) for row in results if row.kind == "speedup" and row.value]
+    rows = [(row, row.value) for row in results if row.kind == "speedup" and row.value and row.target]
     ends = [1, 2, *(value for _, value in rows), *(row.target or 1 for row, _ in rows)]
     low, high = math.floor(math.log2(min(ends))), math.ceil(math.log2(max(ends)))
     bottom = _TOP + _ROW * len(rows)

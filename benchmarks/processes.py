@@ -35,12 +35,13 @@ def run(
     env: Mapping[str, str] | None = None,
     statuses: Collection[int] = (0,),
     watch_memory: bool = False,
+    folder: Path = ROOT,
 ) -> Finished:
     words = [str(word) for word in command]
     peaks: dict[int, float] = {}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
-        with subprocess.Popen(words, stdout=output, stderr=errors, cwd=ROOT, env=_with(env)) as process:
+        with subprocess.Popen(words, stdout=output, stderr=errors, cwd=folder, env=_with(env)) as process:
             while watch_memory and process.poll() is None:
                 peaks.update(_peaks(process.pid))
                 time.sleep(_POLL_SECONDS)

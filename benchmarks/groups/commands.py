@@ -50,6 +50,6 @@ def _still(raster: str, target: float, bench: Bench) -> Iterator[Result]:
 
 ROWS = [
     *(Row(f"turntable-{suffix}", partial(_turntable, suffix)) for suffix in ("png", "mp4", "gif")),
-    Row("still-depth", partial(_still, "depth", 1)),
+    Row("still-depth", partial(_still, "depth", 2.5)),
     Row("still-pillow", partial(_still, "pillow", 1.5)),
 ]

@@ -41,7 +41,9 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
     )
     lights = [*snapshot.lights, *(environment.suns if environment else ())]
     casting = [light for light in lights if light.shadows and shadows and layouts][:MAX_SHADOW_LIGHTS]
-    view = view.narrowed(triangles.points, marked)
+    wide, view = view, view.narrowed(triangles.points, marked)
+    if view.unit != wide.unit:
+        triangles.runs["thickness_scale"] *= min(wide.unit / view.unit, 1e30)
     view.project(triangles.points)
 
     return DrawList(

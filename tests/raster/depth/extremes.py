@@ -14,13 +14,16 @@ from hypothesis import strategies as st
 import render3d
 from render3d.geometry.mesh import Mesh, MeshSet
 from render3d.geometry.transforms import placement
+from render3d.image.panorama import Panorama
 from render3d.image.texture import Texture, TextureMap
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.build import build_draw_list
 from render3d.primitives import Discs, Instances, Lines
 from render3d.raster.depth.draw import rasterize
+from render3d.shading import material as parts
+from render3d.shading.ibl.builtin import built_in_panorama
 from render3d.shading.material import Edges, Material, Pbr
-from render3d.snapshot import Camera, Fog, Light, Snapshot
+from render3d.snapshot import Camera, Environment, Fog, Ground, Light, Snapshot
 from tests.raster.drawing import save_image
 
 EXTREME = (0, 1, 1e-300, 1e-40, 1e-30, 1e-12, 1e-5, 1e5, 2.0**31, 1e12, 1e30)
@@ -59,6 +62,39 @@ def texture_map(dice):
     return dice.pick(None, TextureMap(Texture(pixels), wrap, *reading, min_filter))
 
 
+def extensions(dice):
+    def some_map():
+        return dice.pick(None, texture_map(dice))
+
+    tint = tuple(dice.random.random(3).round(1))
+    every = {
+        "ior": dice.pick(0, 1, 1 + dice.positive()),
+        "specular": parts.Specular(1, (dice.positive(), 1, 0), some_map(), some_map()),
+        "specular_glossiness": parts.SpecularGlossiness(tint, 1, some_map()),
+        "clearcoat": parts.Clearcoat(1, 0, normal_map=some_map(), normal_scale=dice.positive()),
+        "sheen": parts.Sheen(tint, dice.pick(0, 1), roughness_map=some_map()),
+        "iridescence": parts.Iridescence(
+            1, 1 + dice.positive(), (0, dice.positive(400)), thickness_map=some_map()
+        ),
+        "anisotropy": parts.Anisotropy(1, float(dice.numbers()), some_map()),
+        "transmission": parts.Transmission(1, some_map(), dice.pick(0, dice.positive())),
+        "diffuse_transmission": parts.DiffuseTransmission(0.5, tint),
+        "volume": parts.Volume(dice.positive(), None, tint, dice.positive()),
+    }
+    return {name: value for name, value in every.items() if dice.pick(True, False)}
+
+
+def surroundings(dice, axes):
+    """A snapshot's environment, and the keys that go with it."""
+    light = np.minimum(np.nan_to_num(np.abs(dice.numbers(dice.pick(1, 4, 9), dice.pick(1, 8), 3))), 1e12)
+    panorama = dice.pick(
+        built_in_panorama("studio"), built_in_panorama("sunset"), Panorama(light.astype("f4"))
+    )
+    environment = Environment(panorama, dice.pick(np.eye(3), axes), np.full(3, min(dice.positive(), 1e12)))
+    ground = dice.pick(None, Ground(np.array([0.0, 1.0, 0.0]), float(dice.numbers())))
+    return dice.pick({}, {"environment": environment, "ground": ground, "tone": "neutral", "exposure": 2.0})
+
+
 def material(dice):
     maps = texture_map(dice), texture_map(dice), dice.positive(), texture_map(dice)
     return Material(
@@ -68,7 +104,7 @@ def material(dice):
         double_sided=dice.pick(True, True, False),
         blend=dice.pick("normal", "normal", "add"),
         alpha_mode=dice.pick("blend", "mask", "opaque"),
-        pbr=dice.pick(None, Pbr(dice.pick(0, 1), dice.pick(0, 0.5), *maps)),
+        pbr=dice.pick(None, Pbr(dice.pick(0, 1), dice.pick(0, 0.5), *maps, **extensions(dice))),
         emissive=(dice.pick(0, dice.positive()), 0, 0),
         emissive_map=texture_map(dice),
         edges=dice.pick(None, None, Edges((1, 0, 0, 1), dice.positive(), dice.pick("creases", "all"))),
@@ -88,10 +124,10 @@ def instances(dice):
 
     count = dice.pick(1, 2, 5)
     matrix = placement(dice.numbers(count, 3), 90 * dice.numbers(count, 3), dice.numbers(count, 3))
-    parts, materials, order = dice.random.integers(0, 2, (3, count))
+    chosen, materials, order = dice.random.integers(0, 2, (3, count))
     meshes = MeshSet.pack([part(dice.pick(1, 3, 4)), part(12)])
     looks = [material(dice), material(dice)]
-    return Instances(meshes, looks, parts, materials, matrix, dice.colors(count), order)
+    return Instances(meshes, looks, chosen, materials, matrix, dice.colors(count), order)
 
 
 def snapshot(dice):
@@ -128,7 +164,15 @@ def snapshot(dice):
     background = Texture(dice.random.integers(0, 256, shape, np.uint8))
     fog = dice.pick(None, Fog(np.ones(3), 0, dice.positive(5)))
     solids = [instances(dice) for _ in range(dice.pick(1, 2))]
-    return Snapshot((width, height), camera, background, solids + marks, lights[dice.pick(0, 2, 3) :], fog)
+    return Snapshot(
+        (width, height),
+        camera,
+        background,
+        solids + marks,
+        lights[dice.pick(0, 2, 3) :],
+        fog,
+        **surroundings(dice, axes),
+    )
 
 
 def crowd(dice):
@@ -177,7 +221,12 @@ def scene(dice, texture):
 
     def thing():
         look = {"opacity": dice.pick(1, 0.5), "mapping": dice.pick("perspective", "affine")}
-        look |= dice.pick({}, {"texture": texture, "uv_scale": dice.positive()}, {"metallic": 1})
+        look |= dice.pick(
+            {},
+            {"texture": texture, "uv_scale": dice.positive()},
+            {"metallic": 1},
+            {"transmission": 1, "thickness": dice.positive()},
+        )
         look |= dice.pick({}, {}, {"edges": {"mode": dice.pick("creases", "all")}})
         faces = dice.random.integers(0, 5, (4, 3)).tolist()
         kind = dice.pick(

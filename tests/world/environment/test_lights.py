@@ -25,6 +25,27 @@ def test_an_empty_list_is_darkness():
     assert not snapshot_of(BOX, lights=[]).lights
 
 
+@mark.parametrize("up", [[0, 1, 0], [0, 0, 1]])
+@mark.parametrize("elevation", [90, 22, -20, -60, -90])
+def test_the_studio_goes_with_the_camera_and_stays_upright_unless_seen_from_below(up, elevation):
+    scene = scene_of(BOX, options=Options(turntable=1), camera={"orbit": {"elevation": elevation}, "up": up})
+    for snapshot in map(scene.snapshot, (0, 0.37)):
+        tilt = np.radians(max(elevation, -30))
+        assert snapshot.environment.axes @ -snapshot.camera.axes[2] == approx(
+            [0, np.sin(tilt), np.cos(tilt)], abs=1e-6
+        )
+
+
+def test_a_panorama_turns_like_an_object():
+    axes = snapshot_of(BOX, environment={"image": "sunset", "rotation": 90}).environment.axes
+    assert axes[2] == approx([1, 0, 0])
+
+
+def test_the_tone_is_neutral_only_under_an_environment():
+    keys = [{}, {"lights": []}, {"lights": [], "environment": "studio"}, {"tone": "none"}]
+    assert [snapshot_of(BOX, **each).tone for each in keys] == ["neutral", "none", "neutral", "none"]
+
+
 def test_the_ground_lies_under_the_lowest_moment():
     snapshot = snapshot_of(
         {**BOX, "position": [0, {"keys": [[0, 2], [0.5, -1]]}, 0]}, ground=True, duration=1
