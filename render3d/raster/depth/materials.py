@@ -64,7 +64,7 @@ def smoothest_roughness(materials: Sequence[Material]) -> float:
 @np.errstate(over="ignore")
 def _packed(material: Material) -> _Rows:
     lit = material.shading != "unlit" or material.shadow_catcher
-    pbr = material.pbr if lit else None
+    pbr = material.pbr if lit and not material.shadow_catcher else None
     maps = {
         path.removeprefix("pbr.").replace(".", "_"): image
         for path, image in material.maps.items()

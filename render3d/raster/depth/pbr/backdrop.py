@@ -60,8 +60,16 @@ def backdrop_at(job: Job, x: Lanes, y: Lanes, blur: Lanes) -> Color:
 
 
 def nearness_at(job: Job, x: Lanes, y: Lanes) -> Lanes:
-    index = ints(_within(y, job.height - 1)) * (job.columns * TILE_WIDTH) + ints(_within(x, job.width - 1))
-    return from_bits(gather(job.backdrop.nearness, index))
+    """The greatest among the four pixels that a sharp lookup reads."""
+    nearest = ints(0)
+    for corner in range(4):
+        column, row = (
+            _within(x + ((corner & 1) - 0.5), job.width - 1),
+            _within(y + ((corner >> 1) - 0.5), job.height - 1),
+        )
+        index = ints(row) * (job.columns * TILE_WIDTH) + ints(column)
+        nearest = np.maximum(nearest, gather(job.backdrop.nearness, index))
+    return from_bits(nearest)
 
 
 def _within(values: Lanes, last: Lanes | int) -> Lanes:
