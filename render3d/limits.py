@@ -19,6 +19,7 @@ MAX_COPIED_MATERIALS = 20_000  # that expressions give to copies, and that diffe
 MAX_COPIED_MODEL_PARTS = 5_000_000  # of one file, times its copies
 MAX_PLACEMENT = 1e60  # of a world matrix's entries: times the largest size and squared, it is still finite
 MAX_SEGMENTS = 2048
+MAX_BOX_SEGMENTS = 512
 MAX_LINE_WIDTH = 1000.0  # pixels
 MAX_LIGHTS = 64
 MAX_SHADOW_LIGHTS = 16  # further lights shine, but cast no shadows

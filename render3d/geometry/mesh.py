@@ -54,6 +54,21 @@ class MeshSet:
             _pack_attribute([mesh.tangents for mesh in meshes], starts, 0),
         )
 
+    @staticmethod
+    def alike(positions: Floats, faces: Ints, *attributes: Floats | None) -> "MeshSet":
+        """Parts that have the same faces. Each vertex array has the shape (components, parts, ...)."""
+        parts = positions.shape[1]
+        return MeshSet(
+            np.ascontiguousarray(positions).reshape(3, -1),
+            faces if parts == 1 else np.tile(faces, (parts, 1)),
+            np.arange(parts + 1) * positions[0, 0].size,
+            np.arange(parts + 1) * len(faces),
+            *(
+                a if a is None else np.ascontiguousarray(a, np.float32).reshape(len(a), -1)
+                for a in attributes
+            ),
+        )
+
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
         """The lowest and the highest corner of each part's box, each (parts, 3)."""

@@ -14,6 +14,9 @@ from render3d.numeric.portable import sincos
 
 # The outline of a shape that fills a 1080p frame strays from its circle by about half a pixel.
 DEFAULT_SEGMENTS = 64
+# Which ways are right and up on each side of a box.
+BOX_SIDES = [((0, 0, -1), (0, 1, 0)), ((0, 0, 1), (0, 1, 0)), ((1, 0, 0), (0, 0, -1))]
+BOX_SIDES += [((1, 0, 0), (0, 0, 1)), ((1, 0, 0), (0, 1, 0)), ((-1, 0, 0), (0, 1, 0))]
 
 _CORNER_UVS = np.array([[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]])
 _QUAD_FACES = np.array([[0, 1, 2], [0, 2, 3]], np.int32)
@@ -26,9 +29,7 @@ def plane() -> Mesh:
 
 def box() -> Mesh:
     """A cube of side 1, with the whole texture on each side."""
-    sides = [((0, 0, -1), (0, 1, 0)), ((0, 0, 1), (0, 1, 0)), ((1, 0, 0), (0, 0, -1))]
-    sides += [((1, 0, 0), (0, 0, 1)), ((1, 0, 0), (0, 1, 0)), ((-1, 0, 0), (0, 1, 0))]
-    return _joined([_square(right, up, offset=0.5) for right, up in sides])
+    return _joined([_square(right, up, offset=0.5) for right, up in BOX_SIDES])
 
 
 def sphere(segments: int = DEFAULT_SEGMENTS) -> Mesh:

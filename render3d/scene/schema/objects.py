@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from render3d.geometry.shapes import DEFAULT_SEGMENTS
-from render3d.limits import MAX_COPIES, MAX_SEGMENTS
+from render3d.limits import MAX_BOX_SEGMENTS, MAX_COPIES, MAX_SEGMENTS
 from render3d.scene import UP_AXES
 from render3d.scene.schema.fields import (
     COLOR,
@@ -55,6 +55,8 @@ class BoxNode(ObjectNode):
     size: Number | Vector = key(
         Animated(one_or(vector("x, y, z", NON_NEGATIVE))), "Lengths of the sides.", default=(1.0, 1.0, 1.0)
     )
+    radius: Number = key(_LENGTH, "Rounds the edges and corners, in the units of size.", default=0.0)
+    segments: int = key(whole(3, MAX_BOX_SEGMENTS), "Faces around four rounded corners.", default=48)
 
 
 @node

@@ -20,6 +20,7 @@ from render3d.scene.schema.objects import ModelNode
 from render3d.snapshot import Camera, Light
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, Pose, SceneState, ViewIndependentEmitter, Viewpoint
+from render3d.world.materials.style import image_keys
 from render3d.world.node_set import NodeSet
 from render3d.world.objects.model_materials import PartMaterials
 
@@ -123,9 +124,10 @@ class Models(ViewIndependentEmitter):
             else:
                 log.warning("%s: %s", model.files[0], message)
         if all(batch.meshes.uvs is None for batch in batches):
-            for setting in (style["texture"] for style in node_set.styles if "texture" in style):
-                message = f"{model.files[0].name} has no texture coordinates to put it on"
-                context.problem(setting.node, "texture", message)
+            message = f"{model.files[0].name} has no texture coordinates to put it on"
+            for style in node_set.styles:
+                for name in image_keys(style):
+                    context.problem(style[name].node, name, message)
 
     def _pose(self, state: SceneState) -> ModelPose:
         return self._model.pose(self._clip, self._clip_time(state))

@@ -12,12 +12,12 @@ from render3d.world.node_set import NodeSet
 
 # Types that share a module come to it in one NodeSet.
 MODULES = {
-    "box": "shapes",
-    "plane": "shapes",
-    "sphere": "shapes",
-    "cylinder": "shapes",
-    "cone": "shapes",
-    "torus": "torus",
+    "box": "solids.shapes",
+    "plane": "solids.shapes",
+    "sphere": "solids.shapes",
+    "cylinder": "solids.shapes",
+    "cone": "solids.shapes",
+    "torus": "solids.torus",
     "mesh": "mesh",
     "lines": "lines",
     "model": "model",

@@ -56,14 +56,7 @@ class Tori(ViewIndependentEmitter):
         ring, count, tube = self._ring, len(shares), shares[:, None]
         assert ring.normals is not None and ring.uvs is not None
         positions = ring.positions[:, None] * (1 - tube) + ring.normals[:, None] * tube
-        meshes = MeshSet(
-            positions.reshape(3, -1),
-            np.tile(ring.faces, (count, 1)),
-            np.arange(count + 1) * ring.vertex_starts[1],
-            np.arange(count + 1) * ring.face_starts[1],
-            np.tile(ring.normals, count),
-            np.tile(ring.uvs, count),
-        )
+        meshes = MeshSet.alike(positions, ring.faces, np.tile(ring.normals, count), np.tile(ring.uvs, count))
         return meshes, part
 
 

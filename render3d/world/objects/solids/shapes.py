@@ -1,7 +1,7 @@
 """`box`, `plane`, `sphere`, `cylinder` and `cone`: unit meshes, which each object scales to its size."""
 
-from collections.abc import Iterator
-from typing import TypeAlias
+from collections.abc import Hashable, Iterator
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -51,7 +51,19 @@ class Shapes(ViewIndependentEmitter):
         return slots
 
 
+def batch_key(node: ShapeNode) -> Hashable:
+    """Rounded boxes have an emitter of their own, and those of plain sizes never need new meshes."""
+    if not isinstance(node, BoxNode) or node.radius == 0:
+        return None
+    sides = node.size if isinstance(node.size, tuple) else (node.size,)
+    return node.segments, all(isinstance(each, float) for each in (*sides, node.radius))
+
+
 def build(node_set: NodeSet[ShapeNode], context: Context) -> Emitter:
+    if batch_key(node_set.nodes[0]) is not None:
+        from render3d.world.objects.solids.rounded_box import RoundedBoxes
+
+        return RoundedBoxes(cast(NodeSet[BoxNode], node_set), context)
     return Shapes(node_set, context)
 
 
