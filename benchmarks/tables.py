@@ -15,9 +15,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def number(value: float) -> str:
     """About three digits."""
-    return (
-        f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2 if abs(value) >= 0.3 else 3}f}"
-    )
+    decimals = sum(abs(value) < limit for limit in (100, 10, 0.3))
+    return f"{value:,.{decimals}f}"
 
 
 def outcome(result: Result) -> str:

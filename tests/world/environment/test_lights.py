@@ -1,7 +1,8 @@
 import numpy as np
 from pytest import approx, mark
 
-from tests.world.helpers import linear, problems_of, snapshot_of, vertices_of
+from render3d.world.options import Options
+from tests.world.helpers import linear, problems_of, scene_of, snapshot_of, vertices_of
 
 BOX = {"type": "box"}
 

@@ -124,6 +124,7 @@ def _add_floor(
         return  # seen from below
     slopes = normal[:2] * lens.pixel_size / (drop if lens.perspective else normal[2])
     middle = normal[2] / drop if lens.perspective else 2 + lens.first_depth - drop / normal[2]
+    corner = middle - slopes[0] * lens.center_x - slopes[1] * lens.center_y
     spacing = max(min(view.size) / _FLOOR_ROWS, 4.0)
     columns, rows = (int(side / spacing) + 3 for side in view.size)
     columns += -columns % LANES
@@ -134,7 +135,7 @@ def _add_floor(
             "rows": rows,
             "columns": columns,
             "spacing": spacing,
-            "nearness": [*slopes, middle - slopes[0] * lens.center_x - slopes[1] * lens.center_y],
+            "nearness": np.clip([*slopes, corner], -_LARGE, _LARGE),
             "normal": normal,
         }
     )
