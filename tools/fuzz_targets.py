@@ -13,8 +13,8 @@ import yaml
 from PIL import Image
 
 import render3d
+from render3d.batch.columns import Table
 from render3d.batch.jobs import Job, plan_jobs
-from render3d.batch.table import read_table
 from render3d.golden import baseline
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject
@@ -143,7 +143,7 @@ def table_files() -> list[Files]:
 def check_table(path: Path) -> None:
     scene = path.with_name("a.yaml")
     inputs, model = [Input(scene, Path(scene.name))], Job(scene, path.parent, "")
-    for job in plan_jobs(inputs, model, read_table(path), "{row}-{name}"):
+    for job in plan_jobs(inputs, model, Table(path, [scene]), "{row}-{name}"):
         draw(scene, params=dict(job.options.params))
 
 
