@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,6 +52,22 @@ def plan_jobs(inputs: Sequence[Input], model: Job, table: Table | None, template
     """A job like `model` for each input, or for each input and row."""
     if len(inputs) * (len(table.rows) if table else 1) > MAX_BATCH_JOBS:
         raise Render3dError(f"more than the limit of {MAX_BATCH_JOBS:,} jobs")
+    jobs = _named_jobs(inputs, model, table, template, shared=())
+    if shared := {name for name, count in Counter(_folded(job.name) for job in jobs).items() if count > 1}:
+        jobs = _named_jobs(inputs, model, table, template, shared)
+    _refuse_clashes(jobs)
+    return jobs
+
+
+def _named_jobs(
+    inputs: Sequence[Input], model: Job, table: Table | None, template: str | None, shared: Container[str]
+) -> list[Job]:
+    """A name that would be among the `shared` ones gets checksums of what it has lost."""
+
+    def filled(folder: str, template: str, values: Mapping[str, object]) -> str:
+        is_shared = bool(shared) and _folded(f"{folder}{fill_name(template, values)}") in shared
+        return f"{folder}{fill_name(template, values, with_checksums=is_shared)}"
+
     jobs = []
     stems = Counter(_folded(item.relative.with_suffix("").as_posix()) for item in inputs)
     for item in inputs:
@@ -59,22 +75,16 @@ def plan_jobs(inputs: Sequence[Input], model: Job, table: Table | None, template
         # part.stl beside part.obj: both keep their suffixes, so that neither depends on the order.
         stem = item.relative.name if stems[_folded(folder + item.relative.stem)] > 1 else item.relative.stem
         if table is None:
-            name = stem if template is None else fill_name(template, {"scene": stem})
-            jobs.append(replace(model, source=item.path, name=f"{folder}{name}"))
+            name = folder + stem if template is None else filled(folder, template, {"scene": stem})
+            jobs.append(replace(model, source=item.path, name=name))
         for number, (row, problems) in enumerate(table.rows_for(item.path) if table else (), start=1):
-            name = fill_name(template or DEFAULT_ROW_NAME, {"scene": stem, "row": f"{number:03d}", **row})
+            name = filled(
+                folder, template or DEFAULT_ROW_NAME, {"scene": stem, "row": f"{number:03d}", **row}
+            )
             options = replace(model.options, params=tuple(row.items()))
             jobs.append(
-                replace(
-                    model,
-                    source=item.path,
-                    name=f"{folder}{name}",
-                    options=options,
-                    row=number,
-                    problems=problems,
-                )
+                replace(model, source=item.path, name=name, options=options, row=number, problems=problems)
             )
-    _refuse_clashes(jobs)
     return jobs
 
 

@@ -1,6 +1,7 @@
 """Fills in the `--name` template. A cell is sanitized, so that it is only ever part of one file name."""
 
 import re
+import zlib
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
@@ -17,7 +18,9 @@ def fields_of(template: str) -> list[str]:
     return [name.strip() for name in _FIELD.findall(template)]
 
 
-def fill_name(template: str, values: Mapping[str, object]) -> PurePosixPath:
+def fill_name(template: str, values: Mapping[str, object], with_checksums: bool = False) -> PurePosixPath:
+    """`with_checksums` adds one to each value that is cut short or altered, so that it stays distinct."""
+
     def filling(field: re.Match[str]) -> str:
         name = field[1].strip()
         if name not in values:
@@ -25,8 +28,12 @@ def fill_name(template: str, values: Mapping[str, object]) -> PurePosixPath:
         if name not in values:
             known = ", ".join(f"{{{each}}}" for each in values)
             raise Render3dError(f"--name: there is no {{{name}}}; choose from {known}")
-        text = str(values[name]).encode(errors="replace")[:_MAX_CELL_BYTES].decode(errors="ignore")
-        return _WINDOWS_DEVICE.sub("_", _UNSAFE.sub("_", text)) or "_"
+        value = str(values[name])
+        text = value.encode(errors="replace")[:_MAX_CELL_BYTES].decode(errors="ignore")
+        text = _WINDOWS_DEVICE.sub("_", _UNSAFE.sub("_", text)) or "_"
+        if with_checksums and text != value:
+            return f"{text}-{zlib.crc32(value.encode(errors='surrogatepass')):08x}"
+        return text
 
     stem, _, suffix = template.rpartition(".")
     if suffix.lower() in FORMATS and stem:

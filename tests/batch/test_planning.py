@@ -87,6 +87,20 @@ def test_names(tmp_path):
     ]
 
 
+def test_names_that_are_alike_only_once_made_safe_stay_apart(tmp_path):
+    def names(*cells):
+        (tmp_path / "a.json").write_text(json.dumps([{"name": cell} for cell in cells]))
+        table = Table(tmp_path / "a.json", [Path("in/a.yaml")])
+        return [job.name for job in plan("a.yaml", table=table, template="{name}")]
+
+    cells = ["x" * 100 + "1", "x" * 100 + "2", "a\nb", "a/b", "a_b", "y" * 101]
+    found = names(*cells)
+    assert len(set(found)) == 6 and found[4:] == ["a_b", "y" * 100]
+    assert names(*cells[::-1]) == found[::-1]
+    with pytest.raises(Render3dError, match="would both write"):
+        names("a/b", "a/b")
+
+
 @pytest.mark.parametrize("paths", [("a.stl", "A.stl"), ("a.yaml", "a/0001.stl")])
 def test_clashes(paths):
     with pytest.raises(Render3dError, match="would both write"):
