@@ -1,5 +1,6 @@
 """`render3d render`: one scene or model to one output."""
 
+import os
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -65,7 +66,7 @@ def render(
         suffix = "mp4" if scene.animated and not isinstance(frames, int) else "png"
         usual = Target(DEFAULT_FOLDER / f"{scene.name}.{suffix}", suffix, force=False)
         target = named_target or usual
-        if target.path == usual.path:
+        if _has_default_name(target.path, scene.name):
             target = replace(target, owner=Owner("render", path_from(DEFAULT_FOLDER, Path(source))))
         target = replace(target, force=target.force or force)
         renderer = Renderer(scene, jobs=jobs)
@@ -80,3 +81,9 @@ def render(
         watch_scene(Path(source), lambda: load_scene(source, options), write)
     else:
         write(load_scene(source, options))
+
+
+def _has_default_name(path: Path, name: str) -> bool:
+    """Whether a render without `-o` may come to replace this file, which then needs a seal."""
+    is_in_folder = os.path.realpath(path.parent) == os.path.realpath(DEFAULT_FOLDER)
+    return is_in_folder and path.name in (f"{name}.png", f"{name}.mp4")

@@ -81,3 +81,10 @@ def test_a_diff_replaces_only_a_diff(run, option, name):
     command = ("compare", "a.png", "b.png", "--diff", option)
     assert (run(*command)[0], Path(name).read_text()) == (2, "mine")
     assert run(*command, "--force")[0] == run(*command)[0] == 1
+
+
+@pytest.mark.parametrize("folder", [Path, Path.cwd])
+def test_a_render_that_was_given_its_default_name_is_replaced_without_it(run, folder):
+    save("a.json", fading(2))
+    assert run("render", "a.json", "-o", folder() / "outputs/a.png")[0] == 0
+    assert (run("render", "a.json", "--frame", 1)[0], color_of("outputs/a.png")) == (0, (1, 1, 1))
