@@ -36,7 +36,7 @@ KERNELS = {
     "cover_strokes": "raster.depth.composite.strokes",
     "set_up_surfaces": "raster.depth.shade.surfaces",
     "sample_map": "raster.depth.shade.texturing",
-    "sample_shadows": "raster.depth.shade.shadows",
+    "sample_shadows": "raster.depth.shadows.sampling",
     "draw_solid_casters": "raster.depth.shadows.solids",
     "cover_discs": "raster.depth.composite.discs",
     "cover_opaque": "raster.depth.visibility.opaque",

@@ -11,11 +11,9 @@ from render3d.pipeline.drawlist import DrawList, Triangles
 from render3d.raster.depth.jobs import draw_pass
 from render3d.raster.depth.materials import pack_materials, smoothest_roughness
 from render3d.raster.depth.patterns import BY_SAMPLE_COUNT
+from render3d.raster.depth.records.tile import TILE_WIDTH
 from render3d.raster.depth.shadows.maps import draw_shadow_maps
 from render3d.raster.depth.stages import load_stages
-from render3d.raster.depth.state import (
-    TILE_WIDTH,
-)
 from render3d.raster.depth.textures import pack_background
 from render3d.raster.depth.tiles import draw_tiles
 from render3d.shading.albedo_tables import ggx_albedo, sheen_albedo

@@ -13,7 +13,7 @@ from render3d.numeric.arrays import Ints, joined_ranges
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import Triangles
 from render3d.raster.depth.pbr.backdrop import blur_backdrop
-from render3d.raster.depth.state import Backdrop
+from render3d.raster.depth.records.job import Backdrop
 
 _MOST_PASSES = 3  # with glass in them; what is behind more glass than that is seen through one piece less
 _MOST_COMPARED = 256  # of more pieces, those at a like depth share a pass

@@ -15,15 +15,8 @@ from render3d.pipeline.drawlist import Triangles
 from render3d.raster.depth.composite.discs import bin_discs
 from render3d.raster.depth.composite.strokes import bin_strokes
 from render3d.raster.depth.patterns import Offsets, pack_patterns
-from render3d.raster.depth.state import (
-    BINS_A_TILE,
-    TILE_HEIGHT,
-    TILE_WIDTH,
-    BinEntry,
-    Job,
-    Layer,
-    Tile,
-)
+from render3d.raster.depth.records.job import BinEntry, Job, Layer
+from render3d.raster.depth.records.tile import BINS_A_TILE, TILE_HEIGHT, TILE_WIDTH, Tile
 from render3d.raster.depth.visibility.binning import bin_faces, sort_bins
 
 _MOST_BIN_ENTRIES = 2**23  # with more, rows are drawn in two halves, to bound the memory

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 
 from render3d.numeric.elementary import log
 from render3d.numeric.portable import sincos
-from render3d.raster.depth.state import BLEND_ALPHA, IGNORE_ALPHA, MASK_ALPHA, PackedLayers, PackedMaterial
+from render3d.raster.depth.records.materials import (
+    BLEND_ALPHA,
+    IGNORE_ALPHA,
+    MASK_ALPHA,
+    PackedLayers,
+    PackedMaterial,
+)
 from render3d.raster.depth.textures import pack_texture
 from render3d.shading.material import WHITE, Material, Pbr
 

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.raster.depth.state import SAMPLE_GRID, SUBPIXELS, Pattern
+from render3d.raster.depth.records.job import Pattern
+from render3d.raster.depth.records.tile import SAMPLE_GRID, SUBPIXELS
 
 Offsets: TypeAlias = tuple[tuple[tuple[int, int], ...], ...]
 

@@ -10,7 +10,7 @@ from render3d.image.frame import Plane
 from render3d.jit.kernels import KERNELS, kernel_named
 from render3d.jit.loader import address_of, load_kernels
 from render3d.pipeline.drawlist import DrawList, Triangles
-from render3d.raster.depth.state import Stages
+from render3d.raster.depth.records.job import Stages
 
 
 def load_stages(draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane]) -> NDArray[Any]:

@@ -10,7 +10,8 @@ from render3d.image.mipmaps import Mipmap, build_mipmap
 from render3d.image.packing import premultiplied_words
 from render3d.image.texels import ALPHA_DATA, COVERAGE, DATA, ROOTS, SRGB
 from render3d.image.texture import Texture, TextureMap
-from render3d.raster.depth.state import CLAMP, FIRST_UV, MIRROR, REPEAT, TILE_WIDTH, PackedTexture
+from render3d.raster.depth.records.materials import CLAMP, MIRROR, REPEAT, PackedTexture
+from render3d.raster.depth.records.tile import FIRST_UV, TILE_WIDTH
 
 _WRAPS = {"repeat": REPEAT, "mirror": MIRROR, "clamp": CLAMP}
 

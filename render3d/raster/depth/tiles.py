@@ -1,10 +1,8 @@
 """Draws tile after tile: find what is visible, shade it, blend what is translucent, resolve."""
 
 from render3d.jit.lanes import LANES, call, floats, ints, store
-from render3d.raster.depth.composite.resolve import resolve, write_background
-from render3d.raster.depth.shade.fragments import shade_opaque
-from render3d.raster.depth.shade.queues import reset_queues
-from render3d.raster.depth.state import (
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import (
     BINS_A_TILE,
     CLEAR,
     DISCS,
@@ -12,9 +10,11 @@ from render3d.raster.depth.state import (
     TILE_HEIGHT,
     TILE_WIDTH,
     TRANSLUCENT,
-    Job,
     Tile,
 )
+from render3d.raster.depth.resolve import resolve, write_background
+from render3d.raster.depth.shade.fragments import shade_opaque
+from render3d.raster.depth.shade.queues import reset_queues
 from render3d.raster.depth.visibility.coverage import bin_range
 
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.raster.pillow.core import Inks, Levels, as_inks, channels
+from render3d.raster.pillow.masks import WIDEST_BITMAP
 from render3d.raster.pillow.order.depth_sort import in_painting_order
-from render3d.raster.pillow.paint.masks import WIDEST_BITMAP
 from render3d.raster.pillow.pieces import Pieces, middle
 from render3d.raster.pillow.shading import Shader
 from render3d.raster.pillow.shapes import LEAST_DISC_RADIUS, LEAST_STROKE_RADIUS, Shapes

@@ -17,9 +17,10 @@ from render3d.jit.lanes import (
     prefetch,
     store,
 )
-from render3d.raster.depth.composite.samples import lanes_of_mask, layer_color, per_pixel
 from render3d.raster.depth.composite.sorting import sort_keys
-from render3d.raster.depth.state import CLEAR, DEPTH_TIE, TILE_PIXELS, Job, Layer, Tile
+from render3d.raster.depth.records.job import Job, Layer
+from render3d.raster.depth.records.tile import CLEAR, DEPTH_TIE, TILE_PIXELS, Tile
+from render3d.raster.depth.samples import lanes_of_mask, layer_color, per_pixel
 
 _NEAREST_DEPTH = 0x7F800000  # the bits of infinity
 _HIGHEST_RANK = 2**62

@@ -17,9 +17,9 @@ from render3d.jit.lanes import (
     store,
 )
 from render3d.raster.depth.composite.layers import rank_of, unhidden
-from render3d.raster.depth.composite.samples import per_pixel, store_at_samples
 from render3d.raster.depth.composite.screen_shapes import add_colored_layer, premultiplied, span
-from render3d.raster.depth.state import (
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import (
     CLEAR,
     DEPTH_TIE,
     DISCS,
@@ -27,9 +27,9 @@ from render3d.raster.depth.state import (
     TILE_PIXELS,
     TILE_WIDTH,
     TILE_WIDTH_BITS,
-    Job,
     Tile,
 )
+from render3d.raster.depth.samples import per_pixel, store_at_samples
 from render3d.raster.depth.visibility.binning import add_bin_entry, bin_of, row_limits
 from render3d.raster.depth.visibility.coverage import bin_range
 from render3d.shading.vectors import saturate

@@ -17,8 +17,9 @@ from render3d.jit.lanes import (
     store,
 )
 from render3d.raster.depth.composite.sorting import sort_keys
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import BATCH, DEPTH_TIE, QUEUE_LENGTH, TRANSLUCENT, Tile
 from render3d.raster.depth.shade.queues import flush_queues, queue_fragments
-from render3d.raster.depth.state import BATCH, DEPTH_TIE, QUEUE_LENGTH, TRANSLUCENT, Job, Tile
 from render3d.raster.depth.visibility.coverage import bin_range, cover_batch
 
 

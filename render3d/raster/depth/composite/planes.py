@@ -5,19 +5,10 @@ import operator
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, bit_count, floats, ints, load, lowest_bit, mask_bits, store
-from render3d.raster.depth.composite.samples import lanes_of_mask, layer_color, per_pixel
+from render3d.raster.depth.records.job import Job, Layer
+from render3d.raster.depth.records.tile import DISCS, STRIDE, STROKES, TILE_PIXELS, TILE_WIDTH, Queue, Tile
+from render3d.raster.depth.samples import lanes_of_mask, layer_color, per_pixel
 from render3d.raster.depth.shade.rows import ALPHA, COLOR, fragment_position, load_vector, store_vector
-from render3d.raster.depth.state import (
-    DISCS,
-    STRIDE,
-    STROKES,
-    TILE_PIXELS,
-    TILE_WIDTH,
-    Job,
-    Layer,
-    Queue,
-    Tile,
-)
 from render3d.shading.lens import fogged
 from render3d.shading.tone import beyond_white
 from render3d.shading.vectors import Vector, added, largest, saturate, scaled, splat

@@ -3,8 +3,9 @@
 from render3d.image.packing import Color
 from render3d.jit.lanes import Lanes, floats, store
 from render3d.raster.depth.composite.layers import add_layer
-from render3d.raster.depth.composite.samples import paired
-from render3d.raster.depth.state import Job, Tile
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import Tile
+from render3d.raster.depth.samples import paired
 from render3d.shading.lens import fogged, position_at
 
 

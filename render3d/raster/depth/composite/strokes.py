@@ -8,9 +8,17 @@ from render3d.image.packing import faded
 from render3d.jit.lanes import Lanes, float_bits, floats, gather, load, mask_bits
 from render3d.pipeline.drawlist import Stroke
 from render3d.raster.depth.composite.layers import rank_of, unhidden
-from render3d.raster.depth.composite.samples import layer_color
 from render3d.raster.depth.composite.screen_shapes import add_colored_layer, premultiplied, span
-from render3d.raster.depth.state import ROW_SAMPLES, SAMPLE_GRID, STROKES, TILE_HEIGHT, TILE_WIDTH, Job, Tile
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import (
+    ROW_SAMPLES,
+    SAMPLE_GRID,
+    STROKES,
+    TILE_HEIGHT,
+    TILE_WIDTH,
+    Tile,
+)
+from render3d.raster.depth.samples import layer_color
 from render3d.raster.depth.visibility.binning import add_bin_entry, bin_of, row_limits
 from render3d.raster.depth.visibility.coverage import bin_range
 from render3d.shading.vectors import saturate

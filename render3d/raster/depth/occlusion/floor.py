@@ -8,8 +8,9 @@ import numpy as np
 
 from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, call, floats, ints, load, mask_bits, store
 from render3d.jit.records import Record, pointer
-from render3d.raster.depth.occlusion.records import FloorGrid
-from render3d.raster.depth.state import PROBES, Job, Probes
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.occlusion import FloorGrid
+from render3d.raster.depth.records.tile import PROBES, Probes
 
 _AT_ONCE = 160  # probes
 _STREAK = 0.012  # the most that one step of smoothing changes, so that real edges and contact shadows stay

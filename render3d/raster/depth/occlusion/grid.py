@@ -25,11 +25,10 @@ from render3d.jit.lanes import (
     store,
     store_where,
 )
-from render3d.raster.depth.composite.samples import lanes_of_mask
 from render3d.raster.depth.occlusion.floor import floor_nearness
-from render3d.raster.depth.occlusion.records import GRID_BITS
-from render3d.raster.depth.shade.rows import NEARNESS, NORMAL, VISIBILITY, load_vector
-from render3d.raster.depth.state import (
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.occlusion import GRID_BITS
+from render3d.raster.depth.records.tile import (
     GRID_COLUMNS,
     GRID_POINTS,
     GROUP_SIZE,
@@ -37,11 +36,12 @@ from render3d.raster.depth.state import (
     SAMPLE_GRID,
     STRIDE,
     TILE_WIDTH,
-    Job,
     Probes,
     Queue,
     Tile,
 )
+from render3d.raster.depth.samples import lanes_of_mask
+from render3d.raster.depth.shade.rows import NEARNESS, NORMAL, VISIBILITY, load_vector
 from render3d.shading.vectors import Vector, dot, saturate, unit_vector
 
 _STEP = 1 << GRID_BITS

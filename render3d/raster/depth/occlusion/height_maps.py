@@ -14,8 +14,8 @@ from render3d.jit.records import Record, inline, pointer
 from render3d.numeric.arrays import Floats
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.occluders import OccluderSet
-from render3d.raster.depth.occlusion.records import TEXEL, HeightMap
 from render3d.raster.depth.occlusion.voxels import VoxelJob, voxelize
+from render3d.raster.depth.records.occlusion import TEXEL, HeightMap
 from render3d.shading.vectors import Vector
 from render3d.shading.vectors import dot as dot_lanes
 from render3d.workers import in_parallel

@@ -17,8 +17,9 @@ from render3d.pipeline.occluders import Occluders
 from render3d.pipeline.view import View, view_axes
 from render3d.raster.depth.occlusion.floor import Smoothing, fill_floor_grid, smooth_floor_grid
 from render3d.raster.depth.occlusion.height_maps import HeightMaps, build_height_maps
-from render3d.raster.depth.occlusion.records import FloorGrid, LightDirection, OccluderMaps, Occlusion
-from render3d.raster.depth.state import Job, Probes
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.occlusion import FloorGrid, LightDirection, OccluderMaps, Occlusion
+from render3d.raster.depth.records.tile import Probes
 from render3d.shading.ibl.equirect import luminance
 from render3d.shading.ibl.sky import sample_directions
 from render3d.shading.lens import Lens

@@ -4,8 +4,9 @@ import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, floats, gather_pairs, ints, load, mask_bits, store
 from render3d.raster.depth.occlusion.height_maps import clamped, in_map
-from render3d.raster.depth.occlusion.records import TEXEL, HeightMap, OccluderMaps
-from render3d.raster.depth.state import PROBES, Job, Probes
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.occlusion import TEXEL, HeightMap, OccluderMaps
+from render3d.raster.depth.records.tile import PROBES, Probes
 from render3d.shading.lens import position_at, to_eye_at
 from render3d.shading.microfacet import mirrored
 from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scaled, splat, tinted

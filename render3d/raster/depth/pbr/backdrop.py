@@ -15,8 +15,9 @@ from render3d.jit.lanes import (
     mask_bits,
     store,
 )
-from render3d.raster.depth.composite.samples import looked_up
-from render3d.raster.depth.state import TILE_WIDTH, Backdrop, Job
+from render3d.raster.depth.records.job import Backdrop, Job
+from render3d.raster.depth.records.tile import TILE_WIDTH
+from render3d.raster.depth.samples import looked_up
 from render3d.shading.vectors import saturate
 
 _ALTERNATE_BYTES = 0x00FF00FF

@@ -5,6 +5,8 @@ import numpy as np
 from render3d.jit.lanes import LANES, Lanes, call, floats, gather, load, store
 from render3d.raster.depth.pbr.maps import ALPHA_ROW, GREEN_ROW, read_map
 from render3d.raster.depth.pbr.tangent_space import bend_normals
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 from render3d.raster.depth.shade.rows import (
     COLOR,
     DIELECTRIC,
@@ -24,7 +26,6 @@ from render3d.raster.depth.shade.rows import (
     load_vector,
     store_vector,
 )
-from render3d.raster.depth.state import STRIDE, Job, Queue, Tile
 from render3d.shading.albedo_tables import look_up_albedo
 from render3d.shading.ibl.octahedral import irradiance
 from render3d.shading.lights import AMBIENT, incidence

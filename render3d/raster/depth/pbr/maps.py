@@ -1,7 +1,9 @@
 """Reads a layer's texture, which it may not have."""
 
 from render3d.jit.lanes import LANES, call, floats, store
-from render3d.raster.depth.state import STRIDE, Job, PackedTexture, Queue, Tile
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.materials import PackedTexture
+from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 
 GREEN_ROW, ALPHA_ROW = STRIDE, 3 * STRIDE  # of Tile.texel
 

@@ -4,6 +4,8 @@ import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, floats, load, store
 from render3d.raster.depth.pbr.maps import ALPHA_ROW, GREEN_ROW, read_map
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import Queue, Tile
 from render3d.raster.depth.shade.rows import (
     DIELECTRIC,
     GRAZING,
@@ -15,7 +17,6 @@ from render3d.raster.depth.shade.rows import (
     load_vector,
     store_vector,
 )
-from render3d.raster.depth.state import Job, Queue, Tile
 from render3d.shading.microfacet import schlick_weight
 from render3d.shading.thin_film import film_reflectance
 from render3d.shading.vectors import Vector, dot, mixed, multiplied, saturate, scaled, tinted

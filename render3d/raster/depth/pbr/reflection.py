@@ -3,6 +3,8 @@
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, floats, load, mask_bits, store
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 from render3d.raster.depth.shade.rows import (
     ANISOTROPY,
     BAKED_OCCLUSION,
@@ -24,7 +26,6 @@ from render3d.raster.depth.shade.rows import (
     load_vector,
     store_vector,
 )
-from render3d.raster.depth.state import STRIDE, Job, Queue, Tile
 from render3d.shading.albedo_tables import look_up_albedo
 from render3d.shading.ibl.octahedral import radiance
 from render3d.shading.lights import AMBIENT, angular_radius, incidence

@@ -1,6 +1,9 @@
 """Shades a queue of a physical material: reads its surface, lights the base layer, and adds the others."""
 
 from render3d.jit.lanes import LANES, call, floats, gather, load, store
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.materials import PackedMaterial
+from render3d.raster.depth.records.tile import Queue, Tile
 from render3d.raster.depth.shade.rows import (
     BAKED_OCCLUSION,
     COLOR,
@@ -21,7 +24,6 @@ from render3d.raster.depth.shade.rows import (
     load_vector,
     store_vector,
 )
-from render3d.raster.depth.state import Job, PackedMaterial, Queue, Tile
 from render3d.shading.lens import to_eye_at
 from render3d.shading.vectors import added, multiplied, saturate, scaled, splat
 

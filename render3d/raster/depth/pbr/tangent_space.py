@@ -3,6 +3,9 @@
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, call, floats, load, store
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.materials import PackedTexture
+from render3d.raster.depth.records.tile import FIRST_UV, SLOPES, STRIDE, Queue, Tile
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import (
     ANISOTROPY,
@@ -15,7 +18,6 @@ from render3d.raster.depth.shade.rows import (
     store_vector,
 )
 from render3d.raster.depth.shade.texturing import DU_DX, DU_DY, DV_DX, DV_DY
-from render3d.raster.depth.state import FIRST_UV, SLOPES, STRIDE, Job, PackedTexture, Queue, Tile
 from render3d.shading.vectors import Vector, added, cross, dot, saturate, scaled, subtracted, unit_vector
 
 

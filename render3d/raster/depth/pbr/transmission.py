@@ -6,6 +6,9 @@ from render3d.image.color import to_linear, to_srgb
 from render3d.jit.lanes import LANES, Lanes, call, floats, gather, load, store
 from render3d.raster.depth.pbr.backdrop import backdrop_at, nearness_at
 from render3d.raster.depth.pbr.maps import ALPHA_ROW, GREEN_ROW, read_map
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.materials import PackedLayers
+from render3d.raster.depth.records.tile import SLOPES, STRIDE, Queue, Tile
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import (
     BEHIND,
@@ -25,7 +28,6 @@ from render3d.raster.depth.shade.rows import (
     load_vector,
     store_vector,
 )
-from render3d.raster.depth.state import SLOPES, STRIDE, Job, PackedLayers, Queue, Tile
 from render3d.shading.ibl.octahedral import radiance
 from render3d.shading.lens import pixel_of
 from render3d.shading.refraction import refracted, transmittance

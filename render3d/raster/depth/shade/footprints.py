@@ -7,7 +7,8 @@ places and weights change continuously with the stretch, so nothing crawls as a 
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, float_bits, floats, ints, load, mask_bits, store
-from render3d.raster.depth.state import STRIDE, PackedTexture, Tile
+from render3d.raster.depth.records.materials import PackedTexture
+from render3d.raster.depth.records.tile import STRIDE, Tile
 
 # Rows of Tile.footprints. The number of probes has a fraction, and a step is the UV between two of them.
 PROBES, STEP_U, STEP_V, SQUARED_LENGTH = (row * STRIDE for row in range(4))

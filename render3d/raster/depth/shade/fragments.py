@@ -21,10 +21,11 @@ from render3d.jit.lanes import (
     shuffle,
     store,
 )
-from render3d.raster.depth.composite.resolve import background_at
-from render3d.raster.depth.composite.samples import store_at_samples
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import BACK_FACES, FRONT_FACES, TILE_WIDTH, Tile
+from render3d.raster.depth.resolve import background_at
+from render3d.raster.depth.samples import store_at_samples
 from render3d.raster.depth.shade.queues import flush_queues, queue_fragments, queue_span
-from render3d.raster.depth.state import BACK_FACES, FRONT_FACES, TILE_WIDTH, Job, Tile
 from render3d.raster.depth.visibility.coverage import bin_range
 
 _SAMPLE_BITS = (1, 2, 4, 8, 1, 2, 4, 8)

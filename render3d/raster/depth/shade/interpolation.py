@@ -1,7 +1,7 @@
 """Evaluates the planes of surfaces at queued fragments."""
 
 from render3d.jit.lanes import ALL, LANES, Lanes, load, mask_bits, store, store_columns
-from render3d.raster.depth.state import GROUP_SIZE, GROUP_STRIDE, STRIDE, Queue, Tile
+from render3d.raster.depth.records.tile import GROUP_SIZE, GROUP_STRIDE, STRIDE, Queue, Tile
 
 
 def interpolate(tile: Tile, queue: Queue, group: int, rows: Lanes) -> None:

@@ -4,6 +4,8 @@ import numpy as np
 
 from render3d.image.color import to_srgb
 from render3d.jit.lanes import LANES, call, floats, load, store
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 from render3d.raster.depth.shade.rows import (
     ALPHA,
     BAKED_OCCLUSION,
@@ -15,7 +17,6 @@ from render3d.raster.depth.shade.rows import (
     load_vector,
     store_vector,
 )
-from render3d.raster.depth.state import STRIDE, Job, Queue, Tile
 from render3d.shading.ibl.equirect import luminance
 from render3d.shading.ibl.octahedral import irradiance
 from render3d.shading.lights import AMBIENT, matte_strength

@@ -16,8 +16,9 @@ from render3d.jit.lanes import (
     set_lanes,
     store,
 )
-from render3d.raster.depth.composite.samples import looked_up
-from render3d.raster.depth.state import QUEUE_LENGTH, QUEUES, TILE_WIDTH, TILE_WIDTH_BITS, Job, Queue, Tile
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import QUEUE_LENGTH, QUEUES, TILE_WIDTH, TILE_WIDTH_BITS, Queue, Tile
+from render3d.raster.depth.samples import looked_up
 
 
 def reset_queues(tile: Tile) -> None:

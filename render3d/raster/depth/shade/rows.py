@@ -1,7 +1,8 @@
 """Reads and writes the rows in which shading keeps a value for each queued fragment."""
 
 from render3d.jit.lanes import Lanes, load, store
-from render3d.raster.depth.state import STRIDE, Job, Queue, Tile
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 from render3d.shading.lens import position_at
 from render3d.shading.vectors import Vector
 

@@ -15,8 +15,11 @@ from render3d.jit.lanes import (
     store,
     store_where,
 )
-from render3d.raster.depth.composite.resolve import put_span
-from render3d.raster.depth.composite.samples import lanes_of_mask, paired
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.materials import IGNORE_ALPHA, MASK_ALPHA, PackedMaterial
+from render3d.raster.depth.records.tile import MAIN, STRIDE, Queue, Tile
+from render3d.raster.depth.resolve import put_span
+from render3d.raster.depth.samples import lanes_of_mask, paired
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import (
     ALPHA,
@@ -28,16 +31,6 @@ from render3d.raster.depth.shade.rows import (
     fragment_position,
     load_vector,
     store_vector,
-)
-from render3d.raster.depth.state import (
-    IGNORE_ALPHA,
-    MAIN,
-    MASK_ALPHA,
-    STRIDE,
-    Job,
-    PackedMaterial,
-    Queue,
-    Tile,
 )
 from render3d.shading.lens import fogged
 from render3d.shading.tone import neutral

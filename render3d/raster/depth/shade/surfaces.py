@@ -7,8 +7,9 @@ import numpy as np
 from render3d.jit.lanes import LANES, Lanes, doubles, floats, gather, ints, load, store
 from render3d.numeric.corners import lowest
 from render3d.pipeline.drawlist import COLOR, NORMAL, TANGENT, UV, FaceRun
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import FIRST_UV, MAIN, SLOPES, SUBPIXELS, Surfaces, Tile
 from render3d.raster.depth.shade.interpolation import planes_of
-from render3d.raster.depth.state import FIRST_UV, MAIN, SLOPES, SUBPIXELS, Job, Surfaces, Tile
 from render3d.raster.depth.visibility.setup import Corners, at_corners, corners_of, slopes, snapped_corners
 from render3d.shading.lens import Lens
 

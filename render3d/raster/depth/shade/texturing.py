@@ -16,7 +16,9 @@ from render3d.jit.lanes import (
     prefetch,
     store,
 )
-from render3d.raster.depth.composite.samples import looked_up
+from render3d.raster.depth.records.materials import MIRROR, REPEAT, PackedTexture
+from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
+from render3d.raster.depth.samples import looked_up
 from render3d.raster.depth.shade.footprints import (
     FRACTION,
     LEVEL,
@@ -30,7 +32,6 @@ from render3d.raster.depth.shade.footprints import (
 )
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import load_vector, store_vector
-from render3d.raster.depth.state import MIRROR, REPEAT, STRIDE, PackedTexture, Queue, Tile
 from render3d.shading.vectors import saturate
 
 # Rows of Tile.extra, once `sample_map` has run.

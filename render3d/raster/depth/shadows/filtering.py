@@ -25,7 +25,7 @@ from render3d.jit.lanes import (
     shuffle,
     store,
 )
-from render3d.raster.depth.shadows.records import (
+from render3d.raster.depth.records.shadows import (
     BOUNDS_LEVEL,
     CONCAVITY_AROUND,
     FARTHEST,
@@ -37,7 +37,7 @@ from render3d.raster.depth.shadows.records import (
     SHARE,
     ShadowMap,
 )
-from render3d.raster.depth.state import Tile
+from render3d.raster.depth.records.tile import Tile
 from render3d.shading.vectors import saturate
 
 Pair: TypeAlias = tuple[Lanes, Lanes]

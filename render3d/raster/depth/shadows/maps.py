@@ -20,8 +20,8 @@ from render3d.primitives import Instances
 from render3d.raster.depth.jobs import draw_pass
 from render3d.raster.depth.materials import pack_materials
 from render3d.raster.depth.patterns import SQUARE
+from render3d.raster.depth.records.shadows import EMPTY, ShadowMap
 from render3d.raster.depth.shadows.pyramid import build_pyramid, pyramid_layout
-from render3d.raster.depth.shadows.records import EMPTY, ShadowMap
 from render3d.raster.depth.shadows.solids import SolidsJob, draw_solid_casters
 from render3d.raster.depth.shadows.tiles import draw_shadow_tiles
 from render3d.raster.depth.stages import load_shadow_stages

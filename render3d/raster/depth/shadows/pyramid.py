@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.jit.lanes import LANES, Lanes, floats, load, shuffle, store
-from render3d.raster.depth.shadows.records import (
+from render3d.raster.depth.records.shadows import (
     BOUNDS_LEVEL,
     CONCAVITY,
     CONCAVITY_AROUND,

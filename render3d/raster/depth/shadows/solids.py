@@ -30,7 +30,7 @@ from render3d.jit.lanes import (
 from render3d.jit.records import Record, inline, pointer
 from render3d.numeric.corners import highest, lowest
 from render3d.pipeline.shadows.geometry import SolidCaster
-from render3d.raster.depth.shadows.records import DITHER
+from render3d.raster.depth.records.shadows import DITHER
 
 Corners: TypeAlias = tuple[Lanes, Lanes, Lanes]
 

@@ -11,15 +11,10 @@ from render3d.jit.lanes import (
     shuffle,
     store,
 )
-from render3d.raster.depth.composite.samples import lanes_of_mask, layer_color
-from render3d.raster.depth.shadows.records import DITHER, EMPTY
-from render3d.raster.depth.state import (
-    ROW_SAMPLES,
-    TILE_SAMPLES,
-    TRANSLUCENT,
-    Job,
-    Tile,
-)
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.shadows import DITHER, EMPTY
+from render3d.raster.depth.records.tile import ROW_SAMPLES, TILE_SAMPLES, TRANSLUCENT, Tile
+from render3d.raster.depth.samples import lanes_of_mask, layer_color
 from render3d.raster.depth.tiles import begin_layers, enter_next_tile, has_any
 
 

@@ -15,7 +15,8 @@ from render3d.jit.lanes import (
     mask_bits,
     store,
 )
-from render3d.raster.depth.state import (
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import (
     BACK_FACES,
     BATCH,
     BINS_A_TILE,
@@ -26,7 +27,6 @@ from render3d.raster.depth.state import (
     TILE_WIDTH,
     TILE_WIDTH_BITS,
     TRANSLUCENT,
-    Job,
     Tile,
     Waiting,
 )

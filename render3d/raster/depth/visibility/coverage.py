@@ -16,7 +16,8 @@ from render3d.jit.lanes import (
     load,
     store,
 )
-from render3d.raster.depth.state import BATCH, ROW_SAMPLES, SAMPLE_GRID, Job, Tile, TriangleBatch
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import BATCH, ROW_SAMPLES, SAMPLE_GRID, Tile, TriangleBatch
 from render3d.raster.depth.visibility.hierarchical_z import is_hidden
 
 # Once a face: (job, tile, its place in the batch), giving whatever `Visit` needs to know of it.

@@ -11,7 +11,14 @@ from render3d.jit.lanes import (
     shuffle,
     store,
 )
-from render3d.raster.depth.state import BLOCK_BITS, BLOCKS_A_ROW, DEPTH_TIE, ROW_SAMPLES, TILE_HEIGHT, Tile
+from render3d.raster.depth.records.tile import (
+    BLOCK_BITS,
+    BLOCKS_A_ROW,
+    DEPTH_TIE,
+    ROW_SAMPLES,
+    TILE_HEIGHT,
+    Tile,
+)
 
 _BLOCK = 1 << BLOCK_BITS
 

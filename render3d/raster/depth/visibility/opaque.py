@@ -12,16 +12,9 @@ from render3d.jit.lanes import (
     store,
     store_where,
 )
-from render3d.raster.depth.composite.samples import lanes_of_mask
-from render3d.raster.depth.state import (
-    BACK_FACES,
-    BATCH,
-    DEPTH_TIE,
-    FRONT_FACES,
-    TILE_SAMPLES,
-    Job,
-    Tile,
-)
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import BACK_FACES, BATCH, DEPTH_TIE, FRONT_FACES, TILE_SAMPLES, Tile
+from render3d.raster.depth.samples import lanes_of_mask
 from render3d.raster.depth.visibility.coverage import bin_range, cover_batch
 from render3d.raster.depth.visibility.hierarchical_z import measure_blocks
 

@@ -10,7 +10,15 @@ import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, doubles, floats, gather, ints, load, store
 from render3d.numeric.corners import highest, lowest
-from render3d.raster.depth.state import BATCH, SAMPLE_GRID, SUBPIXEL_BITS, SUBPIXELS, Job, Tile, TriangleBatch
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import (
+    BATCH,
+    SAMPLE_GRID,
+    SUBPIXEL_BITS,
+    SUBPIXELS,
+    Tile,
+    TriangleBatch,
+)
 
 Value = TypeVar("Value", float, Lanes)
 Three: TypeAlias = tuple[Value, Value, Value]

@@ -8,9 +8,9 @@ import numpy as np
 
 from render3d.numeric.arrays import Ints
 from render3d.raster.pillow.core import Inks, channels, enlarged, rows_of
+from render3d.raster.pillow.masks import bitmaps
 from render3d.raster.pillow.paint.canvas import Canvas
 from render3d.raster.pillow.paint.id_buffer import NO_PIECE, IdResolver
-from render3d.raster.pillow.paint.masks import bitmaps
 from render3d.raster.pillow.paint.occlusion import unoccluded
 from render3d.raster.pillow.paint.overlaps import Overlaps, stroke_groups
 from render3d.raster.pillow.paint.translucent import stamps

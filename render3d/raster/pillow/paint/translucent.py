@@ -20,8 +20,8 @@ from render3d.raster.pillow.core import (
     rows_of,
     widened,
 )
+from render3d.raster.pillow.masks import filled, soft_discs
 from render3d.raster.pillow.paint.canvas import Canvas
-from render3d.raster.pillow.paint.masks import filled, soft_discs
 from render3d.raster.pillow.paint.overlaps import Overlaps
 from render3d.raster.pillow.plan import DISC, TEXTURED, Plan, levels
 from render3d.raster.pillow.spans import Spans

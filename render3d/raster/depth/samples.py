@@ -7,7 +7,7 @@ import numpy as np
 
 from render3d.image.packing import Color
 from render3d.jit.lanes import LANE_BITS, LANES, Lanes, ints, load, permuted, shuffle, store
-from render3d.raster.depth.state import Layer
+from render3d.raster.depth.records.job import Layer
 
 Combine: TypeAlias = Callable[[Lanes, Lanes], Lanes]
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from render3d.image.packing import Color, faded, packed_bytes, straightened, unpacked
 from render3d.jit.lanes import LANES, Lanes, floats, load, store
-from render3d.raster.depth.composite.samples import combined, store_at_samples
-from render3d.raster.depth.state import CLEAR, TILE_PIXELS, TILE_WIDTH, TILE_WIDTH_BITS, Job, Tile
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import CLEAR, TILE_PIXELS, TILE_WIDTH, TILE_WIDTH_BITS, Tile
+from render3d.raster.depth.samples import combined, store_at_samples
 
 _ALTERNATE_BYTES = 0x00FF00FF
 _HALVES = 0x00020002  # rounds two sums of four

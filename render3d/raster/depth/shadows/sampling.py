@@ -3,6 +3,9 @@
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, floats, load, mask_bits, store
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.shadows import ShadowMap
+from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 from render3d.raster.depth.shade.rows import NORMAL, fragment_position, load_vector
 from render3d.raster.depth.shadows.filtering import (
     Pair,
@@ -12,8 +15,6 @@ from render3d.raster.depth.shadows.filtering import (
     penumbra_depth,
     penumbra_radius,
 )
-from render3d.raster.depth.shadows.records import ShadowMap
-from render3d.raster.depth.state import STRIDE, Job, Queue, Tile
 from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scaled, tinted, unit_vector
 
 _LIFT = 0.45  # of the least blur, along the normal, so that a surface never shades itself
