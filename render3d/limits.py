@@ -60,6 +60,9 @@ MAX_SHEET_SIDE = 256
 
 # Text
 MAX_SCENE_CHARACTERS = 1_000_000
+MAX_SOLID_CHARACTERS = 20_000
+MAX_FONT_BYTES = 256 * 2**20  # of a file, and of what a WOFF2 file unpacks to
+MAX_FONTS = 32  # in one list
 MAX_FORMAT_DIGITS = 100  # the width and the precision of a number format
 MAX_OVERLAYS = 10_000
 MAX_OVERLAY_EM = 4096  # pixels; an overlay stops growing there

@@ -11,7 +11,8 @@ from PIL import Image
 import render3d
 from render3d.caching import MEGABYTE, bounded_cache
 from render3d.image.texture import Texture
-from render3d.typography.font import DEFAULT_FONT, Font
+from render3d.typography.font import Font
+from render3d.typography.font_files import DEFAULT_FONT
 
 SIDE = 384
 SCROLLING = {"region": [{"expr": "t"}, 0, SIDE - 64, SIDE]}

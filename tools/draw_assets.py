@@ -10,7 +10,8 @@ from PIL import Image, ImageDraw, ImageFilter
 from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import uniform
 from render3d.typography import glyph_images as lettering
-from render3d.typography.font import default_font
+from render3d.typography.font_stack import default_stack
+from render3d.typography.layout import lay_out
 from render3d.world.objects.maze import grid as maze_map
 
 ASSETS = Path(__file__).parent.parent / "scenes" / "assets"
@@ -43,12 +44,11 @@ def crate() -> Image.Image:
     image = Image.new("RGBA", (side, side))
     for row in range(4):
         image.paste(plank(f"board {row}", side, 97, (218, 160, 96)), (0, beam + 97 * row))
-    font = default_font()
-    text = font.layout("3D", "center")
-    stencil = lettering.overlay(
+    font = default_stack()
+    text = lay_out(font, "3D", "center")
+    (stencil,) = lettering.overlays(
         font, text.glyphs, text.origins(1) * 215 + 256, 215, (0.17, 0.1, 0.08, 1), image.size
     )
-    assert stencil is not None
     paint = stencil.pixels.copy()
     paint[..., 3] = paint[..., 3] * np.clip(0.84 + 0.3 * noise("wear", paint.shape[1::-1], (14, 70)), 0, 1)
     image.alpha_composite(Image.fromarray(paint), (stencil.left, stencil.top))

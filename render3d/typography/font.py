@@ -1,107 +1,45 @@
-"""Fonts, and text laid out in them. Lengths are in ems, with Y down.
+"""A font at one weight: its shaping and its glyphs. Lengths are in ems, with Y down.
 
 HarfBuzz shapes in whole font units and is the same library everywhere, so layout never depends on the system.
 """
 
-import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 import uharfbuzz as hb
 
-from render3d.caching import MEGABYTE, bounded_cache
-from render3d.errors import AssetError
-from render3d.numeric.arrays import Floats, Ints
+from render3d.caching import bounded_cache
+from render3d.numeric.arrays import Floats
 from render3d.typography.outlines import Pen
-from render3d.typography.runs import TextRun, runs_of
+from render3d.typography.runs import TextRun
 
-Align: TypeAlias = Literal["left", "center", "right"]
+if TYPE_CHECKING:
+    from render3d.typography.color_glyphs import ColorGlyph
+    from render3d.typography.variations import Variations
 
-DEFAULT_FONT = Path(__file__).parent / "fonts" / "Inter-SemiBold.otf"
-SHARE_BEFORE = {"left": 0.0, "center": 0.5, "right": 1.0}  # of a line's width, left of the anchor
-TAB = "    "
 LARGEST_GLYPH = 8  # ems from its origin
-
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """The visible glyphs of a text, around an anchor midway from the capitals' top to the last baseline."""
-
-    glyphs: Ints  # (n,)
-    x: Floats  # (n,): each glyph's origin, from the anchor
-    y: Floats  # (n,): as if all lines lay on one another
-    line: Floats  # (n,): lines below the middle of the text
-
-    @staticmethod
-    def joined(layouts: Sequence["Layout"]) -> "Layout":
-        empty = (np.zeros(0, np.intp), *np.zeros((3, 0)))
-        return Layout(
-            *map(np.concatenate, zip(empty, *(vars(each).values() for each in layouts), strict=True))
-        )
-
-    def origins(self, line_height: Floats | float) -> Floats:
-        """(n, 2): each glyph's origin, from the anchor."""
-        return np.column_stack([self.x, self.y + self.line * line_height])
+_TOLERANCE = 1 / 2500  # ems by which `contours` may stray from a curve
 
 
 class Font:
-    def __init__(self, data: bytes, name: str) -> None:
-        face = hb.Face(hb.Blob(data))
-        if not {"glyf", "CFF ", "CFF2"} & set(face.table_tags) or not face.glyph_count:
-            raise AssetError(f"{name} is not a TrueType or OpenType font with outlines")
-        self.name = name
-        self._font, self._em = hb.Font(face), face.upem
-        self._capital = self._font.get_metric_position_with_fallback(hb.OTMetricsTag.CAP_HEIGHT) / face.upem
-        self.outline = cache(self._outline)
+    def __init__(self, face: hb.Face, variations: "Variations | None" = None, weight: float = 0) -> None:
+        """`weight` is a place on the weight axis of a font that has `variations`."""
+        self._font, self.em = hb.Font(face), int(face.upem)
+        self._trace = self._font.draw_glyph_with_pen
+        if variations is not None:
+            self._font.set_variations({"wght": weight})
+            if any(coordinates := self._font.get_var_coords_normalized()):
+                self._trace = variations.tracer(coordinates)
+        self.weight = float(self._font.get_style_value(hb.StyleTag.WEIGHT))
+        self.slanted = bool(self._font.get_style_value(hb.StyleTag.ITALIC))
+        self.has_color = bool(face.has_color_layers or face.has_color_paint or face.has_color_png)
+        self.capital = self._font.get_metric_position_with_fallback(hb.OTMetricsTag.CAP_HEIGHT) / self.em
+        self.outline, self.box = cache(self._outline), cache(self._box)
+        self.color_glyph = cache(self._color_glyph)
 
-    def check(self, text: str) -> None:
-        """Raise unless every character of `text` can be drawn."""
-        missing = dict.fromkeys(
-            run.text[glyph.cluster]
-            for line in _lines(text)
-            for run in runs_of(line)
-            for glyph in self._shaped(run).glyph_infos
-            if not glyph.codepoint or not self._can_draw(glyph.codepoint)
-        )
-        if missing:
-            names = [f"{c!r} (U+{ord(c):04X} {unicodedata.name(c, 'unnamed')})" for c in list(missing)[:5]]
-            more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
-            raise AssetError(f"{self.name} has no {', '.join(names)}{more}; set font to one that does")
-
-    def _can_draw(self, glyph: int) -> bool:
-        """Whether a character has an outline or, like a space, no size. A colour emoji fails both."""
-        extents = self._font.get_glyph_extents(glyph)
-        return len(self.outline(glyph)) > 0 or not (extents and extents.width and extents.height)
-
-    def _outline(self, glyph: int) -> Floats:
-        pen = Pen()
-        self._font.draw_glyph_with_pen(glyph, pen)
-        edges: Floats = np.clip(pen.edges() * (1, -1) / self._em, -LARGEST_GLYPH, LARGEST_GLYPH)
-        return edges
-
-    @bounded_cache(4096, 16 * MEGABYTE, lambda layout: 4 * layout.x.nbytes)
-    def layout(self, text: str, align: Align, tabular: bool = False, /) -> Layout:
-        """Shape and align a text. `tabular` digits have equal widths, so a counter does not jitter."""
-        lines = _lines(text)
-        glyphs, origins = [], []
-        for number, line in enumerate(lines):
-            shaped = [self._shaped(run, tabular) for run in runs_of(line)]
-            infos = [glyph for run in shaped for glyph in run.glyph_infos]
-            places = [place for run in shaped for place in run.glyph_positions or ()]
-            x = -SHARE_BEFORE[align] * sum(place.x_advance for place in places)
-            for glyph, place in zip(infos, places, strict=True):
-                if len(self.outline(glyph.codepoint)):
-                    glyphs.append(glyph.codepoint)
-                    origins.append((x + place.x_offset, place.y_offset, number - (len(lines) - 1) / 2))
-                x += place.x_advance
-        across, up, down = np.array(origins, dtype=np.float64).reshape(-1, 3).T
-        return Layout(np.array(glyphs, np.intp), across / self._em, self._capital / 2 - up / self._em, down)
-
-    def _shaped(self, run: TextRun, tabular: bool = False) -> hb.Buffer:
+    def shape(self, run: TextRun, tabular: bool = False) -> hb.Buffer:
+        """`tabular` digits have equal widths, so a counter does not jitter."""
         buffer = hb.Buffer()
         buffer.add_codepoints([ord(character) for character in run.text])
         buffer.direction = "rtl" if run.level % 2 else "ltr"
@@ -111,18 +49,42 @@ class Font:
         hb.shape(self._font, buffer, {"tnum": tabular})
         return buffer
 
+    @bounded_cache(16384)
+    def covers(self, cluster: str) -> bool:
+        return all(self._can_draw(glyph.codepoint) for glyph in self.shape(TextRun(cluster, 0)).glyph_infos)
 
-def _lines(text: str) -> list[str]:
-    return text.replace("\t", TAB).splitlines()
+    def contours(self, glyph: int) -> list[Floats]:
+        """The glyph's closed (n, 2) contours, with few points. They may overlap."""
+        pen = Pen(_TOLERANCE * self.em)
+        self._trace(glyph, pen)
+        return [self._in_ems(contour) for contour in pen.contours()]
 
+    def _can_draw(self, glyph: int) -> bool:
+        """Whether a glyph has ink that we can draw or, like a space, no size."""
+        if not glyph or self.box(glyph):
+            return bool(glyph)
+        extents = self._font.get_glyph_extents(glyph)
+        return not (extents and extents.width and extents.height)
 
-def read_font(path: Path) -> Font:
-    try:
-        return Font(path.read_bytes(), path.name)
-    except OSError as error:
-        raise AssetError(f"cannot read {path}: {error.strerror}") from error
+    def _outline(self, glyph: int) -> Floats:
+        """(n, 2, 2): the edges to fill."""
+        pen = Pen()
+        self._trace(glyph, pen)
+        return self._in_ems(pen.edges())
 
+    def _color_glyph(self, glyph: int) -> "ColorGlyph | None":
+        if not self.has_color:
+            return None
+        from render3d.typography.color_glyphs import color_glyph
 
-@cache
-def default_font() -> Font:
-    return Font(DEFAULT_FONT.read_bytes(), "the default font")
+        return color_glyph(self._font, glyph, self.outline)
+
+    def _box(self, glyph: int) -> tuple[float, ...] | None:
+        """The left, top, right and bottom of the glyph's ink, if it has any."""
+        colored = self.color_glyph(glyph)
+        points = (colored.bounds if colored else self.outline(glyph)).reshape(-1, 2)
+        return (*points.min(axis=0).tolist(), *points.max(axis=0).tolist()) if len(points) else None
+
+    def _in_ems(self, points: Floats) -> Floats:
+        scaled: Floats = np.clip(points * (1, -1) / self.em, -LARGEST_GLYPH, LARGEST_GLYPH)
+        return scaled

@@ -4,6 +4,7 @@ Both are put together from glyphs that are drawn once, so text may change every 
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from render3d.image.texture import Texture
 from render3d.numeric.arrays import Floats, Ints, Pixels
 from render3d.snapshot import Overlay
 from render3d.typography.font import Font
+from render3d.typography.font_stack import FontStack
 from render3d.typography.outlines import GlyphBitmap, fill
 
 PHASES = 4  # subpixel positions of a glyph, on each axis
@@ -28,36 +30,58 @@ def resolution_for(pixels_per_em: Floats) -> Ints:
 
 @bounded_cache(2048, 128 * MEGABYTE, lambda card: card[0].pixels.nbytes)
 def glyph_card(font: Font, glyph: int, resolution: int) -> tuple[Texture, tuple[float, float, float, float]]:
-    """A white texture of a glyph, and its centre and size in ems from the glyph's origin, with Y down."""
+    """A glyph's texture, white unless it has colours, and its centre and size in ems from its origin."""
     em = int(RESOLUTIONS[resolution])
-    # The margin leaves room for the blur of the coarser mipmaps that a slanted view reads.
-    bitmap = fill(font.outline(glyph) * em, margin=2 + em // 32)
-    height, width = bitmap.coverage.shape
-    box = ((bitmap.left + width / 2) / em, (bitmap.top + height / 2) / em, width / em, height / em)
-    return Texture(_colored(bitmap.coverage, (1, 1, 1, 1))), box
+    margin = 2 + em // 32  # room for the blur of the coarser mipmaps that a slanted view reads
+    if colored := font.color_glyph(glyph):
+        pixels, left, top = colored.image(em, margin=margin)
+    else:
+        bitmap = fill(font.outline(glyph) * em, margin)
+        pixels, left, top = _colored(bitmap.coverage, (1, 1, 1, 1)), bitmap.left, bitmap.top
+    height, width = pixels.shape[:2]
+    return Texture(pixels), ((left + width / 2) / em, (top + height / 2) / em, width / em, height / em)
 
 
-def overlay(
-    font: Font, glyphs: Ints, origins: Floats, em: float, color: tuple[float, ...], frame: tuple[int, int]
-) -> Overlay | None:
-    """The part of a text that falls in the frame, for `origins` and `em` in pixels and an sRGB colour."""
-    placed = []
-    for glyph, (x, y) in zip(glyphs.tolist(), origins.tolist(), strict=True):
-        reach = _reach(font, glyph) * em + 1
+def overlays(
+    fonts: FontStack,
+    glyphs: Ints,
+    origins: Floats,
+    em: float,
+    color: tuple[float, ...],
+    frame: tuple[int, int],
+) -> list[Overlay]:
+    """What falls in the frame of a text, for `origins` and `em` in pixels and an sRGB colour.
+
+    Its letters are one overlay, and each colour glyph is another.
+    """
+    letters, pictures = [], []
+    for number, (x, y) in zip(glyphs.tolist(), origins.tolist(), strict=True):
+        font, glyph = fonts.source(number)
+        reach = max(map(abs, font.box(glyph) or (0,))) * em + 1
         if -reach < x < frame[0] + reach and -reach < y < frame[1] + reach:
             (left, across), (top, down) = (divmod(math.floor(at * PHASES + 0.5), PHASES) for at in (x, y))
-            bitmap = _bitmap(font, glyph, em, across, down)
-            placed.append(_cropped(GlyphBitmap(bitmap.coverage, bitmap.left + left, bitmap.top + top), frame))
-    placed = [bitmap for bitmap in placed if bitmap.coverage.size]
-    if not placed:
-        return None
-    whole = _merged(placed)
-    return Overlay(_colored(whole.coverage, color), whole.left, whole.top)
+            if font.color_glyph(glyph):
+                picture = _picture(font, glyph, em, across, down, color[3])
+                pictures.append(replace(picture, left=picture.left + left, top=picture.top + top))
+            else:
+                bitmap = _bitmap(font, glyph, em, across, down)
+                letters.append(
+                    _cropped(GlyphBitmap(bitmap.coverage, bitmap.left + left, bitmap.top + top), frame)
+                )
+    if not (letters := [bitmap for bitmap in letters if bitmap.coverage.size]):
+        return pictures
+    whole = _merged(letters)
+    return [Overlay(_colored(whole.coverage, color), whole.left, whole.top), *pictures]
 
 
-@bounded_cache(4096)
-def _reach(font: Font, glyph: int) -> float:
-    return float(np.abs(font.outline(glyph)).max())
+@bounded_cache(256, 64 * MEGABYTE, lambda picture: picture.pixels.nbytes)
+def _picture(font: Font, glyph: int, em: float, across: int, down: int, opacity: float) -> Overlay:
+    if opacity < 1:
+        opaque = _picture(font, glyph, em, across, down, 1.0)
+        return replace(opaque, pixels=np.rint(opaque.pixels * (1, 1, 1, opacity)).astype(np.uint8))
+    colored = font.color_glyph(glyph)
+    assert colored is not None
+    return Overlay(*colored.image(em, (across / PHASES, down / PHASES)))
 
 
 @bounded_cache(1024, 32 * MEGABYTE, lambda bitmap: bitmap.coverage.nbytes)

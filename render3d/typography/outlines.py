@@ -1,5 +1,6 @@
 """Glyph outlines: flattened to edges, and filled with antialiasing that is the same on every CPU."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,14 +13,17 @@ Point = tuple[float, float]
 CURVE_STEPS = 24  # a quarter circle 1,000 pixels across strays by a quarter of a pixel
 SCANLINES = 32  # to a pixel
 
-_ALONG = np.arange(1, CURVE_STEPS + 1)[:, None] / CURVE_STEPS
-
 
 class Pen:
     """Gathers the contours that HarfBuzz draws. The method names are the pen protocol's."""
 
-    def __init__(self) -> None:
+    def __init__(self, tolerance: float = 0.0) -> None:
+        """With a `tolerance`, a curve takes only as many steps as keep it that near."""
+        self._tolerance = tolerance
         self._contours: list[list[Floats]] = []
+
+    def clear(self) -> None:
+        self._contours.clear()
 
     def moveTo(self, point: Point) -> None:
         self._contours.append([np.array([point])])
@@ -30,8 +34,13 @@ class Pen:
     def curveTo(self, *controls: Point) -> None:
         """A Bezier curve of any degree, by repeated interpolation."""
         points = np.array([self._contours[-1][-1][-1], *controls])[:, None]
+        steps = CURVE_STEPS
+        if self._tolerance:
+            bend = np.abs(np.diff(points, 2, axis=0)).sum(axis=2).max() * len(controls) * (len(controls) - 1)
+            steps = min(max(math.ceil(math.sqrt(bend / (8 * self._tolerance))), 2), steps)
+        along = np.arange(1, steps + 1)[:, None] / steps
         while len(points) > 1:
-            points = points[:-1] * (1 - _ALONG) + points[1:] * _ALONG
+            points = points[:-1] * (1 - along) + points[1:] * along
         self._contours[-1].append(points[0])
 
     qCurveTo = curveTo
@@ -39,9 +48,13 @@ class Pen:
     def closePath(self) -> None:
         self._contours[-1].append(self._contours[-1][0])
 
+    def contours(self) -> list[Floats]:
+        """The (n, 2) points of each, of which the last is the first."""
+        return [np.concatenate(contour) for contour in self._contours]
+
     def edges(self) -> Floats:
         """(n, 2, 2): the two ends of each edge."""
-        loops = [np.concatenate(contour) for contour in self._contours]
+        loops = self.contours()
         return np.concatenate([np.empty((0, 2, 2)), *(np.stack([p[:-1], p[1:]], axis=1) for p in loops)])
 
 

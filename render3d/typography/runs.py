@@ -14,6 +14,7 @@ _RIGHT_TO_LEFT_CLASSES = frozenset({"R", "AL", "AN", "RLE", "RLO", "RLI"})
 class TextRun(NamedTuple):
     text: str  # in the order of reading
     level: int  # of nesting, in the Unicode bidirectional algorithm: odd ones run from right to left
+    start: int = 0  # its index in the line
 
 
 def runs_of(line: str) -> list[TextRun]:
@@ -21,10 +22,27 @@ def runs_of(line: str) -> list[TextRun]:
     if line.isascii():
         return [TextRun(line, 0)] if line else []
     kinds = groupby(zip(line, _levels(line), _scripts(line), strict=True), lambda each: each[1:])
-    runs = [TextRun("".join(each[0] for each in members), level) for (level, _), members in kinds]
+    runs, start = [], 0
+    for (level, _), members in kinds:
+        runs.append(TextRun("".join(each[0] for each in members), level, start))
+        start += len(runs[-1].text)
     for depth in range(max(run.level for run in runs), 0, -1):
         runs = _reversed_from(depth, runs)
     return runs
+
+
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and not _RIGHT_TO_LEFT_CLASSES.isdisjoint(
+        map(unicodedata.bidirectional, set(text))
+    )
+
+
+def direction_mark(paragraph: str) -> str:
+    """What to start a part of a paragraph with, so that it runs the same way as the whole."""
+    if not has_right_to_left(paragraph):
+        return ""
+    strong = (kind for kind in map(unicodedata.bidirectional, paragraph) if kind in ("L", "R", "AL"))
+    return "\u200e" if next(strong, "L") == "L" else "\u200f"
 
 
 def _reversed_from(depth: int, runs: list[TextRun]) -> list[TextRun]:
@@ -33,7 +51,7 @@ def _reversed_from(depth: int, runs: list[TextRun]) -> list[TextRun]:
 
 
 def _levels(line: str) -> list[int]:
-    if _RIGHT_TO_LEFT_CLASSES.isdisjoint(map(unicodedata.bidirectional, set(line))):
+    if not has_right_to_left(line):
         return [0] * len(line)
     from bidi import get_display
 

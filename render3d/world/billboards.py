@@ -19,6 +19,9 @@ def card(width: float = 1.0, height: float = 1.0) -> Mesh:
 
 CARD = MeshSet.pack([card()])
 
+_SHORT = np.sqrt(2) - 1  # the octagon's sides touch a level circle of radius 1
+_OCTAGON = np.array([(x, 0, z) for a in (-1, 1) for b in (-_SHORT, _SHORT) for x, z in ((a, b), (b, a))])
+
 
 def depth_of(points: Floats, camera: Camera) -> Floats:
     """How far in front of the camera each point of (n, 3) lies, along the view axis."""
@@ -50,6 +53,17 @@ def facing(camera: Camera, position: Floats, size: Floats, upright: Bools, roll:
     entries[:, 2] = np.where(upright, cross(level, UP)[:, None], -forward[:, None])
     entries[:, 3] = position.T
     return np.moveaxis(entries, 2, 0)
+
+
+def swept_spheres(centers: Floats, half_width: Floats, radius: Floats) -> tuple[Floats, Floats]:
+    """The centres and radii of spheres that hold cards however they turn about Y.
+
+    A wide card sweeps a ring. One larger sphere would reach below it, and lower the ground.
+    """
+    wide = half_width > radius
+    ring = centers[wide, None] + (half_width - radius)[wide, None, None] * _OCTAGON
+    radii = np.concatenate([radius, np.repeat(radius[wide], len(_OCTAGON))])
+    return np.concatenate([centers, ring.reshape(-1, 3)]), radii
 
 
 def sheet_picture(sheet: Texture, columns: int, rows: int, number: int) -> Texture:

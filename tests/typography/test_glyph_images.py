@@ -4,7 +4,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from render3d.errors import AssetError
 from render3d.typography import glyph_images as lettering
-from render3d.typography.font import DEFAULT_FONT, Font, default_font
+from render3d.typography.font_files import DEFAULT_FONT, FontFile
+from render3d.typography.font_stack import default_stack
+from render3d.typography.layout import lay_out
 from render3d.typography.outlines import fill
 
 
@@ -26,9 +28,9 @@ def test_overlaps_fill_and_reversed_contours_cut_holes():
 
 @pytest.mark.parametrize("character", "gЖΩ&")
 def test_a_glyph_matches_freetype(character):
-    font = default_font()
-    (glyph,) = font.layout(character, "left").glyphs.tolist()
-    bitmap = fill(font.outline(glyph) * 64)
+    font = default_stack()
+    (glyph,) = lay_out(font, character, "left").glyphs.tolist()
+    bitmap = fill(font.first.outline(glyph) * 64)
     height, width = bitmap.coverage.shape
     large = Image.new("L", (width * 16, height * 16))
     origin = (-16 * bitmap.left, -16 * bitmap.top)
@@ -37,15 +39,15 @@ def test_a_glyph_matches_freetype(character):
 
 
 def test_pairs_are_kerned_and_accents_combine():
-    font = default_font()
-    kerned, plain = (font.layout(text, "left").x[1] for text in ("AV", "AH"))
+    font = default_stack()
+    kerned, plain = (lay_out(font, text, "left").places[1, 0] for text in ("AV", "AH"))
     assert kerned < plain - 0.04
-    assert font.layout("e\u0301", "left").glyphs.tolist() == font.layout("é", "left").glyphs.tolist()
+    assert lay_out(font, "e\u0301", "left").glyphs.tolist() == lay_out(font, "é", "left").glyphs.tolist()
 
 
 def test_lines_align_about_the_anchor():
     left, center, right = (
-        default_font().layout("HH\nH", side).origins(1.5) for side in ("left", "center", "right")
+        lay_out(default_stack(), "HH\nH", side).origins(1.5) for side in ("left", "center", "right")
     )
     advance = left[1, 0]
     assert left[:, 0] == pytest.approx([0, advance, 0])
@@ -55,10 +57,10 @@ def test_lines_align_about_the_anchor():
 
 
 def test_an_overlay_is_centred_cropped_and_of_one_colour():
-    font = default_font()
-    text = font.layout("H", "center")
-    whole, cut, unseen = (
-        lettering.overlay(font, text.glyphs, text.origins(1) * 50 + anchor, 50, (1, 0.2, 0, 0.6), (200, 100))
+    font = default_stack()
+    text = lay_out(font, "H", "center")
+    (whole,), (cut,), unseen = (
+        lettering.overlays(font, text.glyphs, text.origins(1) * 50 + anchor, 50, (1, 0.2, 0, 0.6), (200, 100))
         for anchor in ((100, 50), (0, 0), (-500, 0))
     )
     height, width = whole.pixels.shape[:2]
@@ -66,15 +68,15 @@ def test_an_overlay_is_centred_cropped_and_of_one_colour():
     assert (whole.pixels[..., :3] == (255, 51, 0)).all()
     assert whole.pixels[..., 3].max() == 153
     assert np.array_equal(cut.pixels, whole.pixels[50 - whole.top :, 100 - whole.left :])
-    assert unseen is None
+    assert unseen == []
 
 
 def test_a_missing_character_is_named():
-    default_font().check("Zürich, Αθήνα,\n\tЖЩЯ — 5 €\u200d")
+    default_stack().check("Zürich, Αθήνα,\n\tЖЩЯ — 5 €\u200d")
     with pytest.raises(AssetError, match=r"'漢' \(U\+6F22"):
-        default_font().check("a 漢")
+        default_stack().check("a 漢")
 
 
 def test_a_file_that_is_no_font():
     with pytest.raises(AssetError, match="not a TrueType or OpenType font"):
-        Font(b"hello", "notes.ttf")
+        FontFile(b"hello", "notes.ttf")

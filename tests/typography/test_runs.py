@@ -1,6 +1,7 @@
 import pytest
 
-from render3d.typography.font import default_font
+from render3d.typography.font_stack import default_stack
+from render3d.typography.layout import lay_out
 from render3d.typography.runs import runs_of
 
 PEACE, WORLD, HELLO, HINDI = "שלום", "עולם", "مرحبا", "हिन्दी"
@@ -20,12 +21,12 @@ PEACE, WORLD, HELLO, HINDI = "שלום", "עולם", "مرحبا", "हिन्
     ],
 )
 def test_runs_have_one_direction_and_one_script(line, from_the_left):
-    assert runs_of(line) == from_the_left
+    assert [run[:2] for run in runs_of(line)] == from_the_left
 
 
 def glyphs(text):
-    layout = default_font().layout(text, "left")
-    assert (layout.x[1:] > layout.x[:-1]).all()
+    layout = lay_out(default_stack(), text, "left")
+    assert (layout.places[1:, 0] > layout.places[:-1, 0]).all()
     return layout.glyphs.tolist()
 
 

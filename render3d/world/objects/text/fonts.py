@@ -1,0 +1,78 @@
+"""The fonts of each text."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from render3d.caching import bounded_cache
+from render3d.errors import AssetError, log
+from render3d.scene.schema.text import TextNode
+from render3d.scene.templates import NumberFormat, Template
+from render3d.typography.font_files import FontFile, read_font
+from render3d.typography.font_stack import DIGITS, FontStack, default_stack
+from render3d.world.node_set import NodeSet
+
+_NEAR_WEIGHT = 50
+
+
+class FontList:
+    """The files that one `font` key names."""
+
+    def __init__(self, files: Sequence[FontFile | None]) -> None:
+        self.files = tuple(files)
+
+    @bounded_cache(32)
+    def at(self, weight: int | None, /) -> FontStack:
+        return FontStack(self.files, weight) if any(self.files) or weight else default_stack()
+
+
+def read_fonts(node_set: NodeSet[TextNode], templates: Sequence[Template]) -> list[FontList]:
+    """Each node's fonts, checked to have every character that its copies may show."""
+    context = node_set.context
+    files: dict[Path | str, FontFile | None] = {"default": None}
+    lists: dict[tuple[Path | str, ...], FontList] = {(): FontList(())}
+    found, notes = [], []
+    for node, span in zip(node_set.nodes, node_set.spans, strict=True):
+        names = node.font if isinstance(node.font, tuple) else (node.font,) if node.font else ()
+        for number, name in enumerate(names):
+            if isinstance(name, Path) and name not in files:
+                context.assets.record(name)
+                try:
+                    files[name] = read_font(name)
+                except AssetError as error:
+                    context.problem(node, ("font", number) if names is node.font else "font", str(error))
+        if all(name in files for name in names):
+            found.append(lists.setdefault(names, FontList([files[name] for name in names])))
+            _check(node_set, node, found[-1], templates[span])
+            notes.append(_weight_note(node, found[-1]))
+        else:
+            found.append(lists[()])
+    for note in filter(None, dict.fromkeys(notes)):
+        log.warning("%s", note)
+    return found
+
+
+def _check(
+    node_set: NodeSet[TextNode], node: TextNode, fonts: FontList, templates: Sequence[Template]
+) -> None:
+    number = None
+    if node.value is not None:
+        form = NumberFormat.parse(node.text.field, node.decimals)
+        number = DIGITS + "".join(map(form.show, (-1e30, 1e-30, 0.5, float(0xABCDEF))))
+    stack = fonts.at(round(node.weight) if isinstance(node.weight, float) else None)
+    try:
+        for template in dict.fromkeys(templates):
+            stack.check(template.showing(number))
+    except AssetError as error:
+        node_set.context.problem(node, "text", str(error))
+
+
+def _weight_note(node: TextNode, fonts: FontList) -> str:
+    """What to say if the first font cannot take the node's weight."""
+    if node.weight is None or not fonts.files or (file := fonts.files[0]) is None or file.has_weights:
+        return ""
+    own = file.at(None).weight
+    if isinstance(node.weight, float) and abs(node.weight - own) <= _NEAR_WEIGHT:
+        return ""
+    return (
+        f"{file.name} has only the weight {own:.0f}; for another, set font to its file or to a variable font"
+    )

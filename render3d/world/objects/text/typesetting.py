@@ -1,0 +1,163 @@
+"""Typesetting: the glyphs of each copy of each text, at any time."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from render3d.caching import MEGABYTE, bounded_cache
+from render3d.numeric.arrays import Floats, Ints
+from render3d.scene.schema.text import TextNode
+from render3d.scene.schema.values import Number
+from render3d.scene.templates import NumberFormat
+from render3d.typography.font_stack import DIGITS, FontStack
+from render3d.typography.layout import UNBOUNDED, Align, Layout, lay_out, origins_at
+from render3d.typography.runs import has_right_to_left
+from render3d.typography.wrapping import Bounds
+from render3d.world.emitter import EPSILON
+from render3d.world.node_set import NodeSet
+from render3d.world.objects.text.fonts import read_fonts
+from render3d.world.objects.text.wording import templates_of
+
+OVERLAY_SIZE = 1 / 15  # of the frame's height
+
+_AS_ZEROS = str.maketrans(DIGITS, "0" * len(DIGITS))
+_NOT_DIGITS = bytes(set(range(256)) - set(DIGITS.encode()))
+
+
+class Setting(NamedTuple):
+    """All that decides a row's layout: the arguments of `lay_out`."""
+
+    fonts: FontStack
+    text: str
+    align: Align
+    tabular: bool
+    bounds: Bounds
+
+
+class Glyphs(NamedTuple):
+    """The glyphs of many texts. Each array has an entry for each glyph, and a text's glyphs are together."""
+
+    stacks: list[FontStack]
+    stack: Ints
+    glyph: Ints
+    row: Ints  # of the NodeSet
+    places: Floats  # as in a Layout
+    boxes: Floats
+    scale: Floats
+
+    def only(self, chosen: Ints) -> "Glyphs":
+        if len(chosen) == len(self.row):
+            return self
+        arrays: list[Any] = [each[chosen] for each in self[1:]]
+        return Glyphs(self.stacks, *arrays)
+
+
+class Typesetter:
+    def __init__(self, node_set: NodeSet[TextNode]) -> None:
+        self._context = context = node_set.context
+        self._templates = templates_of(node_set)
+        self.characters = sum(len(part) for template in self._templates for part in template)
+        fonts = read_fonts(node_set, self._templates)
+        formats = [
+            None if node.value is None else NumberFormat.parse(node.text.field, node.decimals)
+            for node in node_set.nodes
+        ]
+        each_node = list(zip(node_set.nodes, fonts, formats, strict=True))
+        self._rows = [each_node[owner] for owner in node_set.owner.tolist()]
+
+        on_screen = context.root.size[1] * OVERLAY_SIZE
+        self.size = node_set.bind(lambda node: _size(node, on_screen), 1)[:, 0]
+        self.line_height = node_set.bind(lambda node: node.line_height, 1)[:, 0]
+        value = node_set.bind(lambda node: node.value or 0.0, 1)
+        weight = node_set.bind(lambda node: node.weight or 0.0, 1)
+        max_width = node_set.bind(lambda node: node.max_width or 0.0, 1)
+        context.timeline.held += [value[:, 0], weight[:, 0], max_width[:, 0]]
+        wraps = np.repeat([node.max_width is not None for node in node_set.nodes], node_set.counts)
+        self._inputs = np.column_stack(
+            [value, weight, max_width, np.where(wraps, self.size, max_width[:, 0])]
+        )
+        self.in_world = np.repeat([node.overlay is None for node in node_set.nodes], node_set.counts)
+
+    def settings(self, rows: Ints, values: Floats) -> Iterator[Setting]:
+        for row, (value, weight, width, size) in zip(
+            rows.tolist(), values[self._inputs[rows]].tolist(), strict=True
+        ):
+            node, fonts, number_format = self._rows[row]
+            bounds = UNBOUNDED
+            if node.max_width is not None or node.max_lines:
+                ems = math.inf if node.max_width is None else max(width, EPSILON) / max(size, EPSILON)
+                bounds = Bounds(ems, node.max_lines or math.inf)
+            yield Setting(
+                fonts.at(None if node.weight is None else round(min(max(weight, 100), 900))),
+                self._templates[row].showing(number_format and number_format.show(value)),
+                node.align,
+                number_format is not None,
+                bounds,
+            )
+
+    def world_glyphs(self, values: Floats) -> Iterator[Glyphs]:
+        """Those of the texts in the world whose layout never changes, then those of the others."""
+        fixed, changing = self._fixed_and_changing
+        yield fixed
+        if len(changing):
+            yield self._glyphs(changing, values)
+
+    def origins(self, glyphs: Glyphs, values: Floats) -> Floats:
+        """(n, 2): each glyph's origin, in ems from its text's position, with Y down."""
+        return origins_at(glyphs.places, values[self.line_height[glyphs.row]])
+
+    @cached_property
+    def _fixed_and_changing(self) -> tuple[Glyphs, Ints]:
+        timeline = self._context.timeline
+        varies = timeline.varies(self._inputs).any(axis=1)
+        fixed = self._glyphs(np.flatnonzero(self.in_world & ~varies), timeline.at(0))
+        return fixed, np.flatnonzero(self.in_world & varies)
+
+    def _glyphs(self, rows: Ints, values: Floats) -> Glyphs:
+        stacks: dict[FontStack, int] = {}
+        layouts, numbers, counters, digits = [], [], [], []
+        for fonts, text, align, tabular, bounds in self.settings(rows, values):
+            # Counters that differ only in their digits share a layout, so a frame seldom shapes anything.
+            shared = _counter_layout(fonts, text.translate(_AS_ZEROS), align, bounds) if tabular else None
+            layouts.append(shared or lay_out(fonts, text, align, tabular, bounds))
+            numbers.append(stacks.setdefault(fonts, len(stacks)))
+            counters.append(shared is not None)
+            if shared:
+                digits.append(text)
+        counts = np.array([len(layout.glyphs) for layout in layouts], np.intp)
+        stack = np.repeat(np.array(numbers, np.intp), counts)
+        glyph = np.concatenate([np.zeros(0, np.intp), *(layout.glyphs for layout in layouts)])
+        if digits:
+            tables = np.array(
+                [np.zeros(10, int) if each.tabular_digits is None else each.tabular_digits for each in stacks]
+            )
+            zeros = np.flatnonzero(np.repeat(counters, counts) & (glyph == tables[stack, 0]))
+            shown = "".join(digits).encode(errors="ignore").translate(None, _NOT_DIGITS)
+            glyph[zeros] = tables[stack[zeros], np.frombuffer(shown, np.uint8) - ord("0")]
+        return Glyphs(
+            list(stacks),
+            stack,
+            glyph,
+            np.repeat(rows, counts),
+            np.concatenate([np.zeros((0, 3)), *(layout.places for layout in layouts)]),
+            np.concatenate([np.zeros((0, 4)), *(layout.boxes for layout in layouts)]),
+            np.repeat([layout.scale for layout in layouts], counts),
+        )
+
+
+@bounded_cache(16384, 32 * MEGABYTE, lambda layout: 2 * layout.boxes.nbytes if layout else 0)
+def _counter_layout(fonts: FontStack, zeros: str, align: Align, bounds: Bounds) -> Layout | None:
+    """The layout of a text whose digits are all 0, if others can take their places in the order written."""
+    if fonts.tabular_digits is None or has_right_to_left(zeros):
+        return None
+    layout = lay_out(fonts, zeros, align, True, bounds)
+    return layout if np.count_nonzero(layout.glyphs == fonts.tabular_digits[0]) == zeros.count("0") else None
+
+
+def _size(node: TextNode, on_screen: float) -> Number:
+    if node.size is not None:
+        return node.size
+    return 1.0 if node.overlay is None else on_screen
