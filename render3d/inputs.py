@@ -24,6 +24,9 @@ _COMMON_TYPES = {
     "mesh",
     "group",
     "lines",
+    "tube",
+    "surface",
+    "points",
     "sprite",
     "particles",
 }  # other files have these too

@@ -21,7 +21,7 @@ from render3d.limits import MAX_EXPRESSION_WORK, MAX_MAGNITUDE
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.scene.document import Document
 from render3d.scene.expressions.batch import BoundExpression, ProgramBatch, finite
-from render3d.scene.expressions.program import Program
+from render3d.scene.expressions.program import COORDINATES, Program
 from render3d.scene.keyframes import BoundKeys, Disorder, build_tracks, operands
 from render3d.scene.sampling import survey
 from render3d.scene.schema.animation import disorder_message
@@ -33,6 +33,12 @@ _CHECK_WORK = 10_000_000
 _CHECK_CHUNK = 200_000
 _PEAK_WORK = 40_000_000
 _KEY_WORK = 8  # what each number of each copy's own keys counts as, to bound their memory
+
+NOT_FINITE_CAUSES = "a division by zero, the root or logarithm of a negative number, or an overflow"
+_NO_COORDINATES = (
+    "this key cannot vary with u or v; only these can: a surface's point, the color and opacity of a "
+    "surface's material, and the points of a tube or of lines"
+)
 
 
 class Copies(NamedTuple):
@@ -285,6 +291,10 @@ def _changing_values(mover: Tracks | ProgramBatch, times: Floats) -> Floats:
 
 
 def _check_batch(batch: ProgramBatch, times: Floats, document: Document) -> None:
+    if any(batch.uses[0].expression.program.depends_on(*COORDINATES)):
+        for use in batch.uses:
+            document.problem(use.expression, "expr", _NO_COORDINATES)
+        return
     rows = len(batch.slots[0])
     chunk = max(1, _CHECK_CHUNK // rows)
     reported: set[int] = set()
@@ -300,7 +310,6 @@ def _check_batch(batch: ProgramBatch, times: Floats, document: Document) -> None
                 use = batch.uses[number]
                 copy = batch.slots[0][bad_rows[earliest]] - use.first_slot
                 where = f"t = {some[moments[earliest], 0]:g}" + f", i = {use.i[copy]:g}" * (len(use.i) > 1)
-                cause = "a division by zero, the root or logarithm of a negative number, or an overflow"
                 document.problem(
-                    use.expression, "expr", f"gives no finite number at {where}; look for {cause}"
+                    use.expression, "expr", f"gives no finite number at {where}; look for {NOT_FINITE_CAUSES}"
                 )

@@ -9,7 +9,7 @@ import numpy as np
 from render3d.limits import MAX_MAGNITUDE
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.scene.expressions.operations import OPERATIONS
-from render3d.scene.expressions.program import Program
+from render3d.scene.expressions.program import COORDINATES, Program
 from render3d.scene.schema.values import Expr
 
 
@@ -58,6 +58,8 @@ class ProgramBatch:
                 self._fixed[number] = np.concatenate([use.i for use in uses], dtype=np.float64)
             elif operation == "count":
                 self._fixed[number] = np.concatenate([np.full(len(use.i), use.count, float) for use in uses])
+            elif operation in COORDINATES:  # out of place, as the timeline will report
+                self._fixed[number] = np.float64(0.5)
             elif operation in ("duration", "seed"):
                 self._fixed[number] = np.float64(duration if operation == "duration" else seed % 2**53)
             else:

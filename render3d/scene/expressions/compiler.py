@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from render3d.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_DEPTH, MAX_MAGNITUDE
 from render3d.scene.colors import parse_color
 from render3d.scene.expressions.operations import FUNCTIONS
-from render3d.scene.expressions.program import VARIABLES, Program, Step
+from render3d.scene.expressions.program import COORDINATES, VARIABLES, Program, Step
 from render3d.scene.hints import quoted, suggestion
 from render3d.scene.params import Params
 from render3d.scene.reading.scalars import meaning, resolve
@@ -150,7 +150,7 @@ class _Compiler:
             if name in VARIABLES:
                 raise ValueError(f"{quoted(name)} is both built in and a param; rename the param")
             return self._param(name, self._params.get(name))
-        if name in VARIABLES:
+        if name in VARIABLES or name in COORDINATES:
             return _Term((self._step(name),))
         if name in _CONSTANTS:
             return self._literal(_CONSTANTS[name])

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 VARIABLES = ("t", "duration", "i", "count")
+COORDINATES = ("u", "v")  # of a place on a surface or a curve. A param of such a name comes first.
 
 
 class Step(NamedTuple):

@@ -20,7 +20,7 @@ from render3d.scene.schema.fields import (
     whole,
 )
 from render3d.scene.schema.kinds import Animated, Choice, Faults, ListOf, Node, TaggedUnion, key, node
-from render3d.scene.schema.material import LINE_WIDTH, MATERIAL, MaterialNode
+from render3d.scene.schema.material import MATERIAL, MaterialNode
 from render3d.scene.schema.values import Number, Paint, Vector
 
 _LENGTH = Animated(NON_NEGATIVE)
@@ -134,16 +134,6 @@ class MeshNode(ObjectNode):
                     ("faces", number, face.index(last)),
                     f"index {last} is out of range; the {count} vertices are numbered 0 to {count - 1}",
                 )
-
-
-@node
-class LinesNode(ObjectNode):
-    """A line through some points, as wide on the screen at any distance."""
-
-    type = "lines"
-    points: tuple[Vector, ...] = key(ListOf(Animated(XYZ), 2), "Joined in order.")
-    width: Number = key(LINE_WIDTH, "Pixels, at the scene's own size.", default=2.0)
-    closed: bool = key(FLAG, "Joins the last point to the first.", default=False)
 
 
 @node

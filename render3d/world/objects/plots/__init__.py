@@ -1,0 +1,1 @@
+"""Objects made from formulas and data: surfaces, curves and points."""
