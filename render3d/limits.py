@@ -13,6 +13,7 @@ MAX_FPS = 1000
 MAX_FRAMES = 1_000_000
 MAX_MAGNITUDE = 1e30  # of any number, so that products of a few stay finite
 MAX_COPIES = 2_000_000  # objects, once groups are copied
+MAX_VARIANTS = 300_000  # objects that differ in what a table fills into ${...}
 MAX_TRIANGLES = 100_000_000  # once groups are copied
 MAX_OWN_VERTICES = 10_000_000  # of the objects whose copies cannot share them
 MAX_COPIED_MATERIALS = 20_000  # that expressions give to copies, and that differ in more than colour

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
+
+import numpy as np
 
 from render3d.image.panorama import Panorama
 from render3d.image.texture import Texture
-from render3d.numeric.arrays import Floats, Pixels
+from render3d.numeric.arrays import Floats, Ints, Pixels
 from render3d.primitives import Primitives
 
 
@@ -74,6 +77,44 @@ class Overlay:
     pixels: Pixels
     left: int
     top: int
+    order: int = -1  # as a primitive's, by which it fades with its groups
+
+
+@dataclass(frozen=True, eq=False)
+class Fades:
+    """The copies of groups that are partly see-through, outer ones first. Each holds a range of `order`."""
+
+    first: Ints
+    end: Ints
+    opacity: Floats  # its own: above 0 and below 1
+    family: Ints  # equal for the copies of one group
+
+    def innermost(self, orders: Ints) -> Ints:
+        """For each order, the innermost of the groups that holds it, or -1."""
+        edges, groups, _ = self._nesting
+        return groups.take(np.searchsorted(edges, orders, side="right"))
+
+    @property
+    def outer(self) -> Ints:
+        """For each group, the next of them around it, or -1."""
+        return self._nesting[2]
+
+    @cached_property
+    def nested_opacity(self) -> Floats:
+        """Each group's own, times that of those around it."""
+        opacity = self.opacity.copy()
+        for group in np.flatnonzero(self.outer >= 0).tolist():
+            opacity[group] *= opacity[self.outer[group]]
+        return opacity
+
+    @cached_property
+    def _nesting(self) -> tuple[Ints, Ints, Ints]:
+        edges = np.sort(np.concatenate([self.first, self.end]))
+        groups, outer = np.full(len(edges) + 1, -1), np.full(len(self.first), -1)
+        spans = np.searchsorted(edges, [self.first, self.end], side="right").T.tolist()
+        for group, (start, end) in enumerate(spans):
+            outer[group], groups[start:end] = groups[start], group
+        return edges, groups, outer
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,3 +133,4 @@ class Snapshot:
     tone: Literal["neutral", "none"] = "none"
     bloom: float = 0.0
     motion_blur: float = 0.0  # the seconds for which the shutter is open
+    fades: Fades | None = None

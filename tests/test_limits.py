@@ -11,8 +11,8 @@ from PIL import Image
 
 import render3d
 from render3d import limits
-from render3d.batch.table import read_table
 from render3d.render.renderer import Renderer
+from render3d.scene.reading.tables import read_table
 from tests.running import posix_only
 
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n"

@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render3d.batch.names import fields_of
-from render3d.batch.table import Row, read_table
 from render3d.errors import Render3dError, log
 from render3d.limits import MAX_SCENE_FILE_BYTES
 from render3d.scene import SCENE_SUFFIXES
+from render3d.scene.reading.tables import Row, has_decimal_commas, read_table, with_decimal_point
 from render3d.textfiles import read_text
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\$\{\s*([^{}]*?)\s*\}")
 _EXPRESSION = re.compile(r"""\bexpr["']?\s*:([^}\r\n]*)""")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
 
 
 class _SceneParams(NamedTuple):
@@ -48,14 +46,14 @@ class Table:
             {name: cell for name, cell in row.items() if name in params.numeric and isinstance(cell, str)}
             for row in rows
         ]
-        has_commas = any(_DECIMAL_COMMA.fullmatch(cell) for cells in numbers for cell in cells.values())
+        has_commas = has_decimal_commas(cell for cells in numbers for cell in cells.values())
         for row, cells in zip(rows, numbers, strict=True):
             problems = []
             for name, cell in cells.items() if has_commas else ():
-                if _MAYBE_THOUSANDS.fullmatch(cell):
-                    problems.append(f"{self._path}: {name}: {_both_readings(cell)}")
-                elif _DECIMAL_COMMA.fullmatch(cell):
-                    row[name] = cell.replace(",", ".")
+                try:
+                    row[name] = with_decimal_point(cell)
+                except ValueError as error:
+                    problems.append(f"{self._path}: {name}: {error}")
             yield row, tuple(problems)
 
     def _spelling(self, names: Sequence[str]) -> dict[str, str]:
@@ -91,12 +89,6 @@ class Table:
                 log.warning("%s, and no column sets %s", notice, ", ".join(map(repr, unset)))
             else:
                 log.info("%s", notice)
-
-
-def _both_readings(cell: str) -> str:
-    whole, decimal = re.sub("[,.]", "", cell), cell.replace(",", ".")
-    plain = decimal.rstrip("0").rstrip(".") if decimal.endswith("0") else f"{decimal}0"
-    return f"{cell} may be thousands or a decimal; write {whole} or {plain}"
 
 
 def _params_of(source: Path, overrides: Sequence[str]) -> _SceneParams:

@@ -9,6 +9,7 @@ from render3d.errors import Problem, SceneError
 from render3d.scene.hints import printable
 from render3d.scene.schema.composition import IncludedNode
 from render3d.scene.schema.kinds import KeyPath, Node
+from render3d.scene.schema.objects import ObjectNode
 from render3d.scene.schema.root import SceneNode
 from render3d.scene.schema.values import Tween
 
@@ -52,19 +53,31 @@ class Document:
     def raise_problems(self) -> None:
         """Raise a SceneError with all the problems noted so far, if there are any."""
         if self._noted:
-            paths = dict(_nodes(self.root, ()))
-            faults = [((*paths.get(node, ()), *key), message) for node, key, message in self._noted]
+            rows: dict[Node, str] = {}
+            paths = dict(_nodes(self.root, (), rows))
+            faults = [
+                ((*paths.get(node, ()), *key), rows.get(node, "") + message)
+                for node, key, message in self._noted
+            ]
             raise SceneError(self.locate(list(dict.fromkeys(faults))))
 
 
-def _nodes(value: object, path: KeyPath) -> Iterator[tuple[Node, KeyPath]]:
-    if isinstance(value, Node):
+def _nodes(value: object, path: KeyPath, rows: dict[Node, str]) -> Iterator[tuple[Node, KeyPath]]:
+    """Each node and its path. `rows` gets the table's row that each variant, and its material, came from."""
+    if isinstance(value, ObjectNode) and (variants := value.variants):
+        for node, row in {node: row for row, node in reversed(list(variants.nodes.items()))}.items():
+            place = rows.get(value, "") + f"{variants.table.place(row, variants.columns)}: "
+            rows |= dict.fromkeys(filter(None, (node, node.material)), place)
+            yield from _nodes(node, path, rows)
+    elif isinstance(value, Node):
         yield value, path
         for name, child in vars(value).items():
             if name == "children" and isinstance(value, IncludedNode):
                 name = value.origin
-            yield from _nodes(child, (*path, _TWEEN_KEYS.get(name, name) if type(value) is Tween else name))
+            yield from _nodes(
+                child, (*path, _TWEEN_KEYS.get(name, name) if type(value) is Tween else name), rows
+            )
     elif type(value) is tuple:
         for index, child in enumerate(value):
             if isinstance(child, Node | tuple):
-                yield from _nodes(child, (*path, index))
+                yield from _nodes(child, (*path, index), rows)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
+from render3d.scene.copies import Copies
 from render3d.scene.schema.values import EASES, Color, Ease, Keys, Tween, Value
 from render3d.scene.tracks import BEZIER, REPEAT_CODES, SPLINE, TrackArrays
 
@@ -17,7 +18,7 @@ class BoundKeys(NamedTuple):
 
     animation: Tween | Keys
     first_slot: int
-    copies: int
+    copies: Copies
     width: int
     # The slots of the first copy's `operands`, on a timeline of their own, and which of them differ by copy.
     operands: list[int]
@@ -59,7 +60,7 @@ def _tracks(
     uses: list[BoundKeys], numbers: Floats, duration: float, loop: bool, disorders: list[Disorder]
 ) -> TrackArrays:
     """Of animations that have one width and one number of keys. Arrays have a row for each copy of each."""
-    width, sizes = uses[0].width, np.array([use.copies for use in uses])
+    width, sizes = uses[0].width, np.array([len(use.copies.i) for use in uses])
     owner, copy = np.repeat(np.arange(len(uses)), sizes), joined_ranges(np.zeros_like(sizes), sizes)
     firsts = np.array([use.operands for use in uses])
     strides = np.zeros_like(firsts)

@@ -17,11 +17,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from render3d.limits import MAX_EXPRESSION_WORK, MAX_MAGNITUDE
+from render3d.limits import MAX_EXPRESSION_WORK
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.scene.copies import SINGLE, Copies
 from render3d.scene.document import Document
 from render3d.scene.expressions.batch import BoundExpression, ProgramBatch, finite
-from render3d.scene.expressions.program import COORDINATES, Program
+from render3d.scene.expressions.checking import CHUNK, check_batch
+from render3d.scene.expressions.program import Program
+from render3d.scene.hints import listed
 from render3d.scene.keyframes import BoundKeys, Disorder, build_tracks, operands
 from render3d.scene.sampling import survey
 from render3d.scene.schema.animation import disorder_message
@@ -30,25 +33,8 @@ from render3d.scene.tracks import TrackArrays, Tracks
 
 # Operations times copies times frames that `check` may spend. Past it, frames are sampled.
 _CHECK_WORK = 10_000_000
-_CHECK_CHUNK = 200_000
 _PEAK_WORK = 40_000_000
 _KEY_WORK = 8  # what each number of each copy's own keys counts as, to bound their memory
-
-NOT_FINITE_CAUSES = "a division by zero, the root or logarithm of a negative number, or an overflow"
-_NO_COORDINATES = (
-    "this key cannot vary with u or v; only these can: a surface's point, the color and opacity of a "
-    "surface's material, and the points of a tube or of lines"
-)
-
-
-class Copies(NamedTuple):
-    """`i` and `count` for each copy of an object, from the innermost group around it that has a count."""
-
-    i: Floats | Ints  # (copies,)
-    count: Floats | Ints | int  # type: ignore[assignment]  # (copies,), or one for all
-
-
-SINGLE = Copies(np.zeros(1), 1)
 
 
 class _Compiled(NamedTuple):
@@ -141,7 +127,7 @@ class Timeline:
                 -(-len(each) * mover.work * len(animated) // _PEAK_WORK) for each in (times, samples)
             )
             known = np.append(samples[:-1:sample_step], samples[-1])
-            chunk = max(1, _CHECK_CHUNK // mover.work)
+            chunk = max(1, CHUNK // mover.work)
             peaks, scores = survey(partial(_changing_values, mover), times[::step], known, chunk)
             is_peak[peaks * step] = True
             surprise[::step] = np.maximum(surprise[::step], scores)
@@ -176,11 +162,12 @@ class Timeline:
         if len(frames) > affordable:
             frames = frames[np.linspace(0, len(frames) - 1, affordable).astype(np.intp)]
         for batch in batches:
-            _check_batch(batch, frames if batch.work else frames[:1], document)
+            check_batch(batch, frames if batch.work else frames[:1], document)
         if self._keyed:
             self._operands.check(document, [0.0])
         for use, copy, earlier, later in self._compiled.disorders:
-            where = f" in copy {copy}" * (use.copies > 1)
+            places = [table.place(rows[copy]) for table, rows in use.copies.rows.items()]
+            where = f" in {listed(places, 'and')}" if places else f" in copy {copy}" * (len(use.copies.i) > 1)
             if isinstance(use.animation, Tween):
                 document.problem(use.animation, "over", f"gives {later:g}{where}; it cannot be negative")
             else:
@@ -224,7 +211,8 @@ class Timeline:
         program = value.program
         if (per_copy := self._per_copy.get(program)) is None:
             per_copy = self._per_copy[program] = any(program.depends_on("i", "count"))
-        i, count = copies if per_copy else SINGLE
+        own = copies if per_copy else SINGLE
+        i = own.i
         self._work += len(i) * (len(program.steps) + len(program.outputs))
         if self._work > MAX_EXPRESSION_WORK:
             self._too_much = self._too_much or value
@@ -236,7 +224,7 @@ class Timeline:
             strided += range(len(firsts), len(firsts) + width)
         firsts += [first + component % len(program.outputs) * len(i) for component in range(width)]
         self._fixed += [0.0] * (len(i) * len(program.outputs))
-        self._uses.setdefault(program, []).append(BoundExpression(value, first, i, count))
+        self._uses.setdefault(program, []).append(BoundExpression(value, first, own))
 
     def _place_keys(
         self, value: Tween | Keys, width: int, copies: Copies, firsts: list[int], strided: list[int]
@@ -257,7 +245,7 @@ class Timeline:
             strided += range(len(firsts), len(firsts) + width)
         firsts += range(first, first + width * count, count)
         self._fixed += [0.0] * (width * count)
-        self._keyed.append(BoundKeys(value, first, count, width, sources, by_copy))
+        self._keyed.append(BoundKeys(value, first, copies if by_copy else SINGLE, width, sources, by_copy))
 
     @cached_property
     def _operands(self) -> "Timeline":
@@ -288,28 +276,3 @@ class Timeline:
 
 def _changing_values(mover: Tracks | ProgramBatch, times: Floats) -> Floats:
     return np.hstack([result for _, result in mover.changes(times[:, None])])
-
-
-def _check_batch(batch: ProgramBatch, times: Floats, document: Document) -> None:
-    if any(batch.uses[0].expression.program.depends_on(*COORDINATES)):
-        for use in batch.uses:
-            document.problem(use.expression, "expr", _NO_COORDINATES)
-        return
-    rows = len(batch.slots[0])
-    chunk = max(1, _CHECK_CHUNK // rows)
-    reported: set[int] = set()
-    for start in range(0, len(times), chunk):
-        some = times[start : start + chunk, None]
-        bad = np.zeros((len(some), rows), dtype=np.bool_)
-        for result in batch.at(some):
-            bad |= ~(np.abs(result) <= MAX_MAGNITUDE)
-        moments, bad_rows = np.nonzero(bad)
-        for number, earliest in zip(*np.unique(batch.use_of(bad_rows), return_index=True), strict=True):
-            if number not in reported:
-                reported.add(number)
-                use = batch.uses[number]
-                copy = batch.slots[0][bad_rows[earliest]] - use.first_slot
-                where = f"t = {some[moments[earliest], 0]:g}" + f", i = {use.i[copy]:g}" * (len(use.i) > 1)
-                document.problem(
-                    use.expression, "expr", f"gives no finite number at {where}; look for {NOT_FINITE_CAUSES}"
-                )

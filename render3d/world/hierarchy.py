@@ -11,11 +11,14 @@ import numpy as np
 from render3d.geometry.transforms import compose, placement
 from render3d.limits import MAX_PLACEMENT
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.scene.copies import SINGLE, Copies
 from render3d.scene.schema.objects import GroupNode, ObjectNode
-from render3d.scene.timeline import SINGLE, Copies
+from render3d.scene.schema.values import Number
+from render3d.snapshot import Fades
 from render3d.world.context import Context
 from render3d.world.materials.style import Style, inherit_style
 from render3d.world.node_set import NodeSet
+from render3d.world.variants import shares
 
 _ROWS_AT_ONCE = 1 << 14  # in the first update, so that its arrays stay in the CPU's cache
 
@@ -24,7 +27,7 @@ class _Update(NamedTuple):
     """Rows whose world matrices are computed together, with parents before their children."""
 
     rows: Ints
-    slots: Ints  # (10, rows): position, rotation, scale and visibility
+    slots: Ints  # (10 or 11, rows): position, rotation, scale, visibility and, if any group has one, opacity
     levels: list[slice]  # of `rows`
 
     def local(self, values: Floats, chosen: Ints | slice = slice(None)) -> Floats:
@@ -46,6 +49,8 @@ class Hierarchy:
         # Four numbers a node: its parent or -1, its depth, its copies in each copy of its parent, and the
         # order of its first copy, counted from its parent's.
         self._links: list[int] = []
+        self._chosen: dict[int, Ints] = {}  # see `Share.chosen`
+        self._fading: dict[int, tuple[Number, ObjectNode]] = {}  # a group's opacity, and the group as written
         self._walk(context.root.objects, -1, 0, SINGLE, {})
 
         self._counts = np.array([len(copies.i) for copies in self._copies], np.intp)
@@ -53,7 +58,10 @@ class Hierarchy:
         self._owner = np.repeat(np.arange(len(self.nodes)), self._counts)
         table = np.array(self._links, np.int32)
         parent, self._depth, repeats, first_order = table.reshape(-1, 4).T.repeat(self._counts, axis=1)
-        parent_copy, own_copy = np.divmod(np.arange(len(self._owner)) - self._starts[self._owner], repeats)
+        copy = np.arange(len(self._owner)) - self._starts[self._owner]
+        for number, chosen in self._chosen.items():
+            copy[self._starts[number] :][: len(chosen)] = chosen
+        parent_copy, own_copy = np.divmod(copy, repeats)
         self._parent = self._starts[parent] + parent_copy  # a row; meaningless at depth 0
 
         widths = {"position": 3, "rotation": 3, "scale": 3, "visible": 1}
@@ -61,6 +69,9 @@ class Hierarchy:
             context.bind_each(list(map(attrgetter(name), self.nodes)), width, self._copies)
             for name, width in widths.items()
         ]
+        if self._fading:
+            opacities = [self._fading[n][0] if n in self._fading else 1.0 for n in range(len(self.nodes))]
+            self._slots.append(context.bind_each(opacities, 1, self._copies))
         self._top, *self._nested_levels = self._levels(np.arange(len(self)))
         self.order = first_order + own_copy * np.array(self._orders_per_copy, np.intp)[self._owner]
         for rows in self._nested_levels:
@@ -106,6 +117,34 @@ class Hierarchy:
             self._place(changing, local, values, entries, visible)
         return entries.transpose(2, 0, 1), visible
 
+    @property
+    def can_fade(self) -> bool:
+        return bool(self._fading)
+
+    def fades(self, values: Floats, visible: Bools) -> Fades | None:
+        """The visible groups that are partly see-through, if there are any."""
+        if not self._fading:
+            return None
+        rows, sizes, family = self._fading_rows
+        opacity = values[self._slots[-1][rows, 0]]
+        if not len(some := np.flatnonzero(visible[rows] & (opacity < 1) & (sizes > 0))):
+            return None
+        first = self.order[rows[some]]
+        return Fades(first, first + sizes[some], opacity[some], family[some])
+
+    @cached_property
+    def _fading_rows(self) -> tuple[Ints, Ints, Ints]:
+        """Their rows, outer ones first, how many orders each holds, and a number for each written group."""
+        numbers = list(self._fading)
+        families: dict[ObjectNode, int] = {}
+        family = [families.setdefault(written, len(families)) for _, written in self._fading.values()]
+        counts, sizes = self._counts[numbers], [self._orders_per_copy[number] for number in numbers]
+        return (
+            joined_ranges(self._starts[numbers], counts),
+            np.repeat(sizes, counts),
+            np.repeat(family, counts),
+        )
+
     @cached_property
     def _anything_moves(self) -> bool:
         return bool(self.moving.any())
@@ -136,7 +175,7 @@ class Hierarchy:
         self, some: _Update, local: Floats, values: Floats, entries: Floats, visible: Bools
     ) -> list[int]:
         """Compute the world matrices of some rows. Those that pass the limit are hidden, and returned."""
-        own, switched_on = local.transpose(2, 0, 1), values[some.slots[9]] > 0
+        own, switched_on = local.transpose(2, 0, 1), np.logical_and.reduce(values[some.slots[9:]] > 0, axis=0)
         lost: list[int] = []
         for level in some.levels:
             rows, world, shown = some.rows[level], own[level], switched_on[level]
@@ -167,19 +206,35 @@ class Hierarchy:
         """Add siblings and all below them. Returns how many places in the order they take."""
         taken = 0
         for node in nodes:
-            copies, repeats = outer, 1
-            if isinstance(node, GroupNode) and node.count is not None:
-                repeats = node.count
-                copies = Copies(np.tile(np.arange(repeats), len(outer.i)), repeats)
-            if repeats:
-                number, own_style = len(self.nodes), inherit_style(style, node.material, copies)
-                self.nodes.append(node)
-                self._copies.append(copies)
-                self._styles.append(own_style)
-                self._links += parent, depth, repeats, taken
-                self._orders_per_copy.append(1)
-                if isinstance(node, GroupNode):
-                    below = self._walk(node.children, number, depth + 1, copies, own_style)
-                    self._orders_per_copy[number] = below
-                taken += repeats * self._orders_per_copy[number]
+            if node.variants is None and not isinstance(node, GroupNode):
+                self._add(node, outer, style, (parent, depth, 1, taken))
+                taken += 1
+                continue
+            numbers, most_repeats, orders = [], 0, 0
+            for each, copies, inherited, repeats, chosen in shares(node, outer, style):
+                numbers.append(number := len(self.nodes))
+                self._add(each, copies, inherited, (parent, depth, repeats, taken))
+                if chosen is not None:
+                    self._chosen[number] = chosen
+                below = 1
+                if isinstance(each, GroupNode):
+                    self._note_group(each, number, node)
+                    below = self._walk(each.children, number, depth + 1, copies, self._styles[number])
+                most_repeats, orders = max(most_repeats, repeats), max(orders, below)
+            for number in numbers:
+                self._orders_per_copy[number] = orders
+            taken += most_repeats * orders
         return taken
+
+    def _add(self, node: ObjectNode, copies: Copies, inherited: Style, links: tuple[int, ...]) -> None:
+        self.nodes.append(node)
+        self._copies.append(copies)
+        self._styles.append(inherit_style(inherited, node.material, copies))
+        self._links += links
+        self._orders_per_copy.append(1)
+
+    def _note_group(self, group: GroupNode, number: int, written: ObjectNode) -> None:
+        if group.opacity is not None:
+            self._fading[number] = group.opacity, written
+        if group.table is not None and group.table.path is not None:
+            self._context.assets.record(group.table.path)

@@ -10,11 +10,11 @@ from typing import Generic, TypeAlias, TypeVar
 import numpy as np
 
 from render3d.numeric.arrays import Bools, Floats, Ints
+from render3d.scene.copies import Copies
 from render3d.scene.schema.kinds import Node, keys_of
 from render3d.scene.schema.material import MaterialNode
 from render3d.scene.schema.objects import GroupNode, ObjectNode
 from render3d.scene.schema.values import Expr, Value
-from render3d.scene.timeline import Copies
 from render3d.world.context import Context
 from render3d.world.emitter import SceneState
 from render3d.world.materials.style import Style
@@ -23,7 +23,7 @@ N = TypeVar("N", bound=ObjectNode, covariant=True)
 RandomKey: TypeAlias = tuple[int | str, ...]  # seeds `portable.uniform`
 
 # Editing these leaves an object's random values alone.
-_COSMETIC_KEYS = frozenset({"count", "color", "colors"})
+_COSMETIC_KEYS = frozenset({"count", "color", "colors", "variants"})
 
 
 @dataclass(frozen=True, eq=False)

@@ -122,4 +122,5 @@ class Scene:
             tone=self._environment.tone,
             bloom=bloom,
             motion_blur=blur * self.time_of(1),
+            fades=self.graph.hierarchy.fades(state.values, state.visible),
         )

@@ -7,8 +7,8 @@ from render3d import Render3dError
 from render3d.batch.columns import Table
 from render3d.batch.jobs import Job, plan_jobs, shard_of
 from render3d.batch.names import fill_name
-from render3d.batch.table import read_table
 from render3d.inputs import Input
+from render3d.scene.reading.tables import read_table
 
 ROWS = [{"name": "Zoë, Jr.", "size": "1.10"}, {"name": "Bo", "size": "2"}]
 

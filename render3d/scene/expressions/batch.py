@@ -8,19 +8,19 @@ import numpy as np
 
 from render3d.limits import MAX_MAGNITUDE
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
+from render3d.scene.copies import Copies
 from render3d.scene.expressions.operations import OPERATIONS
-from render3d.scene.expressions.program import COORDINATES, Program
+from render3d.scene.expressions.program import COORDINATES, Program, Series
 from render3d.scene.schema.values import Expr
 
 
 @dataclass(slots=True)
 class BoundExpression:
-    """An expression bound to slots: component c of copy n goes to `first_slot + c * len(i) + n`."""
+    """An expression bound to slots: component c of copy n goes to `first_slot + c * copies + n`."""
 
     expression: Expr
     first_slot: int
-    i: Floats | Ints
-    count: Floats | Ints | int
+    copies: Copies
 
 
 class ProgramBatch:
@@ -29,7 +29,7 @@ class ProgramBatch:
     def __init__(self, program: Program, uses: Sequence[BoundExpression], duration: float, seed: int) -> None:
         self.uses = uses
         self._program = program
-        self._sizes = np.array([len(use.i) for use in uses])
+        self._sizes = np.array([len(use.copies.i) for use in uses])
         firsts = np.array([use.first_slot for use in uses])
         self.slots = [
             joined_ranges(firsts + c * self._sizes, self._sizes) for c in range(len(program.outputs))
@@ -48,16 +48,21 @@ class ProgramBatch:
         kept = {argument for number in self._timed_steps for argument in program.steps[number].arguments}
 
         constants = iter(np.array([use.expression.constants for use in uses]).T)
+        series = iter(program.series)
         self._fixed: dict[int, Any] = {}
         for number, (operation, arguments) in enumerate(program.steps):
             if timed[number]:
                 continue
             if operation == "constant":
                 self._fixed[number] = self._by_row(next(constants))
+            elif operation == "series":
+                self._fixed[number] = self._read(next(series))
             elif operation == "i":
-                self._fixed[number] = np.concatenate([use.i for use in uses], dtype=np.float64)
+                self._fixed[number] = np.concatenate([use.copies.i for use in uses], dtype=np.float64)
             elif operation == "count":
-                self._fixed[number] = np.concatenate([np.full(len(use.i), use.count, float) for use in uses])
+                self._fixed[number] = np.concatenate(
+                    [np.full(len(use.copies.i), use.copies.count, float) for use in uses]
+                )
             elif operation in COORDINATES:  # out of place, as the timeline will report
                 self._fixed[number] = np.float64(0.5)
             elif operation in ("duration", "seed"):
@@ -67,6 +72,12 @@ class ProgramBatch:
 
     def _by_row(self, by_use: Floats) -> Any:
         return by_use[0] if (by_use == by_use[0]).all() else np.repeat(by_use, self._sizes)
+
+    def _read(self, series: Series) -> Floats:
+        """A whole list, or each copy's own cell of a column."""
+        if series.table is None:
+            return series.values
+        return series.values.take(np.concatenate([use.copies.rows[series.table] for use in self.uses]))
 
     def _run(self, number: int, results: dict[int, Any], droppable: Sequence[int]) -> None:
         operation, arguments = self._program.steps[number]

@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 from render3d.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_DEPTH, MAX_MAGNITUDE
 from render3d.scene.colors import parse_color
 from render3d.scene.expressions.operations import FUNCTIONS
-from render3d.scene.expressions.program import COORDINATES, VARIABLES, Program, Step
+from render3d.scene.expressions.program import COORDINATES, MOST_COMPONENTS, VARIABLES, Program, Series, Step
 from render3d.scene.hints import quoted, suggestion
 from render3d.scene.params import Params
 from render3d.scene.reading.scalars import meaning, resolve
+from render3d.scene.series import Items
 
 _CONSTANTS = {"pi": math.pi, "true": 1.0, "false": 0.0}
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -26,7 +27,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
 # The fewest and most arguments of each function.
 _ARITY = {name: (count, count) for name, (count, _) in FUNCTIONS.items()} | {
     **{"min": (2, 16), "max": (2, 16), "random": (1, 4), "noise": (1, 3)},
-    **{"length": (1, 1), "rgb": (3, 4), "hsl": (3, 4)},
+    **{"len": (1, 1), "length": (1, 1), "rgb": (3, 4), "hsl": (3, 4)},
 }
 _SYNTAX_HINTS = {
     "${": "name a param as it is, without ${}",
@@ -36,7 +37,6 @@ _SYNTAX_HINTS = {
     "#": "put a colour in quotes",
 }
 _AXES = ("x", "y", "z")
-_MOST_COMPONENTS = 4
 
 
 class Compiled(NamedTuple):
@@ -58,7 +58,8 @@ def compile_expression(text: str, params: Params) -> Compiled:
         )
     compiler = _Compiler(params)
     result = compiler.term(_parse(" ".join(text.split())), 0)
-    return Compiled(Program(tuple(compiler.steps), result.steps), tuple(compiler.constants), result.is_color)
+    program = Program(tuple(compiler.steps), result.steps, tuple(compiler.series))
+    return Compiled(program, tuple(compiler.constants), result.is_color)
 
 
 def _parse(text: str) -> ast.expr:
@@ -77,6 +78,7 @@ class _Compiler:
     def __init__(self, params: Params) -> None:
         self.steps: list[Step] = []
         self.constants: list[float] = []
+        self.series: list[Series] = []
         self._params = params
 
     def term(self, tree: ast.expr, depth: int) -> _Term:
@@ -115,12 +117,15 @@ class _Compiler:
             case ast.IfExp(test=test, body=chosen, orelse=otherwise):
                 condition, *choices = terms(test, chosen, otherwise)
                 return self._apply("if", condition, *choices, colors=choices)
-            case ast.List(elts=items) | ast.Tuple(elts=items) if 1 <= len(items) <= _MOST_COMPONENTS:
+            case ast.List(elts=items) | ast.Tuple(elts=items) if 1 <= len(items) <= MOST_COMPONENTS:
                 return _Term(_numbers(terms(*items), "a vector"))
             case ast.Attribute(value=vector, attr=axis) if axis in _AXES:
                 return _component(terms(vector)[0], _AXES.index(axis))
-            case ast.Subscript(value=vector, slice=ast.Constant(value=int() as index)):
-                return _component(terms(vector)[0], index)
+            case ast.Subscript(value=vector, slice=index) if not isinstance(index, ast.Slice):
+                return self._subscript(vector, index, depth + 1)
+            case ast.Call(func=ast.Name(id="len"), args=[vector], keywords=[]):
+                written = self._list_param(vector)
+                return self._literal(len(written or terms(vector)[0].steps))
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
                 _check_call(name, len(arguments))
                 if name == "hsl" and any(map(_looks_like_percent, arguments[1:])):
@@ -145,7 +150,42 @@ class _Compiler:
             return _Term(tuple(map(self._constant, parse_color(value))), is_color=True)
         return _Term((self._constant(value),))
 
+    def _list_param(self, tree: ast.expr) -> list[Any] | None:
+        """The items of the param that this names, if it is a list."""
+        name = tree.id if isinstance(tree, ast.Name) else ""
+        is_param = name in self._params.values and name not in VARIABLES and not self._params.column(name)
+        return value if is_param and type(value := self._params.get(name)) is list and value else None
+
+    def _subscript(self, vector: ast.expr, index: ast.expr, depth: int) -> _Term:
+        written = self._list_param(vector)
+        fixed = index.value if isinstance(index, ast.Constant) and isinstance(index.value, int) else None
+        if written and isinstance(vector, ast.Name) and (fixed is None or not _is_vector(written)):
+            if fixed is not None and fixed >= len(written):
+                raise ValueError(f"{quoted(vector.id)} has {len(written):,} items, numbered from 0")
+            items, (place,) = self._params.items(vector.id), _numbers([self.term(index, depth)], "an index")
+            return _Term(
+                tuple(self._step("item", each, place) for each in self._series(items)), items.is_color
+            )
+        if isinstance(vector, ast.List | ast.Tuple) and vector.elts:
+            choices = [self.term(each, depth + 1) for each in vector.elts]
+        else:
+            choices = [_Term((step,)) for step in self.term(vector, depth).steps]
+        if fixed is not None:
+            return choices[_checked_component(fixed, len(choices))]
+        chosen = _Term(_numbers([self.term(index, depth)], "an index"))
+        return self._apply("pick", chosen, *choices, colors=choices)
+
+    def _series(self, items: Items, *arguments: int) -> tuple[int, ...]:
+        self.series += items.components
+        return tuple(self._step("series", *arguments) for _ in items.components)
+
     def _name(self, name: str) -> _Term:
+        if column := self._params.column(name, alike=name not in (*VARIABLES, *COORDINATES, *_CONSTANTS)):
+            if name in VARIABLES:
+                raise ValueError(f"{quoted(name)} is both built in and a column; rename the column")
+            items = column[0].items(column[1])
+            # Like `i`, a column differs by copy.
+            return _Term(self._series(items, self._step("i")), items.is_color)
         if name in self._params.values:
             if name in VARIABLES:
                 raise ValueError(f"{quoted(name)} is both built in and a param; rename the param")
@@ -154,8 +194,10 @@ class _Compiler:
             return _Term((self._step(name),))
         if name in _CONSTANTS:
             return self._literal(_CONSTANTS[name])
-        known = [*VARIABLES, *_CONSTANTS, *self._params.values]
-        hint = suggestion(name, known, "use t, duration, i, count or a name from params")
+        known = [*VARIABLES, *_CONSTANTS, *self._params.names]
+        hint = suggestion(
+            name, known, self._params.columns_hint or "use t, duration, i, count or a name from params"
+        )
         raise ValueError(f"unknown name {quoted(name)}; {f'write {name}(...)' if name in _ARITY else hint}")
 
     def _param(self, name: str, written: Any) -> _Term:
@@ -167,10 +209,9 @@ class _Compiler:
             except ValueError as error:
                 raise ValueError(f"the param {quoted(name)} is not a number, and {error}") from None
         parts = list(map(meaning, value)) if type(value) is list else [value]
-        if not 1 <= len(parts) <= _MOST_COMPONENTS or not all(
-            isinstance(part, int | float) for part in parts
-        ):
-            raise ValueError(f"the param {quoted(name)} is not a number, a vector or a colour")
+        if not _is_vector(parts):
+            hint = f"; read one item at a time, as in {name}[i]" * (type(value) is list)
+            raise ValueError(f"the param {quoted(name)} is not a number, a vector or a colour{hint}")
         return _Term(tuple(map(self._constant, parts)))
 
     def _apply(self, operation: str, *terms: _Term, colors: Sequence[_Term] = ()) -> _Term:
@@ -230,6 +271,16 @@ def _numbers(terms: list[_Term], holder: str) -> tuple[int, ...]:
 
 
 def _component(vector: _Term, index: int) -> _Term:
-    if index >= len(vector.steps):
-        raise ValueError(f"a component is out of range; there are {len(vector.steps)}, numbered from 0")
-    return _Term((vector.steps[index],))
+    return _Term((vector.steps[_checked_component(index, len(vector.steps))],))
+
+
+def _checked_component(index: int, count: int) -> int:
+    if index >= count:
+        raise ValueError(f"a component is out of range; there are {count}, numbered from 0")
+    return index
+
+
+def _is_vector(parts: list[Any]) -> bool:
+    return 1 <= len(parts) <= MOST_COMPONENTS and all(
+        isinstance(meaning(part), int | float) for part in parts
+    )

@@ -105,6 +105,24 @@ def _greatest(first: Floats, second: Floats) -> Floats:
     return result
 
 
+def _place(index: Floats, length: int) -> Floats:
+    """As in Python, -1 is the last."""
+    return np.where(index < 0, np.floor(index) + length, np.floor(index))
+
+
+def _item(values: Floats, index: Floats) -> Floats:
+    place = _place(index, len(values))
+    within = (place >= 0) & (place < len(values))
+    return np.where(within, values[np.where(within, place, 0).astype(np.intp)], np.nan)
+
+
+def _pick(index: Floats, *items: Floats) -> Floats:
+    place, result = _place(index, len(items)), np.array(np.nan)
+    for number, item in enumerate(items):
+        result = np.where(place == number, item, result)
+    return result
+
+
 def _as_number(test: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *values: test(*values).astype(np.float64)
 
@@ -153,6 +171,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "or": _as_number(np.logical_or),
     "not": _as_number(np.logical_not),
     "if": lambda test, chosen, otherwise: np.where(test != 0, chosen, otherwise),
+    "item": _item,
+    "pick": _pick,
     "min": _least,
     "max": _greatest,
     "random": _random,

@@ -27,7 +27,12 @@ class SampledExpression:
         self._last_reader = {
             each: number for number in self._steps for each in program.steps[number].arguments
         }
-        self._inputs = [step for step in {*self._last_reader, *program.outputs} if not local[step]]
+        # A whole list is no number that the timeline could hold.
+        reading = [number for number, step in enumerate(program.steps) if step.operation == "series"]
+        series = zip(reading, program.series, strict=True)
+        self._lists = {number: each.values for number, each in series if each.table is None}
+        wanted = {*self._last_reader, *program.outputs} - self._lists.keys()
+        self._inputs = [step for step in wanted if not local[step]]
         self._last_reader |= dict.fromkeys(program.outputs, -1)
 
         # A leaf stands in for each step that runs here, which keeps the numbers of the others.
@@ -61,7 +66,7 @@ class SampledExpression:
 
     def _given(self, inputs: Floats) -> dict[int, Any]:
         inputs = np.where(inputs == MAX_MAGNITUDE, np.nan, inputs)
-        return dict(zip(self._inputs, inputs, strict=False))
+        return dict(zip(self._inputs, inputs, strict=False)) | self._lists
 
     @np.errstate(all="ignore")
     def _run(

@@ -1,6 +1,6 @@
 """Kinds that many keys share. Wrap one in Animated to let it change with time."""
 
-from render3d.scene.schema.kinds import CssColor, Either, File, Flag, Num, Row, Text
+from render3d.scene.schema.kinds import CssColor, Either, File, Flag, ListOf, Num, Row, Text
 
 NUMBER = Num()
 POSITIVE = Num(0, exclusive=True)
@@ -29,3 +29,7 @@ def one_or(row: Row) -> Either:
 
 
 XYZ = vector("x, y, z")
+
+# What a param, or a cell of a table that is written in the scene, may hold.
+_SCALARS = (NUMBER, FLAG, Text())
+DATUM = Either((*_SCALARS, ListOf(Either((*_SCALARS, ListOf(NUMBER, 1, 4))), 1)))

@@ -1,15 +1,19 @@
 """Shapes, groups and models."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from render3d.geometry.shapes import DEFAULT_SEGMENTS
-from render3d.limits import MAX_BOX_SEGMENTS, MAX_COPIES, MAX_SEGMENTS
+from render3d.limits import MAX_BOX_SEGMENTS, MAX_COPIES, MAX_SEGMENTS, MAX_TABLE_ROWS
 from render3d.scene import UP_AXES
 from render3d.scene.schema.fields import (
     COLOR,
+    DATUM,
     FILE,
     FLAG,
+    FRACTION,
     INDEX,
     NAME,
     NAME_OR_INDEX,
@@ -19,12 +23,35 @@ from render3d.scene.schema.fields import (
     vector,
     whole,
 )
-from render3d.scene.schema.kinds import Animated, Choice, Faults, ListOf, Node, TaggedUnion, key, node
+from render3d.scene.schema.kinds import (
+    Animated,
+    Choice,
+    Either,
+    Faults,
+    ListOf,
+    MapOf,
+    Node,
+    TaggedUnion,
+    key,
+    node,
+)
 from render3d.scene.schema.material import MATERIAL, MaterialNode
 from render3d.scene.schema.values import Number, Paint, Vector
 
+if TYPE_CHECKING:
+    from render3d.scene.table import Table
+
 _LENGTH = Animated(NON_NEGATIVE)
 _SEGMENTS = whole(3, MAX_SEGMENTS)
+
+
+@dataclass(frozen=True, eq=False)
+class Variants:
+    """The node that each row of a table makes of an object, by filling in `${column}`."""
+
+    table: "Table"
+    columns: tuple[str, ...]
+    nodes: Mapping[int, "ObjectNode"]  # rows that fill it in alike share one
 
 
 @node
@@ -42,6 +69,7 @@ class ObjectNode(Node):
     # Binds as a number, and shows the object where that is above 0.
     visible: Number = key(Animated(FLAG), "false hides the object and its children.", default=True)
     material: MaterialNode | None = key(MATERIAL, "How the surface looks.", default=None)
+    variants: Variants | None = None  # if there are any, this node's keys are those of the first
 
 
 OBJECTS = ListOf(TaggedUnion(ObjectNode))
@@ -145,6 +173,23 @@ class GroupNode(ObjectNode):
     count: int | None = key(
         whole(0, MAX_COPIES), "Makes this many copies, told apart by i in expressions.", default=None
     )
+    # Validation leaves a Table here.
+    rows: Any = key(
+        Either((FILE, ListOf(MapOf(DATUM), 1, MAX_TABLE_ROWS))),
+        "A CSV or JSON table, or a list of maps: a copy for each row, whose columns are names.",
+        default=None,
+    )
+    opacity: Number | None = key(Animated(FRACTION), "Fades the group as one picture.", default=None)
+
+    @property
+    def table(self) -> "Table | None":
+        table: Table | None = self.rows
+        return table
+
+    @property
+    def repeats(self) -> int | None:
+        """How many copies it makes of itself, if it has a `count` or `rows`."""
+        return self.count if self.rows is None else len(self.rows)
 
 
 @node

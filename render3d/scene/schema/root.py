@@ -12,6 +12,7 @@ from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.editing import AUDIO, TRANSITION, SoundNode, TransitionNode
 from render3d.scene.schema.fields import (
     COLOR,
+    DATUM,
     FILE,
     FLAG,
     FRACTION,
@@ -45,7 +46,7 @@ from render3d.scene.schema.objects import OBJECTS, GroupNode, ObjectNode
 from render3d.scene.schema.values import Color, Number, Paint
 
 PANORAMA = File(ENVIRONMENTS)
-Param: TypeAlias = bool | float | str | tuple[float, ...]
+Param: TypeAlias = bool | float | str | tuple["Param", ...]
 
 
 def frame_rate(value: float | str) -> Fraction:
@@ -133,7 +134,7 @@ def _as_ground(value: bool | GroundNode) -> GroundNode | None:
     return GroundNode() if value is True else value or None
 
 
-PARAMS = MapOf(Either((NUMBER, FLAG, Text(), ListOf(NUMBER, 1, 4))))
+PARAMS = MapOf(DATUM)
 
 
 @node
@@ -203,9 +204,12 @@ class SceneNode(Node):
 
 def _copies(objects: tuple[ObjectNode, ...]) -> int:
     """How many of them there are, counting a group as its contents but as at least one a copy."""
-    return sum(
-        (1 if each.count is None else each.count) * max(1, _copies(each.children))
-        if isinstance(each, GroupNode)
-        else 1
-        for each in objects
-    )
+    return sum(map(_copies_of, objects))
+
+
+def _copies_of(node: ObjectNode) -> int:
+    if not isinstance(node, GroupNode):
+        return 1
+    if node.variants:
+        return max(map(_copies_of, set(node.variants.nodes.values())))
+    return (1 if node.repeats is None else node.repeats) * max(1, _copies(node.children))

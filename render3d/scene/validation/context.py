@@ -14,6 +14,7 @@ from render3d.scene.hints import listed, quoted, suggestion
 from render3d.scene.params import Params
 from render3d.scene.schema.kinds import CssColor, Either, Kind, Row
 from render3d.scene.schema.values import Color, Expr
+from render3d.scene.table import Table
 from render3d.scene.templates import Template
 
 _MOST_NAMES_COMPARED = 1000
@@ -25,24 +26,29 @@ class ValidationContext:
     def __init__(self, folder: Path, params: Params, root_folder: str = "") -> None:
         self._folder, self._root_folder = folder, root_folder
         self.params = params
-        self._results: dict[tuple[object, str], Any] = {}
+        self._results: dict[tuple[object, ...], Any] = {}
         self._failures = 0
         self.failed_objects = 0
+        self.variants = 0
+        # By the id of a group's keys, which are held so that it stays theirs, and the file's name.
+        self.tables: dict[tuple[int, str | None], tuple[Table, object]] = {}
         self.include: Callable[..., Any]  # set by `Composer`: makes a group of an include
         self.named_files: dict[Path, None] = {}  # found or not
 
     def read(self, reader: Callable[["ValidationContext", str], Any], text: str) -> Any:
         """Run a reader once for each distinct text."""
-        if (reader, text) not in self._results:
+        tables = self.params.tables
+        key = (reader, text, *tables)
+        if key not in self._results or (tables and "$" in text):  # which each row fills in differently
             if self._failures > MAX_LISTED_PROBLEMS:
                 # Hints take time to find, and this one would not be shown.
                 raise ValueError("not checked")
             try:
-                self._results[reader, text] = reader(self, text)
+                self._results[key] = reader(self, text)
             except ValueError:
                 self._failures += 1
                 raise
-        return self._results[reader, text]
+        return self._results[key]
 
     def text(self, text: str) -> str:
         return self.params.fill(text)

@@ -25,6 +25,7 @@ from render3d.scene.schema.root import SceneNode
 from render3d.scene.validation import animations, messages
 from render3d.scene.validation.context import ValidationContext
 from render3d.scene.validation.messages import ValidationFailure, describe, faults_of
+from render3d.scene.validation.rows import validate_object
 
 Schema: TypeAlias = Any
 ByType: TypeAlias = dict[type, Schema]
@@ -254,12 +255,18 @@ def _unless_enough_failed(values: dict[str, Any], validate_member: Callable[[Any
     if before > MAX_LISTED_PROBLEMS:
         return None
     try:
-        member = validate_member(values)
-        return context.include(member, values, context) if type(member) is IncludeNode else member
-    except ValidationError:
+        if context.params.tables or "rows" in values:
+            return validate_object(values, partial(_object, validate_member, context), context)
+        return _object(validate_member, context, values)
+    except (ValidationError, ValidationFailure):
         # A group that fails because its children did is not counted again.
         context.failed_objects = max(context.failed_objects, before + 1)
         raise
+
+
+def _object(validate_member: Callable[[Any], Any], context: ValidationContext, values: dict[str, Any]) -> Any:
+    member = validate_member(values)
+    return context.include(member, values, context) if type(member) is IncludeNode else member
 
 
 def _checked(node: type[Node], values: dict[str, Any], validate_keys: Callable[[Any], Any]) -> Node:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from render3d.numeric.arrays import Ints
+from render3d.scene.copies import Copies
 from render3d.scene.schema.values import Color, Paint
-from render3d.scene.timeline import Copies
 from render3d.world.context import Context
 from render3d.world.materials.style import Style
 

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
+from render3d.scene.copies import Copies
 from render3d.scene.schema.material import MaterialNode
 from render3d.scene.schema.objects import ObjectNode
-from render3d.scene.timeline import Copies
 
 IMAGE_KEYS = ("texture", "normal_map")
 
@@ -21,10 +19,7 @@ class Setting(NamedTuple):
 
     def copies_for(self, copies: Copies) -> Copies:
         """`i` and `count` as they were where the key was written, for each of an inner object's copies."""
-        if copies is self.copies:
-            return copies
-        i, count = self.copies
-        return Copies(np.asarray(np.repeat(i, len(copies.i) // len(i)), np.float64), count)
+        return self.copies.repeated(len(copies.i) // len(self.copies.i))
 
 
 Style: TypeAlias = Mapping[str, Setting]

@@ -18,8 +18,8 @@ from render3d.limits import MAX_COPIED_MATERIALS
 from render3d.models.content import default_surface
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.primitives import Instances
+from render3d.scene.copies import Copies
 from render3d.scene.schema.values import Color
-from render3d.scene.timeline import Copies
 from render3d.shading.material import Material
 from render3d.world.context import Context
 from render3d.world.emitter import SceneState

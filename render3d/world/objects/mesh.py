@@ -14,9 +14,9 @@ from render3d.models.checks import ModelError
 from render3d.models.parsing.polygons import triangulate
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.primitives import Instances
+from render3d.scene.copies import SINGLE
 from render3d.scene.schema.objects import MeshNode
 from render3d.scene.schema.values import Expr, Keys, Tween, Value, differs_by_copy
-from render3d.scene.timeline import SINGLE
 from render3d.snapshot import Camera
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter

@@ -3,8 +3,8 @@
 import numpy as np
 
 from render3d.numeric.arrays import Floats, Ints
+from render3d.scene.copies import Copies
 from render3d.scene.schema.plots import DEFAULT_SAMPLES, CurveNode
-from render3d.scene.timeline import Copies
 from render3d.world.context import Context
 from render3d.world.objects.plots.field import Field, Samples, grid, require_coordinates
 

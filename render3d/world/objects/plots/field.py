@@ -8,12 +8,13 @@ import numpy as np
 
 from render3d.limits import MAX_EXPRESSION_WORK, MAX_MAGNITUDE
 from render3d.numeric.arrays import Floats, Ints
+from render3d.scene.copies import Copies
 from render3d.scene.expressions.batch import finite
+from render3d.scene.expressions.checking import NOT_FINITE_CAUSES
 from render3d.scene.expressions.program import COORDINATES
 from render3d.scene.expressions.sampled import SampledExpression
 from render3d.scene.schema.kinds import Node
 from render3d.scene.schema.values import Expr, Value, expressions_in
-from render3d.scene.timeline import NOT_FINITE_CAUSES, Copies
 from render3d.world.context import Context
 
 _CHECK_WORK = 50_000_000  # operations times places times frames. Past it, frames are sampled.

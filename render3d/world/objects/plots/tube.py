@@ -8,9 +8,9 @@ from render3d.geometry.mesh import MeshSet
 from render3d.geometry.tubes import Spines
 from render3d.numeric.arrays import Bools, Floats
 from render3d.primitives import Instances
+from render3d.scene.copies import SINGLE
 from render3d.scene.schema.plots import TubeNode
 from render3d.scene.schema.values import differs_by_copy
-from render3d.scene.timeline import SINGLE
 from render3d.snapshot import Camera
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter

@@ -4,6 +4,7 @@ A text is fitted where it rests, so that it keeps its size and its line breaks w
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -60,9 +61,10 @@ class TextOverlays:
                         values[slots], courses, context.size, limits, strict=True
                     )
                 )
-                yield from _drawn(
+                drawn = _drawn(
                     setting.fonts, layout, line_height, em, anchor, tuple(colors[row]), context.size
                 )
+                yield from (replace(each, order=int(self._node_set.order[row])) for each in drawn)
 
     @cached_property
     def _courses(self) -> dict[int, _Course]:

@@ -1,11 +1,11 @@
-"""Tables of params: CSV as spreadsheets save it, or a JSON list of objects."""
+"""Tables, for `rows` and `batch --params`: CSV as spreadsheets save it, or a JSON list of objects."""
 
 import csv
 import io
 import json
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import chain, count, islice, zip_longest
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -19,9 +19,19 @@ Row: TypeAlias = dict[str, Any]
 _MOST_JSON_OBJECTS = 10 * MAX_TABLE_ROWS  # ends the parsing of a huge table early
 _MOST_TITLE_LINES = 100
 _DELIMITERS = "\t;,"
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
 
 
-def read_table(path: Path, names: Collection[str] = ()) -> list[Row]:
+class Rows(list[Row]):
+    """A table's rows and, if it is CSV, the line on which each ends."""
+
+    def __init__(self, rows: Iterable[Row] = ()) -> None:
+        super().__init__(rows)
+        self.lines: list[int] = []
+
+
+def read_table(path: Path, names: Collection[str] = ()) -> Rows:
     """CSV cells stay text, and its header is the first row that holds one of `names`, in any letter case."""
     text = read_text(path, "table", MAX_TABLE_BYTES, save_as='"CSV UTF-8"')
     rows = _json_rows(text, path) if path.suffix.lower() == ".json" else _csv_rows(text, path, names)
@@ -30,11 +40,24 @@ def read_table(path: Path, names: Collection[str] = ()) -> list[Row]:
     return rows
 
 
+def has_decimal_commas(numbers: Iterable[str]) -> bool:
+    return any(map(_DECIMAL_COMMA.fullmatch, numbers))
+
+
+def with_decimal_point(cell: str) -> str:
+    """A number of a table that has decimal commas. Raises a ValueError if it can be read in two ways."""
+    decimal = cell.replace(",", ".")
+    if _MAYBE_THOUSANDS.fullmatch(cell):
+        plain = decimal.rstrip("0").rstrip(".") if decimal.endswith("0") else f"{decimal}0"
+        raise ValueError(f"{cell} may be thousands or a decimal; write {re.sub('[,.]', '', cell)} or {plain}")
+    return decimal if _DECIMAL_COMMA.fullmatch(cell) else cell
+
+
 def _too_many_rows(path: Path) -> Render3dError:
     return Render3dError(f"{path}: more than the limit of {MAX_TABLE_ROWS:,} rows")
 
 
-def _json_rows(text: str, path: Path) -> list[Row]:
+def _json_rows(text: str, path: Path) -> Rows:
     objects = count(1)
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> Row:
@@ -64,7 +87,7 @@ def _json_rows(text: str, path: Path) -> list[Row]:
             for name, value in row.items()
             if type(value) is float and repr(value) != spelled[name]
         }
-    return rows
+    return Rows(rows)
 
 
 def _delimiter_of(line: str) -> str:
@@ -80,7 +103,7 @@ def _header_line(lines: list[str], delimiter: str | None, names: Collection[str]
     return None
 
 
-def _csv_rows(text: str, path: Path, names: Collection[str]) -> list[Row]:
+def _csv_rows(text: str, path: Path, names: Collection[str]) -> Rows:
     hint = re.match(r"sep=([^\r\n\"])(?=[\r\n])", text)  # Excel's way to name the delimiter
     text = text[hint.end() if hint else 0 :]
     file = io.StringIO(text, newline=None)
@@ -94,7 +117,7 @@ def _csv_rows(text: str, path: Path, names: Collection[str]) -> list[Row]:
         lines, delimiter=hint[1] if hint else _delimiter_of(first_line), skipinitialspace=True, strict=True
     )
     header: list[str] = []
-    rows: list[Row] = []
+    rows = Rows()
     try:
         for record in reader:
             cells = [cell.strip() for cell in record]
@@ -103,6 +126,7 @@ def _csv_rows(text: str, path: Path, names: Collection[str]) -> list[Row]:
             place = f"{path}:{reader.line_num}"
             if header:
                 rows.append(_row(header, cells, place))
+                rows.lines.append(reader.line_num)
             else:
                 header = cells
                 _refuse_repeats([name for name in header if name], place)
