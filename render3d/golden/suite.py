@@ -13,7 +13,7 @@ from render3d.errors import OutputError, Render3dError
 from render3d.golden.baseline import SUFFIX, Baseline, DamagedBaseline, read_baseline
 from render3d.golden.check import Policy, check
 from render3d.golden.outcome import Outcome
-from render3d.golden.record import listed_files, unchanged_files
+from render3d.golden.record import listed_files, source_path, unchanged_files
 from render3d.golden.subject import scene_subject
 from render3d.inputs import walk_files
 from render3d.output.staging import as_write_error
@@ -91,12 +91,12 @@ def check_scenes(
         old = _readable_baseline(path) if parse_options else None
         if old and parse_options:
             try:
-                own_options = parse_options(old.options)
+                own_options = _with_paths_from_here(parse_options(old.options), path.parent)
             except ValueError as error:
                 cure = "give options, or --reset-options"
                 raise Render3dError(f"{path}: cannot use the recorded options: {error}; {cure}") from error
         scene = load_scene(source, replace(own_options, strict="files"))
-        subject = scene_subject(scene, own_options, source, jobs)
+        subject = scene_subject(scene, _with_paths_from(path.parent, own_options), source, jobs)
         recorded = sorted(old.hashes.keys() & range(scene.frame_count)) if old and old.partial else []
         if frames is not None or not recorded:
             return check(name, subject, path, policy, frame_numbers(Renderer(scene), frames))
@@ -116,6 +116,19 @@ def check_scenes(
         if room < 0:
             policy = replace(policy, full_size_frames=1)
         yield replace(outcome, seconds=time.perf_counter() - start)
+
+
+def _with_paths_from(folder: Path, options: Options) -> Options:
+    """The options as a baseline in `folder` records them, so that they hold in any working folder."""
+    if (panorama := options.panorama) is None:
+        return options
+    return replace(options, environment=source_path(panorama, str(folder)))
+
+
+def _with_paths_from_here(recorded: Options, folder: Path) -> Options:
+    if (panorama := recorded.panorama) is None:
+        return recorded
+    return replace(recorded, environment=os.path.normpath(folder / panorama))
 
 
 def _readable_baseline(path: Path) -> Baseline | None:

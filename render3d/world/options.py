@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from render3d.models.reading import Strictness
+from render3d.scene import ENVIRONMENTS
 
 # Where the camera stands for each named view: azimuth and elevation, in degrees.
 VIEWS = {
@@ -37,3 +38,8 @@ class Options:
     ground: bool = False
     root: str = ""  # on a cluster's worker: the folder from which a scene's absolute paths start
     strict: Strictness = False
+
+    @property
+    def panorama(self) -> str | None:
+        """The file that `environment` names, if it is no built-in one."""
+        return None if (self.environment or "").lower() in ENVIRONMENTS else self.environment

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from PIL import Image
 
 from render3d.cli.main import main
 from tests.running import posix_only
@@ -215,3 +216,12 @@ def test_only_force_replaces_a_page_that_is_not_ours_or_was_edited(capsys, flag,
     page.write_bytes(page.read_bytes().replace(b"render3d", b"reviewed", 1))
     assert run(f"scenes {flag} {name}") == 2
     assert b"reviewed" in page.read_bytes()
+
+
+def test_a_recorded_panorama_is_found_from_any_folder(run, monkeypatch):
+    Path("skies").mkdir()
+    Image.new("RGB", (8, 4), "blue").save("skies/blue.png")
+    assert run("test", "scenes/box.yaml", "--environment", "skies/blue.png", "--update")[0] == 0
+    monkeypatch.chdir("scenes")
+    for flags in ((), ("--update",), ("--update", "--environment", "../skies/blue.png")):
+        assert run("test", "box.yaml", "--golden", "../golden", *flags)[1].startswith("passed")
