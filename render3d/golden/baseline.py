@@ -47,6 +47,7 @@ class Baseline:
     previews: str | None = None  # the SHA-256 of NAME.previews
     sides: Mapping[str, str] = field(default_factory=dict)  # hashes; each side is stored as PNG too
     model: Mapping[str, Any] | None = None
+    scene_models: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by file name
     version: str = __version__
     format: int = FORMAT
     edited: bool = False  # the file has keys that render3d does not write
@@ -73,6 +74,7 @@ class Baseline:
             "pictures": self.pictures,
             "previews": self.previews,
             "model": self.model,
+            **({"scene_models": self.scene_models} if self.scene_models else {}),
             "sides": self.sides,
             "hashes": dict(sorted(self.hashes.items())),
         }
@@ -106,6 +108,7 @@ def read_baseline(path: Path) -> Baseline:
             previews=_typed(document["previews"], str, type(None)),
             sides={side: _typed(document["sides"][side], str) for side in SIDES if document["sides"]},
             model=None if document["model"] is None else _model(document["model"]),
+            scene_models={name: _model(facts) for name, facts in document.get("scene_models", {}).items()},
             version=_typed(document["render3d"], str),
             format=document["format"],
         )

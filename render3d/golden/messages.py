@@ -34,6 +34,8 @@ def notes(subject: Subject, old: Baseline, failed: bool) -> list[str]:
     found = []
     if subject.model is not None and old.format < FORMAT:
         found.append("this older baseline lacks the model's sides, bounds and materials; an update adds them")
+    if subject.scene_models and old.format < FORMAT:
+        found.append("this older baseline lacks the models' bounds and materials; an update adds them")
     if failed and old.version != __version__:
         found.append(f"the baseline was recorded by render3d {old.version}, and this is {__version__}")
     if failed and old.options != subject.options:
@@ -52,14 +54,29 @@ def _shape_faults(old: Baseline, subject: Subject) -> list[str]:
 
 
 def _model_faults(old: Baseline, subject: Subject) -> list[str]:
-    if subject.model is None or old.format < FORMAT:
+    if old.format < FORMAT:
         return []
-    if old.model is None:
+    if subject.model is None:
+        changes = list(_scene_model_changes(old, subject))
+    elif old.model is None:
         return ["the baseline has no record of the model's bounds, counts and materials"]
-    changes = subject.model.changes_from(old.model)
+    else:
+        changes = subject.model.changes_from(old.model)
     if (rest := len(changes) - _MOST_MODEL_CHANGES) > 1:
         return [*changes[:_MOST_MODEL_CHANGES], f"and {rest} more changes to the model"]
     return changes
+
+
+def _scene_model_changes(old: Baseline, subject: Subject) -> Iterator[str]:
+    gone = [name for name in old.scene_models if name not in subject.scene_models]
+    for name, facts in subject.scene_models.items():
+        if name in old.scene_models or gone:
+            # A file that was only renamed changes nothing.
+            recorded = old.scene_models[name if name in old.scene_models else gone.pop(0)]
+            yield from (f"{name}: {change}" for change in facts.changes_from(recorded))
+        else:
+            yield f"the baseline has no record of {name}"
+    yield from (f"{name} is no longer in the scene" for name in gone)
 
 
 def _frame_faults(outcome: Outcome, subject: Subject) -> Iterator[str]:

@@ -5,8 +5,10 @@ The camera frames a model wherever it is and however large, so pictures alone mi
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import MISSING, dataclass, fields, is_dataclass
+from itertools import chain, count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +18,16 @@ if TYPE_CHECKING:
 
 _COUNTS = ("parts", "vertices", "triangles", "lines", "points")
 _BOUNDS_TOLERANCE = 1e-6  # of the model's longest side: about the rounding of a file's numbers
+_PLAIN_NAMES = {
+    **dict.fromkeys(("pbr", "texture", "pixels"), ""),
+    "factor": "strength",
+    "metallic": "metallic value",
+    "emissive": "emissive color",
+    "ior": "index of refraction",
+    "double_sided": "double-sided setting",
+    "uv_set": "UV set",
+    "wrap": "wrap mode",
+}
 
 
 @dataclass(frozen=True)
@@ -43,11 +55,52 @@ class ModelFacts:
         self, old: Mapping[str, Any], new: Mapping[str, Any], above: str = ""
     ) -> Iterator[str]:
         for key in {**old, **new}:
-            before, now = (values.get(key, self.defaults.get(above + key)) for values in (old, new))
+            path = above + key
+            before, now = (values.get(key, self.defaults.get(path)) for values in (old, new))
             if isinstance(before, dict) and isinstance(now, dict):
-                yield from self._value_changes(before, now, f"{above}{key}.")
+                yield from self._value_changes(before, now, f"{path}.")
             elif before != now:
-                yield f"{above}{key} is {_text(now)}, not {_text(before)}"
+                yield f"the {_in_words(path)} {_value_change(key, before, now)}"
+
+
+def _in_words(path: str) -> str:
+    """A material's value as its author knows it: "pbr.sheen.color_map" is "sheen color texture"."""
+    if path == "pbr":
+        return "physical shading"
+    words = " ".join(_PLAIN_NAMES.get(part, part) for part in path.split(".")).replace("_", " ").split()
+    return " ".join("texture" if word == "map" else word for word in words)
+
+
+def _value_change(key: str, before: Any, now: Any) -> str:
+    if isinstance(before, dict) or isinstance(now, dict):
+        return "is gone" if now is None else "is new"
+    if key == "pixels":
+        old_size, new_size = (str(each).partition(" ")[0] for each in (before, now))
+        return "has other pixels" if old_size == new_size else f"is {new_size} pixels, not {old_size}"
+    return f"is {_value_text(now)}, not {_value_text(before)}"
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value_text, value))}]"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:g}" if isinstance(value, float) else "none" if value is None else str(value)
+
+
+def scene_model_facts(models: Mapping[tuple[Path, str | int | None], "Model"]) -> dict[str, ModelFacts]:
+    """Of each file and variant that a scene shows, by a name that is the same on any machine."""
+    facts: dict[str, ModelFacts] = {}
+    for path, variant in sorted(models, key=lambda each: (each[0].as_posix(), str(each[1]))):
+        name = path.name if variant is None else f"{path.name} ({variant})"
+        facts[_unused_name(name, facts)] = model_facts(models[path, variant])
+    return facts
+
+
+def _unused_name(name: str, taken: Container[str]) -> str:
+    return next(
+        each for each in chain([name], (f"{name} #{number}" for number in count(2))) if each not in taken
+    )
 
 
 def model_facts(model: "Model") -> ModelFacts:
@@ -55,9 +108,7 @@ def model_facts(model: "Model") -> ModelFacts:
     materials: dict[str, Any] = {}
     for surface in model.surfaces:
         if surface.name:  # the look of a part with no material is render3d's choice, not the file's
-            name, number = surface.name, 1
-            while name in materials:
-                name = f"{surface.name} #{(number := number + 1)}"
+            name = _unused_name(surface.name, materials)
             own = describer.describe_fields(surface, skip=("name", "material"))
             materials[name] = own | describer.describe_fields(surface.material)
     recorded = {

@@ -130,6 +130,7 @@ def _new_baseline(
         previews=hashlib.sha256(archive).hexdigest() if archive else None,
         sides={result.key: result.digest for result in results if isinstance(result.key, str)},
         model=subject.model.recorded if subject.model else None,
+        scene_models={name: facts.recorded for name, facts in subject.scene_models.items()},
     )
     return baseline, archive
 

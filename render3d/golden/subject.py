@@ -1,8 +1,8 @@
 """The subject of a check: a scene, a model, or frames from anywhere."""
 
 import shlex
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
@@ -12,7 +12,7 @@ import numpy as np
 from render3d.compare.measure import with_channels
 from render3d.errors import Render3dError
 from render3d.golden.baseline import SIDES, PictureKey
-from render3d.golden.model_facts import ModelFacts, model_facts
+from render3d.golden.model_facts import ModelFacts, model_facts, scene_model_facts
 from render3d.models.reading import MODEL_SUFFIXES
 from render3d.numeric.arrays import Pixels, Samples
 from render3d.world.options import VIEWS, Options
@@ -43,6 +43,7 @@ class Subject:
     options: str = ""
     sides: tuple[str, ...] = ()
     model: ModelFacts | None = None
+    scene_models: Mapping[str, ModelFacts] = field(default_factory=dict)  # by file name
 
 
 def source_subject(frames: "FrameSource") -> Subject:
@@ -57,14 +58,17 @@ def source_subject(frames: "FrameSource") -> Subject:
 def scene_subject(
     scene: "Scene", options: Options, source: Path | None = None, jobs: int | None = None
 ) -> Subject:
-    """A model gets its facts and, unless a view is chosen, all sides. `options` are only recorded."""
+    """Each model gets its facts; a lone one also all sides, unless a view is chosen.
+
+    `options` are only recorded.
+    """
     from render3d.render.renderer import Renderer
 
-    renderer = Renderer(scene, jobs=jobs)
+    renderer, context = Renderer(scene, jobs=jobs), scene.shots[0].graph.context  # shots share their assets
     subject = replace(source_subject(renderer), source=source, options=shlex.join(option_words(options)))
     file = next((file for file in scene.files[:1] if file.stem == scene.name), None)
     if file is None or file.suffix.lower() not in MODEL_SUFFIXES:
-        return subject
+        return replace(subject, scene_models=scene_model_facts(context.assets.models))
 
     def draw(keys: Sequence[PictureKey], convert: Convert[T]) -> Generator[T, None, None]:
         yield from renderer.draw([key for key in keys if isinstance(key, int)], convert)
@@ -73,7 +77,6 @@ def scene_subject(
             camera = {"orbit": {"azimuth": azimuth, "elevation": elevation}, "fov": _SIDE_FOV}
             yield convert(side, renderer.render(camera=camera).color)
 
-    context = scene.graph.context
     facts = model_facts(context.assets.model(file, context.options.strict, context.options.variant))
     return replace(subject, draw=draw, model=facts, sides=() if context.options.view else SIDES)
 
@@ -93,14 +96,14 @@ def frames_subject(frames: Sequence[Samples]) -> Subject:
 def option_words(options: Options) -> list[str]:
     """The options as a command line gives them."""
     words: list[str] = []
-    for field in fields(Options):
-        value: Any = getattr(options, field.name)
-        if value == field.default or field.name == "strict":
+    for option in fields(Options):
+        value: Any = getattr(options, option.name)
+        if value == option.default or option.name == "strict":
             continue
-        if field.name == "overrides":
+        if option.name == "overrides":
             words += [word for override in value for word in ("--set", override)]
-        elif field.name == "size":
+        elif option.name == "size":
             words += ["--size", "{}x{}".format(*value)]
         else:
-            words += [f"--{field.name.replace('_', '-')}", *([] if value is True else [str(value)])]
+            words += [f"--{option.name.replace('_', '-')}", *([] if value is True else [str(value)])]
     return words

@@ -37,6 +37,11 @@ class Assets:
         """Every file read or tried so far, and then the others that the scene names and so needs."""
         return tuple(self._files | dict.fromkeys(self._expected))
 
+    @property
+    def models(self) -> dict[tuple[Path, str | int | None], Model]:
+        """Every model read so far, by its file and variant."""
+        return dict(self._models)
+
     def record(self, *paths: Path) -> None:
         """Note files that the picture depends on. Call it before reading them, since that may fail."""
         self._files.update(dict.fromkeys(paths))

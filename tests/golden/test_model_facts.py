@@ -84,6 +84,26 @@ def test_a_chosen_view_drops_the_other_sides_but_not_the_facts(check_stl):
     assert [check_stl(each)["status"] for each in (BOX, BOX * 2)] == ["passed", "failed"]
 
 
+def test_a_model_within_a_scene_is_checked_by_its_facts(run):
+    def check(*files, flags=()):
+        objects = [{"type": "model", "file": file} for file in files]
+        Path("scene.json").write_text(json.dumps({"objects": objects}))
+        return json.loads(run("test", "scene.json", "--json", *SMALL, *flags)[1])["results"][0]["messages"]
+
+    save_stl(BOX)
+    check("part.stl", flags=["--update"])
+    Path("part.stl").rename("renamed.stl")
+    assert check("renamed.stl") == []
+    save_stl(BOX * 25.4)
+    assert check("part.stl")[0] == "part.stl: the model is 25.4 times its recorded size"
+    save_stl(BOX[:-1])
+    assert check("part.stl")[-1] == "part.stl: the count of triangles is 11, not 12"
+    assert "the baseline has no record of renamed.stl" in check("part.stl", "renamed.stl")
+    check("part.stl", "renamed.stl", flags=["--update"])
+    assert check("renamed.stl", "part.stl") == []
+    assert "part.stl is no longer in the scene" in check("renamed.stl")
+
+
 def test_the_fixture_checks_a_models_facts(golden, run):
     save_stl(BOX)
     golden = replace(golden, folder=Path("golden"), update=True)
@@ -106,14 +126,18 @@ def painted(run):
     [
         (
             lambda: Path("part.mtl").write_text(MTL + "d 0.5\n"),
-            "color is [1.0, 1.0, 1.0, 0.5], not [1, 1, 1, 1]",
+            "the color is [1, 1, 1, 0.5], not [1, 1, 1, 1]",
         ),
         (
             lambda: Path("part.mtl").write_text(MTL + "Ke 1 0 0\n"),
-            "emissive is [1.0, 0.0, 0.0], not [0, 0, 0]",
+            "the emissive color is [1, 0, 0], not [0, 0, 0]",
         ),
-        (lambda: Path("part.mtl").write_text(MTL.replace("map_Kd", "#")), "color_map is none, not"),
-        (lambda: Image.new("RGB", (4, 2), "snow").save("label.png"), 'color_map.texture.pixels is "4x2 '),
+        (lambda: Path("part.mtl").write_text(MTL.replace("map_Kd", "#")), "the color texture is gone"),
+        (lambda: Image.new("RGB", (4, 2), "snow").save("label.png"), "the color texture has other pixels"),
+        (
+            lambda: Image.new("RGB", (2, 2), "white").save("label.png"),
+            "the color texture is 2x2 pixels, not 4x2",
+        ),
     ],
 )
 def test_a_changed_material_value_fails_though_no_pixel_shows_it(run, painted, change, message):
@@ -144,6 +168,6 @@ def test_a_field_that_a_later_release_adds_counts_only_away_from_its_default(pai
 
     assert changes() == []
     assert changes(thickness=2.0, later_coat=Coat(0.25)) == [
-        'material "paint": thickness is 2.0, not "inf"',
-        'material "paint": later_coat.weight is 0.25, not 0.0',
+        'material "paint": the thickness is 2, not inf',
+        'material "paint": the later coat weight is 0.25, not 0',
     ]
