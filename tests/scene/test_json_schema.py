@@ -42,7 +42,7 @@ def box(**keys):
         ({"lights": [{"type": "ambient", "shadows": True}]}, False),
         ({"objects": [{"type": "cube"}]}, False),
         ({"objects": [{"type": "lines"}]}, False),
-        (box(radius=1), False),
+        (box(tube=1), False),
         (box(position=[0, 1]), False),
         (box(position={"from": [0, 0, 0]}), False),
         (box(material={"opacity": 2}), False),
