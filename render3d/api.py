@@ -1,5 +1,6 @@
 """The Python API. `render3d` exports it."""
 
+import math
 import operator
 import os
 from collections.abc import Generator, Iterable, Mapping, Sequence
@@ -17,7 +18,7 @@ from render3d.render.renderer import Renderer
 from render3d.render.source import FrameSource
 from render3d.world import loading
 from render3d.world.loading import Source
-from render3d.world.options import Options
+from render3d.world.options import Moment, Options
 from render3d.world.scene import Scene
 
 Frames: TypeAlias = int | range | slice | None
@@ -101,11 +102,17 @@ def render_to(
     return target.files(numbers)
 
 
-def frame_numbers(source: FrameSource, frames: Frames, target: Target | None = None) -> range:
+def frame_numbers(source: FrameSource, frames: Frames | Moment, target: Target | None = None) -> range:
     """The frames that a caller means, checked against the source, and against what `target` can hold."""
     count = source.frame_count
     if frames is None:
         numbers = range(count)
+    elif isinstance(frames, Moment):
+        nearest = math.floor(Fraction(frames.seconds) * source.fps + Fraction(1, 2))
+        if count > 1 and nearest > count:
+            lasts = f"the scene lasts {float(count / source.fps):g} s"
+            raise Render3dError(f"{source.name}: there is no time {float(frames.seconds):g} s; {lasts}")
+        numbers = range(count)[min(nearest, count - 1) :][:1]
     elif isinstance(frames, range | slice):
         start, stop = (
             0 if frames.start is None else frames.start,
@@ -133,7 +140,9 @@ def frame_numbers(source: FrameSource, frames: Frames, target: Target | None = N
                 "for a sequence, name a folder (frames/) or a pattern (frames/%04d.png)"
             )
         log.info(
-            "%s holds one frame, so it gets the first of %d; choose another with --frame", target.path, count
+            "%s holds one frame, so it gets the first of %d; choose another with --frame or --time",
+            target.path,
+            count,
         )
         return numbers[:1]
     if target and target.format in ("mp4", "webm", "mov") and not source.animated:
@@ -143,7 +152,9 @@ def frame_numbers(source: FrameSource, frames: Frames, target: Target | None = N
 
 def describe_clip(source: FrameSource, numbers: range, jobs: int | None = None) -> ClipSpec:
     fps = source.fps / numbers.step  # skipping frames keeps the speed
-    return ClipSpec(source.size, fps, numbers, source.frame_count, source.transparent, source.files, jobs)
+    return ClipSpec(
+        source.size, fps, numbers, source.frame_count, source.transparent, source.files, jobs, source.audio
+    )
 
 
 def write_frames(

@@ -103,7 +103,8 @@ class _Dispatcher:
         width, height = pending.clip.size
         is_short = width * height * len(pending.clip.numbers) <= WHOLE_JOB_PIXELS
         has_sequence = any(target.numbering for target in pending.targets)
-        if is_short and not has_sequence and self.jobs_left >= self._connection.slots:
+        needs_files = bool(pending.clip.audio)  # a worker keeps a scene's files only while it loads
+        if is_short and not (has_sequence or needs_files) and self.jobs_left >= self._connection.slots:
             # With jobs enough for every worker, encoding there too keeps this machine from being the limit.
             work = partial(remote.write_files, pending.clip, pending.targets)
             _publish(lambda: self._receive(submit(work)), pending)

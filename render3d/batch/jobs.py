@@ -12,7 +12,7 @@ from render3d.errors import Render3dError
 from render3d.inputs import Input
 from render3d.limits import MAX_BATCH_JOBS
 from render3d.output.targets import Numbering, Target, sequence_in
-from render3d.world.options import Options
+from render3d.world.options import Moment, Options, Selection
 
 SEQUENCE = "frames"  # the format that asks for numbered PNGs
 DEFAULT_ROW_NAME = "{scene}-{row}"
@@ -26,7 +26,7 @@ class Job:
     name: str  # its outputs' path within out_dir, without a suffix
     formats: tuple[str, ...] = ()  # none: PNG for a still, MP4 for an animation
     options: Options = Options()  # noqa: RUF009 (frozen)
-    frames: int | slice | None = None
+    frames: Selection = None
     row: int | None = None  # of the table, from 1
     problems: tuple[str, ...] = ()  # of its row; they fail the job
 
@@ -36,7 +36,7 @@ class Job:
 
     def kinds(self, animated: bool) -> tuple[str, ...]:
         """The formats to write."""
-        return self.formats or ("mp4" if animated and not isinstance(self.frames, int) else "png",)
+        return self.formats or ("mp4" if animated and not isinstance(self.frames, int | Moment) else "png",)
 
     def targets(self, animated: bool) -> dict[str, Target]:
         """By format. The batch checks for itself what they would replace."""

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +51,19 @@ def load_here(job: Job, write_pending: Callable[[Scene, PendingOutputs], None]) 
     scene = load_scene(job.source, job.options)
     source = Renderer(scene)
     clip = describe_clip(source, frame_numbers(source, job.frames))
-    return LoadedJob(clip, scene.animated, partial(write_pending, scene), scene.missing)
+
+    def write(pending: PendingOutputs) -> None:
+        if (
+            job.frames is None
+            and len(clip.numbers) > 1
+            and any(each.holds_one_frame for each in pending.targets)
+        ):
+            from render3d.render.overview import poster_frame
+
+            pending = replace(pending, clip=replace(pending.clip, poster=poster_frame(source, clip.numbers)))
+        write_pending(scene, pending)
+
+    return LoadedJob(clip, scene.animated, write, scene.missing)
 
 
 def run_job(task: Task, load: Callable[[Job], LoadedJob]) -> Result:

@@ -17,7 +17,7 @@ from render3d.cli.progress import Progress
 from render3d.errors import OutputError, Render3dError
 from render3d.output.targets import FORMATS, format_named
 from render3d.workers import core_count
-from render3d.world.options import Options
+from render3d.world.options import Options, Selection
 
 if TYPE_CHECKING:
     from render3d.batch.records import Result
@@ -96,7 +96,7 @@ def batch(
     no_index: bool,
     shard: tuple[int, int] | None,
     scheduler: str | None,
-    frames: int | slice | None,
+    frames: Selection,
     options: Options,
     jobs: int | None,
 ) -> None:

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import fields
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -12,7 +13,7 @@ import click
 
 from render3d.limits import MAX_JOBS
 from render3d.scene import ENVIRONMENTS, RASTERS, SAMPLE_COUNTS, UP_AXES
-from render3d.world.options import VIEWS, Options
+from render3d.world.options import VIEWS, Moment, Options
 
 Command: TypeAlias = Callable[..., Any]
 
@@ -37,10 +38,24 @@ def _seconds(text: str) -> float:
 
 
 def _span(text: str) -> slice:
-    found = re.fullmatch(r"(\d*):(\d*)", text.strip())
+    found = re.fullmatch(r"(\d*):(\d*)(?::(0*[1-9]\d*)?)?", text.strip())
     if not found:
-        raise ValueError(f"{text!r} is not a range of frames; write A:B, as in 0:30 for the first thirty")
+        raise ValueError(f"{text!r} is not a range of frames; write A:B or A:B:STEP, as in 0:30 or ::2")
     return slice(*(int(end) if end else None for end in found.groups()))
+
+
+def _moment(text: str) -> Moment:
+    if not (found := re.fullmatch(r"(\d{1,12}\.?\d*|\.\d+) ?s?", text.strip())):
+        raise ValueError(f"{text!r} is not a time; write a number of seconds from 0 up, as in 1.5")
+    return Moment(Decimal(found[1]))
+
+
+def byte_count(text: str) -> int:
+    units = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+    found = re.fullmatch(r"(\d{0,15}\.?\d+) ?([kmg]i?|)b?", text.strip().lower())
+    if not found or (count := int(Fraction(found[1]) * units[found[2]])) < 100:
+        raise ValueError(f"{text!r} is not a file's size; write a number and a unit, as in 2MB or 500kB")
+    return count
 
 
 def _word(*words: str) -> click.Choice[str]:
@@ -48,7 +63,7 @@ def _word(*words: str) -> click.Choice[str]:
 
 
 _SCENE_OPTIONS = (
-    click.option("--size", type=_size, metavar="WxH", help="Size in pixels. The framing is kept."),
+    click.option("--size", type=_size, metavar="WxH", help="Size in pixels. Another shape crops nothing."),
     click.option("--fps", type=_rate, metavar="R", help="Frames a second: a number or a ratio."),
     click.option("--samples", type=click.Choice(SAMPLE_COUNTS), help="Antialiasing samples a pixel."),
     click.option("--raster", type=_word(*RASTERS), help="The rasterizer."),
@@ -97,16 +112,18 @@ def scene_options(command: Command) -> Command:
 
 
 def frame_options(command: Command) -> Command:
-    """Add --frame and --frames. The command receives `frames: int | slice | None`, for `frame_numbers`."""
+    """Add --frame, --time and --frames. The command receives `frames: Selection`, for `frame_numbers`."""
 
     @click.option("--frame", type=int, metavar="N", help="Only this frame. The first is 0.")
+    @click.option("--time", type=_moment, metavar="SECONDS", help="Only the frame nearest to this time.")
     @click.option(
-        "--frames", type=_span, metavar="A:B", help="Only the frames from A up to, not including, B."
+        "--frames", type=_span, metavar="A:B[:STEP]", help="Only the frames from A up to, not including, B."
     )
     @functools.wraps(command)
-    def gather(frame: int | None, frames: slice | None, **given: Any) -> Any:
-        if frame is not None and frames is not None:
-            raise click.UsageError("give either --frame or --frames")
-        return command(frames=frames if frame is None else frame, **given)
+    def gather(frame: int | None, time: Moment | None, frames: slice | None, **given: Any) -> Any:
+        chosen = [each for each in (frame, time, frames) if each is not None]
+        if len(chosen) > 1:
+            raise click.UsageError("give either --frame, --time or --frames")
+        return command(frames=chosen[0] if chosen else None, **given)
 
     return gather

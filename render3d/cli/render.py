@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import click
 
 from render3d.cli.console import counted, say
-from render3d.cli.options import frame_options, jobs_option, scene_options
+from render3d.cli.options import byte_count, frame_options, jobs_option, scene_options
 from render3d.cli.progress import Progress
+from render3d.limits import MAX_SHEET_FRAMES
 from render3d.output.targets import Target, parse_target
-from render3d.world.options import Options
+from render3d.world.options import Moment, Options, Selection
 
 if TYPE_CHECKING:
     from render3d.world.scene import Scene
@@ -25,6 +26,8 @@ Examples:
   render3d render scene.yaml -o loop.gif --size 640x360 --fps 25
   render3d render scene.yaml -o frames/ --frames 0:30
   render3d render scene.yaml --frame 45 --set camera.fov=30 --watch
+  render3d render scene.yaml --sheet 12
+  render3d render scene.yaml -o loop.gif --max-size 2MB
   render3d render part.stl -o part.png --view iso --background transparent
   render3d render fox.glb --turntable 4 -o fox.mp4
 """
@@ -40,6 +43,18 @@ Examples:
     "(frames/%04d.png) for a PNG sequence.  [default: outputs/NAME.png or outputs/NAME.mp4]",
 )
 @frame_options
+@click.option(
+    "--sheet",
+    type=click.IntRange(1, MAX_SHEET_FRAMES),
+    metavar="N",
+    help="N evenly spaced frames in one picture.",
+)
+@click.option(
+    "--max-size",
+    type=byte_count,
+    metavar="BYTES",
+    help="The best GIF, WebP, MP4 or WebM that fits, as in 2MB.",
+)
 @scene_options
 @jobs_option
 @click.option("--force", is_flag=True, help="Replace even a file that is not an earlier render of INPUT.")
@@ -47,32 +62,49 @@ Examples:
 def render(
     source: str,
     output: str | None,
-    frames: int | slice | None,
+    frames: Selection,
+    sheet: int | None,
+    max_size: int | None,
     options: Options,
     jobs: int | None,
     force: bool,
     watch: bool,
 ) -> None:
     """Render a scene or a model file to a picture or a video."""
+    if sheet and max_size:
+        raise click.UsageError("give either --sheet or --max-size")
     named_target = None if output is None else parse_target(output)
 
-    from render3d.api import frame_numbers, write_frames
+    from render3d.api import describe_clip, frame_numbers, write_frames
     from render3d.output.ownership import Owner, path_from
     from render3d.render.renderer import Renderer
     from render3d.world.loading import load_scene
 
     def write(scene: "Scene") -> None:
         started = time.monotonic()
-        suffix = "mp4" if scene.animated and not isinstance(frames, int) else "png"
-        usual = Target(DEFAULT_FOLDER / f"{scene.name}.{suffix}", suffix, force=False)
+        is_video = scene.animated and not sheet and not isinstance(frames, int | Moment)
+        suffix, stem = "mp4" if is_video else "png", f"{scene.name}-sheet" if sheet else scene.name
+        usual = Target(DEFAULT_FOLDER / f"{stem}.{suffix}", suffix, force=False)
         target = named_target or usual
         if _has_default_name(target.path, scene.name):
             target = replace(target, owner=Owner("render", path_from(DEFAULT_FOLDER, Path(source))))
         target = replace(target, force=target.force or force)
+        _check_format(target, sheet, max_size)
         renderer = Renderer(scene, jobs=jobs)
-        numbers = frame_numbers(renderer, frames, target)
+        numbers = frame_numbers(renderer, frames, None if sheet else target)
         with Progress(target.path.name, "frames") as progress:
-            written = write_frames(renderer, [target], numbers, jobs, progress)
+            if sheet:
+                from render3d.render.overview import Sheet, evenly_spaced
+
+                written = len(shown := evenly_spaced(numbers, sheet))
+                write_frames(Sheet(renderer, shown, progress), [target], range(1), jobs)
+            elif max_size:
+                from render3d.output.fitting import write_fitted
+
+                clip = describe_clip(renderer, numbers, jobs)
+                written = write_fitted(clip, target, renderer.draw, max_size, progress)
+            else:
+                written = write_frames(renderer, [target], numbers, jobs, progress)
         say(f"wrote {target.path} ({counted(written, 'frame')}, {time.monotonic() - started:.1f} s)")
 
     if watch:
@@ -87,3 +119,10 @@ def _has_default_name(path: Path, name: str) -> bool:
     """Whether a render without `-o` may come to replace this file, which then needs a seal."""
     is_in_folder = os.path.realpath(path.parent) == os.path.realpath(DEFAULT_FOLDER)
     return is_in_folder and path.name in (f"{name}.png", f"{name}.mp4")
+
+
+def _check_format(target: Target, sheet: int | None, max_size: int | None) -> None:
+    if sheet and not target.holds_one_frame:
+        raise click.UsageError("--sheet makes one picture; give -o a name such as sheet.png or sheet.jpg")
+    if max_size and target.format not in ("gif", "webp", "mp4", "webm"):
+        raise click.UsageError("--max-size fits a .gif, .webp, .mp4 or .webm file; name one with -o")

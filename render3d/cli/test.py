@@ -16,7 +16,7 @@ from render3d.compare.tolerance import Tolerance
 from render3d.errors import Render3dError
 from render3d.golden.shell import shell_command
 from render3d.inputs import find_inputs
-from render3d.world.options import Options
+from render3d.world.options import Moment, Options, Selection
 
 if TYPE_CHECKING:
     from render3d.golden.outcome import SuiteResult
@@ -84,7 +84,7 @@ def test(
     junit: Path | None,
     as_json: bool,
     tolerance: Tolerance,
-    frames: int | slice | None,
+    frames: Selection,
     options: Options,
     jobs: int | None,
 ) -> int:
@@ -165,9 +165,12 @@ def _parse_options(text: str) -> Options:
     return parsed
 
 
-def _frame_words(frames: int | slice | None) -> list[str]:
+def _frame_words(frames: Selection) -> list[str]:
     if isinstance(frames, slice):
-        return ["--frames", f"{frames.start or ''}:{frames.stop or ''}"]
+        step = f":{frames.step}" if frames.step else ""
+        return ["--frames", f"{frames.start or ''}:{frames.stop or ''}{step}"]
+    if isinstance(frames, Moment):
+        return ["--time", f"{frames.seconds:f}"]
     return [] if frames is None else ["--frame", str(frames)]
 
 

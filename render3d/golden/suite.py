@@ -17,7 +17,7 @@ from render3d.golden.record import listed_files, source_path, unchanged_files
 from render3d.golden.subject import scene_subject
 from render3d.inputs import walk_files
 from render3d.output.staging import as_write_error
-from render3d.world.options import Options
+from render3d.world.options import Options, Selection
 
 # Once a report's images weigh this much, each further scene shows only one frame at full size.
 REPORT_BYTES = 30 << 20
@@ -74,7 +74,7 @@ def check_scenes(
     folder: Path,
     options: Options,
     policy: Policy,
-    frames: int | slice | None = None,
+    frames: Selection = None,
     jobs: int | None = None,
     parse_options: Callable[[str], Options] | None = None,
 ) -> Iterator[Outcome]:

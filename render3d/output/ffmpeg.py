@@ -15,7 +15,8 @@ import imageio_ffmpeg
 from render3d.errors import OutputError
 from render3d.limits import MAX_VIDEO_PIXELS
 from render3d.numeric.arrays import Pixels
-from render3d.output.writer import Draft, Writer
+from render3d.output.writer import MAX_LOSS, Draft, Writer
+from render3d.sound.track import SAMPLE_RATE
 
 _THREADS = 8  # the same everywhere, since x264 gives other pixels with another count
 _PIPE_BYTES = 1 << 20  # Linux's usual 64 KiB takes some sixty context switches a frame
@@ -25,11 +26,35 @@ _TO_BT709 = (
 )
 
 
+def _sound_input(draft: Draft) -> tuple[str, ...]:
+    """Mix the sound of the clip's frames into a file beside the draft, and say how FFmpeg reads it."""
+    from render3d.sound.mixing import mix_tracks
+
+    clip, path = draft.clip, draft.path.with_suffix(".sound")
+    start = clip.numbers.start / (clip.fps * clip.numbers.step)
+    with draft.open(path) as file:
+        mix_tracks(clip.audio, float(start), float(len(clip.numbers) / clip.fps), file)
+    return "-f", "f32le", "-ar", str(SAMPLE_RATE), "-ac", "2", "-i", f"file:{path}"
+
+
+def sound_rate(best: int, loss: int) -> str:
+    """Bits a second, for FFmpeg: from `best` thousand down to a quarter of that."""
+    return f"{best - best * 3 * loss // (4 * MAX_LOSS)}k"
+
+
 class FfmpegWriter(Writer):
-    """Takes RGBA frames of `size`. FFmpeg converts them to `pixel_format`, and applies `encoding`."""
+    """Takes RGBA frames of `size`. FFmpeg converts them to `pixel_format`, and applies `encoding`.
+
+    If the clip has sound, `sound_encoding` is applied to that.
+    """
 
     def __init__(
-        self, draft: Draft, size: tuple[int, int], pixel_format: str, encoding: Sequence[str]
+        self,
+        draft: Draft,
+        size: tuple[int, int],
+        pixel_format: str,
+        encoding: Sequence[str],
+        sound_encoding: Sequence[str],
     ) -> None:
         clip = draft.clip
         self.numbers = clip.numbers
@@ -43,6 +68,7 @@ class FfmpegWriter(Writer):
             *(program, "-nostdin", "-loglevel", "error", "-xerror", "-filter_threads", "1"),
             *("-f", "rawvideo", "-pixel_format", "rgba", "-video_size", f"{size[0]}x{size[1]}"),
             *("-framerate", str(clip.fps), "-i", "pipe:0"),
+            *((*_sound_input(draft), *sound_encoding) if clip.audio else ()),
             *("-vf", _TO_BT709, "-pix_fmt", pixel_format, "-threads", str(_THREADS), *encoding),
             f"file:{draft.path}",  # without the prefix, a colon in the path would name a protocol
         ]

@@ -1,12 +1,13 @@
 """MP4 that plays everywhere: H.264, 4:2:0, with its index at the front."""
 
 from render3d.errors import log
-from render3d.output.ffmpeg import FfmpegWriter
+from render3d.output.ffmpeg import FfmpegWriter, sound_rate
 from render3d.output.pixels import padded_to_even
 from render3d.output.writer import Draft
 
 # "veryfast" comes within 1 dB of "medium" at this quality, in half the time.
-_ENCODING = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "18", "-movflags", "+faststart", "-f", "mp4")
+_ENCODING = ("-c:v", "libx264", "-preset", "veryfast", "-movflags", "+faststart", "-f", "mp4")
+_CRF = 18
 _TRACK_NAME = ("-metadata:s:v", "handler_name=Video")  # unlike FFmpeg's own, by which unsealed.py knows 0.1.0
 
 
@@ -20,4 +21,6 @@ class Mp4Writer(FfmpegWriter):
             log.warning(
                 "%s: H.264 needs even sides, so %dx%d is padded to %dx%d", draft.name, width, height, *even
             )
-        super().__init__(draft, even, "yuv420p", (*_TRACK_NAME, *_ENCODING))
+        loss = draft.clip.loss
+        encoding = (*_TRACK_NAME, "-crf", str(_CRF + loss), *_ENCODING)
+        super().__init__(draft, even, "yuv420p", encoding, ("-c:a", "aac", "-b:a", sound_rate(192, loss)))

@@ -13,4 +13,4 @@ class ProresWriter(FfmpegWriter):
 
     def __init__(self, draft: Draft) -> None:
         pixel_format = "yuva444p10le" if draft.clip.transparent else "yuv444p10le"
-        super().__init__(draft, draft.clip.size, pixel_format, _ENCODING)
+        super().__init__(draft, draft.clip.size, pixel_format, _ENCODING, ("-c:a", "pcm_s16le"))

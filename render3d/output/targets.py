@@ -19,15 +19,16 @@ class Format:
     animated: bool
     alpha: bool
     max_side: int  # in pixels, as the format or its encoder has it
+    sound: bool = False
 
 
 FORMATS = {
     "png": Format("png.PngWriter", animated=False, alpha=True, max_side=2**31 - 1),
     "jpg": Format("jpeg.JpegWriter", animated=False, alpha=False, max_side=65_500),
-    "mp4": Format("mp4.Mp4Writer", animated=True, alpha=False, max_side=16_384),
+    "mp4": Format("mp4.Mp4Writer", animated=True, alpha=False, max_side=16_384, sound=True),
     "gif": Format("gif.GifWriter", animated=True, alpha=True, max_side=65_535),
-    "webm": Format("webm.WebmWriter", animated=True, alpha=True, max_side=16_384),
-    "mov": Format("prores.ProresWriter", animated=True, alpha=True, max_side=16_384),
+    "webm": Format("webm.WebmWriter", animated=True, alpha=True, max_side=16_384, sound=True),
+    "mov": Format("prores.ProresWriter", animated=True, alpha=True, max_side=16_384, sound=True),
     "webp": Format("webp.WebpWriter", animated=True, alpha=True, max_side=MAX_WEBP_SIDE),
     "apng": Format("apng.ApngWriter", animated=True, alpha=True, max_side=2**31 - 1),
 }

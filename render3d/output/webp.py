@@ -4,6 +4,7 @@ single frames, which are wrapped in the animation's chunks one by one."""
 import errno
 import io
 import struct
+from functools import partial
 
 from PIL import Image
 
@@ -21,10 +22,10 @@ _REPLACE_PIXELS = b"\x02"
 _RIFF_HEADER_BYTES, _VP8X_BYTES = 12, 18
 
 
-def encode_frame(frame: Pixels) -> bytes:
+def encode_frame(frame: Pixels, quality: int = QUALITY) -> bytes:
     """The picture chunks of a still WebP: alpha if there is any, then colour."""
     file = io.BytesIO()
-    Image.fromarray(frame).save(file, "WEBP", quality=QUALITY, method=EFFORT)
+    Image.fromarray(frame).save(file, "WEBP", quality=quality, method=EFFORT)
     chunks = file.getvalue()[_RIFF_HEADER_BYTES:]
     return chunks[_VP8X_BYTES:] if chunks.startswith(b"VP8X") else chunks
 
@@ -38,10 +39,9 @@ def _three_bytes(*values: int) -> bytes:
 
 
 class WebpWriter(Writer):
-    prepare = staticmethod(encode_frame)
-
     def __init__(self, draft: Draft) -> None:
         self.numbers = self._delays = frame_delays(draft, 1000, SHORTEST_DELAY, _LONGEST_DELAY)
+        self.prepare = partial(encode_frame, quality=QUALITY - 3 * draft.clip.loss)
         width, height = draft.clip.size
         self._extent = _three_bytes(width - 1, height - 1)
         flags = _ANIMATED | (_HAS_ALPHA if draft.clip.transparent else 0)

@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from render3d.numeric.arrays import Pixels
+from render3d.sound.track import Track
+
+MAX_LOSS = 16
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,9 @@ class ClipSpec:
     transparent: bool = False  # some frame may have alpha below 255
     inputs: tuple[Path, ...] = ()  # files that must not be overwritten
     jobs: int | None = None  # cores that a writer may use; None is all
+    audio: tuple[Track, ...] = ()
+    poster: int | None = None  # what a file of one frame gets, if not the first
+    loss: int = 0  # up to MAX_LOSS: how much coarser than usual MP4, WebM and WebP are encoded
 
 
 @dataclass(frozen=True)

@@ -47,13 +47,15 @@ def write_clip(
 ) -> int:
     """Write `clip` to each target, and return how many frames were drawn.
 
-    A target that holds one frame gets the first, and a GIF or WebP may drop some.
+    A target that holds one frame gets the poster, and a GIF or WebP may drop some.
     With a `resume_key`, a sequence continues from where a failed run with that key stopped.
     """
     with staged(clip, targets, resume_key, before_publishing) as drafts, ExitStack() as cleanup:
         writers = [
             _start(target, draft, clip, cleanup) for target, draft in zip(targets, drafts, strict=True)
         ]
+        if clip.audio and (silent := [each.name for each in targets if not FORMATS[each.format].sound]):
+            log.info("%s: the audio is left out; only .mp4, .webm and .mov hold sound", ", ".join(silent))
         convert = _Preparation(tuple((writer.numbers, writer.prepare) for writer in writers))
         numbers = [number for number in clip.numbers if any(number in writer.numbers for writer in writers)]
         if numbers:
@@ -124,7 +126,8 @@ def _start(target: Target, draft: Path, clip: ClipSpec, cleanup: ExitStack) -> W
     module, name = kind.writer.split(".")
     writer_class = getattr(import_module(f"render3d.output.{module}"), name)
     if target.holds_one_frame:
-        clip = replace(clip, numbers=clip.numbers[:1])
+        number = clip.numbers[0] if clip.poster is None else clip.poster
+        clip = replace(clip, numbers=range(number, number + 1))
     writer: Writer
     with as_write_error(target.path):
         if target.numbering:

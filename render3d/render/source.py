@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from render3d.numeric.arrays import Pixels
+from render3d.sound.track import Track
 
 Converted = TypeVar("Converted")
 
@@ -20,6 +21,7 @@ class FrameSource(Protocol):
     animated: bool
     transparent: bool  # some frame may have alpha below 255
     files: tuple[Path, ...]  # that the frames depend on
+    audio: tuple[Track, ...]
 
     def draw(
         self, numbers: Sequence[int], convert: Callable[[int, Pixels], Converted]

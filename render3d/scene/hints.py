@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from os.path import commonprefix
 
 _LONGEST = 80
 _MOST_COMPARED = 1000
@@ -24,11 +25,42 @@ def listed(words: Iterable[str], last: str = "or") -> str:
 
 def closest(word: str, known: Iterable[str]) -> str | None:
     """The known word that `word` is probably a slip for."""
-    import difflib
+    from difflib import SequenceMatcher
 
+    typed = word[:_LONGEST].lower()
     by_lower_case = {each[:_LONGEST].lower(): each for each in islice(known, _MOST_COMPARED)}
-    close = difflib.get_close_matches(word[:_LONGEST].lower(), by_lower_case, n=1, cutoff=0.65)
-    return by_lower_case[close[0]] if close else None
+    matcher, likeness = SequenceMatcher(b=typed), {}
+    for other in by_lower_case:
+        matcher.set_seq1(other)
+        if matcher.quick_ratio() >= 0.5 and _is_slip(typed, other):
+            likeness[other] = matcher.ratio()
+    return by_lower_case[max(likeness, key=likeness.__getitem__)] if likeness else None
+
+
+def _is_slip(typed: str, other: str) -> bool:
+    """Whether two words differ by a few keystrokes, or only in how they end."""
+    (stem, _, suffix), (other_stem, _, other_suffix) = typed.rpartition("."), other.rpartition(".")
+    if stem and other_stem:  # files: a suffix that they share makes them no more alike
+        return stem == other_stem or (suffix == other_suffix and _is_slip(stem, other_stem))
+    shorter, longer = sorted(map(len, (typed, other)))
+    same_start = len(commonprefix([typed, other]))
+    if same_start >= 5 or (same_start == shorter >= 3 and longer <= 2 * shorter + 1):
+        return True
+    allowed = 0 if longer < 3 else 1 if longer < 7 else 2 if longer < 12 else 3
+    return longer - shorter <= allowed and _edit_distance(typed, other) <= allowed
+
+
+def _edit_distance(first: str, second: str) -> int:
+    """How many letters must be added, removed, replaced or swapped with a neighbour."""
+    rows = [list(range(len(second) + 1))]
+    for i, letter in enumerate(first):
+        row = [i + 1]
+        for j, other in enumerate(second):
+            cost = min(rows[-1][j + 1] + 1, row[j] + 1, rows[-1][j] + (letter != other))
+            is_swap = i and j and letter == second[j - 1] and other == first[i - 1]
+            row.append(min(cost, rows[-2][j - 1] + 1) if is_swap else cost)
+        rows.append(row)
+    return rows[-1][-1]
 
 
 def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:

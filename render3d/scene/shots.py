@@ -153,7 +153,7 @@ class ShotReader:
 
     def _add_audio(self, layer: _Layer, node: SceneNode, number: int) -> None:
         """A layer's sound plays once, through all the shots that it is a layer of."""
-        document = Document(SceneNode(audio=node.audio), partial(_locate, {}, layer))
+        document = Document(SceneNode(audio=node.audio, seed=node.seed), partial(_locate, {}, layer))
         document, shots = self._audio.get(layer, (document, range(number, number)))
         self._audio[layer] = document, range(shots.start, number + 1)
 

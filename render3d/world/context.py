@@ -47,8 +47,10 @@ class Context:
         self.assets = assets
 
         self.size = options.size or root.size  # of the output
-        # Pixels of the output for each pixel that the scene speaks of. The view's height is what stays.
-        self.pixel_scale = self.size[1] / root.size[1]
+        # Pixels of the output for each pixel that the scene speaks of. All of its own frame stays in view.
+        self.pixel_scale = min(self.size[0] / root.size[0], self.size[1] / root.size[1])
+        # The height of that frame in the output, whose whole height it is unless the output is narrower.
+        self.view_height = min(self.size[1], self.size[0] * root.size[1] / root.size[0])
         self.fps: Fraction = options.fps or root.fps
         duration = options.turntable or root.duration
         self.duration = duration and max(duration, _SHORTEST_SECONDS)  # None in a still

@@ -70,11 +70,18 @@ def _build(name: str, document: Document, options: Options, assets: Assets) -> S
     if document.shots:
         from render3d.world.montage import Montage
 
-        scene = Montage(name, document, options, assets)
+        scene = montage = Montage(name, document, options, assets)
+        spans = montage.spans
+        sounds = [(each, spans[shots[0]].start, spans[shots[-1]].stop) for each, shots in document.audio]
     else:
         context = Context(document, options, assets)
         check_length(context.duration or 0.0, context.fps)
         scene = Scene(name, context)
+        sounds = [(document, 0, scene.frame_count)] if document.root.audio else []
+    for each, first, stop in sounds:
+        from render3d.world.soundtrack import sound_tracks
+
+        scene.audio += tuple(sound_tracks(each, float(first / scene.fps), float(stop / scene.fps)))
     return scene
 
 
@@ -94,6 +101,10 @@ def _around_model(path: Path, options: Options, assets: Assets) -> Document:
         document = _read_document({"objects": [node]}, replace(options, params=()))
     else:
         document = Document(SceneNode(objects=(ModelNode(file=path),)))
+    if options.size and not any(each.lstrip().startswith("size") for each in options.overrides):
+        # A model has no shape of its own to keep in view.
+        (width, height), own_height = options.size, document.root.size[1]
+        document.root = replace(document.root, size=(max(width * own_height // height, 1), own_height))
     written = (each.animation for each in document.root.objects if isinstance(each, ModelNode))
     wanted = next(written, None) if options.animation is None else options.animation
     if wanted is None:

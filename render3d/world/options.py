@@ -1,7 +1,9 @@
 """The choices made outside a scene file that change its pixels."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
+from typing import TypeAlias
 
 from render3d.models.reading import Strictness
 from render3d.scene import ENVIRONMENTS
@@ -16,6 +18,16 @@ VIEWS = {
     "bottom": (0.0, -90.0),
     "iso": (45.0, 35.264389682754654),
 }
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Picks the frame that is nearest to a time."""
+
+    seconds: Decimal
+
+
+Selection: TypeAlias = int | Moment | slice | None  # of frames, on a command line; None is all
 
 
 @dataclass(frozen=True)

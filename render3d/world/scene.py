@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from render3d.snapshot import Overlay, Snapshot
+from render3d.sound.track import Track
 from render3d.world.camera.animated_bounds import AnimatedBounds
 from render3d.world.camera.choice import choose_camera
 from render3d.world.camera.rig import CameraRig
@@ -24,6 +25,8 @@ from render3d.world.shutter import Shutter
 
 class Scene:
     """Comes from `load_scene`. Everything has been read and checked, so no frame can fail."""
+
+    audio: tuple[Track, ...] = ()
 
     def __init__(self, name: str, context: Context) -> None:
         root = context.root

@@ -27,8 +27,11 @@ class Optics(NamedTuple):
 class Lens:
     """The bound keys of a camera's projection: `fov`, `focal_length` or `ortho`, and `near` and `far`."""
 
-    def __init__(self, node: CameraNode, context: Context) -> None:
-        self._height, self._pixel_scale = context.size[1], context.pixel_scale
+    def __init__(self, node: CameraNode, context: Context, fitted: bool) -> None:
+        """A `fitted` camera steps back for a narrower frame, so its perspective need not widen."""
+        self._height, self._pixel_scale = context.view_height, context.pixel_scale
+        if fitted and node.ortho is None:
+            self._height, self._pixel_scale = context.size[1], context.size[1] / context.root.size[1]
         given = {name: getattr(node, name) for name in (*LENS_KEYS, "near", "far")}
         self.slots = {name: context.bind(value, 1) for name, value in given.items() if value is not None}
 

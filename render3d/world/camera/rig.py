@@ -47,8 +47,10 @@ class CameraRig:
     def __init__(self, node: CameraNode, viewpoint: Viewpoint | None, focus: Focus, context: Context) -> None:
         self.focus = focus
         self._context, self._viewpoint = context, viewpoint
-        self._lens = Lens(node, context)
         orbit = node.orbit or OrbitNode()
+        self._lens = Lens(
+            node, context, viewpoint is None and node.position is None and orbit.distance is None
+        )
         vectors = {name: getattr(node, name) for name in ("position", "look_at", "direction", "up")}
         self._written = {
             name: (value, 3 if name in vectors else 1)

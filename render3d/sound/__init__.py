@@ -1,0 +1,1 @@
+"""Reads and mixes a video's sound."""
