@@ -118,7 +118,7 @@ def render(
 def _has_default_name(path: Path, name: str) -> bool:
     """Whether a render without `-o` may come to replace this file, which then needs a seal."""
     is_in_folder = os.path.realpath(path.parent) == os.path.realpath(DEFAULT_FOLDER)
-    return is_in_folder and path.name in (f"{name}.png", f"{name}.mp4")
+    return is_in_folder and path.name in (f"{name}.png", f"{name}.mp4", f"{name}-sheet.png")
 
 
 def _check_format(target: Target, sheet: int | None, max_size: int | None) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from os.path import commonprefix
 
 _LONGEST = 80
 _MOST_COMPARED = 1000
@@ -43,7 +42,7 @@ def _is_slip(typed: str, other: str) -> bool:
     if stem and other_stem:  # files: a suffix that they share makes them no more alike
         return stem == other_stem or (suffix == other_suffix and _is_slip(stem, other_stem))
     shorter, longer = sorted(map(len, (typed, other)))
-    same_start = len(commonprefix([typed, other]))
+    same_start = next((i for i in range(shorter) if typed[i] != other[i]), shorter)
     if same_start >= 5 or (same_start == shorter >= 3 and longer <= 2 * shorter + 1):
         return True
     allowed = 0 if longer < 3 else 1 if longer < 7 else 2 if longer < 12 else 3

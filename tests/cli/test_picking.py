@@ -60,7 +60,7 @@ def test_a_sheet_shows_evenly_spaced_frames_with_labels(run):
 @pytest.fixture
 def noisy(run):
     Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)).save("noise.png")
-    scene = wall({"texture": "noise.png"}, size=[128, 96], duration=0.4, fps=30)
+    scene = wall({"texture": "noise.png"}, size=[96, 72], duration=0.4, fps=30)
     scene["objects"][0] |= {"size": 2, "rotation": [0, 0, {"from": 0, "to": 90}]}
     save("a.json", scene)
 
@@ -94,8 +94,8 @@ def test_a_batchs_picture_of_an_animation_is_not_an_empty_frame(run):
     appearing = {"color": "red", "opacity": {"keys": [[0, 0], [0.2, 0], [0.4, 1]]}}
     save("late.json", wall(appearing, duration=1, fps=10, background={"gradient": ["navy", "black"]}))
     save("prompt.json", fading(background="white"))
-    assert run("batch", "late.json", "prompt.json", "-o", "out", "--format", "png,gif")[0] == 0
+    assert run("batch", "late.json", "prompt.json", "--out-dir", "out", "--format", "png,gif")[0] == 0
     assert color_of("out/late.png")[0] > 100
     assert color_of("out/prompt.png") == (0, 0, 0)
-    run("batch", "late.json", "-o", "out", "--frame", 0)
+    run("batch", "late.json", "--out-dir", "out", "--frame", 0)
     assert color_of("out/late.png")[0] == 0

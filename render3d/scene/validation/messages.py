@@ -9,23 +9,17 @@ from pydantic_core import ValidationError
 
 from render3d.limits import MAX_LISTED_PROBLEMS, MAX_MAGNITUDE
 from render3d.scene.document import Fault
-from render3d.scene.hints import closest, listed, quoted, suggestion
-from render3d.scene.reading.scalars import NO_VALUE, Unreadable, meaning, resolve, spelling
+from render3d.scene.hints import listed, quoted
+from render3d.scene.reading.scalars import Unreadable, meaning, resolve, spelling
 from render3d.scene.schema import kinds
 from render3d.scene.schema.kinds import Kind
+from render3d.scene.validation.advice import key_hint, word_hint
 
 # Our own error types. Their message is what was expected, or else the words that were.
 EXPECTED, UNKNOWN_KEY, UNKNOWN_WORD, UNKNOWN_TYPE = "expected", "unknown_key", "unknown_word", "unknown_type"
+EXPECTED_ANIMATED = "expected_animated"  # where an expression would do as well
 
 _ANIMATION_KEYS = {"from", "to", "keys", "expr"}
-# Words that people bring from other tools.
-_OTHER_NAMES = {
-    **{"cube": "box", "directional": "sun", "quad": "plane", "line": "lines", "target": "look_at"},
-    **{"pos": "position", "translate": "position", "translation": "position", "alpha": "opacity"},
-    **{"path": "file", "src": "file", "image": "texture", "resolution": "size", "objects": "children"},
-    **{"ease-in": "in", "ease-out": "out", "easing": "ease", "duration": "over", "loop": "repeat"},
-}
-_MATERIAL_KEYS = {"color", "colour", "opacity", "texture", "shading", "edges", "metallic", "roughness"}
 
 
 class ValidationFailure(ValueError):
@@ -99,44 +93,32 @@ def _faults(error: ValidationError) -> Iterator[Fault]:
         elif kind.startswith("recursion"):  # pydantic-core's own limit, which only on Windows is below ours
             yield path, "groups are nested too deeply"
         elif kind == UNKNOWN_KEY:
-            yield path, f"unknown key; {_key_hint(str(path[-1]), given, message.split())}"
+            yield path, f"unknown key; {key_hint(str(path[-1]), given, message.split())}"
         elif kind == UNKNOWN_WORD:
-            yield path, f"unknown value {quoted(given)}; {_word_hint(given, message.split())}"
+            yield path, f"unknown value {quoted(given)}; {word_hint(given, message.split())}"
         elif kind == UNKNOWN_TYPE and "type" not in given:
             yield path, f'missing key "type"; expected {listed(message.split())}'
         elif kind == UNKNOWN_TYPE and type(word := given["type"]) is str:
-            yield (*path, "type"), f"unknown type {quoted(word)}; {_word_hint(word, message.split())}"
+            yield (*path, "type"), f"unknown type {quoted(word)}; {word_hint(word, message.split())}"
         elif kind == UNKNOWN_TYPE:
             yield (*path, "type"), _mismatch(listed(message.split()), given["type"])
+        elif kind == EXPECTED_ANIMATED:
+            yield path, _mismatch(message, given, animated=True)
         else:
             yield path, _mismatch(message if kind == EXPECTED else "valid Unicode text", given)
 
 
-def _word_hint(word: str, known: list[str]) -> str:
-    return suggestion(_OTHER_NAMES[word] if _OTHER_NAMES.get(word) in known else word, known)
-
-
-def _key_hint(name: str, value: Any, known: list[str]) -> str:
-    if ":" in name:
-        return "put a space after the colon"
-    if type(value) is Unreadable and value.message == NO_VALUE and closest(name, known) is None:
-        return "if it continues the value before the comma, put that whole value in quotes"
-    if name in _MATERIAL_KEYS and "material" in known and "colors" not in known:
-        return f"it belongs in the material: {{{name.replace('colour', 'color')}: ...}}"
-    return _word_hint(name, known)
-
-
-def _mismatch(expected: str, given: Any) -> str:
+def _mismatch(expected: str, given: Any, animated: bool = False) -> str:
     value = meaning(given)
     if type(value) is Unreadable:
         return value.message
     if type(value) is dict:
-        animated = bool(_ANIMATION_KEYS & value.keys())
-        return f"expected {expected}" + ("; it cannot be animated here" if animated else ", not a map")
+        moves = bool(_ANIMATION_KEYS & value.keys())
+        return f"expected {expected}" + ("; it cannot be animated here" if moves else ", not a map")
     if type(value) is list:
         return f"expected {expected}, not a list of {len(value)}"
     if type(value) is str:
-        return f"expected {expected}, not {quoted(value)}{_text_hint(value, expected)}"
+        return f"expected {expected}, not {quoted(value)}{_text_hint(value, expected, animated)}"
     if type(value) is float and not math.isfinite(value):
         return f"expected {expected}, not {'NaN' if math.isnan(value) else 'infinity'}"
     if type(value) in (int, float) and abs(value) > MAX_MAGNITUDE:
@@ -144,9 +126,13 @@ def _mismatch(expected: str, given: Any) -> str:
     return f"expected {expected}, not {'null' if value is None else spelling(given)}"
 
 
-def _text_hint(text: str, expected: str) -> str:
+def _text_hint(text: str, expected: str, animated: bool) -> str:
     if "number" not in expected:
         return ""
     if type(meaning(resolve(text))) in (int, float):
         return "; remove the quotes"
-    return '; a param goes in an expression, as in {expr: "name"}' if "${" in text else ""
+    if "${" not in text:
+        return ""
+    if animated:
+        return '; a param goes in an expression, as in {expr: "name"}'
+    return "; this key takes no param, but --set can change it"

@@ -4,6 +4,7 @@ Every value is first sorted by its Python type, so that a mistake gives one erro
 Importing pydantic itself would add about as much to a start as drawing a still takes.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import MISSING
 from functools import cache, partial, update_wrapper
@@ -103,13 +104,14 @@ class _Builder:
             as_text = core.no_info_before_validator_function(spelling, choices[str])
             choices = dict.fromkeys((int, float, bool), as_text) | choices
             unwrap = _bound(_value_or_text, native)
-        plain = _chosen_by(type, choices, messages.EXPECTED, describe(kind))
+        mismatch = messages.EXPECTED_ANIMATED if isinstance(kind, kinds.Animated) else messages.EXPECTED
+        plain = _chosen_by(type, choices, mismatch, describe(kind))
         if native <= {list, dict}:
             return plain
         scalars = {shape: schema for shape, schema in choices.items() if shape not in (list, dict)}
         spelled = _chosen_by(type, scalars, messages.EXPECTED, describe(kind))
         choices[SpelledValue] = core.no_info_before_validator_function(unwrap, spelled)
-        return _chosen_by(type, choices, messages.EXPECTED, describe(kind))
+        return _chosen_by(type, choices, mismatch, describe(kind))
 
     def _by_type(self, kind: Kind) -> ByType:
         expecting = partial(_failing_as, messages.EXPECTED, describe(kind))
@@ -202,6 +204,10 @@ def _color_or_word(words: tuple[str, ...], context: ValidationContext, text: str
     try:
         return context.color(text)
     except ValueError:
+        if re.search(r"\.[a-z][a-z0-9]+$", word):
+            raise ValueError(
+                f"{quoted(text)} is not a colour; for a picture, write {{image: FILE}}"
+            ) from None
         if closest(word, words) is None:
             raise
         raise ValueError(f"unknown value {quoted(word)}; {suggestion(word, words)}") from None
