@@ -39,6 +39,7 @@ KERNELS = {
     "sample_shadows": "raster.depth.shadows.sampling",
     "draw_solid_casters": "raster.depth.shadows.solids",
     "cover_discs": "raster.depth.composite.discs",
+    "cover_behind_glass": "raster.depth.visibility.opaque",
     "cover_opaque": "raster.depth.visibility.opaque",
     "set_up_batch": "raster.depth.visibility.setup",
     "bin_faces": "raster.depth.visibility.binning",

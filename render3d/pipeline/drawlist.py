@@ -35,7 +35,9 @@ class FaceRun(Record):
     uv_sets: int
     has_colors: bool
     has_tangents: bool
-    new_glass: bool  # set by the rasterizer: it is glass that this pass is the first to draw
+    # Set by the rasterizer: it is glass that this pass is the first to draw, or that a later pass draws.
+    new_glass: bool
+    later_glass: bool
     thickness_scale: float  # from a volume's thickness to the view's unit
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from render3d.geometry.transforms import dot
-from render3d.image.frame import Frame
+from render3d.image.frame import Frame, Plane
 from render3d.image.packing import packed_bytes, straightened, unpacked
 from render3d.image.texture import Texture
 from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, load, mask_bits, store
@@ -14,7 +14,7 @@ from render3d.jit.records import Record, inline, pointer
 from render3d.numeric.arrays import Bools, Floats
 from render3d.post.cutting import above_ground
 from render3d.post.request import Draw, FrameRequest
-from render3d.primitives import is_shadow_catcher
+from render3d.primitives import Instances, is_shadow_catcher
 from render3d.shading.vectors import saturate
 from render3d.snapshot import Camera, Ground, Snapshot
 
@@ -26,6 +26,7 @@ class Reflection(Record):
     mirrored: Lanes = pointer(np.int32)  # premultiplied
     depth: Lanes = pointer(np.float32)  # in units of the height at which it has faded
     background: Lanes = pointer(np.int32)  # straight; takes the result
+    overexposure: Lanes = pointer(np.float32)  # three such planes, or none
     stride: int
     perspective: bool
     # The height of a point, in the same unit, is that of the eye plus what its pixel and its depth add.
@@ -46,7 +47,8 @@ class GroundReflection:
         if ground is None or not ground.reflection or not _is_seen_from_above(ground, camera):
             return draw(request)
         mirrored = self._mirrored(snapshot, ground)
-        image = draw(replace(request, snapshot=mirrored, planes=frozenset({"depth"}), premultiplied=True))
+        planes: list[Plane] = ["depth", "overexposure"] if _glows(snapshot) else ["depth"]
+        image = draw(replace(request, snapshot=mirrored, planes=frozenset(planes), premultiplied=True))
         background = _laid_over(snapshot.background, image, mirrored.camera, ground)
         frame = draw(replace(request, snapshot=replace(snapshot, background=background)))
         if frame.depth is not None and image.depth is not None:  # so that a lens blurs the mirror image too
@@ -71,6 +73,12 @@ class GroundReflection:
             fog = replace(fog, color=fog.bottom_color, bottom_color=fog.color)
         camera = replace(camera, position=position, axes=axes)
         return replace(snapshot, camera=camera, primitives=primitives, fog=fog, background=_NOTHING)
+
+
+def _glows(snapshot: Snapshot) -> bool:
+    """Whether something is brighter than white, as its mirror image then is brighter too."""
+    batches = (batch for batch in snapshot.primitives if isinstance(batch, Instances))
+    return any(max(material.emissive) > 1 for batch in batches for material in batch.materials)
 
 
 def _is_seen_from_above(ground: Ground, camera: Camera) -> bool:
@@ -109,6 +117,9 @@ def _laid_over(background: Texture, image: Frame, camera: Camera, ground: Ground
     with np.errstate(over="ignore"):
         parts = {"mirrored": layer[box], "background": words[box], "depth": floats(depth[box] / ground.fade)}
         arrays = {name: np.pad(each, ((0, 0), (0, (left - right) % LANES))) for name, each in parts.items()}
+        if image.overexposure is not None:
+            excess = image.overexposure[:, ::-1][:, top:bottom, left:right]
+            arrays["overexposure"] = np.pad(excess, ((0, 0), (0, 0), (0, (left - right) % LANES)))
         fields = {
             "stride": arrays["depth"].shape[1],
             "perspective": not camera.orthographic,
@@ -136,6 +147,13 @@ def fade_reflection(job: Reflection) -> None:
         weight = left * left * job.strength
         words = load(job.background, at)
         near, far = unpacked(layer), unpacked(words)
+        if len(job.overexposure):
+            near = (
+                _with_excess(job, near[0], at),
+                _with_excess(job, near[1], len(job.depth) + at),
+                _with_excess(job, near[2], 2 * len(job.depth) + at),
+                near[3],
+            )
         clear = (1 - near[3] * weight * (1 / 255)) * far[3] * (1 / 255)
         color = (
             np.minimum(near[0] * weight + far[0] * clear, 255),
@@ -144,3 +162,9 @@ def fade_reflection(job: Reflection) -> None:
             near[3] * weight + 255 * clear,
         )
         store(job.background, at, np.where(shows, packed_bytes(straightened(color)), words))
+
+
+def _with_excess(job: Reflection, level: Lanes, at: int) -> Lanes:
+    """A level past 255, taking sRGB to go as the square root of the light."""
+    brighter: Lanes = np.sqrt(level * level + load(job.overexposure, at) * (255 * 255))
+    return brighter

@@ -53,11 +53,12 @@ def draw_with_glass(
             nearness = fields["nearness_plane"].copy() if refracts else np.zeros(0, np.int32)
             Backdrop.assign(backdrop, {"nearness": nearness})
         runs = triangles.runs.copy()
-        runs["count"][passes > number] = 0
-        runs["new_glass"] = passes == number
+        runs["new_glass"], runs["later_glass"] = passes == number, passes > number
+        runs["count"][(passes > number) & (runs["translucent"] > 0)] = 0
         straighten = fields["straighten"] and number == last
         own = {
             "backdrop": backdrop,
+            "has_later_glass": number < last,
             "straighten": straighten,
             "only_new_glass": number > 0 and not straighten,
         }

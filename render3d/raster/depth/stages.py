@@ -45,6 +45,7 @@ def load_stages(draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane]
         "add_sheen": uses("has_sheen"),
         "add_clearcoat": uses("has_clearcoat"),
         "show_backdrop": uses("has_transmission"),
+        "cover_behind_glass": uses("has_transmission"),
         "transmit": uses("has_transmission"),
         "blur_backdrop": uses("has_transmission"),
         "transmit_diffusely": uses("has_diffuse_transmission"),

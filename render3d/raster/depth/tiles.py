@@ -31,13 +31,13 @@ def draw_tiles(job: Job, tile: Tile) -> None:
 
 
 def _has_work(job: Job, tile: Tile) -> bool:
-    first = job.bin_starts[tile.first_bin]
-    if not job.only_new_glass:
-        return first < job.bin_starts[tile.first_bin + BINS_A_TILE]
-    for entry in range(first, job.bin_starts[tile.first_bin + STROKES]):
-        if job.runs[job.item_runs[entry]].new_glass:
-            return True
-    return False
+    first, new_glass = job.bin_starts[tile.first_bin], False
+    if job.only_new_glass or job.has_later_glass:
+        for entry in range(first, job.bin_starts[tile.first_bin + STROKES]):
+            run = job.runs[job.item_runs[entry]]
+            new_glass |= run.new_glass != 0
+            tile.peeled |= run.later_glass
+    return new_glass if job.only_new_glass else first < job.bin_starts[tile.first_bin + BINS_A_TILE]
 
 
 def enter_next_tile(job: Job, tile: Tile) -> bool:
@@ -45,6 +45,7 @@ def enter_next_tile(job: Job, tile: Tile) -> bool:
     tile.left, tile.top = column * TILE_WIDTH, (job.first_row + row) * TILE_HEIGHT
     tile.width, tile.height = min(TILE_WIDTH, job.width - tile.left), min(TILE_HEIGHT, job.height - tile.top)
     tile.first_bin, tile.pattern, tile.layered, tile.layer_count = job.next_tile * BINS_A_TILE, 0, False, 0
+    tile.peeled = False
     reset_queues(tile)
     return job.first_row + row < job.end_row
 
@@ -71,7 +72,7 @@ def _draw_tile(job: Job, tile: Tile) -> bool:
         for at in range(0, len(tile.overexposure), LANES):
             store(tile.overexposure, at, floats(0))
     if not tile.only_discs:
-        call(job.stages.cover_opaque, job, tile)
+        call(job.stages.cover_behind_glass if tile.peeled else job.stages.cover_opaque, job, tile)
         shade_opaque(job, tile)
     if translucent:
         begin_layers(tile)

@@ -19,10 +19,9 @@ from render3d.jit.lanes import (
 )
 from render3d.raster.depth.composite.sorting import sort_keys
 from render3d.raster.depth.records.job import Job, Layer
-from render3d.raster.depth.records.tile import CLEAR, DEPTH_TIE, TILE_PIXELS, Tile
+from render3d.raster.depth.records.tile import CLEAR, DEPTH_TIE, NEAREST_DEPTH, TILE_PIXELS, Tile
 from render3d.raster.depth.samples import lanes_of_mask, layer_color, per_pixel
 
-_NEAREST_DEPTH = 0x7F800000  # the bits of infinity
 _HIGHEST_RANK = 2**62
 
 
@@ -48,7 +47,7 @@ def blend_layers(job: Job, tile: Tile) -> None:
 def _blended(job: Job, top: int) -> Color:
     """The light that a cell's layers add at each sample, and the share of what is behind that shows."""
     total, index = _nothing(), top
-    depth, rank = ints(_NEAREST_DEPTH), _HIGHEST_RANK
+    depth, rank = ints(NEAREST_DEPTH), _HIGHEST_RANK
     while index >= 0:
         layer = job.layers[index]
         prefetch(job.layers, min(index + 2, len(job.layers) - 1))  # a face's layers lie cell after cell

@@ -23,6 +23,7 @@ from render3d.raster.depth.records.tile import (
     CLEAR,
     DEPTH_TIE,
     DISCS,
+    NEAREST_DEPTH,
     TILE_HEIGHT_BITS,
     TILE_PIXELS,
     TILE_WIDTH,
@@ -34,7 +35,6 @@ from render3d.raster.depth.visibility.binning import add_bin_entry, bin_of, row_
 from render3d.raster.depth.visibility.coverage import bin_range
 from render3d.shading.vectors import saturate
 
-_NEAREST = 0x7F800000  # the bits of infinity: a frame's planes see only what is in layers
 _SMALLEST = 0.75  # pixels; a smaller disc is drawn this large and fainter, or it would twinkle
 
 
@@ -79,8 +79,9 @@ def cover_discs(job: Job, tile: Tile) -> None:
                 if tile.only_discs:
                     _add_to_front_layer(tile, pixel, faded(color, coverage))
                     continue
+                # A frame's planes see only what is in layers.
                 in_front = depth - DEPTH_TIE > (
-                    ints(_NEAREST) if job.has_planes else load(tile.nearest, pixel)
+                    ints(NEAREST_DEPTH) if job.has_planes else load(tile.nearest, pixel)
                 )
                 _add_to_front_layer(tile, pixel, faded(color, np.where(in_front, coverage, 0)))
                 coverage = np.where(in_front, 0, coverage)

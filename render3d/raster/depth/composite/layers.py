@@ -30,6 +30,8 @@ def rank_of(order: int, entry: int) -> int:
 
 def unhidden(job: Job, tile: Tile, cell: int, wanted: Lanes, depth: Lanes, rank: int) -> int:
     """The bits of the wanted samples at which no opaque face is in front."""
+    if tile.peeled:
+        wanted &= depth < load(tile.glass_depth, cell)
     lead = depth - load(tile.depth, cell)
     bits = mask_bits(wanted & (lead >= -DEPTH_TIE))
     ties = bits & mask_bits(lead <= DEPTH_TIE)

@@ -11,8 +11,10 @@ from render3d.jit.records import Record, pointer
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.occlusion import FloorGrid
 from render3d.raster.depth.records.tile import PROBES, Probes
+from render3d.shading.vectors import saturate
 
 _AT_ONCE = 160  # probes
+_GENTLE = 0.14  # the most that the visibility may change over two cells for the grid to do
 _STREAK = 0.012  # the most that one step of smoothing changes, so that real edges and contact shadows stay
 
 
@@ -66,6 +68,21 @@ def smooth_floor_grid(grid: FloorGrid, smoothing: Smoothing) -> None:
             for at in range(row * grid.columns, (row + 1) * grid.columns, LANES):
                 store(planes, at, _relaxed(spare, at, reach * grid.columns))
         step *= 2
+    _mark_steep(grid)
+
+
+def _mark_steep(grid: FloorGrid) -> None:
+    """Fills the last plane with the share by which a fragment needs a test of its own, as at a box's foot."""
+    planes, size = grid.visibility, grid.rows * grid.columns
+    for at in range(size, 2 * size, LANES):
+        across = np.abs(load(planes, at + 1) - load(planes, at - 1))
+        down = np.abs(load(planes, at + grid.columns) - load(planes, at - grid.columns))
+        # At the grid's sides, the neighbours are those of another row or plane.
+        column = ints(LANE_NUMBERS) + at % grid.columns
+        across = np.where((column > 0) & (column < grid.columns - 1), across, 0)
+        if at < size + grid.columns or at >= 2 * size - grid.columns:
+            down = floats(0)
+        store(planes, 3 * size + at, saturate((np.maximum(across, down) - _GENTLE) * (1 / _GENTLE)))
 
 
 def _relaxed(values: Lanes, at: int, offset: int) -> Lanes:

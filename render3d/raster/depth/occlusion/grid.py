@@ -41,7 +41,7 @@ from render3d.raster.depth.records.tile import (
     Tile,
 )
 from render3d.raster.depth.samples import lanes_of_mask
-from render3d.raster.depth.shade.rows import NEARNESS, NORMAL, VISIBILITY, load_vector
+from render3d.raster.depth.shade.rows import NEARNESS, NORMAL, SPARE, VISIBILITY, load_vector
 from render3d.shading.vectors import Vector, dot, saturate, unit_vector
 
 _STEP = 1 << GRID_BITS
@@ -49,7 +49,6 @@ _STEP = 1 << GRID_BITS
 _NEARNESS, _NORMAL, _RED_GREEN, _BLUE_SPECULAR = (row * PROBES for row in range(4))
 _ONE = 2**15 - 1
 _LEAST_WEIGHT = 0.04
-_STEEPEST = 0.12  # across a cell of the floor; past it, as at the foot of a box, the grid would show
 _WORTH_A_GRID = 48  # fragments of one translucent face that no grid point matches
 _Sums = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 
@@ -132,20 +131,20 @@ def _test_probes(job: Job, probes: Probes) -> None:
 
 def sample_visibility(job: Job, tile: Tile, queue: Queue) -> None:
     """Fills the rows of VISIBILITY."""
-    probes, catcher = tile.probes, job.materials[queue.material].shadow_catcher
+    probes = tile.probes
     if len(job.occlusion.floor.visibility) and _read_floor(job, tile, queue):
         return
     if not tile.has_grid and not tile.layered:
         call(job.stages.fill_visibility_grid, job, tile, -1)
     for attempt in range(2):
         _upsample(job, tile, queue)
-        if attempt or not tile.layered or probes.count < _WORTH_A_GRID or catcher:
+        if attempt or not tile.layered or probes.count < _WORTH_A_GRID:
             break
         surface = queue.surface[probes.target[probes.count - _WORTH_A_GRID]]
         if surface != queue.surface[probes.target[probes.count - 1]]:
             break
         call(job.stages.fill_visibility_grid, job, tile, surface)
-    probes.stride = 1 if catcher else 4 if tile.layered else 2
+    probes.stride = 4 if tile.layered else 2
     _test_probes(job, probes)
     for index in range(probes.count):
         for row in range(4):
@@ -163,27 +162,45 @@ def _floor_likeness(job: Job, tile: Tile, x: Lanes, y: Lanes, nearness: Lanes, n
 
 
 def _read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
-    """True if all the fragments lie on the floor. Those that its grid serves are marked in Tile.on_floor."""
-    grid, everywhere = job.occlusion.floor, ALL
+    """True if all the fragments lie on the floor. Those that do are marked in Tile.on_floor."""
+    grid, probes, everywhere = job.occlusion.floor, tile.probes, ALL
+    probes.count, probes.stride = 0, 1
     for at in range(0, queue.count, LANES):
-        x, y, normal = load(queue.x, at), load(queue.y, at), load_vector(tile.main, NORMAL + at)
-        on_floor = mask_bits(_floor_likeness(job, tile, x, y, load(tile.main, NEARNESS + at), normal) >= 1)
-        if on_floor:
-            x, y = (x + tile.left) / grid.spacing, (y + tile.top) / grid.spacing
-            column, row = ints(x), ints(y)
-            right, lower, point = x - floats(column), y - floats(row), row * grid.columns + column
-            close = _are_close(point)
-            for channel in range(4):
-                a, b = _pairs(grid.visibility, channel * grid.rows * grid.columns, point, close)
-                c, d = _pairs(grid.visibility, (channel * grid.rows + 1) * grid.columns, point, close)
-                above, below = a + (b - a) * right, c + (d - c) * right
-                store(tile.shading, VISIBILITY + channel * STRIDE + at, above + (below - above) * lower)
-                if channel == 1:
-                    steps = np.maximum(np.abs(a - d), np.abs(b - c))
-                    on_floor &= mask_bits(steps < _STEEPEST)
+        x, y, nearness = load(queue.x, at), load(queue.y, at), load(tile.main, NEARNESS + at)
+        normal = load_vector(tile.main, NORMAL + at)
+        on_floor = mask_bits(_floor_likeness(job, tile, x, y, nearness, normal) >= 1)
         tile.on_floor[at // LANES] = on_floor
         everywhere &= on_floor
+        if not on_floor:
+            continue
+        across, down = (x + tile.left) / grid.spacing, (y + tile.top) / grid.spacing
+        column, row = ints(across), ints(down)
+        right, lower, point = across - floats(column), down - floats(row), row * grid.columns + column
+        close = _are_close(point)
+        for plane in range(5):
+            a, b = _pairs(grid.visibility, plane * grid.rows * grid.columns, point, close)
+            c, d = _pairs(grid.visibility, (plane * grid.rows + 1) * grid.columns, point, close)
+            above, below = a + (b - a) * right, c + (d - c) * right
+            store(
+                tile.shading,
+                (VISIBILITY + plane * STRIDE if plane < 4 else SPARE) + at,
+                above + (below - above) * lower,
+            )
+        steep = on_floor & mask_bits(load(tile.shading, SPARE + at) > 0) & _queued(queue, at)
+        if steep:
+            _add_probes(tile, steep, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
+    _test_probes(job, probes)
+    for index in range(probes.count):
+        share = tile.shading[SPARE + probes.target[index]]
+        for plane in range(4):
+            at = VISIBILITY + plane * STRIDE + probes.target[index]
+            tile.shading[at] += (probes.visibility[plane * PROBES + index] - tile.shading[at]) * share
     return everywhere == ALL
+
+
+def _queued(queue: Queue, at: int) -> int:
+    """The bits of the lanes from `at` that hold a fragment."""
+    return ALL >> max(LANES + at - queue.count, 0)
 
 
 def _are_close(point: Lanes) -> bool:
@@ -220,7 +237,7 @@ def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
                     saturate(sums[channel] * scale),
                 )
             missed &= ALL - mask_bits(sums[4] > _LEAST_WEIGHT)
-        missed &= ALL >> max(LANES + at - queue.count, 0)
+        missed &= _queued(queue, at)
         if missed:
             _add_probes(tile, missed, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
 

@@ -129,7 +129,7 @@ def _add_floor(
     spacing = max(min(view.size) / _FLOOR_ROWS, 4.0)
     columns, rows = (int(side / spacing) + 3 for side in view.size)
     columns += -columns % LANES
-    planes = scratch.array("floor grid", (2, 4 * rows * columns + LANES), np.float32)
+    planes = scratch.array("floor grid", (2, 5 * rows * columns + LANES), np.float32)
     grid = record["floor"] = FloorGrid.row(
         {
             "visibility": planes[0],

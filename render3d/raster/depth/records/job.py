@@ -58,6 +58,7 @@ class Stages(Record):
     """The addresses of kernels that other kernels call. Only those that a frame needs are ever compiled."""
 
     set_up_batch: int = single(np.int64)
+    cover_behind_glass: int = single(np.int64)
     cover_opaque: int = single(np.int64)
     cover_translucent: int = single(np.int64)
     cover_strokes: int = single(np.int64)
@@ -118,6 +119,7 @@ class Job(Record):
     ggx_albedo: Lanes = pointer(np.int32)
     sheen_albedo: Lanes = pointer(np.int32)
     backdrop: Backdrop = single(Backdrop)
+    has_later_glass: bool
     only_new_glass: bool  # the frame is drawn already, but for the tiles that have such runs
     patterns: Sequence[Pattern] = pointer(Pattern)
     sample_margin: int  # subpixels along a pixel's sides that hold no sample

@@ -39,7 +39,7 @@ class LightDirection(Record):
 
 
 class FloorGrid(Record):
-    visibility: Lanes = pointer(np.float32)  # (4, rows, columns); empty without a floor
+    visibility: Lanes = pointer(np.float32)  # (5, rows, columns), with its steepness; empty without a floor
     rows: int
     columns: int  # whole lanes
     spacing: float  # in pixels

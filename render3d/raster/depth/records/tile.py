@@ -26,6 +26,7 @@ SAMPLE_GRID = 16  # samples lie on this many steps a pixel
 
 # Nearness is compared by its float32 bits. Values this close are equal, and scene order decides.
 DEPTH_TIE = 4
+NEAREST_DEPTH = 0x7F800000  # the bits of infinity
 
 # Each tile has a bin for each of these.
 FRONT_FACES, BACK_FACES, TRANSLUCENT, STROKES, DISCS, BINS_A_TILE = range(6)
@@ -173,6 +174,7 @@ class Tile(Record):
     on_floor: Lanes = inline(np.int32, 4 * LANES)  # a mask for each eight queued fragments
     masks: Lanes = inline(np.int32, 4 * LANES)
     colors: Lanes = inline(np.int32, 2 * LANES)
+    glass_depth: Lanes = inline(np.int32, TILE_SAMPLES)
     queues: Sequence[Queue] = inline(Queue, QUEUES)
     fragments: Fragments = single(Fragments)
     surfaces: Surfaces = single(Surfaces)
@@ -180,6 +182,8 @@ class Tile(Record):
     mixed_count: int
     plain: bool  # a pixel is the mean of its packed samples, so one wholly covered goes straight to the frame
     only_discs: bool  # so it has no samples: no depth, face_id or packed colour
+    peeled: bool  # it is the backdrop of glass, and has nothing in front of `glass_depth`
+    finding_glass: bool
     has_grid: bool
     anisotropic: bool  # the lobe being shaded
     blocks_measured: bool

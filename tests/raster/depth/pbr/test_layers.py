@@ -156,6 +156,14 @@ def test_what_is_in_front_of_glass_does_not_show_in_it():
     assert np.count_nonzero(frame[..., 0]) == 4 * 8
 
 
+def test_glass_shows_what_a_label_on_it_hides_from_the_eye():
+    glass = Pbr(roughness=0, transmission=GLASS, volume=Volume(12))
+    objects = [pane(rotation=[0, 50, 0]), rectangle(12, 12, 4, 8, unlit(), -40)]
+    label = rectangle(10, 10, 6, 12, unlit("black"), 60)
+    bare, labelled = (draw(scene(objects + more, lights=[]), pbr=glass)[:, 16:] for more in ([], [label]))
+    assert bare[..., 0].max() > 200 and (labelled == bare).all()
+
+
 def test_rough_glass_blurs_more_as_it_gets_rougher():
     source = scene([pane(), rectangle(0, 0, 16, 32, unlit(), -5)], lights=[])
     rows = [draw(source, pbr=Pbr(roughness=each, transmission=GLASS))[16, :, 0] for each in (0, 0.2, 0.5)]
