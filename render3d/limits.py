@@ -49,6 +49,15 @@ MAX_TEXTURE_SIDE = 65_535  # the depth rasterizer keeps 16 mipmap levels
 MAX_SCENE_IMAGE_PIXELS = 300_000_000  # of all the images that a scene file names
 MAX_MODEL_TEXTURE_PIXELS = 2**29  # of the textures of all a scene's models
 MAX_PANORAMA_PIXELS = 20_480 * 10_240  # of an .hdr or .exr file
+MAX_VIDEO_TEXTURE_SIDE = 8192
+MAX_ANIMATION_PIXELS = 2**31  # of all the pictures of a GIF, WebP or APNG
+
+# SVG drawings
+MAX_SVG_BYTES = 16 * 2**20
+MAX_SVG_ELEMENTS = 100_000  # once each use is counted
+MAX_SVG_NESTING = 100
+MAX_SVG_RASTER_SIDE = 8192  # a drawing that is shown larger is enlarged from this
+MAX_SVG_POINTS = 500_000  # on the outlines of a drawing that is made into shapes
 
 # Effects, over a whole scene and all copies
 MAX_PARTICLES = 4_000_000  # and as many stars

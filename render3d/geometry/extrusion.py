@@ -4,14 +4,13 @@ A bevel is a stack of bands between ever deeper insets of the outline. It is a h
 cross itself: a stroke thinner than two bevels runs out of insets, and ends in a lower, rounded ridge.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from render3d.geometry.mesh import Mesh
-from render3d.geometry.polygons import Polygon, delaunay, inset, rings_of, triangulate
+from render3d.geometry.polygons import Polygon, delaunay, inset, rings_of, signed_area, triangulate
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.numeric.portable import sincos
 
@@ -90,7 +89,7 @@ def _bands(outer: list[Polygon], inner: list[Polygon]) -> Iterator[tuple[Polygon
     """The polygons between two nested sets, each with 1 for a ring of the inner set and 0 for the others."""
     rings = rings_of(outer) + [ring[::-1] for ring in rings_of(inner)]
     sides = [0] * len(rings_of(outer)) + [1] * len(rings_of(inner))
-    areas = [_area(ring) for ring in rings]
+    areas = [signed_area(ring) for ring in rings]
     bands = {number: [number] for number in np.argsort(areas, kind="stable").tolist() if areas[number] > 0}
     for number, ring in enumerate(rings):
         if areas[number] < 0:
@@ -152,12 +151,6 @@ def _lifted(points: Floats, z: Floats | float) -> Floats:
 def _lengths(vectors: Floats) -> Floats:
     lengths: Floats = np.maximum(np.sqrt((vectors * vectors).sum(axis=1, keepdims=True)), 1e-300)
     return lengths
-
-
-def _area(ring: Floats) -> float:
-    """Positive if the ring runs counter-clockwise."""
-    x, y = (ring - ring[0]).T
-    return math.fsum((x[:-1] * y[1:] - x[1:] * y[:-1]).tolist()) / 2
 
 
 def _encloses(ring: Floats, point: Floats) -> bool:

@@ -50,6 +50,18 @@ def rings_of(polygons: Iterable[Polygon]) -> list[Floats]:
     return [ring for polygon in polygons for ring in polygon]
 
 
+def signed_area(ring: Floats) -> float:
+    """Positive if the ring runs counter-clockwise."""
+    x, y = (ring - ring[0]).T
+    return math.fsum((x[:-1] * y[1:] - x[1:] * y[:-1]).tolist()) / 2
+
+
+def is_sliver(polygon: Polygon) -> bool:
+    """Whether it is only a few grid steps wide, as what rounding leaves between two like outlines is."""
+    perimeter = sum(float(np.abs(np.diff(ring, axis=0)).sum()) for ring in polygon)
+    return sum(map(signed_area, polygon)) < _NOISE * perimeter / _grid_scale(polygon)
+
+
 def triangulate(polygon: Polygon) -> Ints:
     """(n, 3) counter-clockwise triangles, as indices into the rings' points end to end."""
     ends = np.cumsum([len(ring) for ring in polygon], dtype=np.uint32)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # Pillow opens more, but some of those run other programs (EPS) or are seldom exercised.
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "DDS", "AVIF", "TGA")
 
+_ANIMATED_FORMATS = ("GIF", "WEBP", "PNG", "AVIF")
 _ORIENTATION_TAG = 0x0112
 # For each EXIF orientation: whether to mirror, and how many quarter turns to the left follow.
 _UPRIGHT = {2: (1, 0), 3: (0, 2), 4: (1, 2), 5: (1, 1), 6: (0, 3), 7: (1, 3), 8: (0, 1)}
@@ -42,7 +43,10 @@ def read_image(source: Path | bytes, name: str = "", *, upright: bool = True, st
     """
     from render3d.image.profiles import convert
 
-    samples = convert(*decode_image(source, name, upright=upright, stored=stored))
+    return to_8_bits(convert(*decode_image(source, name, upright=upright, stored=stored)))
+
+
+def to_8_bits(samples: Samples) -> Pixels:
     if samples.dtype == np.uint16:
         samples = (np.minimum(samples, 65535 - 128) + 128) // 257
     return np.require(samples, np.uint8, "W")
@@ -88,6 +92,17 @@ def claimed_pixels(source: Path | bytes, name: str = "") -> int:
         raise
     except Exception:  # `read_image` will say what is wrong, if the image is used
         return 0
+
+
+def animation_profile(path: Path, stored: bool = False) -> Profile | None:
+    """The colour profile of an animated image, or None for any other file."""
+    from render3d.image.profiles import SRGB, declared_profile
+
+    # A TIFF's pages and a JPEG's previews are no animation. `read_image` reports what cannot be opened.
+    with suppress(Exception), _open(path) as image:
+        if image.format in _ANIMATED_FORMATS and getattr(image, "is_animated", False):
+            return SRGB if stored else declared_profile(image, str(path))
+    return None
 
 
 def _open(source: Path | bytes, name: str = "") -> ImageFile:

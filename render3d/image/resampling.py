@@ -1,4 +1,4 @@
-"""Scaling an image to cover a frame, with the same result on every CPU."""
+"""Scaling and sampling images, with the same result on every CPU."""
 
 import math
 
@@ -23,9 +23,12 @@ def cover(pixels: Pixels, size: tuple[int, int]) -> Pixels:
         ],
         axis=1,
     )
-    scaled = _resample(narrowed.swapaxes(0, 1), height, step)
-    scaled[..., :3] *= 255 / np.maximum(scaled[..., 3:], 1e-6)
-    return np.rint(np.minimum(scaled, 255)).astype(np.uint8)
+    return _straightened(_resample(narrowed.swapaxes(0, 1), height, step))
+
+
+def _straightened(values: Floats) -> Pixels:
+    values[..., :3] *= 255 / np.maximum(values[..., 3:], 1e-6)
+    return np.rint(np.minimum(values, 255)).astype(np.uint8)
 
 
 def _premultiplied(pixels: Pixels) -> Floats:
@@ -47,3 +50,35 @@ def _resample(values: Floats, count: int, step: float) -> Floats:
         total += values.take(first + tap, axis=0, mode="clip") * weight
         weights += weight
     return total / weights
+
+
+def resized(
+    pixels: Pixels, size: tuple[int, int], box: tuple[float, float, float, float] | None = None
+) -> Pixels:
+    """All of the image, or a box of it, through a tent filter in integers: quick enough for every frame."""
+    from PIL import Image
+
+    return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR, box))
+
+
+def quick_cover(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    """Like `cover`, by `resized`."""
+    (width, height), (rows, columns) = size, pixels.shape[:2]
+    step = min(columns / width, rows / height)
+    left, top = max(round((columns - width * step) / 2), 0), max(round((rows - height * step) / 2), 0)
+    left, top = min(left, (columns - 1) // 2), min(top, (rows - 1) // 2)
+    return resized(pixels, size, (left, top, columns - left, rows - top))
+
+
+def sample(pixels: Pixels, x: Floats, y: Floats) -> Pixels:
+    """Bilinear samples, where the first pixel's centre is at (0.5, 0.5) and all around is transparent."""
+    rows, columns = pixels.shape[:2]
+    padded = np.pad(_premultiplied(pixels), ((1, 2), (1, 2), (0, 0)))
+    (column, right), (row, down) = (
+        np.divmod(np.clip(at + 0.5, 0, n + 1), 1) for at, n in ((x, columns), (y, rows))
+    )
+    column, row, right, down = column.astype(np.intp), row.astype(np.intp), right[..., None], down[..., None]
+    above, below = (
+        padded[at, column] * (1 - right) + padded[at, column + 1] * right for at in (row, row + 1)
+    )
+    return _straightened(above * (1 - down) + below * down)

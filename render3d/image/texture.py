@@ -1,5 +1,6 @@
 """Textures, and how a surface reads them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -19,6 +20,11 @@ class Texture:
     """
 
     pixels: Pixels
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The width and height in which a scene gives a `region`."""
+        return self.pixels.shape[1], self.pixels.shape[0]
 
     @cached_property
     def mean_color(self) -> Floats:
@@ -42,7 +48,40 @@ class Texture:
     # A crop costs its mipmaps. The budget has room for all the cells of an atlas.
     @bounded_cache(4096, lambda whole: 2 * whole.pixels.nbytes + MEGABYTE, lambda crop: crop.pixels.nbytes)
     def _crop(self, left: int, top: int, width: int, height: int) -> "Texture":
+        return self._part(left, top, width, height)
+
+    def _part(self, left: int, top: int, width: int, height: int) -> "Texture":
         return Texture(self.pixels[top : top + height, left : left + width])
+
+
+@dataclass(frozen=True, eq=False)
+class VaryingTexture(Texture):
+    """A video or a drawing, whose `pixels` only stand in for it. No snapshot holds one."""
+
+    pick: Callable[[float, float], Texture]  # its picture at a time, to be shown so many pixels wide
+    always_opaque: bool
+    moves: bool = False
+    own_size: tuple[float, float] | None = None  # of a drawing
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.own_size or super().size
+
+    @cached_property
+    def opaque(self) -> bool:
+        return self.always_opaque
+
+    def _part(self, left: int, top: int, width: int, height: int) -> "Texture":
+        pick_whole, (rows, columns, _) = self.pick, self.pixels.shape
+
+        def pick(time: float, shown_width: float) -> Texture:
+            whole = pick_whole(time, shown_width * columns / width)
+            scales = (whole.size[0] / columns, whole.size[1] / rows) * 2
+            box = zip((left, top, width, height), scales, strict=True)
+            return whole.region(*(round(number * scale) for number, scale in box))
+
+        pixels = super()._part(left, top, width, height).pixels
+        return VaryingTexture(pixels, pick, self.always_opaque, self.moves)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,16 @@ from pathlib import Path
 
 from render3d.errors import AssetError
 from render3d.image.panorama import Panorama
-from render3d.image.reading import claimed_pixels, read_image
-from render3d.image.texture import Texture
+from render3d.image.reading import animation_profile, claimed_pixels, read_image
+from render3d.image.texture import Texture, VaryingTexture
 from render3d.limits import MAX_IMAGE_PIXELS, MAX_SCENE_IMAGE_PIXELS
 from render3d.models.files import TextureBudget
 from render3d.models.model import Model
 from render3d.models.reading import MODEL_SUFFIXES, Strictness, claimed_texture_pixels, read_model
+
+_DRAWING_SUFFIXES = (".svg", ".svgz")
+_VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".webm", ".mkv")
+_DRAWING_FONT = Path(__file__).parents[1] / "typography" / "fonts" / "Inter-SemiBold.otf"
 
 
 @lru_cache(maxsize=1)
@@ -30,6 +34,7 @@ class Assets:
         self._expected: tuple[Path, ...] = ()
         self._models: dict[tuple[Path, str | int | None], Model] = {}
         self._budget = TextureBudget()
+        self.varying: dict[Path, VaryingTexture] = {}  # the drawings and moving images among the textures
         self.missing: list[Path] = []  # what models name and can do without
 
     @property
@@ -98,6 +103,28 @@ class Assets:
         if could_pass_limit and self._claimed_pixels > MAX_SCENE_IMAGE_PIXELS:
             return f"the scene's images pass the limit of {MAX_SCENE_IMAGE_PIXELS:,} pixels together"
         try:
-            return Texture(read_image(path, stored=stored))
+            texture = _read_any_image(path, stored)
         except AssetError as error:
             return str(error)
+        if isinstance(texture, VaryingTexture):
+            self.varying[path] = texture
+        return texture
+
+
+def _read_any_image(path: Path, stored: bool) -> Texture:
+    if path.suffix.lower() in _DRAWING_SUFFIXES:
+        from render3d.image.svg.document import read_drawing
+        from render3d.image.svg.raster import vector_texture
+
+        return vector_texture(read_drawing(path), _DRAWING_FONT)
+    if path.suffix.lower() in _VIDEO_SUFFIXES:
+        from render3d.image.moving.playback import moving_texture
+        from render3d.image.moving.video import Video
+
+        return moving_texture(Video(path))
+    if profile := animation_profile(path, stored):
+        from render3d.image.moving.animations import Animation
+        from render3d.image.moving.playback import moving_texture
+
+        return moving_texture(Animation(path, profile))
+    return Texture(read_image(path, stored=stored))

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from render3d.errors import log
 from render3d.snapshot import Overlay, Snapshot
 from render3d.sound.track import Track
 from render3d.world.camera.animated_bounds import AnimatedBounds
@@ -19,6 +20,7 @@ from render3d.world.environment.fog import FogRig
 from render3d.world.environment.ground import GroundRig
 from render3d.world.environment.lighting import EnvironmentRig
 from render3d.world.environment.lights import LightRig
+from render3d.world.materials.pictures import with_pictures
 from render3d.world.scene_graph import SceneGraph
 from render3d.world.shutter import Shutter
 
@@ -67,6 +69,9 @@ class Scene:
         self.transparent: bool = not self._background.opaque  # some frame may have alpha below 255
         self.files: tuple[Path, ...] = context.assets.files  # all that were read, the scene's own first
         self.missing: tuple[Path, ...] = tuple(context.assets.missing)  # sought by models, in vain
+        for path, texture in context.assets.varying.items():
+            if texture.moves and context.still:
+                log.info("%s shows only its first picture, since the scene has no duration", path.name)
 
     @property
     def shots(self) -> tuple["Scene", ...]:
@@ -107,6 +112,8 @@ class Scene:
             lights = [*lights, *(light for emitter in self.graph.emitters for light in emitter.lights(state))]
         drawn = list(self.graph.draw(state, camera))
         objects = [item for item in drawn if not isinstance(item, Overlay)]
+        if self.graph.context.assets.varying:
+            objects = [with_pictures(batch, state.frame_time, camera) for batch in objects]
         bloom, blur = (min(max(each, 0.0), 1.0) for each in state.values[self._bloom_and_blur].tolist())
         ground, *catcher = self.ground.at(state.values) if self.ground else (None,)
         environment = self._environment.at(state.values, camera, rig.up, lights)
@@ -114,7 +121,9 @@ class Scene:
         return Snapshot(
             self.size,
             rig.focus.focused(camera, state, objects),
-            self._background.at(state.values, camera, environment, exposure, self._environment.tone),
+            self._background.at(
+                state.values, state.frame_time, camera, environment, exposure, self._environment.tone
+            ),
             [*catcher, *objects],
             lights,
             self._fog.at(state.values) if self._fog else None,

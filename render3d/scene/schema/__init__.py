@@ -3,6 +3,6 @@
 Importing a module here registers the object types that it defines.
 """
 
-from render3d.scene.schema import composition, effects, objects, plots, text
+from render3d.scene.schema import composition, effects, objects, plots, svg, text
 
-__all__ = ["composition", "effects", "objects", "plots", "text"]
+__all__ = ["composition", "effects", "objects", "plots", "svg", "text"]

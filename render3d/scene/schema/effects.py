@@ -120,10 +120,13 @@ class SpriteNode(ObjectNode):
 
     type = "sprite"
     image: Path = key(FILE, "An image file.")
-    size: Number | Vector = key(
+    size: Number | Vector | None = key(
         Animated(one_or(vector("width, height", NON_NEGATIVE))),
-        "In world units. One number is the height, and the image keeps its shape.",
-        default=1.0,
+        "World units (1 by default), or for an overlay pixels. One number is the height alone.",
+        default=None,
+    )
+    overlay: Vector | None = key(
+        Animated(vector("x, y")), "Puts it on the screen: fractions of the frame from top left.", default=None
     )
     anchor: Literal["center", "centre", "bottom"] = key(
         Choice(("center", "centre", "bottom")), "bottom stands it upright on its position.", default="center"

@@ -5,10 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from render3d.caching import bounded_cache
 from render3d.geometry.transforms import dot
 from render3d.image.dithering import PERIOD, threshold
-from render3d.image.resampling import cover
-from render3d.image.texture import Texture
+from render3d.image.resampling import cover, quick_cover
+from render3d.image.texture import Texture, VaryingTexture
 from render3d.numeric.arrays import Floats
 from render3d.scene.schema.root import BackgroundNode
 from render3d.scene.schema.values import Color
@@ -27,6 +28,7 @@ class BackgroundRig:
     def __init__(self, node: Color | BackgroundNode, context: Context) -> None:
         self._size, self._compiled = context.size, context.root.raster == "depth"
         self._blur: int | None = None
+        self._video: VaryingTexture | None = None
         # One column for a colour or a gradient, which fog can take its own colours from.
         self.undithered = self._fixed = _column(np.zeros((1, 4)))
         if isinstance(node, Color):
@@ -42,17 +44,24 @@ class BackgroundRig:
             self._blur = context.bind(node.environment.blur, 1).item()
             self._backdrop = lru_cache(maxsize=1)(Backdrop)
         elif image := node.image and context.texture(node, "image", node.image):
+            if isinstance(image, VaryingTexture):
+                self._video = image if image.moves else None
+                width, height = context.size
+                image = image.pick(0, max(width, height * image.size[0] / image.size[1]))
             self.undithered = self._fixed = Texture(cover(image.pixels, context.size))
-        self.opaque = self._blur is not None or self.undithered.opaque
+        self.opaque = self._blur is not None or (self._video or self.undithered).opaque
 
     def at(
         self,
         values: Floats,
+        time: float,
         camera: Camera,
         environment: Environment,
         exposure: float,
         tone: Literal["neutral", "none"],
     ) -> Texture:
+        if self._video is not None:
+            return _covering(self._video.pick(time, 0), self._size)
         if self._blur is None:
             return self._fixed
         from render3d.world.environment.backdrop import BackdropView
@@ -71,6 +80,11 @@ class BackgroundRig:
             self._compiled,
         )
         return self._backdrop(view)
+
+
+@bounded_cache(1)
+def _covering(picture: Texture, size: tuple[int, int]) -> Texture:
+    return Texture(quick_cover(picture.pixels, size))
 
 
 def _gradient(top_color: Color, bottom_color: Color, height: int) -> Floats:

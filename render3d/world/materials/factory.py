@@ -73,7 +73,7 @@ def _mapped(
     """A map as the keys have it read. `region` counts the pixels of `atlas`, which may be of another size."""
     texture = found.texture
     if "region" in given:
-        (rows, columns, _), (atlas_rows, atlas_columns, _) = texture.pixels.shape, atlas.pixels.shape
+        (rows, columns, _), (atlas_columns, atlas_rows) = texture.pixels.shape, atlas.size
         scales = (columns / atlas_columns, rows / atlas_rows) * 2
         texture = texture.region(
             *(round(n * scale) for n, scale in zip(given["region"], scales, strict=True))

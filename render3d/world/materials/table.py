@@ -235,7 +235,7 @@ class MaterialTable:
             self._context.problem(region.node, "region", "needs a texture to take the region from")
         elif isinstance(region.value, tuple) and all(isinstance(each, float | int) for each in region.value):
             left, top, width, height = map(round, region.value)
-            rows, columns = texture.pixels.shape[:2]
+            columns, rows = map(round, texture.size)
             if left + width > columns or top + height > rows:
                 message = (
                     f"reaches ({left + width}, {top + height}), but the texture is {columns}x{rows} pixels"

@@ -25,6 +25,7 @@ MODULES = {
     "model": "model",
     "text": "text.emitter",
     "sprite": "sprite",
+    "svg": "svg.emitter",
     "particles": "particles.emitter",
     "starfield": "starfield.emitter",
     "maze": "maze.emitter",

@@ -1,4 +1,4 @@
-"""`sprite`: flat pictures that face the camera."""
+"""`sprite`: flat pictures that face the camera, or lie on the screen."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,19 +8,23 @@ import numpy as np
 from render3d.caching import bounded_cache
 from render3d.geometry.transforms import axis_scales
 from render3d.image.texture import Texture, TextureMap
+from render3d.limits import MAX_OVERLAYS
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Discs, Instances
 from render3d.scene.schema.effects import SheetNode, SpriteNode
 from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.shading.material import Material
-from render3d.snapshot import Camera
+from render3d.snapshot import Camera, Overlay
 from render3d.world.billboards import CARD, depth_of, facing, near_fade, sheet_picture
 from render3d.world.context import Context
 from render3d.world.emitter import FRONT_VIEW, Emitter, Hints, SceneState, bounding_spheres
 from render3d.world.materials.style import tint_only
 from render3d.world.materials.table import WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
+from render3d.world.objects.sprite_overlay import Placement, sprite_overlay
 from render3d.world.rates import IntegratedRate, whole_turn_factor
+
+OVERLAY_SIZE = 1 / 10  # of the frame's height
 
 _WHOLE_IMAGE = SheetNode(fps=0.0)
 _SHORT = np.sqrt(2) - 1  # the octagon's sides touch a level circle of radius 1
@@ -42,7 +46,11 @@ class Sprites(Emitter):
             surfaces.append(Surface(tint_only(node, style), copies, WHITE, bases[texture]))
         self._material_table = MaterialTable(context, surfaces)
 
-        self._size = node_set.bind(lambda node: node.size, 2)
+        on_screen = [node.overlay is not None for node in node_set.nodes]
+        node_set.check_total(on_screen, "overlays", MAX_OVERLAYS)
+        self._on_screen = np.repeat(on_screen, node_set.counts)
+        self._anchor = node_set.bind(lambda node: node.overlay or 0.0, 2)
+        self._size = node_set.bind(lambda node: _size(node, context.root.size[1] * OVERLAY_SIZE), 2)
         self._keeps_shape = np.repeat([_is_one_number(node.size) for node in node_set.nodes], node_set.counts)
         self._upright = np.repeat([node.anchor == "bottom" for node in node_set.nodes], node_set.counts)
         self._near_fade = node_set.bind(lambda node: node.near_fade, 1)[:, 0]
@@ -64,15 +72,23 @@ class Sprites(Emitter):
         context.timeline.held.append(self._first)
         self.reads_time = bool(self._pictures.max() > 1)
 
-    def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
+    def prepare(self) -> None:
+        context = self._node_set.context
+        self.reads_time |= bool(self._on_screen.any() and context.assets.varying)
+        slots = np.column_stack([self._anchor, self._size, self._roll, self._mirror])
+        self._at_rest = np.count_nonzero(context.timeline.varies(slots), axis=1) == 0
+
+    def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances | Overlay]:
         node_set, values = self._node_set, state.values
         materials, which, position, size = self._cards(state)
         size *= np.where(values[self._mirror] < 0, -1, 1)
         matrix = facing(camera, position, size, self._upright, values[self._roll])
         matrix[..., 3] += matrix[..., 1] * (0.5 * self._upright)[:, None]
         color = self._material_table.linear(values).copy()
+        for row in np.flatnonzero(node_set.visible(state) & self._on_screen).tolist():
+            yield from self._overlay(state, row, materials[which[row]], size[row], color[row])
         color[:, 3] *= near_fade(depth_of(position, camera), np.maximum(values[self._near_fade], 0))
-        shown = np.flatnonzero(node_set.visible(state) & (color[:, 3] > 0))
+        shown = np.flatnonzero(node_set.visible(state) & ~self._on_screen & (color[:, 3] > 0))
         yield Instances(
             CARD,
             materials,
@@ -90,7 +106,7 @@ class Sprites(Emitter):
         rolled = state.values[self._roll] != 0
         position[:, 1] += raised * ~rolled
         radius = np.where(rolled, np.sqrt(width * width + height * height) / 2 + raised, height / 2)
-        visible = self._node_set.visible(state)
+        visible = self._node_set.visible(state) & ~self._on_screen
         yield bounding_spheres(position[visible], radius[visible])
         # A wide one sweeps a ring as it turns. One larger sphere would reach below it, and lower the ground.
         wide = visible & ~rolled & (width > height)
@@ -98,7 +114,24 @@ class Sprites(Emitter):
         yield bounding_spheres(ring.reshape(-1, 3), np.repeat(radius[wide], len(_OCTAGON)))
 
     def hints(self) -> Hints:
-        return Hints(camera=FRONT_VIEW if self._node_set.is_alone() else None)
+        return Hints(camera=FRONT_VIEW if self._node_set.is_alone() and not self._on_screen.all() else None)
+
+    def _overlay(
+        self, state: SceneState, row: int, material: Material, size: Floats, tint: Floats
+    ) -> Iterator[Overlay]:
+        assert material.color_map is not None
+        context = self._node_set.context
+        placement = Placement(
+            tuple(state.values[self._anchor[row]].tolist()),
+            tuple((size * context.pixel_scale).tolist()),
+            float(state.values[self._roll[row]]),
+            bool(self._upright[row]),
+            bool(self._at_rest[row]),
+            tuple(tint.tolist()),
+            context.size,
+        )
+        if overlay := sprite_overlay(material.color_map.texture, state.frame_time, placement):
+            yield overlay
 
     def _cards(self, state: SceneState) -> tuple[list[Material], Ints, Floats, Floats]:
         """The materials, and for each row which of them it has, its position and its size."""
@@ -150,7 +183,13 @@ def _check_sheet(context: Context, node: SpriteNode, texture: Texture) -> None:
         context.problem(node, "sheet", f"an image of {width}x{height} pixels cannot hold {grid} pictures")
 
 
-def _is_one_number(value: Value) -> bool:
+def _size(node: SpriteNode, on_screen: float) -> Value:
+    if node.size is not None:
+        return node.size
+    return 1.0 if node.overlay is None else on_screen
+
+
+def _is_one_number(value: Value | None) -> bool:
     if isinstance(value, Expr):
         return len(value.program.outputs) == 1
     if isinstance(value, Tween | Keys):

@@ -1,0 +1,1 @@
+"""Videos and animated images, read one picture at a time."""

@@ -1,0 +1,1 @@
+"""SVG files: checked, and drawn as pictures."""

@@ -1,0 +1,1 @@
+"""`svg`: a drawing as flat or solid shapes. styles -> outlines -> shapes -> layers -> paints -> emitter."""
