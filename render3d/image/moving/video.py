@@ -94,7 +94,7 @@ class Video:
         self._stream = stream = self._container.streams.video[0]
         if stream.codec_context is None:
             raise ValueError("its codec is unknown")
-        _check_size(stream.width, stream.height)
+        _check_size(stream.codec_context.width, stream.codec_context.height)
         self._decoder = stream.codec_context
         tags = {name.lower(): value for name, value in stream.metadata.items()}
         if tags.get("alpha_mode") == "1" and self._decoder.name in _ALPHA_DECODERS:
