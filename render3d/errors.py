@@ -13,7 +13,9 @@ log.addHandler(logging.NullHandler())
 class Render3dError(Exception):
     """Bad input or a failed write. The message names the place and the cause."""
 
-    files: tuple[Path, ...] = ()  # if a scene failed to load, those that it had read or tried by then
+    files: tuple[
+        Path, ...
+    ] = ()  # those whose change may cure it: what a scene had read, or a file in the way
 
     @property
     def lines(self) -> tuple[str, ...]:

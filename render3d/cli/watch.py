@@ -31,9 +31,10 @@ def watch_scene(source: Path, load: Callable[[], Scene], write: Callable[[Scene]
             seen = {path: before.get(path, stamp) for path, stamp in _stamps(files).items()}
             write(scene)
         except Render3dError as error:
-            say(error, WAITING)  # before the stamps, as it may be going to a file in this folder
+            named = _stamps(error.files)  # before the message, which someone may act on at once
+            say(error, WAITING)  # before the other stamps, as it may be going to a file in this folder
             # A scene that does not load may lack a file, so anything near it may be the cure.
-            seen = _stamps((*error.files, *islice(_neighbours(source), MAX_NEIGHBOURS))) | before
+            seen = _stamps(islice(_neighbours(source), MAX_NEIGHBOURS)) | named | before
         else:
             say(WAITING)
         _wait_for_change(seen)

@@ -81,10 +81,12 @@ def require_ours(path: Path, owner: Owner, force: bool = False, digests: Collect
 
 
 def not_ours(path: Path) -> OutputError:
-    return OutputError(
+    error = OutputError(
         f"{path}: render3d did not write this file for this job, or it has changed since; "
         "move it, write elsewhere, or add --force to replace it"
     )
+    error.files = (path,)
+    return error
 
 
 def mark_ours(draft: Path, path: Path, owner: Owner) -> None:

@@ -118,6 +118,17 @@ def test_watch_follows_the_files_and_outlives_bad_edits(run):
         assert process.wait(30) == 130
 
 
+@posix_only
+def test_watch_goes_on_once_a_file_in_its_way_is_moved(run):
+    save("in/a.json", wall({"color": "red"}))
+    save("outputs/a.png", "mine")
+    with Path("log").open("w") as log, started(*RENDER3D, "render", "in/a.json", "--watch", stderr=log):
+        wait_until(lambda: "watching" in Path("log").read_text())
+        Path("outputs/a.png").rename("mine.txt")
+        wait_until(Path("outputs/a.png").exists)
+    assert (color_of("outputs/a.png"), Path("mine.txt").read_text()) == ((255, 0, 0), "mine")
+
+
 @pytest.mark.parametrize("terminal", [False, True])
 def test_progress_gives_the_rate_and_the_time_left(monkeypatch, terminal):
     screen = io.StringIO()
