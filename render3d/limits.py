@@ -22,6 +22,7 @@ MAX_PLACEMENT = 1e60  # of a world matrix's entries: times the largest size and 
 MAX_SEGMENTS = 2048
 MAX_BOX_SEGMENTS = 512
 MAX_CURVE_SAMPLES = 100_000
+MAX_POINT_ROWS = 1_000_000  # of a table that `points` reads
 MAX_LINE_WIDTH = 1000.0  # pixels
 MAX_LIGHTS = 64
 MAX_SHADOW_LIGHTS = 16  # further lights shine, but cast no shadows

@@ -68,8 +68,27 @@ def _maze(bench: Bench) -> Iterator[Result]:
     yield _frame_cost(bench, result, walk(bench.count(900, 120)), walk(90))
 
 
+def _surface(look: str, bench: Bench) -> Iterator[Result]:
+    def waves(time: str) -> Scene:
+        height = f"sin(720 * u + 90 * {time}) * cos(540 * v - 45 * {time})"
+        surface = {
+            "type": "surface",
+            "point": {"expr": f"[4 * u - 2, 0.4 * {height}, 2 - 4 * v]"},
+            "material": {"color": {"expr": f"viridis(0.5 + 0.5 * {height})"}},
+        }
+        # The camera turns, so that no frame of the still surface can be reused.
+        camera = {"orbit": {"azimuth": {"from": 0, "to": 90}, "elevation": 30}}
+        lights = {"lights": [{"type": "ambient"}, {"type": "sun"}]} if look == "lights" else {}
+        return load_scene({"duration": 4, "camera": camera, "objects": [surface], **lights})
+
+    work = f"A frame of a moving 100x100 surface ({look})"
+    result = Result(f"surface-{look}", work, "ms", "growth", 2, against="standing still")
+    yield _frame_cost(bench, result, waves("t"), waves("0"))
+
+
 ROWS = [
     *(Row(f"tenfold-{axis}", partial(_tenfold, axis)) for axis in _AXES),
     Row("trails", _trails),
     Row("maze", _maze),
+    *(Row(f"surface-{look}", partial(_surface, look)) for look in ("lights", "studio")),
 ]

@@ -10,6 +10,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from render3d.limits import MAX_EXPRESSION_CHARACTERS, MAX_EXPRESSION_DEPTH, MAX_MAGNITUDE
+from render3d.scene.colormaps import COLORMAPS
 from render3d.scene.colors import parse_color
 from render3d.scene.expressions.operations import FUNCTIONS
 from render3d.scene.expressions.program import COORDINATES, MOST_COMPONENTS, VARIABLES, Program, Series, Step
@@ -28,6 +29,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
 _ARITY = {name: (count, count) for name, (count, _) in FUNCTIONS.items()} | {
     **{"min": (2, 16), "max": (2, 16), "random": (1, 4), "noise": (1, 3)},
     **{"len": (1, 1), "length": (1, 1), "rgb": (3, 4), "hsl": (3, 4)},
+    **dict.fromkeys(COLORMAPS, (1, 1)),
 }
 _SYNTAX_HINTS = {
     "${": "name a param as it is, without ${}",
@@ -236,6 +238,11 @@ class _Compiler:
         if name == "length":
             squares = self._apply("*", terms[0], terms[0])
             return self._apply("sqrt", self._fold("+", [_Term((step,)) for step in squares.steps]))
+        if name in COLORMAPS:
+            (share,) = _numbers(terms, f"{name}()")
+            return _Term(
+                (*(self._step(f"{name}.{c}", share) for c in "rgb"), self._constant(1)), is_color=True
+            )
         if name in ("rgb", "hsl"):
             return self._color(name, _numbers(terms, f"{name}()"))
         return self._apply(name, *terms, colors=terms[:2] if name == "mix" else ())

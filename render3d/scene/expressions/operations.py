@@ -1,6 +1,7 @@
 """What each step of a program computes, on arrays, with the same bits on every CPU."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from render3d.numeric import elementary
 from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import round_to_32_bits, sincos
+from render3d.scene.colormaps import COLORMAPS, named_channel
 
 _DEGREES = 180 / np.pi
 
@@ -178,4 +180,5 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "random": _random,
     "noise": _noise,
     "hsl": _hsl_channel,
+    **{f"{name}.{c}": partial(named_channel, name, n) for name in COLORMAPS for n, c in enumerate("rgb")},
 }

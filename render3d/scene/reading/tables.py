@@ -31,10 +31,11 @@ class Rows(list[Row]):
         self.lines: list[int] = []
 
 
-def read_table(path: Path, names: Collection[str] = ()) -> Rows:
+def read_table(path: Path, names: Collection[str] = (), most_rows: int = MAX_TABLE_ROWS) -> Rows:
     """CSV cells stay text, and its header is the first row that holds one of `names`, in any letter case."""
     text = read_text(path, "table", MAX_TABLE_BYTES, save_as='"CSV UTF-8"')
-    rows = _json_rows(text, path) if path.suffix.lower() == ".json" else _csv_rows(text, path, names)
+    is_json = path.suffix.lower() == ".json"
+    rows = _json_rows(text, path, most_rows) if is_json else _csv_rows(text, path, names, most_rows)
     if not rows:
         raise Render3dError(f"{path}: the table has no rows")
     return rows
@@ -53,16 +54,16 @@ def with_decimal_point(cell: str) -> str:
     return decimal if _DECIMAL_COMMA.fullmatch(cell) else cell
 
 
-def _too_many_rows(path: Path) -> Render3dError:
-    return Render3dError(f"{path}: more than the limit of {MAX_TABLE_ROWS:,} rows")
+def _too_many_rows(path: Path, most_rows: int) -> Render3dError:
+    return Render3dError(f"{path}: more than the limit of {most_rows:,} rows")
 
 
-def _json_rows(text: str, path: Path) -> Rows:
+def _json_rows(text: str, path: Path, most_rows: int) -> Rows:
     objects = count(1)
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> Row:
         if next(objects) > _MOST_JSON_OBJECTS:
-            raise _too_many_rows(path)
+            raise _too_many_rows(path, most_rows)
         row = dict(pairs)
         if len(row) < len(pairs):
             _refuse_repeats([name for name, _ in pairs], str(path))
@@ -78,8 +79,8 @@ def _json_rows(text: str, path: Path) -> Rows:
         raise Render3dError(f"{path}: nested too deeply") from None
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise Render3dError(f'{path}: expected a list of objects, such as [{{"name": "Ada"}}]')
-    if len(rows) > MAX_TABLE_ROWS:
-        raise _too_many_rows(path)
+    if len(rows) > most_rows:
+        raise _too_many_rows(path, most_rows)
     # A number keeps its spelling, as in CSV: a price of 1.10 is not shown as 1.1.
     for row, spelled in zip(rows, json.loads(text, parse_float=str), strict=True):
         row |= {
@@ -103,7 +104,7 @@ def _header_line(lines: list[str], delimiter: str | None, names: Collection[str]
     return None
 
 
-def _csv_rows(text: str, path: Path, names: Collection[str]) -> Rows:
+def _csv_rows(text: str, path: Path, names: Collection[str], most_rows: int) -> Rows:
     hint = re.match(r"sep=([^\r\n\"])(?=[\r\n])", text)  # Excel's way to name the delimiter
     text = text[hint.end() if hint else 0 :]
     file = io.StringIO(text, newline=None)
@@ -130,8 +131,8 @@ def _csv_rows(text: str, path: Path, names: Collection[str]) -> Rows:
             else:
                 header = cells
                 _refuse_repeats([name for name in header if name], place)
-            if len(rows) > MAX_TABLE_ROWS:
-                raise _too_many_rows(path)
+            if len(rows) > most_rows:
+                raise _too_many_rows(path, most_rows)
     except csv.Error as error:
         raise Render3dError(f"{path}:{reader.line_num}: not CSV ({error}); check the quotes") from None
     return rows

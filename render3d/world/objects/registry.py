@@ -22,6 +22,7 @@ MODULES = {
     "surface": "plots.surface",
     "lines": "plots.lines",
     "tube": "plots.tube",
+    "points": "plots.points",
     "model": "model",
     "text": "text.emitter",
     "sprite": "sprite",
