@@ -284,6 +284,6 @@ def _likeness(fragment: tuple[Lanes, Lanes, Vector], nearness: Lanes, normal: La
         floats(normal >> 10 & 1023) - 511.5,
         floats(normal >> 20 & 1023) - 511.5,
     )
-    facing = saturate(dot(own_normal, packed) * (2.5 / 511.5) - 1.5)
+    facing = saturate(dot(own_normal, packed) * (7 / 511.5) - 6)
     level = saturate(2 - 2 * np.abs(from_bits(nearness) - own_nearness) * strictness)
     return np.where(nearness > 0, facing * facing * level, 0)
