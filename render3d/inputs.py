@@ -12,7 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from render3d.errors import Render3dError, log
-from render3d.models.reading import MODEL_SUFFIXES
+from render3d.models.reading import holds_model
 from render3d.scene import SCENE_SUFFIXES
 
 _MAIN_KEYS = {"objects", "camera", "lights", "background"}
@@ -137,9 +137,7 @@ def _expand(argument: str, known: Callable[[Path], bool]) -> tuple[list[Input], 
 
 def _is_input(path: Path, known: Callable[[Path], bool]) -> bool:
     suffix = path.suffix.lower()
-    return suffix in MODEL_SUFFIXES or (
-        suffix in SCENE_SUFFIXES and (known(path) or _looks_like_a_scene(path))
-    )
+    return holds_model(path) or (suffix in SCENE_SUFFIXES and (known(path) or _looks_like_a_scene(path)))
 
 
 def _looks_like_a_scene(path: Path) -> bool:

@@ -49,7 +49,7 @@ def test_a_named_file_is_taken_as_it_is_and_once():
 
 
 def test_every_kind_of_file_that_loads_is_found():
-    names = sorted(f"x{suffix}" for suffix in (*SCENE_SUFFIXES, *MODEL_SUFFIXES))
+    names = sorted(f"x{suffix}" for suffix in (*SCENE_SUFFIXES, *MODEL_SUFFIXES) if suffix != ".gz")
     for name in names:
         Path(name).write_text('{"objects": []}')
     assert relative("x.*") == names

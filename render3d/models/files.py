@@ -1,6 +1,5 @@
 """The files that a model may read. Models come from strangers, so the names in them are not trusted."""
 
-import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -17,6 +16,7 @@ from render3d.image.texture import Texture
 from render3d.limits import MAX_FILE_NAME_LENGTH, MAX_MODEL_FILE_BYTES, MAX_MODEL_TEXTURE_PIXELS
 from render3d.models.checks import ModelError, check_count
 from render3d.models.reading import Strictness
+from render3d.models.storage import Storage
 from render3d.workers import core_count
 
 # A scheme has two letters or more: one is a Windows drive.
@@ -50,8 +50,13 @@ class ModelFiles:
     """Finds, reads and records a model and the files that it names."""
 
     def __init__(
-        self, path: Path, strict: Strictness, budget: TextureBudget, variant: str | int | None = None
+        self,
+        path: Path,
+        strict: Strictness,
+        budget: TextureBudget,
+        variant: str | int | None = None,
     ) -> None:
+        self.storage = Storage()  # all access to files goes through it, since they may be in an archive
         self.path, self._strict, self.budget = path, strict, budget
         self.variant = variant  # of the materials to read, if the model has it
         self.ignored: dict[str, None] = {}
@@ -61,14 +66,14 @@ class ModelFiles:
         self._counted: set[Path | bytes] = set()
         self.bytes_read = 0
         self._warnings: set[str] = set()
-        self._spellings = cache(_spellings)
+        self._spellings = cache(lambda folder: _spellings(self.storage.names_in(folder)))
 
     def size(self, path: Path | None = None) -> int:
         """The size in bytes of the model itself, or of a file that `locate` has found."""
         with _reading(path) as subject:
             path = path or self.path
-            size = path.stat().st_size
-            if not path.is_file():
+            size = self.storage.size(path)
+            if not self.storage.is_file(path):
                 raise ModelError(f"{subject}: it is not a regular file")
         self.paths_read[path] = None
         check_count(size, MAX_MODEL_FILE_BYTES, "bytes in one file")
@@ -76,7 +81,7 @@ class ModelFiles:
 
     def read(self, path: Path | None = None, *, start: int = 0, most: int = MAX_MODEL_FILE_BYTES) -> bytes:
         length = max(min(self.size(path) - start, most), 0)
-        with _reading(path), (path or self.path).open("rb") as file:
+        with _reading(path), self.storage.open(path or self.path) as file:
             file.seek(start)
             data = file.read(length)
         self.bytes_read += len(data)
@@ -84,7 +89,7 @@ class ModelFiles:
 
     def blocks(self, start: int = 0) -> Iterator[bytes]:
         """The model in pieces that fit the CPU's cache, and end with a line unless that is very long."""
-        with _reading(None), self.path.open("rb") as file:
+        with _reading(None), self.storage.open(self.path) as file:
             file.seek(start)
             while block := file.read(_BLOCK_BYTES):
                 yield block + file.readline(_BLOCK_BYTES)
@@ -105,9 +110,9 @@ class ModelFiles:
         for start, parts in candidates:
             with suppress(OSError, ValueError):
                 path = self._walk(start, parts)
-                if not self._may_read(path):
+                if not self.storage.may_read(path, self.path):
                     cause = "lies outside both the model's folder and the working folder"
-                elif path.is_file():
+                elif self.storage.is_file(path):
                     return path
                 else:
                     self.paths_missing[path] = None
@@ -121,14 +126,10 @@ class ModelFiles:
     def _walk(self, folder: Path, parts: tuple[str, ...]) -> Path:
         """Follow a path as Windows and macOS would, where letter case and accents' encoding do not matter."""
         for part in parts:
-            if not os.path.lexists(folder / part) and folder.is_dir():
+            if not self.storage.exists(folder / part):
                 part = self._spellings(folder).get(_folded(part), part)
             folder = folder / part
         return folder
-
-    def _may_read(self, path: Path) -> bool:
-        real = Path(os.path.realpath(path))
-        return any(real.is_relative_to(os.path.realpath(root)) for root in (self.path.parent, os.curdir))
 
     def texture(
         self, name: str, folder: Path | None = None, *, upright: bool = True, stored: bool = False
@@ -150,7 +151,7 @@ class ModelFiles:
             self.expect_image(source, label)
             with _decoding():
                 self._textures[source, stored] = Texture(
-                    read_image(source, label, upright=upright, stored=stored)
+                    read_image(self._image(source), label, upright=upright, stored=stored)
                 )
         return self._textures[source, stored]
 
@@ -179,7 +180,10 @@ class ModelFiles:
         if source not in self._counted:
             self._counted.add(source)
             with _decoding():
-                self.budget.spend(claimed_pixels(source, label))
+                self.budget.spend(claimed_pixels(self._image(source), label))
+
+    def _image(self, source: Path | bytes) -> Path | bytes:
+        return self.storage.image(source) if isinstance(source, Path) else source
 
     def warn(self, message: str) -> None:
         """Report, once, something that the picture will lack."""
@@ -230,10 +234,9 @@ def _decoding() -> Iterator[None]:
         raise ModelError(str(error)) from None
 
 
-def _spellings(folder: Path) -> dict[str, str]:
+def _spellings(names: Iterable[str]) -> dict[str, str]:
     """The names in a folder, by their folded forms. Of those that fold alike, the first in order wins."""
-    names = sorted((entry.name for entry in folder.iterdir()), reverse=True)
-    return {_folded(name): name for name in names}
+    return {_folded(name): name for name in sorted(names, reverse=True)}
 
 
 def _folded(name: str) -> str:

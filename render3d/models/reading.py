@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from render3d.models.model import Model
 
 # Each of these modules has `read(files: ModelFiles) -> Content`.
+# An archive with several models shows the one that comes first here.
 _READERS = {
     ".glb": "gltf.reader",
     ".gltf": "gltf.reader",
@@ -24,7 +26,7 @@ _READERS = {
     ".ply": "ply.reader",
     ".stl": "stl",
 }
-MODEL_SUFFIXES = tuple(_READERS)
+MODEL_SUFFIXES = (*_READERS, ".gz", ".zip")
 
 # True: whatever the picture would lack is an error. "files": except for features that are not supported.
 Strictness: TypeAlias = bool | Literal["files"]
@@ -45,16 +47,16 @@ def read_model(
     from render3d.models.model import Model
 
     path = Path(path)
-    if path.suffix.lower() not in _READERS:
+    if path.suffix.lower() not in MODEL_SUFFIXES:
         raise AssetError(f"{path}: not a model format that can be read; use {', '.join(MODEL_SUFFIXES)}")
     files = ModelFiles(path, strict, budget or TextureBudget(), variant)
     try:
-        model = Model(_content(files), list(files.paths_read), list(files.paths_missing), list(files.ignored))
+        model = Model(_content(files), *_paths(files), list(files.ignored))
         files.report_ignored()
         return model
     except ModelError as fault:
-        error = AssetError(f"{path}:{fault.line}: {fault}" if fault.line else f"{path}: {fault}")
-        error.files = (*files.paths_read, *files.paths_missing)
+        error = AssetError(f"{files.path}{f':{fault.line}' if fault.line else ''}: {fault}")
+        error.files = tuple(chain(*_paths(files)))
         raise error from None
     except MemoryError:
         raise AssetError(f"{path}: there is not enough memory to read it") from None
@@ -74,6 +76,56 @@ def claimed_texture_pixels(paths: Iterable[Path]) -> int:
     return budget.spent
 
 
+def holds_model(path: Path) -> bool:
+    """Whether a file that was found in a folder is a model, or an archive with one."""
+    suffix = path.suffix.lower()
+    if suffix == ".gz":
+        return _inner_suffix(path) in _READERS
+    if suffix != ".zip" or not path.is_file():
+        return suffix in _READERS
+    import zipfile
+
+    from render3d.models.archives import is_content
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(Path(n).suffix.lower() in _READERS and is_content(n) for n in archive.namelist())
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return True  # so that it is reported
+
+
+def _inner_suffix(path: Path) -> str:
+    return Path(path.stem).suffix.lower()
+
+
+def _paths(files: ModelFiles) -> tuple[list[Path], list[Path]]:
+    """The real files that were read, and those that were sought in vain."""
+    return files.storage.on_disk(files.paths_read), files.storage.on_disk(files.paths_missing, missing=True)
+
+
 def _content(files: ModelFiles) -> Content:
-    content: Content = import_module(f"render3d.models.{_READERS[files.path.suffix.lower()]}").read(files)
+    suffix = files.path.suffix.lower()
+    if suffix not in _READERS:
+        suffix = _open_archive(files)
+    content: Content = import_module(f"render3d.models.{_READERS[suffix]}").read(files)
     return content
+
+
+def _open_archive(files: ModelFiles) -> str:
+    """Point `files` at the model in the archive, and give that model's suffix."""
+    from render3d.models.archives import ZipStorage, gunzip
+    from render3d.models.checks import ModelError
+    from render3d.models.storage import HeldModel
+
+    if files.path.suffix.lower() == ".gz":
+        if _inner_suffix(files.path) not in _READERS:
+            raise ModelError("its name must say which format it holds, as part.stl.gz does")
+        files.storage = HeldModel(files.path, gunzip(files.read()))
+        return _inner_suffix(files.path)
+    files.storage = archive = ZipStorage(files.path, files.read())
+    if not (names := archive.models(list(_READERS))):
+        raise ModelError(f"the archive holds no model: none of {', '.join(_READERS)}")
+    for name in names[1:]:
+        files.ignore(f"another model in the archive ({name!r:.200})")
+    files.path = files.path.joinpath(f"./{names[0]}")
+    return files.path.suffix.lower()

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import struct
+import zipfile
 
 import numpy as np
 from PIL import Image
@@ -18,6 +19,14 @@ _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 def png(*rows, **options):
     buffer = io.BytesIO()
     Image.fromarray(np.array(rows, np.uint8)).save(buffer, "PNG", **options)
+    return buffer.getvalue()
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
     return buffer.getvalue()
 
 
