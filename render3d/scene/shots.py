@@ -22,6 +22,7 @@ from render3d.scene.schema.kinds import KeyPath
 from render3d.scene.schema.root import SceneNode
 from render3d.scene.validation.messages import ValidationFailure
 
+_READ_IN_EVERY_LAYER = {"size", "fps", "params", "audio", "transition", "scene"}
 _NO_SHOT_BEFORE = "a transition leads into its shot, and none comes before this; move it to the next shot"
 
 
@@ -129,7 +130,9 @@ class ShotReader:
                 self._entered.add(layer)
             self._format = {name: own[name] for name in ("size", "fps") if name in own} | self._format
             own["params"] = {**values.get("params", {}), **(node.params or {})}
-            for cleared in layer.data.keys() - vars(node).keys() - {"params", "size", "fps"}:  # by null
+            for cleared in (
+                layer.data.keys() - vars(node).keys() - {"params", "size", "fps"}
+            ):  # by null, or replaced
                 values.pop(cleared, None)
             values |= own
             origins |= dict.fromkeys(own, layer)
@@ -158,10 +161,12 @@ class ShotReader:
         self._audio[layer] = document, range(shots.start, number + 1)
 
     def _validated(self, layers: list[_Layer], params: Params) -> Iterator[tuple[_Layer, SceneNode]]:
-        for layer in layers:
-            data = dict(layer.data)
+        for index, layer in enumerate(layers):
+            # A default that this shot replaces may need params that only other shots give.
+            replaced = {name for above in layers[index + 1 :] for name in above.data} - _READ_IN_EVERY_LAYER
+            data = {name: value for name, value in layer.data.items() if name not in replaced}
             if not layer.path and layer.shots():
-                del data["shots"]
+                data.pop("shots", None)
             try:
                 yield layer, self._composer.validate(layer.file, data, params, layer.trail, bool(layer.path))
             except ValidationFailure as failure:

@@ -16,6 +16,7 @@ import pytest
 
 import render3d
 from render3d.batch import messages
+from tests.output.test_audio import tone
 from tests.running import RENDER3D, TRIANGLE, color_of, fading, posix_only, save, started, wait_until, wall
 
 distributed = pytest.importorskip("distributed")
@@ -62,6 +63,25 @@ def cluster(tmp_path_factory):
 def digests(folder):
     jobs = json.loads(Path(folder, "manifest.json").read_text())["jobs"]
     return {output["path"]: output["sha256"] for job in jobs for output in job["outputs"]}
+
+
+def test_shots_includes_and_sound_equal_a_local_run(run, cluster):
+    tone("theme.wav", 1)
+    save("parts/wall.json", wall({"color": "${tint}"}))
+    include = {"type": "include", "file": "wall.json", "params": {"tint": "${tint}"}}
+    save("parts/shot.json", wall({}, objects=[include], params={"tint": "red"}))
+    shots = [{"scene": "parts/shot.json"}, {"raster": "pillow", "transition": "fade"}]
+    save("a.json", {"duration": 1, "fps": 4, "audio": "theme.wav", "shots": shots})
+    save("rows.csv", "tint\nlime\nblue\n")
+    command = ("batch", "a.json", "--params", "rows.csv", "--format", "png,mov", "--no-index")
+    assert run(*command, "--out-dir", "here")[0] == 0
+    assert run(*command, "--out-dir", "there", "--scheduler", cluster.address)[0] == 0
+    for name in ("a-001.mov", "a-002.png"):
+        assert Path("here", name).read_bytes() == Path("there", name).read_bytes()
+    assert color_of("there/a-002.png") == (0, 0, 255)
+    assert "2 skipped" in run(*command, "--out-dir", "here")[2]
+    tone("theme.wav", 2)
+    assert "2 rendered" in run(*command, "--out-dir", "here")[2]
 
 
 def test_many_jobs_equal_a_local_run_with_no_files_shared(run, cluster):

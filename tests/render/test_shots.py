@@ -119,6 +119,11 @@ def test_each_shot_fills_the_defaults_with_its_params():
     assert corners(scene, overrides=["shots.1.background=red"]) == [RED, RED]
 
 
+def test_a_shot_needs_no_params_for_a_default_that_it_replaces():
+    scene = video({"params": {"tint": "red"}}, {"background": "blue"}, background="${tint}", fps=1)
+    assert corners(scene) == [RED, BLUE]
+
+
 def test_a_shot_from_a_file(tmp_path):
     from PIL import Image
 
