@@ -79,7 +79,7 @@ def test_shots_includes_and_sound_equal_a_local_run(run, cluster):
     for name in ("a-001.mov", "a-002.png"):
         assert Path("here", name).read_bytes() == Path("there", name).read_bytes()
     assert color_of("there/a-002.png") == (0, 0, 255)
-    assert "2 skipped" in run(*command, "--out-dir", "here")[2]
+    assert "2 up to date" in run(*command, "--out-dir", "here")[2]
     tone("theme.wav", 2)
     assert "2 rendered" in run(*command, "--out-dir", "here")[2]
 
