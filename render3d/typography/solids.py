@@ -11,6 +11,7 @@ from render3d.geometry.mesh import Mesh
 from render3d.geometry.polygons import Polygon, rings_of, unite
 from render3d.typography.font_stack import FontStack
 
+_WIDEST_BEVEL = 0.5  # which leaves no letter a flat face
 _WALL = 1.0  # the height of the wall of a cached solid, which is then stretched to the depth
 
 
@@ -24,7 +25,7 @@ class Member(NamedTuple):
 
 def solid(fonts: FontStack, members: tuple[Member, ...], depth: float, bevel: float) -> Mesh:
     """Centred on Z = 0. A colour glyph gives its silhouette, and has no vertices if that is not known."""
-    bevel = min(bevel, depth / 2)
+    bevel = min(bevel, depth / 2, _WIDEST_BEVEL)
     mesh = _extruded(fonts, members, bevel, depth > 0)
     positions = mesh.positions.copy()
     positions[:, 2] += np.sign(positions[:, 2]) * (depth / 2 - bevel - _WALL / 2)

@@ -9,7 +9,7 @@ from render3d.typography.font_stack import FontStack
 from render3d.typography.runs import direction_mark
 from render3d.typography.segmentation import graphemes, line_breaks
 
-SMALLEST_UNBROKEN = 0.5  # a word that would have to shrink further is broken between letters instead
+SMALLEST_UNBROKEN = 0.5  # words are broken between letters only where that at least doubles the size
 
 _SOFT_HYPHEN = "\u00ad"
 _HANGING = " \u3000\u200b"  # spaces that are dropped at a break
@@ -77,10 +77,19 @@ class _Paragraph:
 def wrap(fonts: FontStack, written: list[str], bounds: Bounds, tabular: bool) -> tuple[list[str], float]:
     """The lines, and the factor on the font size. Written line breaks stay, even past `bounds.lines`."""
     paragraphs = [_Paragraph(fonts, text, tabular) for text in written]
-    for paragraph in paragraphs:
-        paragraph.break_words_wider_than(bounds.width / SMALLEST_UNBROKEN)
+    lines, scale = _largest_fit(paragraphs, bounds)
+    if scale < SMALLEST_UNBROKEN:
+        for paragraph in paragraphs:
+            paragraph.break_words_wider_than(bounds.width)
+        broken, larger = _largest_fit(paragraphs, bounds)
+        if scale < SMALLEST_UNBROKEN * larger:
+            return broken, larger
+    return lines, scale
+
+
+def _largest_fit(paragraphs: list[_Paragraph], bounds: Bounds) -> tuple[list[str], float]:
     widest = max(width for paragraph in paragraphs for width in paragraph.word_widths())
-    most = max(bounds.lines, len(written))
+    most = max(bounds.lines, len(paragraphs))
     height = min(bounds.height, bounds.lines)
 
     def fits(scale: float) -> bool:

@@ -16,6 +16,7 @@ from render3d.typography import glyph_images
 from render3d.typography.font import Font
 from render3d.world.billboards import CARD, depth_of
 from render3d.world.emitter import EPSILON
+from render3d.world.objects.text.placement import shift
 from render3d.world.objects.text.typesetting import Glyphs
 
 _FRAMING_RESOLUTION = 6  # fine enough that a glyph's card hugs it
@@ -41,7 +42,7 @@ def glyph_cards(
         for material, stack, glyph, resolution in np.column_stack(np.unravel_index(variants, limits)).tolist()
     ]
     box = np.array([box for _, box, _ in cards])[which]
-    matrix[..., 3] += matrix[..., 0] * box[:, :1] - matrix[..., 1] * box[:, 1:2]
+    shift(matrix, box[:, :2])
     matrix[..., :2] *= box[:, None, 2:]
     color = colors[row]
     color[np.array([colored for *_, colored in cards])[which], :3] = 1

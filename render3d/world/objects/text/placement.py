@@ -15,6 +15,11 @@ from render3d.world.node_set import NodeSet
 from render3d.world.objects.text.typesetting import Glyphs, Typesetter
 
 
+def shift(matrix: Floats, offset: Floats) -> None:
+    """Move (n, 3, 4) transforms, in place, by (n, 2) ems with Y down."""
+    matrix[..., 3] += matrix[..., 0] * offset[:, :1] - matrix[..., 1] * offset[:, 1:]
+
+
 class Placement:
     def __init__(self, node_set: NodeSet[TextNode], typesetter: Typesetter) -> None:
         self._node_set, self._typesetter = node_set, typesetter
@@ -44,7 +49,7 @@ class Placement:
             if len(glyphs.row):
                 matrix, origin = matrices[glyphs.row], self._typesetter.origins(glyphs, state.values)
                 matrix[..., :3] *= glyphs.scale[:, None, None]
-                matrix[..., 3] += matrix[..., 0] * origin[:, :1] - matrix[..., 1] * origin[:, 1:]
+                shift(matrix, origin)
                 yield glyphs, matrix
 
     def label_extent(self, state: SceneState) -> Iterator[Discs]:

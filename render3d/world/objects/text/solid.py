@@ -7,6 +7,7 @@ import numpy as np
 
 from render3d.caching import MEGABYTE, bounded_cache
 from render3d.geometry.mesh import MeshSet
+from render3d.geometry.shapes import box
 from render3d.limits import MAX_SOLID_CHARACTERS
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.primitives import Instances, Primitives
@@ -20,9 +21,10 @@ from render3d.world.emitter import EPSILON, FRONT_VIEW, Emitter, Hints, SceneSta
 from render3d.world.materials.table import MaterialTable
 from render3d.world.node_set import NodeSet
 from render3d.world.objects.text.cards import glyph_cards
-from render3d.world.objects.text.placement import Placement
+from render3d.world.objects.text.placement import Placement, shift
 from render3d.world.objects.text.typesetting import Glyphs, Typesetter
 
+_BOX = MeshSet.pack([box()])
 _PICTURE = Material("unlit")
 _PICTURE_LIFT = 0.002  # ems in front of its silhouette
 _TOUCHING = 0.002  # ems between the boxes of glyphs that make one solid
@@ -65,16 +67,6 @@ class SolidTexts(Emitter):
         self.reads_camera = has_pictures or bool(self._placement.faces_camera.any())
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
-        return self._instances(state, camera)
-
-    def extent(self, state: SceneState) -> Iterator[Primitives]:
-        yield from self._instances(state, None)
-        yield from self._placement.label_extent(state)
-
-    def hints(self) -> Hints:
-        return Hints(camera=FRONT_VIEW if self._node_set.is_alone() else None)
-
-    def _instances(self, state: SceneState, camera: Camera | None) -> Iterator[Instances]:
         values, order = state.values, self._node_set.order
         (materials, material), colors = (
             self._material_table.materials(values),
@@ -95,6 +87,20 @@ class SolidTexts(Emitter):
                 yield glyph_cards(
                     pictures, matrix, camera, ([_PICTURE], np.zeros_like(material)), colors, order
                 )
+
+    def extent(self, state: SceneState) -> Iterator[Primitives]:
+        """The box around each glyph, which needs no mesh for each size that a text takes."""
+        values = state.values
+        for glyphs, matrix in self._placement.glyphs(state, None):
+            low, high = glyphs.boxes[:, :2], glyphs.boxes[:, 2:]
+            shift(matrix, (low + high) / 2)
+            matrix[..., :3] *= np.column_stack([high - low, self._in_ems(self._depth, glyphs, values)])[:, None]
+            first, white = np.zeros_like(glyphs.row), np.ones((len(matrix), 4))
+            yield Instances(_BOX, [_PICTURE], first, first, matrix, white, self._node_set.order[glyphs.row])
+        yield from self._placement.label_extent(state)
+
+    def hints(self) -> Hints:
+        return Hints(camera=FRONT_VIEW if self._node_set.is_alone() else None)
 
     def _in_ems(self, slots: Ints, glyphs: Glyphs, values: Floats) -> Floats:
         em = np.maximum(values[self._typesetter.size[glyphs.row]] * glyphs.scale, EPSILON)
