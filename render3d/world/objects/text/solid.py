@@ -94,7 +94,9 @@ class SolidTexts(Emitter):
         for glyphs, matrix in self._placement.glyphs(state, None):
             low, high = glyphs.boxes[:, :2], glyphs.boxes[:, 2:]
             shift(matrix, (low + high) / 2)
-            matrix[..., :3] *= np.column_stack([high - low, self._in_ems(self._depth, glyphs, values)])[:, None]
+            matrix[..., :3] *= np.column_stack([high - low, self._in_ems(self._depth, glyphs, values)])[
+                :, None
+            ]
             first, white = np.zeros_like(glyphs.row), np.ones((len(matrix), 4))
             yield Instances(_BOX, [_PICTURE], first, first, matrix, white, self._node_set.order[glyphs.row])
         yield from self._placement.label_extent(state)
