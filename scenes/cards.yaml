@@ -35,9 +35,9 @@ objects:
         line_height: 1.15
         max_width: 5.8
         max_lines: 2
-        depth: 0.16
+        depth: 0.12
         bevel: 0.012
-        position: [0, 0.1, 0.08]
+        position: [0, 0.1, 0.06]
         material: {color: "${accent}", emissive: "${accent}", emissive_strength: 0.25, roughness: 0.35}
       - {type: text, text: "${note}", font: *fonts, weight: 450, size: 0.32, max_width: 5.6, max_lines: 2, position: [0, -1.6, 0.01], material: {color: white}}
       - {type: plane, size: [5.8, 0.012], position: [0, -2.35, 0.01], material: {color: "#3d416b", shading: unlit}}
@@ -51,7 +51,7 @@ objects:
     material: {color: "${accent}", emissive: "${accent}", emissive_strength: 0.15, roughness: 0.3, clearcoat: 1}
     children:
       - {type: torus, radius: 0.8, tube: 0.33, position: [5.7, {expr: "1.9 + 0.12 * sin(90 * t + 90 * i)"}, -1], rotation: [55, {expr: "20 + 12 * sin(90 * t)"}, 25]}
-      - {type: sphere, radius: 0.95, position: [6.5, {expr: "-2.2 + 0.15 * cos(90 * t + 90 * i)"}, -1.5], material: &pearl {color: "${glow}", emissive: "${glow}", emissive_strength: 0.3}}
+      - {type: sphere, radius: 0.95, position: [6.5, {expr: "-2.2 + 0.15 * cos(90 * t + 90 * i)"}, -1.5], material: &pearl {color: white, emissive: "${glow}", emissive_strength: 0.35}}
       - {type: box, size: 0.8, radius: 0.18, position: [5.6, -0.3, -2], rotation: [30, {expr: "35 + 20 * sin(90 * t)"}, 15], material: *pearl}
       - {type: sphere, radius: 0.3, position: [6.9, {expr: "0.1 + 0.2 * sin(90 * t)"}, 0]}
       - {type: sphere, radius: 0.2, position: [5.1, -3.4, -1], material: {color: "#14162b"}}

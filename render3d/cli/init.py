@@ -52,6 +52,9 @@ def _copy_here(scene: Path) -> None:
     from render3d.world.loading import load_scene
 
     used = [path.resolve() for path in load_scene(scene).files]
+    # The table for a batch of it, and the licences of its assets.
+    beside = [scene.with_suffix(".csv"), *(path.with_name("LICENSE.txt") for path in used)]
+    used += filter(Path.exists, beside)
     copies = {path.relative_to(GALLERY): path for path in used if path.is_relative_to(GALLERY)}
     present = [copy for copy in copies if copy.exists() or copy.is_symlink()]
     for copy in present:

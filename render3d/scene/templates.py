@@ -31,6 +31,10 @@ class Template(NamedTuple):
         before = written[: match.start()] + "$" * bool(match["dollar"])
         return Template(fill(before), match["field"], fill(written[match.end() :]))
 
+    @property
+    def length(self) -> int:
+        return sum(map(len, self))
+
     def showing(self, number: str | None) -> str:
         """The whole text. With no number, the field is plain text."""
         return self.before + (self.field if number is None else number) + self.after

@@ -3,15 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
 from render3d.caching import bounded_cache
 from render3d.errors import AssetError
-from render3d.numeric.arrays import Ints
 from render3d.typography.font import Font
 from render3d.typography.font_files import FontFile, default_font, emoji_font
 from render3d.typography.runs import TextRun, runs_of
@@ -92,22 +89,6 @@ class FontStack:
                     for info, place in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True)
                 ]
         return shaped
-
-    @cached_property
-    def tabular_digits(self) -> Ints | None:
-        """The glyphs of 0 to 9, if any can take another's place without moving a glyph."""
-        digits = [each.glyph for each in self.shape(DIGITS, True)]
-        if len(digits) != len(DIGITS):
-            return None
-        sample = "".join(a + b for a in DIGITS for b in DIGITS) + "".join(
-            mark.join(f"0{DIGITS}0") for mark in ",.:%$ -+"
-        )
-        zeros = self.shape(re.sub("[0-9]", "0", sample), True)
-        expected = [
-            each._replace(glyph=digits[int(sample[each.character])]) if each.glyph == digits[0] else each
-            for each in zeros
-        ]
-        return np.array(digits) if self.shape(sample, True) == expected else None
 
     def _by_font(self, run: TextRun) -> Iterator[tuple[TextRun, int]]:
         """The parts of a run in the order of reading, each with the number of its font."""

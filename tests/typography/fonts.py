@@ -8,7 +8,7 @@ SQUARE = (0, 0, 1000, 1000)
 
 
 def builder(glyphs, weight=400):
-    """`glyphs` gives the (left, bottom, right, top) rectangles of each character or name. Each is an em wide."""
+    """`glyphs` gives each character or name its (left, bottom, right, top) rectangles. All are an em wide."""
     glyphs = {".notdef": [SQUARE], " ": [], **glyphs}
     names = {key: f"u{ord(key):05X}" if len(key) == 1 else key for key in glyphs}
     font = FontBuilder(1000)

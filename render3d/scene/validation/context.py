@@ -55,7 +55,7 @@ class ValidationContext:
 
     def template(self, text: str) -> Template:
         template = Template.parse(text, self.text)
-        if sum(map(len, template)) > MAX_TEXT_CHARACTERS:
+        if template.length > MAX_TEXT_CHARACTERS:
             raise ValueError(f"longer than the limit of {MAX_TEXT_CHARACTERS:,} characters")
         return template
 

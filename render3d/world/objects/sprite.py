@@ -15,7 +15,7 @@ from render3d.scene.schema.effects import SheetNode, SpriteNode
 from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.shading.material import Material
 from render3d.snapshot import Camera, Overlay
-from render3d.world.billboards import CARD, depth_of, facing, near_fade, sheet_picture
+from render3d.world.billboards import CARD, depth_of, facing, near_fade, sheet_picture, swept_spheres
 from render3d.world.context import Context
 from render3d.world.emitter import FRONT_VIEW, Emitter, Hints, SceneState, bounding_spheres
 from render3d.world.materials.style import tint_only
@@ -27,8 +27,6 @@ from render3d.world.rates import IntegratedRate, whole_turn_factor
 OVERLAY_SIZE = 1 / 10  # of the frame's height
 
 _WHOLE_IMAGE = SheetNode(fps=0.0)
-_SHORT = np.sqrt(2) - 1  # the octagon's sides touch a level circle of radius 1
-_OCTAGON = np.array([(x, 0, z) for a in (-1, 1) for b in (-_SHORT, _SHORT) for x, z in ((a, b), (b, a))])
 _SLACK = 1e-9  # a frame this close before a sheet's next picture has reached it
 
 
@@ -107,11 +105,8 @@ class Sprites(Emitter):
         position[:, 1] += raised * ~rolled
         radius = np.where(rolled, np.sqrt(width * width + height * height) / 2 + raised, height / 2)
         visible = self._node_set.visible(state) & ~self._on_screen
-        yield bounding_spheres(position[visible], radius[visible])
-        # A wide one sweeps a ring as it turns. One larger sphere would reach below it, and lower the ground.
-        wide = visible & ~rolled & (width > height)
-        ring = position[wide, None] + (width - height)[wide, None, None] / 2 * _OCTAGON
-        yield bounding_spheres(ring.reshape(-1, 3), np.repeat(radius[wide], len(_OCTAGON)))
+        level = np.where(rolled, radius, width / 2)
+        yield bounding_spheres(*swept_spheres(position[visible], level[visible], radius[visible]))
 
     def hints(self) -> Hints:
         return Hints(camera=FRONT_VIEW if self._node_set.is_alone() and not self._on_screen.all() else None)

@@ -6,9 +6,10 @@ from pathlib import Path
 from render3d.caching import bounded_cache
 from render3d.errors import AssetError, log
 from render3d.scene.schema.text import TextNode
-from render3d.scene.templates import NumberFormat, Template
+from render3d.scene.templates import NumberFormat
 from render3d.typography.font_files import FontFile, read_font
 from render3d.typography.font_stack import DIGITS, FontStack, default_stack
+from render3d.world.context import Context
 from render3d.world.node_set import NodeSet
 
 _NEAR_WEIGHT = 50
@@ -25,13 +26,13 @@ class FontList:
         return FontStack(self.files, weight) if any(self.files) or weight else default_stack()
 
 
-def read_fonts(node_set: NodeSet[TextNode], templates: Sequence[Template]) -> list[FontList]:
-    """Each node's fonts, checked to have every character that its copies may show."""
+def read_fonts(node_set: NodeSet[TextNode]) -> list[FontList]:
+    """Each node's fonts, checked to have every character that it may show."""
     context = node_set.context
     files: dict[Path | str, FontFile | None] = {"default": None}
     lists: dict[tuple[Path | str, ...], FontList] = {(): FontList(())}
     found, notes = [], []
-    for node, span in zip(node_set.nodes, node_set.spans, strict=True):
+    for node in node_set.nodes:
         names = node.font if isinstance(node.font, tuple) else (node.font,) if node.font else ()
         for number, name in enumerate(names):
             if isinstance(name, Path) and name not in files:
@@ -42,7 +43,7 @@ def read_fonts(node_set: NodeSet[TextNode], templates: Sequence[Template]) -> li
                     context.problem(node, ("font", number) if names is node.font else "font", str(error))
         if all(name in files for name in names):
             found.append(lists.setdefault(names, FontList([files[name] for name in names])))
-            _check(node_set, node, found[-1], templates[span])
+            _check(context, node, found[-1])
             notes.append(_weight_note(node, found[-1]))
         else:
             found.append(lists[()])
@@ -51,19 +52,16 @@ def read_fonts(node_set: NodeSet[TextNode], templates: Sequence[Template]) -> li
     return found
 
 
-def _check(
-    node_set: NodeSet[TextNode], node: TextNode, fonts: FontList, templates: Sequence[Template]
-) -> None:
+def _check(context: Context, node: TextNode, fonts: FontList) -> None:
     number = None
     if node.value is not None:
         form = NumberFormat.parse(node.text.field, node.decimals)
         number = DIGITS + "".join(map(form.show, (-1e30, 1e-30, 0.5, float(0xABCDEF))))
     stack = fonts.at(round(node.weight) if isinstance(node.weight, float) else None)
     try:
-        for template in dict.fromkeys(templates):
-            stack.check(template.showing(number))
+        stack.check(node.text.showing(number))
     except AssetError as error:
-        node_set.context.problem(node, "text", str(error))
+        context.problem(node, "text", str(error))
 
 
 def _weight_note(node: TextNode, fonts: FontList) -> str:

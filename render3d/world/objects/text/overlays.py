@@ -62,7 +62,7 @@ class TextOverlays:
                     )
                 )
                 drawn = _drawn(
-                    setting.fonts, layout, line_height, em, anchor, tuple(colors[row]), context.size
+                    self, setting.fonts, layout, line_height, em, anchor, tuple(colors[row]), context.size
                 )
                 yield from (replace(each, order=int(self._node_set.order[row])) for each in drawn)
 
@@ -95,7 +95,7 @@ def _kept_within(at: float, course: _Course, side: int, least: float, most: floa
     return at * side + (min(max(course.rest * side, least), most) - course.rest * side)
 
 
-@bounded_cache(1024)
+@bounded_cache(256)
 def _fitted(
     _owner: TextOverlays,
     setting: Setting,
@@ -134,8 +134,9 @@ def _room_beside(anchor: float, before: float, width: int, margin: float) -> flo
     return min(max(room, LEAST_ROOM * width), width - 2 * margin)
 
 
-@bounded_cache(16, 64 * MEGABYTE, lambda overlays: sum(each.pixels.nbytes for each in overlays))
+@bounded_cache(64, 64 * MEGABYTE, lambda overlays: sum(each.pixels.nbytes for each in overlays))
 def _drawn(
+    _owner: TextOverlays,
     fonts: FontStack,
     layout: Layout,
     line_height: float,

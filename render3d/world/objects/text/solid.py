@@ -45,10 +45,9 @@ class SolidTexts(Emitter):
 
     def __init__(self, node_set: NodeSet[TextNode], color: Color) -> None:
         self._node_set = node_set
+        lengths = [node.text.length for node in node_set.nodes]
+        node_set.check_total(lengths, "characters of solid text", MAX_SOLID_CHARACTERS)
         self._typesetter = Typesetter(node_set)
-        if self._typesetter.characters > MAX_SOLID_CHARACTERS:
-            made = f"brings the scene to {self._typesetter.characters:,} characters of solid text"
-            node_set.context.refuse(node_set.nodes[-1], f"{made}; the limit is {MAX_SOLID_CHARACTERS:,}")
         self._placement = Placement(node_set, self._typesetter)
         self._depth = node_set.bind(lambda node: node.depth or 0.0, 1)[:, 0]
         self._bevel = node_set.bind(lambda node: node.bevel or 0.0, 1)[:, 0]
@@ -146,7 +145,7 @@ def _colored(glyphs: Glyphs) -> Bools:
 def _solid_starts(glyphs: Glyphs, colored: Bools) -> list[int]:
     """The first of each run of glyphs that may touch. Uniting them leaves no groove in a joined script."""
     spans = (glyphs.boxes[:, ::2] + glyphs.places[:, :1]).tolist()
-    lines = np.column_stack([glyphs.row, glyphs.places[:, 2], np.cumsum(colored), colored]).tolist()
+    lines = np.column_stack([glyphs.lines, np.cumsum(colored), colored]).tolist()
     starts, reach = [0], -np.inf
     for number, (left, right) in enumerate(spans):
         apart = left > reach + _TOUCHING or lines[number] != lines[number - 1]

@@ -7,24 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render3d.caching import MEGABYTE, bounded_cache
-from render3d.numeric.arrays import Floats, Ints
+from render3d.limits import MAX_SCENE_CHARACTERS
+from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.scene.schema.text import TextNode
 from render3d.scene.schema.values import Number
 from render3d.scene.templates import NumberFormat
-from render3d.typography.font_stack import DIGITS, FontStack
-from render3d.typography.layout import UNBOUNDED, Align, Layout, lay_out, origins_at
-from render3d.typography.runs import has_right_to_left
+from render3d.typography.counters import counter_layout, put_digits
+from render3d.typography.font_stack import FontStack
+from render3d.typography.layout import SHARE_BEFORE, UNBOUNDED, Align, lay_out, origins_at
 from render3d.typography.wrapping import Bounds
 from render3d.world.emitter import EPSILON
 from render3d.world.node_set import NodeSet
 from render3d.world.objects.text.fonts import read_fonts
-from render3d.world.objects.text.wording import templates_of
 
 OVERLAY_SIZE = 1 / 15  # of the frame's height
-
-_AS_ZEROS = str.maketrans(DIGITS, "0" * len(DIGITS))
-_NOT_DIGITS = bytes(set(range(256)) - set(DIGITS.encode()))
 
 
 class Setting(NamedTuple):
@@ -48,6 +44,11 @@ class Glyphs(NamedTuple):
     boxes: Floats
     scale: Floats
 
+    @property
+    def lines(self) -> Ints:
+        """A number that rises from each line to the next, and from each text to the next."""
+        return np.cumsum((np.diff(self.row, prepend=-1) != 0) | (np.diff(self.places[:, 2], prepend=0) != 0))
+
     def only(self, chosen: Ints) -> "Glyphs":
         if len(chosen) == len(self.row):
             return self
@@ -58,9 +59,9 @@ class Glyphs(NamedTuple):
 class Typesetter:
     def __init__(self, node_set: NodeSet[TextNode]) -> None:
         self._context = context = node_set.context
-        self._templates = templates_of(node_set)
-        self.characters = sum(len(part) for template in self._templates for part in template)
-        fonts = read_fonts(node_set, self._templates)
+        lengths = [node.text.length for node in node_set.nodes]
+        node_set.check_total(lengths, "characters of text", MAX_SCENE_CHARACTERS)
+        fonts = read_fonts(node_set)
         formats = [
             None if node.value is None else NumberFormat.parse(node.text.field, node.decimals)
             for node in node_set.nodes
@@ -92,7 +93,7 @@ class Typesetter:
                 bounds = Bounds(ems, node.max_lines or math.inf)
             yield Setting(
                 fonts.at(None if node.weight is None else round(min(max(weight, 100), 900))),
-                self._templates[row].showing(number_format and number_format.show(value)),
+                node.text.showing(number_format and number_format.show(value)),
                 node.align,
                 number_format is not None,
                 bounds,
@@ -118,43 +119,34 @@ class Typesetter:
 
     def _glyphs(self, rows: Ints, values: Floats) -> Glyphs:
         stacks: dict[FontStack, int] = {}
-        layouts, numbers, counters, digits = [], [], [], []
-        for fonts, text, align, tabular, bounds in self.settings(rows, values):
-            # Counters that differ only in their digits share a layout, so a frame seldom shapes anything.
-            shared = _counter_layout(fonts, text.translate(_AS_ZEROS), align, bounds) if tabular else None
-            layouts.append(shared or lay_out(fonts, text, align, tabular, bounds))
+        counters: dict[FontStack, dict[int, Setting]] = {}  # those whose layout has zeros, by their places
+        layouts, numbers = [], []
+        for place, setting in enumerate(self.settings(rows, values)):
+            fonts, text, align, tabular, bounds = setting
+            if zeros := counter_layout(fonts, text, align, bounds) if tabular else None:
+                counters.setdefault(fonts, {})[place] = setting
+            layouts.append(zeros or lay_out(*setting))
             numbers.append(stacks.setdefault(fonts, len(stacks)))
-            counters.append(shared is not None)
-            if shared:
-                digits.append(text)
         counts = np.array([len(layout.glyphs) for layout in layouts], np.intp)
-        stack = np.repeat(np.array(numbers, np.intp), counts)
-        glyph = np.concatenate([np.zeros(0, np.intp), *(layout.glyphs for layout in layouts)])
-        if digits:
-            tables = np.array(
-                [np.zeros(10, int) if each.tabular_digits is None else each.tabular_digits for each in stacks]
-            )
-            zeros = np.flatnonzero(np.repeat(counters, counts) & (glyph == tables[stack, 0]))
-            shown = "".join(digits).encode(errors="ignore").translate(None, _NOT_DIGITS)
-            glyph[zeros] = tables[stack[zeros], np.frombuffer(shown, np.uint8) - ord("0")]
-        return Glyphs(
+        glyphs = Glyphs(
             list(stacks),
-            stack,
-            glyph,
+            np.repeat(np.array(numbers, np.intp), counts),
+            np.concatenate([np.zeros(0, np.intp), *(layout.glyphs for layout in layouts)]),
             np.repeat(rows, counts),
             np.concatenate([np.zeros((0, 3)), *(layout.places for layout in layouts)]),
             np.concatenate([np.zeros((0, 4)), *(layout.boxes for layout in layouts)]),
             np.repeat([layout.scale for layout in layouts], counts),
         )
-
-
-@bounded_cache(16384, 32 * MEGABYTE, lambda layout: 2 * layout.boxes.nbytes if layout else 0)
-def _counter_layout(fonts: FontStack, zeros: str, align: Align, bounds: Bounds) -> Layout | None:
-    """The layout of a text whose digits are all 0, if others can take their places in the order written."""
-    if fonts.tabular_digits is None or has_right_to_left(zeros):
-        return None
-    layout = lay_out(fonts, zeros, align, True, bounds)
-    return layout if np.count_nonzero(layout.glyphs == fonts.tabular_digits[0]) == zeros.count("0") else None
+        for fonts, settings in counters.items():
+            own = counts[list(settings)]
+            at = joined_ranges((np.cumsum(counts) - counts)[list(settings)], own)
+            glyph, x = glyphs.glyph[at], glyphs.places[at, 0]
+            before = np.repeat([SHARE_BEFORE[each.align] for each in settings.values()], own)
+            put_digits(
+                fonts, "".join(each.text for each in settings.values()), glyph, x, glyphs.lines[at], before
+            )
+            glyphs.glyph[at], glyphs.places[at, 0] = glyph, x
+        return glyphs
 
 
 def _size(node: TextNode, on_screen: float) -> Number:

@@ -87,14 +87,28 @@ def test_a_fitted_camera_shows_all_of_a_label(azimuth):
     assert lit.sum() == lit[1:-1, 1:-1].sum() > 20
 
 
-@pytest.mark.parametrize("text", ["Zone 7: {:,.1f} é", "1️⃣ {:,.1f}", "\u200f{:,.1f} \u200f12"])
+@pytest.mark.parametrize("text", ["Zone 4: {:,.1f} é\n44 of 47", "1️⃣ {:,.1f}", "\u200f{:,.1f} \u200f12"])
 def test_a_counter_has_the_layout_of_its_own_digits(text):
     scene = load_scene(scene_of(text, {"duration": 2}, value={"from": 0, "to": 2 * 98765432.1}))
     (emitter,) = scene.graph.emitters
     ((glyphs, _),) = emitter._placement.glyphs(scene.graph.state_at(1.0), None)
     expected = lay_out(default_stack(), text.format(98765432.1), "center", True)
     assert np.array_equal(glyphs.glyph, expected.glyphs)
-    assert np.array_equal(glyphs.places, expected.places)
+    assert glyphs.places == pytest.approx(expected.places, abs=1e-12)
+
+
+def test_counters_are_not_shaped_anew_for_each_frame(monkeypatch):
+    scene = load_scene(scene_of("{:,.1f} km", {"duration": 2}, value={"from": 1000, "to": 9999}))
+    scene.snapshot(0)
+    monkeypatch.setattr("uharfbuzz.shape", lambda *_: pytest.fail("shaped"))
+    assert len(scene.snapshot(1.234).primitives[0].part) == len("6,552.4km")
+
+
+def test_a_tables_text_stays_text():
+    label = {"type": "text", "text": "${name}: ${:,.0f}", "value": {"expr": "total"}}
+    rows = {"type": "group", "rows": [{"name": "{} {:d} ${total}", "total": 1234.5}], "children": [label]}
+    written = scene_of("${name}{}", {"params": {"name": "{} {:d} ${total}: $1,23"}}, value=5)
+    assert np.array_equal(pixels(scene_of("", {"objects": [rows]})), pixels(written))
 
 
 def test_fonts_count_as_inputs_and_a_weight_that_cannot_be_had_is_reported(font, caplog):
