@@ -39,7 +39,7 @@ class NodeSet(Generic[N]):
     styles: Sequence[Style]  # one a node
     counts: Ints  # (nodes,): how many copies each has
     order: Ints  # (rows,): the `order` of its primitives
-    places: Ints  # (rows,): into the arrays of a SceneState
+    state_rows: Ints  # (rows,): into the arrays of a SceneState
 
     @cached_property
     def owner(self) -> Ints:
@@ -72,11 +72,11 @@ class NodeSet(Generic[N]):
 
     def matrices(self, state: SceneState) -> Floats:
         """(rows, 3, 4): each copy's world matrix, in a fresh array."""
-        return state.matrices.transpose(1, 2, 0).take(self.places, axis=2).transpose(2, 0, 1)
+        return state.matrices.transpose(1, 2, 0).take(self.state_rows, axis=2).transpose(2, 0, 1)
 
     def visible(self, state: SceneState) -> Bools:
         """(rows,): whether each copy is shown."""
-        return state.visible[self.places]
+        return state.visible[self.state_rows]
 
     def check_total(self, each: Sequence[int], what: str, limit: int) -> None:
         """Raise before anything is made if the nodes, with `each` things a copy, pass the limit together."""

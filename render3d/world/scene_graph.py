@@ -20,9 +20,9 @@ T = TypeVar("T", bound=Primitives | Overlay)
 
 
 @dataclass
-class _Role:
+class _EmitterEntry:
     emitter: Emitter
-    places: Ints
+    state_rows: Ints
     slots: list[Ints]  # all that the emitter bound
     changes: bool = True
     drawn: list[Primitives | Overlay] | None = None  # kept, if it is the same in every frame
@@ -33,13 +33,13 @@ class SceneGraph:
         self.context = context
         self.hierarchy = Hierarchy(context)
         context.types = frozenset(node.type for node in self.hierarchy.nodes) - {"group"}
-        self._roles = []
+        self._entries = []
         for numbers in node_batches(self.hierarchy.nodes):
             node_set, first = self.hierarchy.node_set(numbers), len(context.bound)
-            self._roles.append(
-                _Role(build_emitter(node_set, context), node_set.places, context.bound[first:])
+            self._entries.append(
+                _EmitterEntry(build_emitter(node_set, context), node_set.state_rows, context.bound[first:])
             )
-        self.emitters = [role.emitter for role in self._roles]
+        self.emitters = [entry.emitter for entry in self._entries]
         self.copies = len(self.hierarchy)
 
     def hints(self) -> Hints:
@@ -53,12 +53,12 @@ class SceneGraph:
     def prepare(self) -> None:
         """Work out what never changes. Call it once everything is bound and no problem has been found."""
         context = self.context
-        for role in self._roles:
-            role.emitter.prepare()
-            timed = role.emitter.reads_time and context.frame_count > 1
-            moves = bool(self.hierarchy.moving[role.places].any())
-            role.changes = timed or moves or context.varies(*role.slots)
-        self.changes = any(role.changes for role in self._roles)
+        for entry in self._entries:
+            entry.emitter.prepare()
+            timed = entry.emitter.reads_time and context.frame_count > 1
+            moves = bool(self.hierarchy.moving[entry.state_rows].any())
+            entry.changes = timed or moves or context.varies(*entry.slots)
+        self.changes = any(entry.changes for entry in self._entries)
         self._start = self._evaluate(0.0)
 
     def state(self, frame: int) -> SceneState:
@@ -74,22 +74,22 @@ class SceneGraph:
     def changing_orders(self) -> Ints:
         """The `order` of each object that ever moves or changes."""
         changing, varies = self.hierarchy.moving.copy(), self.context.timeline.varies
-        for role in self._roles:
-            changing[role.places] |= role.emitter.reads_time
-            for slots in role.slots:
-                has_rows = len(slots) == len(role.places)
-                changing[role.places] |= varies(slots).any(axis=1 if has_rows else None)
-        places = np.concatenate([np.zeros(0, np.intp), *(role.places for role in self._roles)])
-        orders: Ints = self.hierarchy.order[places[changing[places]]]
+        for entry in self._entries:
+            changing[entry.state_rows] |= entry.emitter.reads_time
+            for slots in entry.slots:
+                has_rows = len(slots) == len(entry.state_rows)
+                changing[entry.state_rows] |= varies(slots).any(axis=1 if has_rows else None)
+        state_rows = np.concatenate([np.zeros(0, np.intp), *(entry.state_rows for entry in self._entries)])
+        orders: Ints = self.hierarchy.order[state_rows[changing[state_rows]]]
         return orders
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives | Overlay]:
-        for role in self._roles:
-            drawn = role.drawn
+        for entry in self._entries:
+            drawn = entry.drawn
             if drawn is None:
-                drawn = _not_empty(role.emitter.draw(state, camera))
-                if not role.changes and not role.emitter.reads_camera:
-                    role.drawn = drawn
+                drawn = _not_empty(entry.emitter.draw(state, camera))
+                if not entry.changes and not entry.emitter.reads_camera:
+                    entry.drawn = drawn
             yield from drawn
 
     @cached_property
@@ -100,7 +100,7 @@ class SceneGraph:
         return self._extent(state, changing=True)
 
     def _extent(self, state: SceneState, changing: bool) -> list[Primitives]:
-        emitters = [role.emitter for role in self._roles if role.changes == changing]
+        emitters = [entry.emitter for entry in self._entries if entry.changes == changing]
         return _not_empty(batch for emitter in emitters for batch in emitter.extent(state))
 
 

@@ -1,4 +1,15 @@
-"""Draws tile after tile: find what is visible, shade it, blend what is translucent, resolve."""
+"""The tile loop of a sort-middle rasterizer with deferred shading.
+
+Primitives are already binned by tile and kind. A tile's samples fit the CPU's cache. There are four steps:
+
+1. visibility/ writes the nearest opaque face at each sample into a visibility buffer. Nothing is shaded yet.
+2. shade/ lists each visible face once a pixel, and shades those fragments in queues of one material.
+3. composite/ gathers what is translucent into an A-buffer, and blends it in depth order at each sample.
+4. resolve.py averages the samples into pixels.
+
+Sixteen samples are four patterns of four, and each pattern goes through the steps. If the A-buffer overflows,
+the loop stops at that tile, and its caller resumes it with a larger one.
+"""
 
 from render3d.jit.lanes import LANES, call, floats, ints, store
 from render3d.raster.depth.records.job import Job

@@ -41,7 +41,10 @@ def rasterize(draw_list: DrawList, samples: int, premultiplied: bool = False) ->
 
 def left_out(snapshot: Snapshot) -> set[str]:
     """The features that the snapshot asks for and this rasterizer does not draw."""
-    features = {"shadows"} if any(light.shadows for light in snapshot.lights) else set()
+    features = {"shadows"} if snapshot.ground or any(light.shadows for light in snapshot.lights) else set()
+    # The default studio is nothing that the scene asked for.
+    if snapshot.environment and not snapshot.environment.follows_camera:
+        features.add("the environment's shadows and reflections")
     if snapshot.ground and snapshot.ground.reflection:
         features.add("the ground's reflection")
     lens = {"bloom": snapshot.bloom, "depth of field": snapshot.camera.aperture}

@@ -162,7 +162,9 @@ class SceneNode(Node):
     seed: int = key(whole(-(2**63), 2**63 - 1), "The source of all randomness.", default=0)
     camera: CameraNode | None = key(Nested(CameraNode), "By default it frames the objects.", default=None)
     lights: tuple[LightNode, ...] | None = key(
-        ListOf(TaggedUnion(LightNode), longest=MAX_LIGHTS), "A studio set by default.", default=None
+        ListOf(TaggedUnion(LightNode), longest=MAX_LIGHTS),
+        "Replace the studio, or add to an environment.",
+        default=None,
     )
     environment: EnvironmentNode | None = key(
         Converted(Either((PANORAMA, Nested(EnvironmentNode))), _as_environment),

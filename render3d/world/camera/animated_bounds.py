@@ -56,7 +56,7 @@ class AnimatedBounds:
         """At most this many of `frames`, evenly picked; only the first if no object changes."""
         return self.frames[:: -(-len(self.frames) // most)] if self.graph.changes else [0]
 
-    def reach(self, directions: Floats, frames: Sequence[int], views: Floats = _WORLD) -> Floats:
+    def support(self, directions: Floats, frames: Sequence[int], views: Floats = _WORLD) -> Floats:
         """The support function over these frames, with the world transformed by each of a frame's views.
 
         `views` is (frames, n, 3, 4), or (1, n, 3, 4) if all the frames have the same.
@@ -70,7 +70,7 @@ class AnimatedBounds:
         return support if np.isfinite(support).all() else self._support.evaluate(_NOTHING, directions)
 
     def _box(self, frames: Sequence[int]) -> tuple[Floats, Floats]:
-        support = self.reach(BOX_DIRECTIONS, frames)
+        support = self.support(BOX_DIRECTIONS, frames)
         return -support[3:], support[:3]
 
     def _changing_extent(self, frame: int) -> list[Primitives]:

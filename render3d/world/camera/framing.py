@@ -53,7 +53,7 @@ def _silhouette_directions() -> tuple[Floats, float]:
     return to_world(orbit_axes(*_VIEWS.T)[:, None], fan).reshape(-1, 3), float(cosine[1])
 
 
-def telling_view(support: Callable[[Floats], Floats]) -> tuple[float, float]:
+def three_quarter_view(support: Callable[[Floats], Floats]) -> tuple[float, float]:
     """The azimuth and elevation of a three-quarter view that does not show a flat body edge-on.
 
     It compares the areas of the body's silhouettes, estimated from their widths.

@@ -26,7 +26,7 @@ from render3d.world.camera.framing import (
     fit,
     orbit_axes,
     probes,
-    telling_view,
+    three_quarter_view,
     to_world,
 )
 from render3d.world.camera.lens import Lens
@@ -38,7 +38,7 @@ _AHEAD = np.array([0.0, 0.0, -1.0])
 _TURNTABLE_VIEWS = 40  # between two of them, a body that stands still bulges by only 0.3%
 # Over a ground the objects are fitted this much smaller, and stay in the middle.
 _SHARE_OVER_SHADOW, _SHARE_OVER_REFLECTION = 0.88, 0.72
-_GLANCES = 5  # frames that choose the default view
+_VIEW_FRAMES = 5  # frames that choose the default view
 # The rotations that take Y to each of BOX_DIRECTIONS. With Z up, the front is at -Y, as in CAD.
 _POLES = ((0, 0, -90), (0, 0, 0), (90, 0, 0), (0, 0, 90), (0, 0, 180), (-90, 0, 0))
 
@@ -82,9 +82,9 @@ class CameraRig:
             self._pivot = bounds.middle
         if not self._placed:
             if "direction" not in given and not {"azimuth", "elevation"} <= given:
-                glances = bounds.some_frames(_GLANCES)
-                self._view = telling_view(
-                    lambda ways: bounds.reach(transform_directions(self._pole, ways), glances)
+                frames = bounds.some_frames(_VIEW_FRAMES)
+                self._view = three_quarter_view(
+                    lambda axes: bounds.support(transform_directions(self._pole, axes), frames)
                 )
             if "distance" not in given:
                 self._fit(bounds, moves)
@@ -159,11 +159,11 @@ class CameraRig:
             count = _TURNTABLE_VIEWS if context.options.turntable else 1
             frames = range(0, context.frame_count, -(-context.frame_count // count))
         views = self._views(frames if moves or context.options.turntable else [0])
-        reach = bounds.reach(probes(slopes), frames, views[:, None])
+        support = bounds.support(probes(slopes), frames, views[:, None])
         near = max(each.near or 0.0 for each in optics)
         # An orthographic eye cuts off the ground behind it, and the shadows there.
         clearance = 1.0 if optics[0].orthographic and context.root.ground else CLEARANCE
-        self._offset = fit(reach, slopes, near, "look_at" not in self._slots, clearance)
+        self._offset = fit(support, slopes, near, "look_at" not in self._slots, clearance)
 
     def _views(self, frames: Sequence[int]) -> Floats:
         """For each frame, the transform from the world to the camera's axes, with the pivot at 0."""

@@ -98,7 +98,7 @@ class Models(ViewIndependentEmitter):
         at_rest = self._model.cameras[number]
 
         def pose(state: SceneState) -> Pose:
-            world = compose(state.matrices[self._node_set.places[0]], self._upright)
+            world = compose(state.matrices[self._node_set.state_rows[0]], self._upright)
             posed = self._pose(state)
             matrix, lens = compose(world, posed.world[at_rest.node]), posed.varied(at_rest)
             scale = float(length(world[:, :3].T).max())

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+import render3d
 from render3d.geometry import shapes
 from render3d.geometry.mesh import Mesh
 from render3d.raster.pillow.draw import left_out
@@ -162,6 +163,17 @@ def test_only_requested_features_are_reported(stage):
     stage.add("box", material=Material(pbr=Pbr(metallic=1)))
     stage.lights = [Light("sun", np.ones(3), np.array([0.0, -1, 0]), shadows=True)]
     assert left_out(stage.snapshot()) == {"shadows", "metallic and roughness"}
+
+
+@pytest.mark.parametrize(
+    ("keys", "notice"),
+    [({}, ""), ({"ground": True}, "shadows"), ({"environment": "overcast"}, "the environment's shadows")],
+)
+def test_a_ground_and_a_chosen_environment_are_reported(keys, notice, caplog):
+    scene = {"size": [16, 16], "raster": "pillow", "objects": [{"type": "box"}], **keys}
+    render3d.Renderer(scene).render()
+    assert notice in caplog.text
+    assert bool(caplog.text) == bool(notice)
 
 
 def test_numba_is_not_imported():

@@ -60,7 +60,7 @@ class Paths(ViewIndependentEmitter):
     def _lines(self, state: SceneState, reveal: Floats) -> Iterator[Lines]:
         node_set, values = self._node_set, state.values
         matrices = state.matrices[
-            node_set.places[self._row_of_point] if len(node_set.places) > 1 else node_set.places
+            node_set.state_rows[self._row_of_point] if len(node_set.state_rows) > 1 else node_set.state_rows
         ]
         local = self._curve.at(values).reshape(-1, 3) if self._curve else values[self._points].T
         points = transform_points(matrices, local)
