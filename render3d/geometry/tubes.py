@@ -17,6 +17,7 @@ from render3d.numeric.portable import sincos
 
 _NEGLIGIBLE = 1e-9  # of the whole length: a shorter segment has no direction of its own
 _MOST_MITRED = 15.0  # degrees; a sharper bend takes a fan of rings
+_MOST_FAN_VERTICES = 1_000_000  # past this, fans are coarser, so that no frame far outgrows the first
 _MOST_TWIST = 5.0  # degrees a segment, with which a loop may bring its texture's ends together
 
 
@@ -46,9 +47,9 @@ class Spines:
         self._directions = directions
         self._bends = _bends(np.hstack([ends[0], directions]), np.hstack([directions, ends[1]]))
         sharpest = self._bends.angle.max(axis=0)
-        self._rings = np.where(sharpest > _MOST_MITRED, np.ceil(sharpest * sides / 360) + 1, 1).astype(
-            np.intp
-        )
+        most = max(3, _MOST_FAN_VERTICES // (self._along.size * (sides + 1)))
+        fans = np.minimum(np.ceil(sharpest * sides / 360) + 1, most)
+        self._rings = np.where(sharpest > _MOST_MITRED, fans, 1).astype(np.intp)
         self._cap_rings = -(-sides // 4)
         self.vertices = len(points) * (int(self._rings.sum()) + 2 * self._cap_rings) * (sides + 1)
 

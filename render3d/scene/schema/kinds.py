@@ -46,6 +46,7 @@ class Text(NamedTuple):
 
     fill: bool = False
     template: bool = False  # the node gets a Template, whose parts are filled in
+    gives: Any = None  # the plain kind that the text is an expression for; the node gets an Expr
 
 
 class Choice(NamedTuple):

@@ -24,6 +24,7 @@ from render3d.scene.schema.values import Animation, Expr, Number, Paint, Vector
 DEFAULT_SAMPLES = 512
 AXES = ("x", "y", "z")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
+_FORMULA = Either((Animated(XYZ), Text(gives=XYZ)))
 _COLUMN = Text(fill=True)
 
 
@@ -32,7 +33,7 @@ class SurfaceNode(ObjectNode):
     """A smooth surface, given by a formula."""
 
     type = "surface"
-    point: Vector = key(Animated(XYZ), "{expr: ...} of u and v, which each run from 0 to 1.")
+    point: Vector = key(_FORMULA, "An expression of u and v, which each run from 0 to 1.")
     segments: int | tuple[int, int] = key(
         one_or(vector("along u, along v", whole(1, MAX_SEGMENTS))), "Cells along u and v.", default=100
     )
@@ -43,8 +44,8 @@ class CurveNode(ObjectNode):
     """The keys that lines and tubes share."""
 
     points: tuple[Vector, ...] | Animation = key(
-        Either((ListOf(Animated(XYZ), 2), Animated(XYZ))),
-        "Joined in order; or {expr: ...} of u, which runs from 0 to 1.",
+        Either((ListOf(Animated(XYZ), 2), _FORMULA)),
+        "Joined in order; or an expression of u, which runs from 0 to 1.",
     )
     samples: int | None = key(
         whole(2, MAX_CURVE_SAMPLES),

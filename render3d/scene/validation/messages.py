@@ -35,8 +35,8 @@ def describe(kind: Kind) -> str:
             return _describe_number(kind)
         case kinds.Flag():
             return "true or false"
-        case kinds.Text():
-            return "text"
+        case kinds.Text(gives=plain):
+            return "an expression" if plain else "text"
         case kinds.Choice(values):
             return listed(map(str, values))
         case kinds.CssColor():

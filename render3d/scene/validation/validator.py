@@ -125,6 +125,9 @@ class _Builder:
                 )
             case kinds.Flag():
                 return {bool: core.bool_schema()}
+            case kinds.Text(gives=plain) if plain:
+                compiled = core.with_info_plain_validator_function
+                return {str: compiled(lambda text, info: info.context.expression(text, plain))}
             case kinds.Text(template=True):
                 return _read_by(ValidationContext.template)
             case kinds.Text(fill):

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 from pytest import approx
 
 from render3d.errors import AssetError
@@ -130,3 +131,11 @@ def test_the_animation_option_passes_over_a_model_with_no_clips(glider, tmp_path
     models = [{"type": "model", "file": str(file)} for file in (glider, tmp_path / "plinth.obj")]
     scene = scene_of(*models, duration=2, options=Options(animation="slide"))
     assert (origins(scene.snapshot(scene.time_of(30))) - origins(scene.snapshot()))[:, 0] == approx([2, 0])
+
+
+@pytest.mark.parametrize("key", ["texture", "normal_map"])
+def test_an_image_needs_texture_coordinates(tmp_path, key):
+    (tmp_path / "bare.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    Image.new("RGB", (1, 1)).save(tmp_path / "map.png")
+    (problem,) = problems_of(model(tmp_path / "bare.obj", material={key: str(tmp_path / "map.png")}))
+    assert problem.startswith(f"objects[0].material.{key}:") and "no texture coordinates" in problem

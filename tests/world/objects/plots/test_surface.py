@@ -89,3 +89,14 @@ def test_mistakes_are_located(wrong, scene, words):
 
 def test_a_param_may_be_named_as_a_coordinate():
     assert vertices(snapshot_of({"type": "box", "size": {"expr": "u"}}, params={"u": 4})).max() == 2
+
+
+def test_the_formula_may_be_plain_text_and_read_lists_columns_and_colormaps():
+    plot = {"type": "surface", "point": "[u, v, lift + h[2 * u]]", "segments": [2, 1]}
+    plot["material"] = {"color": {"expr": "magma(u)"}}
+    group = {"type": "group", "rows": [{"lift": 10}, {"lift": 20}], "children": [plot]}
+    snapshot = snapshot_of(group, params={"h": [3, 1, 4, 1, 5]})
+    assert vertices(snapshot)[:, 2].tolist() == [13, 11, 14] * 2 + [23, 21, 24] * 2
+    assert snapshot.primitives[0].meshes.colors[:3, 2] == approx(
+        linear(np.array([252, 253, 191]) / 255), abs=1e-3
+    )
