@@ -24,6 +24,13 @@ class Camera:
     far: float | None = None
     aperture: float = 0.0  # the diameter of the lens
     focus: float = 1.0  # the depth that is sharp
+    # Only a perspective camera has these. `zoom` is then the vertical focal length.
+    shift: tuple[float, float] = (0.0, 0.0)  # pixels right and down from the frame's centre to the axis
+    stretch: float = 1.0  # the horizontal focal length over the vertical one
+
+    def window(self, size: tuple[int, int]) -> tuple[float, float]:
+        """The width and height, in square pixels, of a window around the axis that holds a frame."""
+        return (size[0] + 2 * abs(self.shift[0])) / self.stretch, size[1] + 2 * abs(self.shift[1])
 
 
 @dataclass(frozen=True, eq=False)

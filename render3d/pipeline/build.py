@@ -21,7 +21,9 @@ from render3d.snapshot import Camera, Snapshot
 
 # Vertices that no face uses any more may lie on or behind the eye's plane.
 @np.errstate(all="ignore")
-def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False) -> DrawList:
+def build_draw_list(
+    snapshot: Snapshot, scratch: Scratch, shadows: bool = False, unlit_normals: bool = False
+) -> DrawList:
     """The result lives in `scratch`, until that is used for another frame."""
     camera, primitives = snapshot.camera, [batch for batch in snapshot.primitives if len(batch.order)]
     placed = [place(batch, camera) for batch in primitives if isinstance(batch, Instances)]
@@ -33,7 +35,7 @@ def build_draw_list(snapshot: Snapshot, scratch: Scratch, shadows: bool = False)
     ]
     view = View.around(camera, snapshot.size, [*(batch.reach for batch in placed), *map(_reach, marked)])
 
-    layouts = lay_out([cull(batch, view) for batch in placed])
+    layouts = lay_out([cull(batch, view) for batch in placed], unlit_normals=unlit_normals)
     triangles = assemble(layouts, view, scratch)
     edges = [found for layout in layouts if (found := find_edges(layout, triangles.points, view))]
     environment = (

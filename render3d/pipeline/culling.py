@@ -58,7 +58,7 @@ def place(instances: Instances, camera: Camera) -> Placed:
 
 def cull(placed: Placed, view: View) -> Visible:
     width, height = (side + 2 * _MARGIN_PIXELS for side in view.size)
-    (x, y, depth), (half_x, half_y, half_depth) = placed.center, placed.half_size
+    (x, y, depth), (half_x, half_y, half_depth) = view.centred(placed.center, placed.half_size)
     x, y, front, back = np.abs(x), np.abs(y), depth - half_depth, depth + half_depth
     far = view.camera.far or np.inf
     in_view = (x - half_x <= view.half_extent(width, back)) & (y - half_y <= view.half_extent(height, back))

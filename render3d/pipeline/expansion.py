@@ -31,7 +31,8 @@ class Layout:
     tangents: Floats | None
 
 
-def lay_out(batches: Sequence[Visible], lit: bool = True) -> list[Layout]:
+def lay_out(batches: Sequence[Visible], lit: bool = True, unlit_normals: bool = False) -> list[Layout]:
+    smooth = ("smooth", "unlit") if unlit_normals else ("smooth",)
     layouts, vertices, faces = [], 0, 0
     for visible in batches:
         meshes, part = visible.instances.meshes, visible.part
@@ -39,7 +40,7 @@ def lay_out(batches: Sequence[Visible], lit: bool = True) -> list[Layout]:
             vertex_starts = _starts(vertices, meshes.vertex_starts[part + 1] - meshes.vertex_starts[part])
             face_starts = _starts(faces, meshes.face_starts[part + 1] - meshes.face_starts[part])
             materials = visible.instances.materials
-            normals = meshes.normals if lit and any(each.shading == "smooth" for each in materials) else None
+            normals = meshes.normals if lit and any(each.shading in smooth for each in materials) else None
             uvs = meshes.uvs if any(each.textured for each in materials) else None
             tangents = None if normals is None else meshes.tangents
             if tangents is not None and not any(each.reads_tangents for each in materials):

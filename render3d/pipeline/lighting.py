@@ -24,9 +24,10 @@ def describe_lens(view: View, fog: Fog | None, exposure: float = 1.0, tone: str 
         "exposure": exposure,
         "neutral_tone": tone == "neutral",
         "unit": min(max(view.unit, 1 / _LARGE**2), _LARGE**2),
-        "center_x": view.size[0] / 2,
-        "center_y": view.size[1] / 2,
+        "center_x": view.center[0],
+        "center_y": view.center[1],
         "pixel_size": 1 / max(zoom, 1 / _LARGE),
+        "pixel_width": 1 / max(zoom * view.camera.stretch, 1 / _LARGE),
         "first_depth": min(view.first_depth / view.unit, _LARGE),
     }
     if fog is not None:
@@ -35,6 +36,7 @@ def describe_lens(view: View, fog: Fog | None, exposure: float = 1.0, tone: str 
             "foggy": True,
             "fog_color": fog.color,
             "fog_change": 0 if fog.bottom_color is None else fog.bottom_color - fog.color,
+            "row_share": 1 / view.size[1],
             "fog_start": min(max(fog.start / view.unit, -_LARGE), _LARGE),
             "fog_density": 1 / max((fog.end - fog.start) / view.unit, 1 / _LARGE),
         }

@@ -72,9 +72,23 @@ class View:
         return given if self.camera.orthographic else max(given, self.unit * NEAR_OVER_REACH)
 
     def half_extent(self, pixels: float, depth: Floats) -> Floats | float:
-        """How far from the view's axis a centred window of this many pixels reaches, at some depths."""
+        """How far a centred window of this many pixels reaches at some depths, in terms of `centred`."""
         half = pixels / 2 / self.camera.zoom
         return half if self.camera.orthographic else depth * half
+
+    @property
+    def center(self) -> tuple[float, float]:
+        """The principal point: where the camera's axis meets the frame, in pixels from its corner."""
+        return self.size[0] / 2 + self.camera.shift[0], self.size[1] / 2 + self.camera.shift[1]
+
+    def centred(self, center: Floats, half_size: Floats) -> tuple[Floats, Floats]:
+        """Boxes (3, n) in a space where the frame is centred on the axis and its pixels are square."""
+        camera = self.camera
+        if camera.stretch == 1 and not any(camera.shift):
+            return center, half_size
+        scale = np.array([[camera.stretch], [1], [1]])
+        shear = np.array([*camera.shift, 0])[:, None] / camera.zoom
+        return center * scale + center[2] * shear, half_size * scale + half_size[2] * np.abs(shear)
 
     @property
     def guard_pixels(self) -> int:
@@ -89,7 +103,10 @@ class View:
         rows = [(0.0, 0.0, 1.0, -self.near)]
         for x, y, pixels in ((1, 0, width), (-1, 0, width), (0, 1, height), (0, -1, height)):
             half = pixels / 2 / self.camera.zoom
-            rows.append((x, y, 0, half) if self.camera.orthographic else (x, y, half, 0))
+            half += (x * self.camera.shift[0] + y * self.camera.shift[1]) / self.camera.zoom
+            rows.append(
+                (x, y, 0, half) if self.camera.orthographic else (x * self.camera.stretch, y, half, 0)
+            )
         if self.camera.far is not None:
             rows.append((0, 0, -1, self.camera.far))
         return np.array(rows)
@@ -104,8 +121,8 @@ class View:
         else:
             np.divide(self.unit, points[2], out=points[2])
             points[:2] *= points[2]
-            points[:2] *= self.camera.zoom / self.unit
-        points[:2] += np.array(self.size)[:, None] / 2
+            points[:2] *= np.array([[self.camera.stretch], [1]]) * (self.camera.zoom / self.unit)
+        points[:2] += np.array(self.center)[:, None]
 
     def depth_of(self, nearness: Floats) -> Floats:
         """The distance along the camera's axis, in world units; 0 for a nearness of 0, which is nothing."""

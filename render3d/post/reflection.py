@@ -47,13 +47,16 @@ class GroundReflection:
         if ground is None or not ground.reflection or not _is_seen_from_above(ground, camera):
             return draw(request)
         mirrored = self._mirrored(snapshot, ground)
-        planes: list[Plane] = ["depth", "overexposure"] if _glows(snapshot) else ["depth"]
+        planes: list[Plane] = ["nearest", "overexposure"] if _glows(snapshot) else ["nearest"]
         image = draw(replace(request, snapshot=mirrored, planes=frozenset(planes), premultiplied=True))
         background = _laid_over(snapshot.background, image, mirrored.camera, ground)
         frame = draw(replace(request, snapshot=replace(snapshot, background=background)))
-        if frame.depth is not None and image.depth is not None:  # so that a lens blurs the mirror image too
+        # So that a lens blurs the mirror image too.
+        if frame.nearest is not None and image.nearest is not None:
             shows = (background.pixels != snapshot.background.pixels).view(np.int32)[..., 0] != 0
-            np.copyto(frame.depth, image.depth[::-1], where=shows & _is_ground(frame.depth, camera, ground))
+            np.copyto(
+                frame.nearest, image.nearest[::-1], where=shows & _is_ground(frame.nearest, camera, ground)
+            )
         return frame
 
     def _mirrored(self, snapshot: Snapshot, ground: Ground) -> Snapshot:
@@ -71,7 +74,7 @@ class GroundReflection:
             ]
         if fog is not None and fog.bottom_color is not None:
             fog = replace(fog, color=fog.bottom_color, bottom_color=fog.color)
-        camera = replace(camera, position=position, axes=axes)
+        camera = replace(camera, position=position, axes=axes, shift=(camera.shift[0], -camera.shift[1]))
         return replace(snapshot, camera=camera, primitives=primitives, fog=fog, background=_NOTHING)
 
 
@@ -90,8 +93,9 @@ def _is_seen_from_above(ground: Ground, camera: Camera) -> bool:
 def _is_ground(depth: Floats, camera: Camera, ground: Ground) -> Bools:
     """For each pixel, whether it shows no more than a shadow."""
     right, up, ahead = dot(camera.axes, ground.up)
-    y, x = ((np.arange(count) + 0.5 - count / 2) / camera.zoom for count in depth.shape)
-    rise = x * right - y[:, None] * up
+    sides = zip(depth.shape[::-1], camera.shift, strict=True)
+    x, y = ((np.arange(count) + 0.5 - count / 2 - shift) / camera.zoom for count, shift in sides)
+    rise = x / camera.stretch * right - y[:, None] * up
     height = depth * ahead + (rise if camera.orthographic else rise * depth)
     level = ground.height + 1e-3 * ground.fade - dot(camera.position, ground.up)
     flat: Bools = (depth == 0) | (height < level)
@@ -100,8 +104,8 @@ def _is_ground(depth: Floats, camera: Camera, ground: Ground) -> Bools:
 
 def _laid_over(background: Texture, image: Frame, camera: Camera, ground: Ground) -> Texture:
     """Works only on the rectangle that the mirror image covers."""
-    assert image.depth is not None
-    layer, depth = image.color.view(np.int32)[::-1, :, 0], image.depth[::-1]
+    assert image.nearest is not None
+    layer, depth = image.color.view(np.int32)[::-1, :, 0], image.nearest[::-1]
     if not len(rows := np.flatnonzero(layer.any(axis=1))):
         return background
     top, bottom = rows[0], rows[-1] + 1
@@ -113,7 +117,8 @@ def _laid_over(background: Texture, image: Frame, camera: Camera, ground: Ground
 
     across, down, ahead = dot(camera.axes, ground.up)
     pixel = 1 / camera.zoom / (ground.fade if camera.orthographic else 1)
-    corner = across * (left + 0.5 - width / 2) + down * (top + 0.5 - height / 2)
+    across, (right_shift, up_shift) = across / camera.stretch, camera.shift  # its picture is upside down
+    corner = across * (left + 0.5 - width / 2 - right_shift) + down * (top + 0.5 - height / 2 + up_shift)
     with np.errstate(over="ignore"):
         parts = {"mirrored": layer[box], "background": words[box], "depth": floats(depth[box] / ground.fade)}
         arrays = {name: np.pad(each, ((0, 0), (0, (left - right) % LANES))) for name, each in parts.items()}

@@ -5,7 +5,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeAlias
 
-from render3d.image.frame import Frame, Plane
+from numpy.typing import NDArray
+
+from render3d.image.frame import Frame, Pass, Plane
+from render3d.numeric.arrays import Ints
 from render3d.snapshot import Snapshot
 from render3d.world.shutter import Shutter
 
@@ -13,6 +16,16 @@ from render3d.world.shutter import Shutter
 class SnapshotAt(Protocol):
     def __call__(self, time: float, *, shutter: Shutter | None = None) -> Snapshot:
         """The same scene and camera at another time; see `Scene.snapshot`."""
+
+
+@dataclass
+class PassOrder:
+    """The depth, normal and id passes of a snapshot. If its colour is drawn as it is, the two share work."""
+
+    snapshot: Snapshot
+    passes: frozenset[Pass]
+    ids: Ints | None  # 0, then the id of each order
+    result: dict[str, NDArray[Any]] | None = None
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,7 @@ class FrameRequest:
     snapshot_at: SnapshotAt
     planes: frozenset[Plane] = frozenset()
     premultiplied: bool = False
+    passes: PassOrder | None = None
     # For the pass with a history: what it left in the frame before, if that was drawn, and leaves in this.
     previous_state: Future[Any] | None = None
     state: Future[Any] = field(default_factory=Future)

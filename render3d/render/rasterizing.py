@@ -1,12 +1,17 @@
 """From a snapshot to a frame, through the pipeline and the scene's rasterizer."""
 
 import threading
+from dataclasses import replace
+from typing import Any
+
+from numpy.typing import NDArray
 
 from render3d.errors import log
 from render3d.image.frame import Frame
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.build import build_draw_list
-from render3d.post.request import FrameRequest
+from render3d.pipeline.drawlist import DrawList
+from render3d.post.request import FrameRequest, PassOrder
 from render3d.world.scene import Scene
 
 
@@ -21,15 +26,14 @@ class Rasterizer:
 
     def draw(self, shot: Scene, request: FrameRequest, threads: int = 1) -> Frame:
         """`shot` is the scene itself, or one of its shots."""
-        try:
-            scratch = self._idle_scratch.pop()
-        except IndexError:
-            scratch = Scratch()
-        snapshot = request.snapshot
+        scratch, snapshot = self._take_scratch(), request.snapshot
+        order = request.passes if request.passes and request.passes.snapshot is snapshot else None
         if shot.raster == "depth":
             from render3d.raster.depth import draw as depth
 
-            draw_list = build_draw_list(snapshot, scratch, shadows=True)
+            draw_list = build_draw_list(snapshot, scratch, True, bool(order and "normal" in order.passes))
+            if order and order.result is None:
+                order.result = _draw_passes(order, draw_list, scratch)
             frame = depth.rasterize(
                 draw_list, shot.samples, scratch, threads, request.premultiplied, request.planes
             )
@@ -43,9 +47,31 @@ class Rasterizer:
         self._idle_scratch.append(scratch)
         return frame
 
+    def draw_passes(self, order: PassOrder) -> dict[str, NDArray[Any]]:
+        """Without the colour. They are the same whichever rasterizer draws that."""
+        scratch = self._take_scratch()
+        unlit = replace(order.snapshot, lights=(), environment=None)
+        planes = _draw_passes(
+            order, build_draw_list(unlit, scratch, False, "normal" in order.passes), scratch
+        )
+        self._idle_scratch.append(scratch)
+        return planes
+
+    def _take_scratch(self) -> Scratch:
+        try:
+            return self._idle_scratch.pop()
+        except IndexError:
+            return Scratch()
+
     def _announce(self, left_out: set[str]) -> None:
         with self._announcing:
             news = left_out - self._announced
             self._announced |= news
         if news:
             log.warning("%s: the pillow rasterizer leaves out %s", self._name, ", ".join(sorted(news)))
+
+
+def _draw_passes(order: PassOrder, draw_list: DrawList, scratch: Scratch) -> dict[str, NDArray[Any]]:
+    from render3d.raster.depth.passes.draw import draw_passes
+
+    return draw_passes(draw_list, order.passes, order.ids, scratch.child("passes"))

@@ -1,25 +1,30 @@
 """Draws a scene's frames on all cores."""
 
 import math
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from numbers import Real
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from numpy.typing import ArrayLike
+
 from render3d.errors import Render3dError
-from render3d.image.frame import Frame
+from render3d.image.frame import PASSES, Frame, Pass
 from render3d.numeric.arrays import Pixels
 from render3d.post.passes import history_frames, with_post_passes
 from render3d.post.request import SnapshotAt
+from render3d.render.passes import checked_passes, with_data
 from render3d.render.rasterizing import Rasterizer
 from render3d.render.source import Converted
 from render3d.render.steps import Stage, Step, plan_steps
 from render3d.workers import core_count, map_ahead
 from render3d.world.loading import Source, load_scene
+from render3d.world.poses import checked_poses
 from render3d.world.scene import Scene
 
 # Past these, cores share frames, to bound the memory.
@@ -49,14 +54,29 @@ class Renderer:
         self._cores, self._in_this_thread = jobs or core_count(), in_this_thread
         self._rasterizer = _rasterizers.setdefault(scene, Rasterizer(scene))
 
-    def render(self, time: float = 0.0, camera: Mapping[str, Any] | None = None) -> Frame:
-        """The frame at a time in seconds. `camera` has the keys of a scene's, and takes its place."""
+    def render(
+        self,
+        time: float = 0.0,
+        camera: Mapping[str, Any] | None = None,
+        poses: Mapping[str, ArrayLike] | None = None,
+        passes: Iterable[str] = (),
+    ) -> Frame:
+        """The frame at a time in seconds. No argument outlasts the call.
+
+        `camera` has keys of a scene's camera, which replace their like. `poses` has a 4x4 matrix for some
+        named objects, in place of their position, rotation and scale. `passes` are "depth", "normal" or "id".
+        """
+        wanted = checked_passes(passes)
+        hierarchies = [shot.graph.hierarchy for shot in self.scene.shots]
+        placed = None if poses is None else checked_poses(poses, hierarchies)
 
         def view(shot: Scene) -> SnapshotAt:
-            return partial(shot.snapshot, rig=None if camera is None else shot.camera_rig(camera))
+            return partial(
+                shot.snapshot, rig=None if camera is None else shot.camera_rig(camera), poses=placed
+            )
 
-        (frame,) = self._run([self._position_of(time)], view, lambda _, frame: frame)
-        return frame
+        (frame,) = self._run([self._position_of(time)], view, lambda _, frame: frame, wanted)
+        return replace(frame, nearest=None, overexposure=None)
 
     def draw(
         self, numbers: Sequence[int], convert: Callable[[int, Pixels], Converted]
@@ -64,6 +84,17 @@ class Renderer:
         """As a `FrameSource`: yield `convert(number, pixels)` in order, converted on any thread."""
         return self._run(
             numbers, lambda shot: shot.snapshot, lambda number, frame: convert(int(number), frame.color)
+        )
+
+    def draw_data(
+        self, numbers: Sequence[int], convert: Callable[[int, Frame], Converted]
+    ) -> Generator[Converted, None, None]:
+        """Like `draw`, of whole frames with every pass."""
+        return self._run(
+            numbers,
+            lambda shot: shot.snapshot,
+            lambda number, frame: convert(int(number), frame),
+            frozenset(PASSES),
         )
 
     def _position_of(self, time: float) -> float:
@@ -83,6 +114,7 @@ class Renderer:
         positions: Sequence[float],
         view: Callable[[Scene], SnapshotAt],
         convert: Callable[[float, Frame], Converted],
+        passes: frozenset[Pass] = frozenset(),
     ) -> Generator[Converted, None, None]:
         """A frame a thread. Where there are fewer frames than cores, each is split by rows."""
         scene, history = self.scene, max(map(history_frames, self.scene.shots))
@@ -93,7 +125,8 @@ class Renderer:
         @cache
         def stage(shot: Scene) -> Stage:
             draw = with_post_passes(shot, partial(self._rasterizer.draw, shot, threads=threads_a_frame))
-            return Stage(shot, view(shot), draw, history_frames(shot))
+            finish = partial(with_data, shot=shot, passes=passes, rasterizer=self._rasterizer)
+            return Stage(shot, view(shot), draw, history_frames(shot), finish)
 
         def take(step: Step) -> list[Converted]:
             frame = step.draw()

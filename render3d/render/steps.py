@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from render3d.image.frame import Frame
-from render3d.post.request import Draw, FrameRequest, SnapshotAt
+from render3d.post.request import Draw, FrameRequest, PostPass, SnapshotAt
 from render3d.world.montage import Montage
 from render3d.world.scene import Scene
 
@@ -19,6 +19,7 @@ class Stage(NamedTuple):
     snapshot_at: SnapshotAt
     draw: Draw
     history: int  # in frames
+    finish: PostPass  # gives a wanted frame its camera and its passes
 
 
 @dataclass
@@ -37,12 +38,13 @@ class Step:
 
     def draw(self) -> Frame | None:
         """The video's frame, if this step completes one."""
-        shot, snapshot_at, draw, _ = self.stage
+        shot, snapshot_at, draw, _, finish = self.stage
         try:
             time = shot.time_of(self.position % shot.frame_count if self.position < 0 else self.position)
             snapshot = snapshot_at(time) if self.wanted else replace(snapshot_at(time), overlays=())
             request = FrameRequest(snapshot, time, snapshot_at)
-            frame = draw(replace(request, previous_state=self.previous_state, state=self.state))
+            request = replace(request, previous_state=self.previous_state, state=self.state)
+            frame = finish(request, draw) if self.wanted else draw(request)
             if self.handed:
                 self.handed.set_result(frame)
                 return None
@@ -86,4 +88,5 @@ def _steps_to(stage: Stage, wanted: float, last: Step | None) -> Iterator[Step]:
 def _mix(outgoing: Future[Frame], transition: Any, share: float, incoming: Frame) -> Frame:
     from render3d.render.transitions import mix
 
-    return Frame(mix(transition, share, outgoing.result().color, incoming.color))
+    color = mix(transition, share, outgoing.result().color, incoming.color)
+    return replace(outgoing.result() if share < 0.5 else incoming, color=color)  # passes are never mixed

@@ -13,12 +13,14 @@ class Lens(Record):
     perspective: bool
     center_x: float
     center_y: float
-    pixel_size: float  # at depth 1
+    pixel_size: float  # its height at depth 1
+    pixel_width: float
     unit: float  # of positions, in world units
     first_depth: float  # of an orthographic view, at nearness 2
     foggy: bool
     fog_color: Floats = inline(np.float32, 3)  # at the frame's top
     fog_change: Floats = inline(np.float32, 3)  # from there to its bottom
+    row_share: float  # of the frame's height
     fog_start: float
     fog_density: float
     exposure: float
@@ -26,7 +28,7 @@ class Lens(Record):
 
 
 def position_at(lens: Lens, x: Floats, y: Floats, nearness: Floats) -> Vector:
-    across, down = (x - lens.center_x) * lens.pixel_size, (y - lens.center_y) * lens.pixel_size
+    across, down = (x - lens.center_x) * lens.pixel_width, (y - lens.center_y) * lens.pixel_size
     if lens.perspective:
         depth = 1 / nearness
         return across * depth, down * depth, depth
@@ -38,7 +40,8 @@ def pixel_of(lens: Lens, position: Vector) -> tuple[Floats, Floats]:
         lens.pixel_size
         * (np.maximum(position[2], 1e-12) if lens.perspective else np.full_like(position[2], 1))
     )
-    return position[0] * scale + lens.center_x, position[1] * scale + lens.center_y
+    stretch = lens.pixel_size / lens.pixel_width
+    return position[0] * scale * stretch + lens.center_x, position[1] * scale + lens.center_y
 
 
 def to_eye_at(lens: Lens, position: Vector) -> Vector:
@@ -55,7 +58,7 @@ def fogged(lens: Lens, color: Vector, position: Vector, additive: bool) -> Vecto
     if additive:
         return clear
     down = position[1] / position[2] if lens.perspective else position[1]
-    down = saturate(down * (0.5 / (lens.pixel_size * lens.center_y)) + 0.5)
+    down = saturate(down * (lens.row_share / lens.pixel_size) + lens.center_y * lens.row_share)
     top, change = lens.fog_color, lens.fog_change
     haze = down * change[0] + top[0], down * change[1] + top[1], down * change[2] + top[2]
     return added(clear, scaled(haze, amount))

@@ -21,6 +21,7 @@ from render3d.numeric.arrays import Ints
 from render3d.numeric.portable import uniform
 from render3d.scene.copies import SINGLE, Copies
 from render3d.scene.document import Document
+from render3d.scene.schema.camera import PLACING_KEYS, CameraNode
 from render3d.scene.schema.kinds import KeyPath, Node
 from render3d.scene.schema.values import Value
 from render3d.scene.timeline import Timeline
@@ -59,18 +60,23 @@ class Context:
         self.frame_count = frame_count or max(1, round((self.duration or 0) * self.fps))
         self.types: frozenset[str] = frozenset()  # of all the scene's objects but groups
 
+        self.intrinsics_at_output_size = False  # as those of a camera given after loading are
         self.timeline = self.new_timeline()
         self.bound: list[Ints] = []  # what each call of `bind_each` gave
         self.triangles = self._vertices = 0
 
     def with_camera(self, keys: Mapping[str, Any]) -> "Context":
-        """A copy for binding another camera. It leaves this context, which may be drawing, untouched."""
+        """A copy with some keys of the camera changed. This context, which may be drawing, is untouched."""
         from render3d.scene.loading import load_document
 
         other = copy.copy(self)
         other.document = load_document({"camera": keys, "params": self.root.params or {}})
-        other.root = replace(self.root, camera=other.document.root.camera)
-        other.options = replace(self.options, view=None, turntable=None)
+        given = other.document.root.camera or CameraNode()
+        camera = (self.root.camera or CameraNode()).overlaid(given, keys)
+        other.document.root = other.root = replace(self.root, camera=camera)
+        other.intrinsics_at_output_size = given.intrinsics is not None
+        if any(getattr(given, name) is not None for name in PLACING_KEYS):
+            other.options = replace(self.options, view=None, turntable=None)
         other.timeline, other.bound = self.new_timeline(), []
         return other
 

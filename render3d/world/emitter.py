@@ -42,6 +42,7 @@ class SceneState:
     matrices: Floats  # (copies, 3, 4), to world space
     visible: Bools  # (copies,)
     shutter: Shutter | None = None  # given if this is one of the moments that a blurred frame averages
+    posed: Bools | None = None  # (copies,): those that poses given after loading have moved
 
     @property
     def frame_time(self) -> float:

@@ -1,6 +1,6 @@
 """The transform hierarchy: the tree of objects, flattened to a row for each copy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise, starmap
 from operator import attrgetter
@@ -13,7 +13,7 @@ from render3d.limits import MAX_PLACEMENT
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.scene.copies import SINGLE, Copies
 from render3d.scene.schema.objects import GroupNode, ObjectNode
-from render3d.scene.schema.values import Number
+from render3d.scene.schema.values import Number, Value
 from render3d.snapshot import Fades
 from render3d.world.context import Context
 from render3d.world.materials.style import Style, inherit_style
@@ -29,11 +29,17 @@ class _Update(NamedTuple):
     rows: Ints
     slots: Ints  # (10 or 11, rows): position, rotation, scale, visibility and, if any group has one, opacity
     levels: list[slice]  # of `rows`
+    linear: Ints | None  # (3, 3, rows): if any object has a `matrix`, the slots of all but its last column
 
     def local(self, values: Floats, chosen: Ints | slice = slice(None)) -> Floats:
         """The chosen rows' own transforms, as (3, 4, n)."""
         numbers = values[self.slots[:9, chosen]]
-        return placement(numbers[0:3].T, numbers[3:6].T, numbers[6:9].T).transpose(1, 2, 0)
+        own = placement(numbers[0:3].T, numbers[3:6].T, numbers[6:9].T)
+        if self.linear is not None:  # one of the two is the identity
+            linear = np.zeros((3, 4, len(own)))
+            linear[:, :3] = values[self.linear[..., chosen]]
+            own = compose(own, linear.transpose(2, 0, 1))
+        return own.transpose(1, 2, 0)
 
 
 class Hierarchy:
@@ -65,9 +71,10 @@ class Hierarchy:
         self._parent = self._starts[parent] + parent_copy  # a row; meaningless at depth 0
 
         widths = {"position": 3, "rotation": 3, "scale": 3, "visible": 1}
+        written = {name: list(map(attrgetter(name), self.nodes)) for name in widths}
+        self._linear = self._bind_matrices(written["position"])
         self._slots = [
-            context.bind_each(list(map(attrgetter(name), self.nodes)), width, self._copies)
-            for name, width in widths.items()
+            context.bind_each(written[name], width, self._copies) for name, width in widths.items()
         ]
         if self._fading:
             opacities = [self._fading[n][0] if n in self._fading else 1.0 for n in range(len(self.nodes))]
@@ -97,13 +104,78 @@ class Hierarchy:
         return None
 
     @cached_property
+    def named_rows(self) -> dict[str, Ints]:
+        """The rows of all copies of all objects of each name."""
+        numbers: dict[str, list[int]] = {}
+        for number, node in enumerate(self.nodes):
+            if node.name is not None:
+                numbers.setdefault(node.name, []).append(number)
+        return {name: joined_ranges(self._starts[some], self._counts[some]) for name, some in numbers.items()}
+
+    @cached_property
+    def labels(self) -> tuple[Ints, tuple[str, ...]]:
+        """0 and then the id of each order, and the name of each id.
+
+        An object shares the id of the nearest named group around it, unless it has a name itself.
+        """
+        named = np.array([node.name is not None for node in self.nodes], bool)[self._owner]
+        drawn = np.array([not isinstance(node, GroupNode) for node in self.nodes], bool)[self._owner]
+        holder = np.arange(len(self))
+        for rows in self._nested_levels:
+            outer = holder[self._parent[rows]]
+            holder[rows] = np.where(named[outer] & ~named[rows], outer, rows)
+        rows = np.flatnonzero(drawn)[np.argsort(self.order[drawn])]
+        numbers = {row: number for number, row in enumerate(dict.fromkeys(holder[rows].tolist()), start=1)}
+        ids = np.zeros(self.order.max(initial=0) + 2, np.int32)
+        ids[self.order[rows] + 1] = [numbers[row] for row in holder[rows].tolist()]
+        return ids, ("", *(self.nodes[number].name or "" for number in self._owner[list(numbers)].tolist()))
+
+    def posed(self, values: Floats, poses: Mapping[str, Floats]) -> tuple[Floats, Bools, Bools]:
+        """`at`, with the own transforms (3, 4) of named objects replaced, and the rows that this moves."""
+        matrices, visible = self.at(values)
+        given = [(self.named_rows[name], pose) for name, pose in poses.items() if name in self.named_rows]
+        named = np.zeros(len(self), bool)
+        for rows, _ in given:
+            named[rows] = True
+        if not given:
+            return matrices, visible, named
+        moved = self._with_descendants(named.copy())
+        some, own = self._update(np.flatnonzero(moved)), np.empty((3, 4, len(self)))
+        for rows, pose in given:
+            own[..., rows] = pose[..., None]
+        if len(carried := np.flatnonzero(~named[some.rows])):
+            own[..., some.rows[carried]] = some.local(values, carried)
+        entries, visible = matrices.transpose(1, 2, 0).copy(), visible.copy()
+        self._place(some, own.take(some.rows, axis=2), values, entries, visible)
+        return entries.transpose(2, 0, 1), visible, moved
+
+    @cached_property
     def moving(self) -> Bools:
         """For each row, whether its transform or visibility changes. Ask only once everything is bound."""
-        varies = np.hstack(list(map(self._context.timeline.varies, self._slots)))
-        moving: Bools = np.logical_or.reduce(varies, axis=1) & (self._context.frame_count > 1)
+        varies = np.hstack(list(map(self._context.timeline.varies, self._slots + self._linear)))
+        return self._with_descendants(np.logical_or.reduce(varies, axis=1) & (self._context.frame_count > 1))
+
+    def _with_descendants(self, chosen: Bools) -> Bools:
+        """In place."""
         for rows in self._nested_levels:
-            moving[rows] |= moving[self._parent[rows]]
-        return moving
+            chosen[rows] |= chosen[self._parent[rows]]
+        return chosen
+
+    def _bind_matrices(self, positions: list[Value]) -> list[Ints]:
+        """The slots of each row of the objects' `matrix`, if any has one. Last columns go to `positions`."""
+        matrices = list(map(attrgetter("matrix"), self.nodes))
+        if not any(matrices):
+            return []
+        for number, (node, matrix) in enumerate(zip(self.nodes, matrices, strict=True)):
+            if matrix is not None:
+                positions[number] = tuple(row[3] for row in matrix[:3])
+                for name in ("position", "rotation", "scale"):
+                    if getattr(node, name) != getattr(ObjectNode, name):
+                        self._context.problem(node, name, 'cannot be given with "matrix"; remove one of them')
+        return [
+            self._context.bind_each([each[row][:3] if each else unit for each in matrices], 3, self._copies)
+            for row, unit in enumerate(((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)))
+        ]
 
     def at(self, values: Floats) -> tuple[Floats, Bools]:
         """Every row's world matrix and visibility."""
@@ -153,7 +225,8 @@ class Hierarchy:
     def _changing(self) -> tuple[_Update, Floats, Ints]:
         """The moving rows, their own transforms at the start, and those whose rotation or scale changes."""
         timeline, changing = self._context.timeline, self._update(np.flatnonzero(self.moving))
-        turning = np.flatnonzero(timeline.varies(changing.slots[3:9]).any(axis=0))
+        slots = np.vstack([changing.slots[3:9], *(() if changing.linear is None else changing.linear)])
+        turning = np.flatnonzero(timeline.varies(slots).any(axis=0))
         return changing, changing.local(timeline.at(0)), turning
 
     @cached_property
@@ -195,7 +268,8 @@ class Hierarchy:
         levels = self._levels(rows)
         rows, ends = np.concatenate(levels), np.cumsum([0, *map(len, levels)]).tolist()
         slots = np.vstack([each.take(rows, axis=0).T for each in self._slots])
-        return _Update(rows, np.ascontiguousarray(slots), list(starmap(slice, pairwise(ends))))
+        linear = np.array([each[rows].T for each in self._linear]) if self._linear else None
+        return _Update(rows, np.ascontiguousarray(slots), list(starmap(slice, pairwise(ends))), linear)
 
     def _levels(self, rows: Ints) -> list[Ints]:
         """The rows of each depth, from the top."""

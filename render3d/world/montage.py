@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from render3d.errors import Problem, Render3dError, SceneError
+from render3d.numeric.arrays import Floats
 from render3d.scene.document import Document
 from render3d.scene.schema.editing import OverlapNode
 from render3d.snapshot import Snapshot
@@ -79,11 +80,15 @@ class Montage(Scene):
         raise Render3dError(f"{self.name}: a camera belongs to one of the scene's shots")
 
     def snapshot(
-        self, time: float = 0.0, rig: CameraRig | None = None, shutter: Shutter | None = None
+        self,
+        time: float = 0.0,
+        rig: CameraRig | None = None,
+        shutter: Shutter | None = None,
+        poses: Mapping[str, Floats] | None = None,
     ) -> Snapshot:
         """Of the shot that began last."""
         shot, position, _ = self.playing(round(time * float(self.fps), 6))[-1]
-        return shot.snapshot(shot.time_of(position), rig, shutter)
+        return shot.snapshot(shot.time_of(position), rig, shutter, poses)
 
 
 def _overlap(shot: Document) -> OverlapNode | None:

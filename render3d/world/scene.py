@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from render3d.errors import log
+from render3d.numeric.arrays import Floats
 from render3d.snapshot import Overlay, Snapshot
 from render3d.sound.track import Track
 from render3d.world.camera.animated_bounds import AnimatedBounds
@@ -78,12 +79,22 @@ class Scene:
         """The scenes that are played in turn: without `shots`, only this one."""
         return (self,)
 
+    def __repr__(self) -> str:
+        length = f"{self.frame_count} frames" if self.frame_count > 1 else "a still"
+        return f"<Scene {self.name!r}: {self.size[0]}x{self.size[1]}, {length}>"
+
+    def _repr_png_(self) -> bytes:
+        """What Jupyter shows: the middle frame, since many animations start empty."""
+        import render3d  # the renderer is a layer above this one
+
+        return render3d.Renderer(self).render(self.time_of(self.frame_count // 2))._repr_png_()
+
     def time_of(self, frame: float) -> float:
         """The time in seconds of a frame, which need not be a whole one."""
         return self.graph.context.time_of(frame)
 
     def camera_rig(self, keys: Mapping[str, Any]) -> CameraRig:
-        """Another camera for `snapshot`, from the keys that a scene's `camera` takes."""
+        """Another camera for `snapshot`: the scene's own, with these keys in place of their like."""
         context = self.graph.context.with_camera(keys)
         rig = choose_camera(self.graph, self._hints, context)
         context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
@@ -97,14 +108,18 @@ class Scene:
         return AnimatedBounds(self.graph)
 
     def snapshot(
-        self, time: float = 0.0, rig: CameraRig | None = None, shutter: Shutter | None = None
+        self,
+        time: float = 0.0,
+        rig: CameraRig | None = None,
+        shutter: Shutter | None = None,
+        poses: Mapping[str, Floats] | None = None,
     ) -> Snapshot:
         """All that is needed to draw the scene at a time, by default through its own camera.
 
         Pure, and safe to call from many threads. A still is the same at every time. With a frame's
-        `shutter`, whatever jumps stays on that frame's side of the jump.
+        `shutter`, whatever jumps stays on that frame's side of the jump. `poses` are from `checked_poses`.
         """
-        state = self.graph.state_at(time if self.frame_count > 1 else 0.0, shutter)
+        state = self.graph.state_at(time if self.frame_count > 1 else 0.0, shutter, poses)
         rig = rig or self._camera
         camera = rig.at(state)
         lights = self._lights.at(state.values, camera)

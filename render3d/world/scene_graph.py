@@ -1,13 +1,13 @@
 """All the objects of a scene: built, then placed and drawn for any frame."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
-from render3d.numeric.arrays import Ints
+from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Primitives
 from render3d.snapshot import Camera, Overlay
 from render3d.world.context import Context
@@ -64,7 +64,15 @@ class SceneGraph:
     def state(self, frame: int) -> SceneState:
         return self.state_at(self.context.time_of(frame))
 
-    def state_at(self, time: float, shutter: Shutter | None = None) -> SceneState:
+    def state_at(
+        self, time: float, shutter: Shutter | None = None, poses: Mapping[str, Floats] | None = None
+    ) -> SceneState:
+        if poses:
+            values = (
+                values_at(self.context.timeline, time, shutter) if time or shutter else self._start.values
+            )
+            matrices, visible, moved = self.hierarchy.posed(values, poses)
+            return SceneState(time, values, matrices, visible, shutter, moved)
         return self._evaluate(time, shutter) if time or shutter else self._start
 
     def _evaluate(self, time: float, shutter: Shutter | None = None) -> SceneState:
@@ -85,10 +93,11 @@ class SceneGraph:
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives | Overlay]:
         for entry in self._entries:
-            drawn = entry.drawn
+            posed = state.posed is not None and state.posed[entry.places].any()
+            drawn = None if posed else entry.drawn
             if drawn is None:
                 drawn = _not_empty(entry.emitter.draw(state, camera))
-                if not entry.changes and not entry.emitter.reads_camera:
+                if not (posed or entry.changes or entry.emitter.reads_camera):
                     entry.drawn = drawn
             yield from drawn
 

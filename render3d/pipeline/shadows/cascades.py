@@ -226,7 +226,9 @@ def _seen(face: _Face, view: View) -> Floats:
     corners = np.array(
         list(itertools.product((-0.5, 0.5), (-0.5, 0.5), (0, min(camera.far or depth, depth))))
     )
-    corners[:, :2] *= np.array(view.size) / camera.zoom * (1 if camera.orthographic else corners[:, 2:])
+    corners[:, :2] *= (
+        np.array(camera.window(view.size)) / camera.zoom * (1 if camera.orthographic else corners[:, 2:])
+    )
     points = to_view(face.camera, camera.position + transform_directions(camera.axes.T, corners))[:2]
     return np.where(np.isnan(points).any(), [[-np.inf], [np.inf]], [points.min(axis=1), points.max(axis=1)])
 

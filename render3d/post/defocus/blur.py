@@ -31,11 +31,11 @@ _LAYERS = list(pairwise([*(-radius for radius in reversed(_RADII)), *_RADII]))
 
 def defocus(request: FrameRequest, draw: Draw, far_background: bool) -> Frame:
     """A background that is not infinitely far away is no part of the world, and stays sharp."""
-    frame = draw(replace(request, planes=request.planes | {"depth", "overexposure"}))
-    if frame.depth is None or frame.overexposure is None:
+    frame = draw(replace(request, planes=request.planes | {"nearest", "overexposure"}))
+    if frame.nearest is None or frame.overexposure is None:
         return frame
-    snapshot, shape = request.snapshot, frame.depth.shape
-    radii = _blur_radii(snapshot, frame.depth, far_background)
+    snapshot, shape = request.snapshot, frame.nearest.shape
+    radii = _blur_radii(snapshot, frame.nearest, far_background)
     low, high = float(radii.min()), _largest(radii)
     if max(-low, high) <= 0.5:
         return frame
@@ -71,10 +71,10 @@ def _behind_foreground(
     depth = camera.focus * (1 - blur) if camera.orthographic else camera.focus / (1 + blur)
     if (snapshot := without_foreground(request.snapshot, depth)) is None:
         return {}
-    frame = draw(replace(request, snapshot=snapshot, planes=frozenset({"depth"})))
-    assert frame.depth is not None
+    frame = draw(replace(request, snapshot=snapshot, planes=frozenset({"nearest"})))
+    assert frame.nearest is not None
     both = np.concatenate([pixels, padded(frame.color.view(np.int32)[..., 0])])
-    return {"pixels": both, "revealed_radii": padded(_blur_radii(snapshot, frame.depth, far_background))}
+    return {"pixels": both, "revealed_radii": padded(_blur_radii(snapshot, frame.nearest, far_background))}
 
 
 def _scale(camera: Camera) -> float:

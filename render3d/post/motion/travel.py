@@ -35,7 +35,9 @@ def _distance(first: Snapshot, second: Snapshot, close: bool) -> float:
     """The farthest that a point moves. `close` tells that the two are an instant apart."""
     one, other = first.camera, second.camera
     view_moves = (
-        one.zoom != other.zoom or (one.position != other.position).any() or (one.axes != other.axes).any()
+        (one.zoom, one.shift, one.stretch) != (other.zoom, other.shift, other.stretch)
+        or (one.position != other.position).any()
+        or (one.axes != other.axes).any()
     )
     # What passes just outside the frame may throw its shadow into it.
     window = np.array(first.size)[:, None] * (1.0 if first.ground or _shadows(first) else 0.5)
@@ -152,7 +154,7 @@ def _points_in_view(batch: Instances, snapshot: Snapshot) -> tuple[Ints, Floats]
     depths = np.repeat(
         np.maximum(gap, halves[large].min(axis=1)[:, None] / 2) * _DEPTHS, len(_WINDOW), axis=1
     )
-    across = np.tile(_WINDOW * snapshot.size / camera.zoom, (len(_DEPTHS), 1))
+    across = np.tile(_WINDOW * camera.window(snapshot.size) / camera.zoom, (len(_DEPTHS), 1))
     across = across * (np.ones_like(depths) if camera.orthographic else depths)[..., None]
     ahead = transform_directions(camera.axes.T, np.concatenate([across, depths[..., None]], axis=-1))
     return large, nearest(camera.position + ahead)
@@ -169,4 +171,5 @@ def _on_screen(one: Camera, start: Floats, other: Camera, end: Floats, window: F
 def _projected(camera: Camera, points: Floats) -> tuple[Floats, Bools]:
     """Pixels from the frame's centre as (2, n), and whether each point is in front of the camera."""
     view = to_view(camera, points)
-    return view[:2] * (camera.zoom if camera.orthographic else camera.zoom / view[2]), view[2] > 0
+    pixels = view[:2] * (camera.zoom if camera.orthographic else camera.zoom / view[2])
+    return pixels * [[camera.stretch], [1]] + np.array(camera.shift)[:, None], view[2] > 0

@@ -36,7 +36,7 @@ def rasterize(
     background = pack_background(draw_list.background)
     padded = height, width + -width % TILE_WIDTH
     refracts = materials["refracts"].any()
-    nearness = np.zeros(padded if "depth" in planes or refracts else 0, np.float32)
+    nearness = np.zeros(padded if "nearest" in planes or refracts else 0, np.float32)
     overexposure = np.zeros((3, *padded) if "overexposure" in planes else 0, np.float32)
     fields: dict[str, Any] = {
         "shades_light": True,
@@ -86,6 +86,6 @@ def rasterize(
         draw(draw_list.triangles, fields)
     return Frame(
         frame,
-        draw_list.view.depth_of(nearness[:, :width]) if "depth" in planes else None,
-        overexposure[..., :width] if overexposure.size else None,
+        nearest=draw_list.view.depth_of(nearness[:, :width]) if "nearest" in planes else None,
+        overexposure=overexposure[..., :width] if overexposure.size else None,
     )

@@ -1,5 +1,6 @@
 """Runs the kernels over one pass: bins its primitives, then draws its rows of tiles on some threads."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
@@ -22,6 +23,13 @@ from render3d.raster.depth.visibility.binning import bin_faces, sort_bins
 _MOST_BIN_ENTRIES = 2**23  # with more, rows are drawn in two halves, to bound the memory
 
 
+def geometry_fields(triangles: Triangles) -> dict[str, Any]:
+    """Those of a Job."""
+    x, y, nearness = triangles.points
+    places = {"x": x, "y": y, "nearness": nearness}
+    return places | {"attributes": triangles.attributes, "faces": triangles.faces, "runs": triangles.runs}
+
+
 def draw_pass(
     triangles: Triangles,
     draw: Kernel,
@@ -29,18 +37,21 @@ def draw_pass(
     fields: dict[str, Any],
     scratch: Scratch,
     threads: int,
+    *arguments: NDArray[Any],
 ) -> None:
-    """`fields` are those of the Job that are particular to the pass; `draw` is its kernel for tiles."""
+    """`fields` are those of the Job that are particular to the pass.
+
+    `draw` is its kernel for tiles, which takes the job, a tile and `arguments`.
+    """
+
+    def draw_tiles(job: NDArray[Any], tile: NDArray[Any]) -> None:
+        run(draw, job, tile, *arguments)
+
     patterns, margin = pack_patterns(offsets)
     job = Job.row(
         {
             "columns": -(-fields["width"] // TILE_WIDTH),
-            "x": triangles.points[0],
-            "y": triangles.points[1],
-            "nearness": triangles.points[2],
-            "attributes": triangles.attributes,
-            "faces": triangles.faces,
-            "runs": triangles.runs,
+            **geometry_fields(triangles),
             "patterns": patterns,
             "sample_margin": margin,
             **fields,
@@ -51,19 +62,21 @@ def draw_pass(
     rows = -(-fields["height"] // TILE_HEIGHT)
     threads = min(threads, rows)
     if threads == 1:
-        _draw_rows(job, binners, draw, range(rows), scratch)
+        _draw_rows(job, binners, draw_tiles, range(rows), scratch)
         return
     shares = pairwise(rows * share // threads for share in range(threads + 1))
     with ThreadPoolExecutor(threads) as pool:
         tasks = [
-            pool.submit(_draw_rows, job.copy(), binners, draw, range(*share), scratch.child(index))
+            pool.submit(_draw_rows, job.copy(), binners, draw_tiles, range(*share), scratch.child(index))
             for index, share in enumerate(shares)
         ]
     for task in tasks:
         task.result()
 
 
-def _draw_rows(job: NDArray[Any], binners: list[Kernel], draw: Kernel, rows: range, scratch: Scratch) -> None:
+def _draw_rows(
+    job: NDArray[Any], binners: list[Kernel], draw: Callable[..., None], rows: range, scratch: Scratch
+) -> None:
     bin_entries = scratch.array(
         "bin_entries", (max(scratch.room("bin_entries", BinEntry.dtype), 2**18),), BinEntry.dtype
     )
@@ -114,5 +127,5 @@ def _draw_rows(job: NDArray[Any], binners: list[Kernel], draw: Kernel, rows: ran
             "stack": scratch.array("stack", (layers, 2 * LANES), np.int32),
         }
         Job.assign(job, room)
-        run(draw, job, tile)
+        draw(job, tile)
         layers = 2 * int(tile["layer_count"][0])

@@ -70,9 +70,11 @@ def load_stages(draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane]
     return _addresses(tuple(name for name in KERNELS if needs.get(name)))
 
 
-def load_shadow_stages(triangles: Triangles, materials: NDArray[Any]) -> NDArray[Any]:
-    """For the casters of a shadow map that are drawn in tiles. Their materials are unlit."""
-    names = ["cover_opaque", "set_up_batch", "bin_faces", "draw_shadow_tiles", "sort_bins"]
+def load_alpha_stages(
+    triangles: Triangles, materials: NDArray[Any], draw: str = "draw_shadow_tiles"
+) -> NDArray[Any]:
+    """For a kernel that draws tiles in which only alpha counts, such as those of a shadow map."""
+    names = ["cover_opaque", "set_up_batch", "bin_faces", draw, "sort_bins"]
     if triangles.runs["translucent"].any():
         names += ["shade_queue", "cover_translucent", "set_up_surfaces"]
     return _addresses((*names, *["sample_map"] * bool(materials["uv_sets"].any())))

@@ -36,6 +36,7 @@ from render3d.scene.schema.kinds import (
     node,
 )
 from render3d.scene.schema.material import MATERIAL, MaterialNode
+from render3d.scene.schema.matrices import PLACEMENT, Matrix
 from render3d.scene.schema.values import Number, Paint, Vector
 
 if TYPE_CHECKING:
@@ -62,10 +63,11 @@ class ObjectNode(Node):
     """
 
     type: ClassVar[str]
-    name: str | None = key(NAME, "Lets the camera and --set refer to the object.", default=None)
+    name: str | None = key(NAME, "Lets the camera, --set and poses refer to the object.", default=None)
     position: Vector = key(Animated(XYZ), "Where the object's origin goes.", default=(0.0, 0.0, 0.0))
     rotation: Vector = key(Animated(XYZ), "Degrees about X, then Y, then Z.", default=(0.0, 0.0, 0.0))
     scale: Number | Vector = key(Animated(one_or(XYZ)), "Applied before the rotation.", default=1.0)
+    matrix: Matrix | None = key(PLACEMENT, "4x4, in place of position, rotation and scale.", default=None)
     # Binds as a number, and shows the object where that is above 0.
     visible: Number = key(Animated(FLAG), "false hides the object and its children.", default=True)
     material: MaterialNode | None = key(MATERIAL, "How the surface looks.", default=None)

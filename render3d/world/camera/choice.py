@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from render3d.scene.hints import quoted
-from render3d.scene.schema.camera import CameraNode, OrbitNode
+from render3d.scene.schema.camera import PLACING_KEYS, CameraNode, OrbitNode
 from render3d.scene.schema.values import Vector
 from render3d.world.camera.focus import Focus
 from render3d.world.camera.lens import LENS_KEYS
@@ -16,7 +16,6 @@ from render3d.world.emitter import Hints, Viewpoint
 from render3d.world.options import VIEWS
 from render3d.world.scene_graph import SceneGraph
 
-_PLACING_KEYS = ("position", "look_at", "direction", "orbit", "walk", "model")
 _STUDIO_FOV = 30.0  # with no camera at all: a longer lens, which distorts a product less
 _MOST_CHECKED_FRAMES = 10_000
 
@@ -30,18 +29,18 @@ def choose_camera(graph: SceneGraph, hints: Hints, context: Context) -> CameraRi
     suggested = hints.camera or CameraNode(fov=None if written or hints.viewpoint else _STUDIO_FOV)
     if context.options.view is not None:
         azimuth, elevation = VIEWS[context.options.view]
-        cleared: dict[str, Any] = dict.fromkeys((*_PLACING_KEYS, "up", "near", "far"))
+        cleared: dict[str, Any] = dict.fromkeys((*PLACING_KEYS, "up", "near", "far"))
         node = replace(replace(node, **cleared), orbit=OrbitNode(azimuth=azimuth, elevation=elevation))
-    elif not _keys(node, *_PLACING_KEYS):
+    elif not _keys(node, *PLACING_KEYS):
         viewpoint = hints.viewpoint
-        placing = _keys(suggested, *_PLACING_KEYS, "up", "near", "far")
+        placing = _keys(suggested, *PLACING_KEYS, "up", "near", "far")
         node = replace(node, **placing | _keys(node, "up", "near", "far"))
     elif node.walk is not None and context.options.turntable is not None:
         context.problem(
             node, "walk", "--turntable would swing this camera through walls; leave out one of them"
         )
     # A suggested lens suits the suggested place; a camera that the scene places has the usual one.
-    if not _keys(node, *LENS_KEYS) and not (written and _keys(written, *_PLACING_KEYS)):
+    if not _keys(node, *LENS_KEYS) and not (written and _keys(written, *PLACING_KEYS)):
         node = replace(node, **_keys(suggested, *LENS_KEYS))
     viewpoint = viewpoint or _carried_camera(node, graph, context)
     return CameraRig(node, viewpoint, Focus(node, graph, context), context)

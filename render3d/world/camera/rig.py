@@ -58,7 +58,8 @@ class CameraRig:
             if value is not None
         }
         self._slots = {name: context.bind(*written)[0] for name, written in self._written.items()}
-        self._placed = viewpoint is not None or "position" in self._slots
+        self._pose = None if node.pose is None else context.bind_each(node.pose[:3], 4)
+        self._placed = viewpoint is not None or "position" in self._slots or node.pose is not None
         # What `prepare` finds, for the keys that the scene leaves out.
         self._view = (0.0, 0.0)
         self._pivot: Floats = np.zeros(3)
@@ -71,7 +72,7 @@ class CameraRig:
         context, given = self._context, self._slots.keys()
         self._own_timeline = context is not bounds.graph.context
         self.focus.prepare(bounds)
-        moves = context.varies(*self._slots.values())
+        moves = context.varies(*self._slots.values(), *([] if self._pose is None else [self._pose]))
         turns = moves or context.options.turntable is not None
         if "up" in given:
             up = context.timeline.at(0)[self._slots["up"]]
@@ -106,7 +107,10 @@ class CameraRig:
         pose = self._viewpoint(state) if self._viewpoint else None
         pivot = keys.get("look_at", self._pivot)
         if self._placed:
-            if pose is None:
+            if self._pose is not None:
+                _, down, forward, position = values[self._pose].T
+                axes = look_axes(forward, -down)
+            elif pose is None:
                 position = keys["position"]
                 axes = look_axes(keys.get("direction", keys.get("look_at", 0) - position), keys.get("up"))
             else:
@@ -117,7 +121,7 @@ class CameraRig:
             axes = self._orbit_axes(keys, time)
             offset = _AHEAD * keys["distance"] if "distance" in keys else self._offset
             position = pivot + to_world(axes, offset)
-        return Camera(position, axes, *self._lens.at(values, pose))
+        return Camera(position, axes, **self._lens.at(values, pose)._asdict())
 
     def _orbit_axes(self, keys: dict[str, Floats], time: float) -> Floats:
         if "direction" in keys:
@@ -153,7 +157,12 @@ class CameraRig:
         zoom = np.inf if optics[0].orthographic else max(each.zoom for each in optics)
         if (ground := context.root.ground) is not None:
             zoom /= _SHARE_OVER_SHADOW if ground.reflection == 0 else _SHARE_OVER_REFLECTION
-        slopes = (context.size[0] / 2 / zoom, context.size[1] / 2 / zoom)
+        # Of the part of the frame that lies evenly around the axis.
+        width, height = (
+            max(side - 2 * max(abs(each.shift[axis]) for each in optics), side / 8)
+            for axis, side in enumerate(context.size)
+        )
+        slopes = (width / max(each.stretch for each in optics) / 2 / zoom, height / 2 / zoom)
         frames: Sequence[int] = bounds.frames
         if not (moves or bounds.graph.changes):
             count = _TURNTABLE_VIEWS if context.options.turntable else 1

@@ -40,6 +40,8 @@ class BackdropView(NamedTuple):
     neutral_tone: bool
     blur: float
     compiled: bool
+    shift: tuple[float, float] = (0.0, 0.0)  # as in Camera
+    stretch: float = 1.0
 
 
 class BackdropJob(Record):
@@ -93,11 +95,11 @@ def _job_fields(view: BackdropView) -> dict[str, Any]:
     return {
         "planes": planes.reshape(-1),
         "panorama_height": panorama_height,
-        "rotation": floats(view.rotation),
+        "rotation": floats(np.reshape(view.rotation, (3, 3)) / (view.stretch, 1, 1)).ravel(),
         "color": floats(view.color),
         "neutral_tone": view.neutral_tone,
-        "left": (0.5 - width / 2) / view.zoom,
-        "top": (0.5 - height / 2) / view.zoom,
+        "left": (0.5 - width / 2 - view.shift[0]) / view.zoom,
+        "top": (0.5 - height / 2 - view.shift[1]) / view.zoom,
         "spacing": (1 << bits) / view.zoom,
         "step_bits": bits,
         "grid": np.empty(3 * rows * columns, np.float32),

@@ -78,6 +78,8 @@ class BackgroundRig:
             tone == "neutral",
             min(max(float(values[self._blur]), 0.0), 1.0),
             self._compiled,
+            camera.shift,
+            camera.stretch,
         )
         return self._backdrop(view)
 

@@ -119,7 +119,7 @@ def _track(
             np.fmin.at(bottom, objects, dot(middle, up) - half)
             np.fmax.at(top, objects, dot(middle, up) + half)
             raised, depth = dot(middle - camera.position, camera.axes[1:, None])
-            lower_side = graph.context.size[1] / -2 * (1 if camera.orthographic else depth)
+            lower_side = (camera.shift[1] - graph.context.size[1] / 2) * (1 if camera.orthographic else depth)
             in_view[objects[raised * camera.zoom > lower_side]] = True
     shown = np.flatnonzero(~np.isnan(tracks.bottom).all(axis=0))
     return _Tracks._make(each[:, shown] for each in tracks), shown, has_airborne

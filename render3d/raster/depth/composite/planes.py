@@ -1,4 +1,4 @@
-"""Fills a frame's optional planes: depth, and the light beyond white."""
+"""Fills a frame's optional planes: the nearest depth, and the light beyond white."""
 
 import operator
 

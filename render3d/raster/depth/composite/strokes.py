@@ -48,12 +48,12 @@ def bin_strokes(job: Job, _tile: Tile) -> None:
             for row in range(top // TILE_HEIGHT, (bottom - 1) // TILE_HEIGHT + 1):
                 for column in range(left // TILE_WIDTH, (right - 1) // TILE_WIDTH + 1):
                     x, y = floats((column + 0.5) * TILE_WIDTH), floats((row + 0.5) * TILE_HEIGHT)
-                    if _nearest_point(stroke, x, y)[0][0] < _TILE_RADIUS + _rim(stroke):
+                    if nearest_point(stroke, x, y)[0][0] < _TILE_RADIUS + _rim(stroke):
                         count = add_bin_entry(job, count, bin_of(job, column, row, STROKES), index, 0)
     job.entry_count = count
 
 
-def _nearest_point(stroke: Stroke, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def nearest_point(stroke: Stroke, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """The distance to a stroke's middle line, the way there in x and y, and the nearness there."""
     start, end = stroke.start, stroke.end
     dx, dy = end[0] - start[0], end[1] - start[1]
@@ -84,16 +84,16 @@ def cover_strokes(job: Job, tile: Tile) -> None:
 
 def _cover_cell(job: Job, tile: Tile, stroke: Stroke, rank: int, column: int, row: int) -> None:
     x, y = floats(_PIXEL_CENTERS) + column, floats(row + 0.5)
-    distance, to_x, to_y, nearness = _nearest_point(stroke, x, y)
+    distance, to_x, to_y, nearness = nearest_point(stroke, x, y)
     coverage = saturate(_rim(stroke) - distance)
     if job.hard_strokes:
         # The nudge picks one side where the line runs exactly between two pixels.
         coverage = np.where(coverage + (to_x + to_y * 2) * 1e-4 > 0.5, 1.0, 0.0)
     wanted = coverage > 0
     if stroke.previous >= 0:
-        wanted &= distance < _nearest_point(job.strokes[stroke.previous], x, y)[0]
+        wanted &= distance < nearest_point(job.strokes[stroke.previous], x, y)[0]
     if stroke.next >= 0:
-        wanted &= distance <= _nearest_point(job.strokes[stroke.next], x, y)[0]
+        wanted &= distance <= nearest_point(job.strokes[stroke.next], x, y)[0]
     if not mask_bits(wanted):
         return
     lift = (distance + 0.5) * (_LIFT * job.lens[0].pixel_size)

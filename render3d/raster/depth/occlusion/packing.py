@@ -123,7 +123,7 @@ def _add_floor(
     drop = (floor[1] - dot(floor[0], view.camera.position)) / view.unit
     if (drop if lens.perspective else normal[2]) > -1e-12:
         return  # seen from below
-    slopes = normal[:2] * lens.pixel_size / (drop if lens.perspective else normal[2])
+    slopes = normal[:2] * (lens.pixel_width, lens.pixel_size) / (drop if lens.perspective else normal[2])
     middle = normal[2] / drop if lens.perspective else 2 + lens.first_depth - drop / normal[2]
     corner = middle - slopes[0] * lens.center_x - slopes[1] * lens.center_y
     spacing = max(min(view.size) / _FLOOR_ROWS, 4.0)

@@ -73,7 +73,7 @@ def _tangents(job: Job, tile: Tile, at: int) -> tuple[Vector, Vector]:
     away = load_vector(tile.shading, POSITION + at) if lens.perspective else (floats(0), floats(0), floats(1))
     step, zero = floats(lens.pixel_size), floats(0)
     along_x, along_y = (
-        subtracted((step, zero, zero), scaled(away, slope_x)),
+        subtracted((floats(lens.pixel_width), zero, zero), scaled(away, slope_x)),
         subtracted((zero, step, zero), scaled(away, slope_y)),
     )
     du_dx, dv_dx = load(tile.extra, DU_DX + at), load(tile.extra, DV_DX + at)

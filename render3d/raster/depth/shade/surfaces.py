@@ -43,7 +43,7 @@ def _measure_faces(job: Job, tile: Tile, first: int) -> None:
         at_corners(job.nearness, corners),
     )
     _store_three(surfaces.corners, 0, corners)
-    _store_three(surfaces.normal, 0, _face_normal(job.lens[0], xs, ys, nearness))
+    _store_three(surfaces.normal, 0, face_normal(job.lens[0], xs, ys, nearness))
 
     # Snapped corners keep the weights in range at each covered sample.
     xs, ys = snapped_corners(xs), snapped_corners(ys)
@@ -63,13 +63,14 @@ def _measure_faces(job: Job, tile: Tile, first: int) -> None:
     store(surfaces.traits, first, np.where(steep | (np.abs(area) < extent * _THICK_PIXELS * SUBPIXELS), 1, 0))
 
 
-def _face_normal(lens: Lens, xs: Corners, ys: Corners, nearness: Corners) -> Corners:
+def face_normal(lens: Lens, xs: Corners, ys: Corners, nearness: Corners) -> Corners:
     """On the side that the eye sees, and of moderate length."""
     slope_x, slope_y = slopes(xs, ys, nearness)
     z = doubles(1)
     if lens.perspective:
         z = nearness[0] + slope_x * (lens.center_x - xs[0]) + slope_y * (lens.center_y - ys[0])
     z *= lens.pixel_size
+    slope_x *= lens.pixel_size / lens.pixel_width
     scale = -1 / (np.abs(slope_x) + np.abs(slope_y) + np.abs(z))
     return floats(slope_x * scale), floats(slope_y * scale), floats(z * scale)
 

@@ -24,7 +24,7 @@ from render3d.raster.depth.records.shadows import EMPTY, ShadowMap
 from render3d.raster.depth.shadows.pyramid import build_pyramid, pyramid_layout
 from render3d.raster.depth.shadows.solids import SolidsJob, draw_solid_casters
 from render3d.raster.depth.shadows.tiles import draw_shadow_tiles
-from render3d.raster.depth.stages import load_shadow_stages
+from render3d.raster.depth.stages import load_alpha_stages
 
 _KERNEL_RADIUS = 1.28  # of a biweight kernel whose edge is as wide as that of a disc of radius 1
 _WIDEST_STRETCH = 1.6  # of a round light in a perspective map, at the side of a face
@@ -139,7 +139,7 @@ def _draw_in_tiles(
         "lens": describe_lens(view, None),
         "pixels": texels.view(np.int32),
         "materials": materials,
-        "stages": load_shadow_stages(triangles, materials),
+        "stages": load_alpha_stages(triangles, materials),
     }
     draw_pass(triangles, draw_shadow_tiles, SQUARE, fields, scratch, threads)
 

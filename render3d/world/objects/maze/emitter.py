@@ -199,7 +199,8 @@ def _is_opaque(material: Material) -> bool:
 def _corners(camera: Camera, size: tuple[int, int]) -> Floats:
     """(8, 3): the corners of all that a camera with a far plane sees."""
     right, up, forward = camera.axes
-    extremes = product((-size[0], size[0]), (-size[1], size[1]), (0, camera.far))
+    width, height = camera.window(size)
+    extremes = product((-width, width), (-height, height), (0, camera.far))
     x, y, depth = np.array(list(extremes)).T[..., None]
     spread = (1 if camera.orthographic else depth) / (2 * camera.zoom)
     corners: Floats = camera.position + forward * depth + (right * x + up * y) * spread

@@ -1,0 +1,1 @@
+"""The depth, normal and id passes: what lies at the centre of each pixel, apart from its colour."""
