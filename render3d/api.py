@@ -3,7 +3,7 @@
 import math
 import operator
 import os
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from fractions import Fraction
 from numbers import Real
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from render3d.errors import Render3dError, log
 from render3d.numeric.arrays import Pixels
-from render3d.output.targets import Target, parse_target
+from render3d.output.targets import FORMATS, Target, parse_target
 from render3d.output.writer import ClipSpec
 from render3d.output.writing import Progress, write_clip
 from render3d.render.renderer import Renderer
@@ -166,7 +166,10 @@ def write_frames(
 ) -> int:
     """Returns how many of `numbers` the targets took."""
     clip = describe_clip(source, numbers, jobs)
-    return write_clip(clip, targets, source.draw, progress)
+    draw: Callable[..., Any] = source.draw
+    if isinstance(source, Renderer) and all(FORMATS[target.format].passes for target in targets):
+        draw = source.draw_data
+    return write_clip(clip, targets, draw, progress)
 
 
 def _whole_number(value: Any) -> int:

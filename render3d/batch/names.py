@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from render3d.errors import Render3dError
-from render3d.output.targets import FORMATS
+from render3d.output.targets import PICTURE_FORMATS
 
 _FIELD = re.compile(r"\$?\{([^{}]*)\}")
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\ud800-\udfff]|^[. ]|[. ]$')
@@ -36,7 +36,7 @@ def fill_name(template: str, values: Mapping[str, object], with_checksums: bool 
         return text
 
     stem, _, suffix = template.rpartition(".")
-    if suffix.lower() in FORMATS and stem:
+    if suffix.lower() in PICTURE_FORMATS and stem:
         raise Render3dError(f"--name: leave out .{suffix}, and give --format {suffix.lower()}")
     name = PurePosixPath(_FIELD.sub(filling, template.replace("\\", "/")))
     if name.is_absolute() or ".." in name.parts or ":" in str(name) or not name.parts:

@@ -15,7 +15,7 @@ from render3d.cli.console import counted, say, show_notices
 from render3d.cli.options import frame_options, jobs_option, scene_options
 from render3d.cli.progress import Progress
 from render3d.errors import OutputError, Render3dError
-from render3d.output.targets import FORMATS, format_named
+from render3d.output.targets import PICTURE_FORMATS, format_named
 from render3d.workers import core_count
 from render3d.world.options import Options, Selection
 
@@ -38,8 +38,8 @@ Examples:
 def _formats(text: str) -> tuple[str, ...]:
     kinds = [format_named(word.strip()) for word in text.split(",")]
     for kind in kinds:
-        if kind not in (*FORMATS, "frames"):
-            raise ValueError(f"{kind!r} is not a format; choose from {', '.join(FORMATS)}, frames")
+        if kind not in (*PICTURE_FORMATS, "frames"):
+            raise ValueError(f"{kind!r} is not a format; choose from {', '.join(PICTURE_FORMATS)}, frames")
     return tuple(dict.fromkeys(kinds))
 
 
@@ -64,7 +64,8 @@ def _shard(text: str) -> tuple[int, int]:
     "formats",
     type=_formats,
     metavar="LIST",
-    help=f"Any of {', '.join(FORMATS)} and frames, with commas.  [default: png, or mp4 for an animation]",
+    help=f"Any of {', '.join(PICTURE_FORMATS)} and frames, with commas.  "
+    "[default: png, or mp4 for an animation]",
 )
 @click.option("--params", "table", type=Path, metavar="FILE", help="CSV or JSON: render once for each row.")
 @click.option(

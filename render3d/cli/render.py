@@ -12,7 +12,7 @@ from render3d.cli.console import counted, say
 from render3d.cli.options import byte_count, frame_options, jobs_option, scene_options
 from render3d.cli.progress import Progress
 from render3d.limits import MAX_SHEET_FRAMES
-from render3d.output.targets import Target, parse_target
+from render3d.output.targets import FORMATS, Target, parse_target
 from render3d.world.options import Moment, Options, Selection
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ Examples:
     "-o",
     "--output",
     metavar="OUT",
-    help="A .png, .jpg, .mp4, .gif, .webm, .mov, .webp or .apng file; or a folder (frames/) or pattern "
+    help="A .png, .jpg, .mp4, .gif, .webm, .mov, .webp, .apng or .npz file; or a folder (frames/) or pattern "
     "(frames/%04d.png) for a PNG sequence.  [default: outputs/NAME.png or outputs/NAME.mp4]",
 )
 @frame_options
@@ -122,7 +122,7 @@ def _has_default_name(path: Path, name: str) -> bool:
 
 
 def _check_format(target: Target, sheet: int | None, max_size: int | None) -> None:
-    if sheet and not target.holds_one_frame:
+    if sheet and (not target.holds_one_frame or FORMATS[target.format].passes):
         raise click.UsageError("--sheet makes one picture; give -o a name such as sheet.png or sheet.jpg")
     if max_size and target.format not in ("gif", "webp", "mp4", "webm"):
         raise click.UsageError("--max-size fits a .gif, .webp, .mp4 or .webm file; name one with -o")

@@ -90,7 +90,7 @@ def not_ours(path: Path) -> OutputError:
 
 
 def mark_ours(draft: Path, path: Path, owner: Owner) -> None:
-    """Seal a finished `draft` that is to become `path`. It is a PNG, JPEG, MP4, HTML, XML or JSON object."""
+    """Seal a finished `draft` that is to become `path`. `seal.py` has the formats that it may have."""
     add_seal(draft, _role_tag(path, owner), seal_tag(owner.source or ""))
 
 

@@ -68,6 +68,8 @@ def _ending(opening: bytes, note: bytes) -> tuple[bytes, bytes]:
         return b"\xff\xd9", b"\xff\xfe" + struct.pack(">H", len(note) + 2) + note + b"\xff\xd9"
     if opening.endswith(b"ftyp"):  # MP4: a box of free space
         return b"", struct.pack(">I", len(note) + 8) + b"free" + note
+    if opening.startswith(b"PK"):  # ZIP: the archive's comment
+        return b"\0\0", struct.pack("<H", len(note)) + note
     if opening.startswith(b"{"):
         return b"\n}\n", b',\n "seal": "' + note + b'"\n}\n'
     return b"", b"<!-- " + note + b" -->\n"

@@ -20,6 +20,7 @@ class Format:
     alpha: bool
     max_side: int  # in pixels, as the format or its encoder has it
     sound: bool = False
+    passes: bool = False  # its writer takes whole frames, and not only their pixels
 
 
 FORMATS = {
@@ -31,7 +32,9 @@ FORMATS = {
     "mov": Format("prores.ProresWriter", animated=True, alpha=True, max_side=16_384, sound=True),
     "webp": Format("webp.WebpWriter", animated=True, alpha=True, max_side=MAX_WEBP_SIDE),
     "apng": Format("apng.ApngWriter", animated=True, alpha=True, max_side=2**31 - 1),
+    "npz": Format("npz.NpzWriter", animated=False, alpha=True, max_side=2**31 - 1, passes=True),
 }
+PICTURE_FORMATS = tuple(name for name, kind in FORMATS.items() if not kind.passes)
 
 # "%04d" or "%d", but not the "%d" of "50%discount.png".
 _FRAME_FIELD = re.compile(r"%(0\d{1,2})d|%(\d?)d(?![A-Za-z])")
@@ -113,7 +116,7 @@ def parse_target(output: str | os.PathLike[str]) -> Target:
         )
     if FORMATS[suffix].animated:
         raise OutputError(
-            f"{text}: only .png and .jpg files are numbered; remove {fields[0][0]} from the name"
+            f"{text}: only .png, .jpg and .npz files are numbered; remove {fields[0][0]} from the name"
         )
     field = fields[0]
     digits = int(field[1] or field[2] or 1)

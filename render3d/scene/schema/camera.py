@@ -66,7 +66,7 @@ class CameraNode(Node):
     orbit: OrbitNode | None = key(Nested(OrbitNode), "Places the camera by angles.", default=None)
     pose: Matrix | None = key(
         CAMERA_POSE,
-        "4x4, from the camera to the world, as in OpenCV: X right, Y down, Z forward.",
+        "4x4, camera to world, as in OpenCV: X right, Y down, Z forward.",
         default=None,
     )
     walk: str | None = key(NAME, "Walks from start to end of the maze of this name.", default=None)

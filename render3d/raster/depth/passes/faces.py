@@ -93,7 +93,7 @@ def _find_eight(job: Job, hits: Hits, run: FaceRun, first: int) -> None:
 
 
 def _edge(x0: Lanes, y0: Lanes, x1: Lanes, y1: Lanes, sign: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """Inside is a x + b y + c >= 0, in pixels. A centre on the edge belongs to the face below or right of it."""
+    """Inside is a x + b y + c >= 0, in pixels. A centre on a top or left edge is inside."""
     a, b = (y0 - y1) * sign, (x1 - x0) * sign
     return a * SUBPIXELS, b * SUBPIXELS, np.where(a * 2.0**32 + b > 0, doubles(0), -1) - a * x0 - b * y0
 
