@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from render3d.errors import AssetError
+from render3d.image.arrays import radiance_of
 from render3d.image.color import to_linear
 from render3d.image.panorama import Panorama
 from render3d.image.profiles import convert
@@ -44,6 +45,11 @@ def read_panorama(path: Path) -> Panorama:
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise AssetError(f"{path}: cannot read the panorama: {cause}") from error
+
+
+def panorama_of(image: object) -> Panorama:
+    """From an array or a Pillow image."""
+    return Panorama(_made_harmless(radiance_of(image)))
 
 
 def _read_picture(path: Path) -> Floats:

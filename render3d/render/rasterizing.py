@@ -50,7 +50,7 @@ class Rasterizer:
     def draw_passes(self, order: PassOrder) -> dict[str, NDArray[Any]]:
         """Without the colour. They are the same whichever rasterizer draws that."""
         scratch = self._take_scratch()
-        unlit = replace(order.snapshot, lights=(), environment=None)
+        unlit = replace(order.snapshot, lights=(), environment=None, fog=None)
         planes = _draw_passes(
             order, build_draw_list(unlit, scratch, False, "normal" in order.passes), scratch
         )

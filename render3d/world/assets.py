@@ -11,6 +11,7 @@ from render3d.limits import MAX_IMAGE_PIXELS, MAX_SCENE_IMAGE_PIXELS
 from render3d.models.files import TextureBudget
 from render3d.models.model import Model
 from render3d.models.reading import MODEL_SUFFIXES, Strictness, claimed_texture_pixels, read_model
+from render3d.scene.reading.memory import InMemory
 
 _DRAWING_SUFFIXES = (".svg", ".svgz")
 _VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".webm", ".mkv")
@@ -49,7 +50,7 @@ class Assets:
 
     def record(self, *paths: Path) -> None:
         """Note files that the picture depends on. Call it before reading them, since that may fail."""
-        self._files.update(dict.fromkeys(paths))
+        self._files.update(dict.fromkeys(path for path in paths if not isinstance(path, InMemory)))
 
     def expect(self, paths: tuple[Path, ...]) -> None:
         """Announce every file that the scene names before the first is read, to check their total size."""
@@ -67,6 +68,10 @@ class Assets:
         return found
 
     def panorama(self, path: Path) -> Panorama:
+        if isinstance(path, InMemory):
+            from render3d.image.panorama_files import panorama_of
+
+            return panorama_of(path.value)
         self.record(path)
         try:
             status = path.stat()
@@ -75,6 +80,10 @@ class Assets:
         return _last_panorama(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
     def model(self, path: Path, strict: Strictness, variant: str | int | None = None) -> Model:
+        if isinstance(path, InMemory) and (path, variant) not in self._models:
+            from render3d.models.trimesh_objects import read_trimesh
+
+            self._models[path, variant] = read_trimesh(path.value, path)
         if (path, variant) not in self._models:
             self.record(path)
             try:
@@ -112,6 +121,10 @@ class Assets:
 
 
 def _read_any_image(path: Path, stored: bool) -> Texture:
+    if isinstance(path, InMemory):
+        from render3d.image.arrays import pixels_of
+
+        return Texture(pixels_of(path.value))
     if path.suffix.lower() in _DRAWING_SUFFIXES:
         from render3d.image.svg.document import read_drawing
         from render3d.image.svg.raster import vector_texture

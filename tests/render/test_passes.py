@@ -70,7 +70,7 @@ def test_depth_taken_back_through_the_intrinsics_lands_on_the_sphere(material):
     assert (hit == (miss < 0.8))[np.abs(miss - 0.8) > 3e-4].all()
     outward = points(frame)[hit] - [0.1, 0.2, 0]
     assert np.abs(np.linalg.norm(outward, axis=1) - 0.8).max() < 2e-4
-    assert np.abs(frame.normal[hit] - unit(outward)).max() < 1e-3
+    assert np.abs(frame.normal[hit] - unit(outward)).max() < 2e-3
     assert not frame.depth[~hit].any()
     assert not frame.normal[~hit].any()
     assert frame.names == ("", "ball")

@@ -10,14 +10,20 @@ import numpy as np
 
 from render3d.errors import Problem, SceneError
 from render3d.limits import MAX_ALIASED_VALUES, MAX_NESTING
+from render3d.scene.reading.memory import ARRAY_KEYS, IMAGE_KEYS, InMemory, as_rows, is_image
 from render3d.scene.reading.scalars import Unreadable
 from render3d.scene.reading.source import TOO_ALIASED, TOO_DEEP
 
 _AS_THEY_ARE = {float, str, bool, type(None)}
+_PLAIN = _AS_THEY_ARE | {int, list, tuple, dict}
+_MESH_AND_FILE = '"mesh" cannot be given with "file"; remove one of them'
 
 
 def plain_data(value: object) -> Any:
-    """A copy in which tuples and arrays are lists, paths are text, and numpy's numbers are Python's."""
+    """A copy in which tuples and arrays are lists, paths are text, and numpy's numbers are Python's.
+
+    Images, meshes and a mesh's arrays become the types of memory.py.
+    """
     return _Copier().copy(value, 0)
 
 
@@ -26,6 +32,7 @@ class _Copier:
         # Holding each container keeps its id from being given to another.
         self._seen: dict[int, object] = {}
         self._repeated = 0
+        self._held: dict[int, InMemory] = {}
 
     def copy(self, value: Any, depth: int) -> Any:
         if type(value) in _AS_THEY_ARE:
@@ -41,7 +48,11 @@ class _Copier:
             return [self.copy(item, depth + 1) for item in value]
         if isinstance(value, Mapping):
             self._enter(value, depth)
-            return {str(key): self.copy(item, depth + 1) for key, item in value.items()}
+            copied = {str(key): self._item(value, str(key), item, depth + 1) for key, item in value.items()}
+            if isinstance(copied.get("mesh"), InMemory):
+                mesh = copied.pop("mesh")
+                copied["file"] = mesh if copied.get("file") is None else Unreadable(_MESH_AND_FILE)
+            return copied
         if isinstance(value, os.PathLike):
             return os.fsdecode(value)
         if isinstance(value, Fraction):
@@ -51,6 +62,28 @@ class _Copier:
         if isinstance(value, int | float):
             return int(value) if isinstance(value, int) else float(value)
         return Unreadable(f"a scene cannot hold a {type(value).__name__}")
+
+    def _item(self, owner: Mapping[Any, Any], key: str, value: Any, depth: int) -> Any:
+        if type(value) in _PLAIN:
+            return self.copy(value, depth)
+        kind = owner.get("type")
+        kind = kind if isinstance(kind, str) else ""
+        if key in IMAGE_KEYS and is_image(value):
+            return self._in_memory("image", value)
+        if (kind, key) == ("model", "mesh"):
+            return self._in_memory("mesh", value)
+        if isinstance(value, np.ndarray) and (form := ARRAY_KEYS.get(kind, {}).get(key)):
+            rows = as_rows(np.asarray(value), key, *form)
+            if rows is not None:
+                return rows
+        return self.copy(value, depth)
+
+    def _in_memory(self, noun: str, value: object) -> InMemory:
+        """One for each object, however often the scene uses it."""
+        if id(value) not in self._held:
+            held = self._held[id(value)] = InMemory(f"<{noun} {len(self._held) + 1}>")
+            held.value = value
+        return self._held[id(value)]
 
     def _enter(self, container: Any, depth: int) -> None:
         if depth >= MAX_NESTING:

@@ -158,10 +158,14 @@ class MeshNode(ObjectNode):
         for name, values in (("uvs", self.uvs), ("colors", self.colors), ("normals", self.normals)):
             if values is not None and len(values) != count:
                 yield name, f"expected one for each of the {count} vertices, not {len(values)}"
-        for number, face in enumerate(self.faces):
-            if (last := max(face)) >= count:
+        faces: Any = self.faces
+        suspects = (
+            range(len(faces)) if isinstance(faces, tuple) else (faces.max(axis=1) >= count).nonzero()[0]
+        )
+        for number in suspects:
+            if (last := max(faces[number])) >= count:
                 yield (
-                    ("faces", number, face.index(last)),
+                    ("faces", int(number), list(faces[number]).index(last)),
                     f"index {last} is out of range; the {count} vertices are numbered 0 to {count - 1}",
                 )
 

@@ -17,6 +17,7 @@ from pydantic_core import core_schema as core
 
 from render3d.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.hints import closest, quoted, suggestion
+from render3d.scene.reading.memory import InMemory, Rows
 from render3d.scene.reading.scalars import SpelledValue, meaning, spelling
 from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
@@ -106,7 +107,7 @@ class _Builder:
             unwrap = _bound(_value_or_text, native)
         mismatch = messages.EXPECTED_ANIMATED if isinstance(kind, kinds.Animated) else messages.EXPECTED
         plain = _chosen_by(type, choices, mismatch, describe(kind))
-        if native <= {list, dict}:
+        if native <= {list, dict, Rows}:
             return plain
         scalars = {shape: schema for shape, schema in choices.items() if shape not in (list, dict)}
         spelled = _chosen_by(type, scalars, messages.EXPECTED, describe(kind))
@@ -135,7 +136,8 @@ class _Builder:
             case kinds.CssColor(words):
                 return _read_by(_bound(_color_or_word, words) if words else ValidationContext.color)
             case kinds.File(built_in):
-                return _read_by(_bound(_file_or_name, built_in) if built_in else ValidationContext.file)
+                named = _read_by(_bound(_file_or_name, built_in) if built_in else ValidationContext.file)
+                return named | {InMemory: core.any_schema()}
             case kinds.Choice(values):
                 literal = core.literal_schema(list(values))
                 if isinstance(values[0], int):
@@ -152,7 +154,7 @@ class _Builder:
                 each = core.tuple_schema([self.schema(item)], variadic_item_index=0)
                 by_length: ByType = {_Short: each, _Long: {**each, "fail_fast": True}}
                 chosen = _chosen_by(_length_class, by_length, messages.EXPECTED, describe(kind))
-                return {list: core.chain_schema([length, chosen])}
+                return {list: core.chain_schema([length, chosen]), Rows: core.any_schema()}
             case kinds.MapOf(value):
                 return {dict: core.dict_schema(values_schema=self.schema(value))}
             case kinds.Nested(node):

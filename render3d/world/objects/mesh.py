@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Meshes(ViewIndependentEmitter):
 
     def __init__(self, node_set: NodeSet[MeshNode], context: Context) -> None:
         self._node_set, nodes = node_set, node_set.nodes
-        triangles = np.array([sum(map(len, node.faces)) - 2 * len(node.faces) for node in nodes])
+        triangles = np.array([int((_sides(node) - 2).sum()) for node in nodes])
         context.add_triangles(nodes, triangles * node_set.counts)
         # Copies share a part, unless an expression tells them apart.
         copies = [
@@ -48,7 +49,19 @@ class Meshes(ViewIndependentEmitter):
         self._slots = {
             name: context.bind_vertices([getattr(node, name) for node in nodes], width, copies)
             for name, width in _WIDTHS.items()
-            if getattr(nodes[0], name) is not None
+            if isinstance(getattr(nodes[0], name), tuple)
+        }
+        # Arrays cannot be animated, so they stay out of the timeline.
+        self._arrays = {
+            name: np.concatenate(
+                [
+                    np.tile(np.asarray(getattr(node, name)).T, parts)
+                    for node, parts in zip(nodes, self._parts, strict=True)
+                ],
+                axis=1,
+            )
+            for name in _WIDTHS
+            if isinstance(getattr(nodes[0], name), np.ndarray)
         }
         self._material_table = MaterialTable(context, list(self._surfaces()))
         self._fixed: MeshSet | None = None
@@ -57,15 +70,16 @@ class Meshes(ViewIndependentEmitter):
         context = self._node_set.context
         values = context.timeline.at(0)
         try:
-            faces = self._triangulate(values[self._slots["vertices"]].T)
+            faces = self._triangulate(self._read("vertices", values).T)
         except ModelError as fault:
             context.problem(
-                max(self._node_set.nodes, key=lambda node: max(map(len, node.faces))), "faces", str(fault)
+                max(self._node_set.nodes, key=lambda node: _sides(node).max()), "faces", str(fault)
             )
             return
         # A vertex that no face uses would mislead the framing.
         self._faces, used = used_vertices(faces, int(self._sizes.sum()))
         self._slots = {name: slots[:, used] for name, slots in self._slots.items()}
+        self._arrays = {name: array[:, used] for name, array in self._arrays.items()}
         self._part_of_vertex = np.repeat(np.arange(len(self._sizes)), self._sizes)[used]
         self._part_of_face = self._part_of_vertex[self._faces[:, 0]]
         if not context.varies(*self._slots.values()):
@@ -77,6 +91,10 @@ class Meshes(ViewIndependentEmitter):
     def extent(self, state: SceneState) -> Iterator[Instances]:
         yield self._placed(state, self._fixed or self._vertices_only(state.values))
 
+    def _read(self, name: str, values: Floats) -> Floats:
+        """(width, vertices)."""
+        return self._arrays[name] if name in self._arrays else values[self._slots[name]]
+
     def _placed(self, state: SceneState, meshes: MeshSet) -> Instances:
         node_set = self._node_set
         matrix, visible = node_set.matrices(state), node_set.visible(state)
@@ -85,7 +103,7 @@ class Meshes(ViewIndependentEmitter):
     def _vertices_only(self, values: Floats) -> MeshSet:
         """The meshes without faces or normals, which would take most of the time of framing."""
         starts = np.searchsorted(self._part_of_vertex, np.arange(len(self._sizes) + 1))
-        return MeshSet(values[self._slots["vertices"]], self._faces[:0], starts, 0 * starts)
+        return MeshSet(self._read("vertices", values), self._faces[:0], starts, 0 * starts)
 
     def _surfaces(self) -> Iterator[Surface]:
         node_set = self._node_set
@@ -93,15 +111,13 @@ class Meshes(ViewIndependentEmitter):
             if (images := image_keys(style)) and node.uvs is None:
                 message = f'has a {images[0]} but no "uvs"; give a [u, v] for each vertex'
                 node_set.context.problem(node, (), message)
-            tiles = bool(images) and not all(map(_within_image, node.uvs or ()))
+            tiles = bool(images) and node.uvs is not None and not _within_image(node.uvs)
             yield Surface(style, copies, DEFAULT_COLOR if node.colors is None else WHITE, tiles=tiles)
 
     def _triangulate(self, positions: Floats) -> Ints:
         """Every part's triangles, numbering the vertices of all parts together."""
         nodes = self._node_set.nodes
-        faces = [face for node in nodes for face in node.faces]
-        sides = np.array([len(face) for face in faces])
-        corners = np.fromiter(chain.from_iterable(faces), np.intp)
+        sides, corners = np.concatenate(list(map(_sides, nodes))), np.concatenate(list(map(_corners, nodes)))
         counts = np.array([len(node.faces) for node in nodes])
         part_counts = np.repeat(counts, self._parts)
         face = joined_ranges(np.repeat(np.cumsum(counts) - counts, self._parts), part_counts)
@@ -118,7 +134,7 @@ class Meshes(ViewIndependentEmitter):
         return ordered
 
     def _meshes(self, values: Floats) -> MeshSet:
-        arrays = {name: values[slots] for name, slots in self._slots.items()}
+        arrays = self._arrays | {name: values[slots] for name, slots in self._slots.items()}
         faces, part = self._faces, self._part_of_vertex
         if "normals" in arrays:
             normals = normalized(arrays["normals"].T)
@@ -156,15 +172,30 @@ class Meshes(ViewIndependentEmitter):
 
 
 def batch_key(node: MeshNode) -> Hashable:
-    return any(_animations(node)), *(getattr(node, name) is None for name in _WIDTHS)
+    return any(_animations(node)), *(type(getattr(node, name)) for name in _WIDTHS)
 
 
 def build(node_set: NodeSet[MeshNode], context: Context) -> Emitter:
     return Meshes(node_set, context)
 
 
+def _sides(node: MeshNode) -> Ints:
+    faces: Any = node.faces
+    if isinstance(faces, np.ndarray):
+        return np.full(len(faces), faces.shape[1])
+    return np.fromiter(map(len, faces), np.intp)
+
+
+def _corners(node: MeshNode) -> Ints:
+    faces: Any = node.faces
+    if isinstance(faces, np.ndarray):
+        return np.asarray(faces).ravel()
+    return np.fromiter(chain.from_iterable(faces), np.intp)
+
+
 def _animations(node: MeshNode) -> Iterator[Tween | Keys | Expr]:
-    vectors: Sequence[Value] = [vector for name in _WIDTHS for vector in getattr(node, name) or ()]
+    lists = [getattr(node, name) for name in _WIDTHS]
+    vectors: Sequence[Value] = [vector for each in lists if isinstance(each, tuple) for vector in each]
     for vector in vectors:
         for value in vector if isinstance(vector, tuple) else (vector,):
             if isinstance(value, (Tween, Keys, Expr)):
@@ -175,8 +206,10 @@ def _differs_by_copy(node: MeshNode) -> bool:
     return differs_by_copy(tuple(_animations(node)))
 
 
-def _within_image(value: Value) -> bool:
+def _within_image(value: Any) -> bool:
     """Whether a UV is sure to stay between 0 and 1."""
+    if isinstance(value, np.ndarray):
+        return bool(value.min() >= 0 and value.max() <= 1)
     if isinstance(value, tuple):
         return all(map(_within_image, value))
     if isinstance(value, Tween | Keys):
