@@ -93,7 +93,7 @@ class SceneGraph:
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives | Overlay]:
         for entry in self._entries:
-            posed = state.posed is not None and state.posed[entry.places].any()
+            posed = state.posed is not None and state.posed[entry.state_rows].any()
             drawn = None if posed else entry.drawn
             if drawn is None:
                 drawn = _not_empty(entry.emitter.draw(state, camera))

@@ -41,6 +41,13 @@ def test_a_mesh_of_arrays_is_the_mesh_of_lists(faces, colors):
     assert (drawn(copies(arrays), arrays | other) == drawn(copies(lists), lists | other)).all()
 
 
+def test_points_of_arrays_are_the_points_of_lists():
+    arrays = {"type": "points", "positions": QUAD}
+    lists = {"type": "points", "positions": QUAD.tolist()}
+    assert (drawn(arrays | {"colors": COLORS}) == drawn(lists | {"colors": list(map(css, COLORS))})).all()
+    assert (drawn(arrays | {"values": np.arange(5)}) == drawn(lists | {"values": [0, 1, 2, 3, 4]})).all()
+
+
 def test_arrays_go_through_no_list_and_are_not_kept():
     class Unlistable(np.ndarray):
         def tolist(self):

@@ -14,6 +14,7 @@ IMAGE_KEYS = ("texture", "normal_map", "image")
 # For each type of object, the keys whose arrays stay arrays, and the fewest rows and the columns of each.
 ARRAY_KEYS = {
     "mesh": {"vertices": (3, 3), "normals": (1, 3), "uvs": (1, 2), "colors": (1, 4), "faces": (1, 3)},
+    "points": {"positions": (1, 3), "colors": (1, 4), "values": (1, 1)},
 }
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ def as_rows(array: NDArray[Any], key: str, fewest: int, columns: int) -> Rows | 
         return None
     if key == "colors":
         return _colors(array)
+    if columns == 1 and array.ndim == 1:
+        array = array[:, None]
     if array.ndim != 2 or len(array) < fewest:
         return None
     if key == "faces":

@@ -22,7 +22,7 @@ _MESH_AND_FILE = '"mesh" cannot be given with "file"; remove one of them'
 def plain_data(value: object) -> Any:
     """A copy in which tuples and arrays are lists, paths are text, and numpy's numbers are Python's.
 
-    Images, meshes and a mesh's arrays become the types of memory.py.
+    Images, meshes and the arrays of meshes and points become the types of memory.py.
     """
     return _Copier().copy(value, 0)
 

@@ -35,14 +35,17 @@ class Points(ViewIndependentEmitter):
             if (cloud := read_cloud(context, node, node.file)) is None:
                 return
             self._read = {name: each[:, None] for name, each in cloud._asdict().items() if each is not None}
-        count = len(node.positions) if node.positions else self._read["positions"].shape[2]
+        count = self._read["positions"].shape[2] if node.positions is None else len(node.positions)
         context.add_vertices(node, count * copies)
         for name, width in (("positions", 3), ("colors", 4), ("values", 1)):
-            if isinstance(listed := getattr(node, name), tuple):
+            if isinstance(listed := getattr(node, name), tuple | np.ndarray):
                 if len(listed) != count:
                     message = f"expected one for each of the {count:,} points, not {len(listed):,}"
                     context.problem(node, name, message)
-                self._bind(name, listed, width)
+                if isinstance(listed, np.ndarray):
+                    self._read[name] = np.asarray(listed).reshape(len(listed), width).T[:, None].copy()
+                else:
+                    self._bind(name, listed, width)
         if isinstance(node.colormap, tuple):
             self._bind("colormap", node.colormap, 4)
         else:
@@ -60,7 +63,9 @@ class Points(ViewIndependentEmitter):
         values = context.timeline.at(0)
         if not self._varies("positions"):
             self._fixed_meshes = self._meshes(values)
-        changes = self._varies("values") or (node.values in AXES and self._varies("positions"))
+        changes = self._varies("values") or (
+            isinstance(node.values, str) and node.values in AXES and self._varies("positions")
+        )
         if node.values is not None and node.range is None:
             frames = context.sample_frames(_RANGE_FRAMES, context.timeline) if changes else [0]
             found = (self._values(context.timeline.at(context.time_of(frame))) for frame in frames)
