@@ -25,6 +25,7 @@ from benchmarks.groups import (
     growth,
     loading,
     memory,
+    poses,
     survey,
 )
 from benchmarks.processes import CommandFailed
@@ -37,6 +38,7 @@ from render3d.workers import core_count
 GROUPS = {
     "drawing": drawing.ROWS,
     "fidelity": fidelity.ROWS,
+    "poses": poses.ROWS,
     "commands": commands.ROWS,
     "batches": batches.ROWS,
     "comparing": comparing.ROWS,
