@@ -3,6 +3,7 @@
 HarfBuzz shapes in whole font units and is the same library everywhere, so layout never depends on the system.
 """
 
+import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from render3d.typography.variations import Variations
 
 LARGEST_GLYPH = 8  # ems from its origin
+_BLANKS = "\u115f\u1160\u2800\u3164\uffa0\ufffc"  # letters and symbols that are meant to have no ink
 _TOLERANCE = 1 / 2500  # ems by which `contours` may stray from a curve
 
 
@@ -51,7 +53,10 @@ class Font:
 
     @bounded_cache(16384)
     def covers(self, cluster: str) -> bool:
-        return all(self._can_draw(glyph.codepoint) for glyph in self.shape(TextRun(cluster, 0)).glyph_infos)
+        glyphs = [glyph.codepoint for glyph in self.shape(TextRun(cluster, 0)).glyph_infos]
+        # Emoji fonts have empty glyphs for the digits that keycaps start with.
+        visible = unicodedata.category(cluster[0])[0] in "LNPS" and cluster[0] not in _BLANKS
+        return all(map(self._can_draw, glyphs)) and (not visible or any(map(self.box, glyphs)))
 
     def contours(self, glyph: int) -> list[Floats]:
         """The glyph's closed (n, 2) contours, with few points. They may overlap."""

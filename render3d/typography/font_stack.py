@@ -1,6 +1,5 @@
 """Font fallback: a list of fonts, of which each grapheme cluster takes the first that has it."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from render3d.caching import bounded_cache
 from render3d.errors import AssetError
+from render3d.typography.emoji import asks_for_emoji, fully_qualified
 from render3d.typography.font import Font
 from render3d.typography.font_files import FontFile, default_font, emoji_font
 from render3d.typography.runs import TextRun, runs_of
@@ -17,10 +17,6 @@ from render3d.typography.segmentation import graphemes, paragraphs
 DIGITS = "0123456789"
 
 _GLYPH_BITS = 16  # a glyph's number in a stack is its number in its font, below the number of that font
-# What asks for an emoji: its selector, a keycap, a skin tone, a flag's letters or tags, or a joined symbol.
-_EMOJI_SEQUENCE = re.compile(
-    "[\ufe0f\u20e3\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff\U000e0020-\U000e007f]|\u200d[\u2190-\U0001faff]"
-)
 _MOST_NAMED = 5
 
 
@@ -77,11 +73,14 @@ class FontStack:
         for whole in runs_of(line):
             for run, number in list(self._by_font(whole))[:: -1 if whole.level % 2 else 1]:
                 font = self.font(number)
-                buffer, scale = font.shape(run, tabular), self.first.em / font.em
+                text, sources = run.text, list(range(len(run.text)))
+                if number > len(self._own):
+                    text, sources = fully_qualified(text)
+                buffer, scale = font.shape(run._replace(text=text), tabular), self.first.em / font.em
                 shaped += [
                     ShapedGlyph(
                         number << _GLYPH_BITS | info.codepoint,
-                        run.start + info.cluster,
+                        run.start + sources[info.cluster],
                         place.x_advance * scale,
                         place.x_offset * scale,
                         place.y_offset * scale,
@@ -106,7 +105,7 @@ class FontStack:
     def _assign(self, cluster: str) -> list[tuple[str, int | None]]:
         """A cluster with its font's number or, if no one font has it all, each character with its own."""
         numbers = list(range(len(self._own) + 2))
-        if _EMOJI_SEQUENCE.search(cluster):
+        if asks_for_emoji(cluster):
             colored = [number for number, font in enumerate(self._own) if font.has_color]
             numbers = [*colored, numbers[-1], *numbers]
         found = next((number for number in numbers if self.font(number).covers(cluster)), None)

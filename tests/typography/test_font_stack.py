@@ -37,6 +37,19 @@ def test_an_emoji_sequence_is_one_picture(sequence, before):
     assert fonts_of(default_stack(), before + sequence * 2) == [emoji_font()] * 2
 
 
+@pytest.mark.parametrize(
+    ("typed", "standard"),
+    [("🏳\u200d🌈", "🏳️‍🌈"), ("🏄🏽\u200d♀", "🏄🏽‍♀️"), ("1\u20e3", "1️⃣"), ("☝\ufe0f🏿", "☝🏿")],
+)
+def test_missing_and_needless_selectors_make_no_difference(typed, standard):
+    assert default_stack().shape(typed)[0] == default_stack().shape(standard)[0]
+    assert len(fonts_of(default_stack(), typed)) == 1
+
+
+def test_an_empty_glyph_does_not_count_as_having_a_character():
+    assert fonts_of(default_stack(), "1\ufe0f#\ufe0f") == [default_font()] * 2
+
+
 def test_a_symbol_is_a_letter_unless_it_asks_to_be_an_emoji():
     assert fonts_of(default_stack(), "©❤1#") == [default_font()] * 4
 
