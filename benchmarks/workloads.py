@@ -89,6 +89,32 @@ def many_objects(count: int) -> Document:
     return staged({"orbit": {"azimuth": {"from": 0, "to": 90}, "elevation": 20, "distance": 40}}, *boxes)
 
 
+def labelled_bars(folder: Path, count: int, growing: bool = True) -> Document:
+    """A bar, a name and a counter for each row of a table. All are visible, and move, in every frame."""
+    totals = np.random.default_rng(0).integers(2000, 9000, count)
+    table = folder / f"bars-{count}.csv"
+    table.write_text("name,total\n" + "".join(f"Shop {n},{total}\n" for n, total in enumerate(totals)))
+
+    def rising(share: float) -> Document:
+        end = {"expr": f"total * {share}"}
+        start = {"expr": f"total * {share / 2}"}
+        return {"from": start, "to": end, "delay": {"expr": "-i / count"}, "over": 5} if growing else end
+
+    label = {"type": "text", "size": 0.2, "facing": "camera"}
+    labels = [
+        label | {"text": "${name}", "position": [0, 0.5, 0]},
+        label | {"text": "{:,}", "value": rising(1), "position": [0, 0.2, 0]},
+    ]
+    children = [
+        {"type": "box", "size": [0.6, rising(2e-4), 0.6], "position": [0, rising(1e-4), 0]},
+        {"type": "group", "position": [0, rising(2e-4), 0], "children": labels},
+    ]
+    across = round((2 * count) ** 0.5)
+    place = {"expr": f"[i % {across} - {across / 2}, 0, i // {across} - {across / 4}]"}
+    bars = {"type": "group", "rows": str(table), "position": place, "children": children}
+    return {"duration": 4, "camera": {"orbit": {"azimuth": 0, "elevation": 40}}, "objects": [bars]}
+
+
 DRAWING: dict[str, tuple[str, Callable[[Path], Document]]] = {
     "mesh-70k": ("70k-triangle mesh", lambda _: turning_model(scan())),
     "mesh-1m": ("1M-triangle mesh", lambda folder: turning_model(knot_file(folder, 1_000_000, "ply"))),

@@ -26,6 +26,7 @@ _AXES: dict[str, tuple[int, Callable[[Path, int], Document]]] = {
     "triangles": (100_000, lambda folder, count: workloads.turning_model(knot_file(folder, count, "ply"))),
     "pieces": (20_000, lambda _, count: workloads.confetti(count)),
     "objects": (2_000, lambda _, count: workloads.many_objects(count)),
+    "rows": (200, workloads.labelled_bars),
     "pixels": (1280 * 720, _pixels),
 }
 
@@ -86,9 +87,19 @@ def _surface(look: str, bench: Bench) -> Iterator[Result]:
     yield _frame_cost(bench, result, waves("t"), waves("0"))
 
 
+def _bars(bench: Bench) -> Iterator[Result]:
+    result = Result(
+        "bars", "A frame of 200 growing, labelled bars", "ms", "growth", 2, against="standing still"
+    )
+    count = bench.count(200, 10)
+    scenes = (load_scene(workloads.labelled_bars(bench.folder, count, growing)) for growing in (True, False))
+    yield _frame_cost(bench, result, *scenes)
+
+
 ROWS = [
     *(Row(f"tenfold-{axis}", partial(_tenfold, axis)) for axis in _AXES),
     Row("trails", _trails),
+    Row("bars", _bars),
     Row("maze", _maze),
     *(Row(f"surface-{look}", partial(_surface, look)) for look in ("lights", "studio")),
 ]
