@@ -25,7 +25,7 @@ shots:
         children:
           - type: box
             size: [0.22, 0.01, 0.16]
-            material: {color: "#2a3a72", opacity: {expr: "clamp((20 + 14 * t * t - i) / 15, 0, 1)"}}
+            material: {color: "#2a3a72", opacity: {expr: "clamp((20 + 7 * t * t - i) / 15, 0, 1)"}}
           - type: box
             radius: 0.03
             segments: 8

@@ -4,18 +4,19 @@ That is how a browser fades a group, and it holds for shadows, reflections and e
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from render3d.image.frame import Frame
 from render3d.image.packing import packed_bytes, straightened
-from render3d.numeric.arrays import Bools, Floats, Pixels
+from render3d.numeric.arrays import Bools, Floats, Ints, Pixels
 from render3d.post.request import Draw, FrameRequest
 from render3d.primitives import Primitives, is_shadow_catcher
-from render3d.snapshot import Fades
+from render3d.snapshot import Fades, Snapshot
 from render3d.world.subsets import subset
 
 MOST_DRAWINGS = 16
@@ -30,32 +31,32 @@ def fade_groups(request: FrameRequest, draw: Draw) -> Frame:
     snapshot, fades = request.snapshot, request.snapshot.fades
     if fades is None:
         return draw(request)
-    groups = [
-        np.full(len(batch.order), -1) if is_shadow_catcher(batch) else fades.innermost(batch.order)
-        for batch in snapshot.primitives
-    ]
     # Only what is drawn counts, and drawings that show the same things are one.
     used = np.zeros(len(fades.opacity) + 1, bool)
-    for each in groups:
-        used[each] = True
+    for batch in snapshot.primitives:
+        used[_groups_of(batch, fades)] = True
     drawings: dict[bytes, tuple[float, Bools]] = {}
     for weight, shown in zip(*_plan(fades), strict=True):
         shown = np.append(shown, True)  # for -1, which is in no group
         key = shown[used].tobytes()
         drawings[key] = drawings.get(key, (0.0,))[0] + weight, shown
 
-    def frames() -> Iterator[tuple[float, Frame]]:
-        for weight, shown in sorted(drawings.values(), key=lambda drawing: -drawing[0]):
-            primitives = list(_only(snapshot.primitives, [shown[each] for each in groups]))
-            yield weight, draw(replace(request, snapshot=replace(snapshot, primitives=primitives)))
+    frames = (
+        (weight, draw(request.changed(partial(_showing, shown, fades))))
+        for weight, shown in sorted(drawings.values(), key=lambda drawing: -drawing[0])
+    )
+    return _weighted_mean(frames, request.straight)
 
-    return _weighted_mean(frames(), request.straight)
+
+def _groups_of(batch: Primitives, fades: Fades) -> Ints:
+    return np.full(len(batch.order), -1) if is_shadow_catcher(batch) else fades.innermost(batch.order)
 
 
-def _only(batches: Sequence[Primitives], shown: list[Bools]) -> Iterator[Primitives]:
-    for batch, rows in zip(batches, shown, strict=True):
-        if rows.any():
-            yield batch if rows.all() else subset(batch, rows)
+def _showing(shown: Bools, fades: Fades, snapshot: Snapshot) -> Snapshot:
+    """Without what is in the groups that are not shown."""
+    batches = ((batch, shown[_groups_of(batch, fades)]) for batch in snapshot.primitives)
+    kept = [batch if rows.all() else subset(batch, rows) for batch, rows in batches if rows.any()]
+    return replace(snapshot, primitives=kept)
 
 
 def _plan(fades: Fades) -> Plan:

@@ -21,14 +21,14 @@ def post_passes(scene: Scene) -> Iterator[PostPass]:
         yield fade_into_background
     if scene.raster == "depth":
         yield partial(_depth_of_field, far_background=scene.shows_environment)
-    if scene.graph.hierarchy.can_fade:
-        from render3d.post.fading import fade_groups
-
-        yield fade_groups
     if scene.motion_blurred:
         from render3d.post.motion.blur import blur_motion
 
         yield partial(blur_motion, duration=scene.time_of(scene.frame_count), loop=scene.loop)
+    if scene.graph.hierarchy.can_fade:
+        from render3d.post.fading import fade_groups
+
+        yield fade_groups
     if scene.trails:
         from render3d.post.trails.trails import Trails
 

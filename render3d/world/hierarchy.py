@@ -79,6 +79,7 @@ class Hierarchy:
         if self._fading:
             opacities = [self._fading[n][0] if n in self._fading else 1.0 for n in range(len(self.nodes))]
             self._slots.append(context.bind_each(opacities, 1, self._copies))
+            context.timeline.held.append(self._slots[-1])  # a blurred frame fades as a whole
         self._top, *self._nested_levels = self._levels(np.arange(len(self)))
         self.order = first_order + own_copy * np.array(self._orders_per_copy, np.intp)[self._owner]
         for rows in self._nested_levels:

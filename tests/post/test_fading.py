@@ -89,3 +89,13 @@ def test_only_a_fade_under_way_costs_a_drawing(drawings, time, level, count):
 def test_overlays_fade_with_their_group():
     label = {"type": "text", "text": "I", "overlay": [0.5, 0.5], "size": 40}
     assert [draw(group(each, label))[..., 0].max() for each in (0, 0.5, 1)] == [0, 128, 255]
+
+
+def test_a_streak_fades_with_its_group():
+    glowing = {"type": "box", "position": [{"from": -3, "to": 3}, 0, 0]}
+    glowing["material"] = {"emissive": "red", "emissive_strength": 4}
+    keys = {"duration": 1, "fps": 10, "motion_blur": 1, "time": 0.5}
+    rising = {"from": 0, "to": 1, "delay": 0.5, "over": 0.01}
+    none, half, whole = (draw(group(each, glowing), **keys) for each in (rising, 0.5, 1))
+    assert not none[..., :3].any()
+    assert np.abs(half - (whole + none) / 2).max() <= 0.51

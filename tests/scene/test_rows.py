@@ -150,6 +150,8 @@ def test_other_mistakes(monkeypatch):
         placed(group(box("a"), rows=[{"a": 1}, {"b": 1}]))
     with pytest.raises(SceneError, match='unknown name "total"'):
         placed(group(box("total")), box("total"))
+    with pytest.raises(SceneError, match="makes 2,250,000 copies with the tables around it"):
+        placed(group(group(box(), rows=[{}] * 1500), rows=[{}] * 1500))
     monkeypatch.setattr(rows_module, "MAX_VARIANTS", 2)
     with pytest.raises(SceneError, match="more ways than the limit of 2"):
         placed(group({"type": "text", "text": "${region}"}))

@@ -4,6 +4,7 @@ Expressions read whole columns, so one node serves all rows. An object with a co
 validated once for each distinct filling instead, which gives its *variants*.
 """
 
+import math
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator
@@ -13,7 +14,7 @@ from typing import Any, TypeAlias, TypeVar
 from pydantic_core import ValidationError
 
 from render3d.errors import Render3dError
-from render3d.limits import MAX_VARIANTS
+from render3d.limits import MAX_COPIES, MAX_VARIANTS
 from render3d.scene.document import Fault
 from render3d.scene.expressions.program import VARIABLES
 from render3d.scene.params import placeholders
@@ -40,6 +41,9 @@ def validate_object(values: Values, validate: Validate, context: ValidationConte
 
     def with_table(values: Values) -> Any:
         table = _table_of(values, validate, context)
+        if (copies := math.prod(map(len, (*context.params.tables, table)))) > MAX_COPIES:
+            message = f"makes {copies:,} copies with the tables around it; the limit is {MAX_COPIES:,}"
+            raise ValidationFailure([(("rows",), message)])
         rest = {name: value for name, value in values.items() if name != "rows"}
         context.params.tables[table] = range(len(table))
         try:
