@@ -28,4 +28,4 @@ def fully_qualified(emoji: str) -> tuple[str, list[int]]:
             plain = unicodedata.east_asian_width(character) == "W" or _TAKES_NO_SELECTOR.match(emoji, index)
             text += character if plain else character + _SELECTOR
             sources += [index] * (1 if plain else 2)
-    return text, sources
+    return (text, sources) if text else (emoji, list(range(len(emoji))))

@@ -73,9 +73,7 @@ class FontStack:
         for whole in runs_of(line):
             for run, number in list(self._by_font(whole))[:: -1 if whole.level % 2 else 1]:
                 font = self.font(number)
-                text, sources = run.text, list(range(len(run.text)))
-                if number > len(self._own):
-                    text, sources = fully_qualified(text)
+                text, sources = self._spelling(run.text, number)
                 buffer, scale = font.shape(run._replace(text=text), tabular), self.first.em / font.em
                 shaped += [
                     ShapedGlyph(
@@ -88,6 +86,10 @@ class FontStack:
                     for info, place in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True)
                 ]
         return shaped
+
+    def _spelling(self, text: str, font: int) -> tuple[str, Sequence[int]]:
+        """A text as a font needs it, and the index that each character came from."""
+        return fully_qualified(text) if font > len(self._own) else (text, range(len(text)))
 
     def _by_font(self, run: TextRun) -> Iterator[tuple[TextRun, int]]:
         """The parts of a run in the order of reading, each with the number of its font."""
@@ -108,7 +110,7 @@ class FontStack:
         if asks_for_emoji(cluster):
             colored = [number for number, font in enumerate(self._own) if font.has_color]
             numbers = [*colored, numbers[-1], *numbers]
-        found = next((number for number in numbers if self.font(number).covers(cluster)), None)
+        found = next((n for n in numbers if self.font(n).covers(self._spelling(cluster, n)[0])), None)
         if found is not None or len(cluster) == 1:
             return [(cluster, found)]
         return [part for character in cluster for part in self._assign(character)]
