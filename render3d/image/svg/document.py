@@ -178,7 +178,7 @@ def _check_xml(content: bytes) -> None:
 
 def _links(element: Element) -> Iterator[str]:
     tag = tag_of(element)
-    if tag.startswith("{"):
+    if tag.startswith("{") or tag == "color-profile":  # nothing reads these
         return
     for name, value in element.attrib.items():
         if name.rpartition("}")[2] == "href":

@@ -106,6 +106,13 @@ def test_what_cannot_be_shapes_is_a_located_error(tmp_path, content, message):
         load(write(tmp_path, content))
 
 
+@pytest.mark.parametrize(("opacity", "parts"), [(1, 1), (0.5, 2)])
+def test_what_an_opaque_gradient_hides_leaves_no_groove(tmp_path, opacity, parts):
+    gradient = f'<radialGradient id="a"><stop/><stop offset="1" stop-opacity="{opacity}"/></radialGradient>'
+    path = write(tmp_path, gradient + '<circle r="9"/><rect width="100" height="100" fill="url(#a)"/>')
+    assert len(load(path).snapshot().primitives[0].part) == parts
+
+
 def test_effects_that_are_left_out_are_named(tmp_path, caplog):
     scene = load(write(tmp_path, '<filter id="f"/><circle id="sun" r="9" filter="url(#f)"/>'))
     assert 'without the filter of <circle id="sun">' in caplog.text

@@ -13,13 +13,13 @@ from render3d.scene.schema.svg import SvgNode
 from render3d.shading.material import Material
 from render3d.world.context import Context
 from render3d.world.emitter import EPSILON, FRONT_VIEW, Emitter, Hints, SceneState, ViewIndependentEmitter
-from render3d.world.materials.physical import PHYSICAL_KEYS
+from render3d.world.materials.physical import PHYSICAL_KEYS, SATIN
 from render3d.world.materials.table import WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
 from render3d.world.objects.svg.artwork import Artwork, read_artwork
 
 _STEPS = 2**12  # depths and bevels that differ by less than this share of the height have one mesh
-_FLAT, _LIT = Material("unlit"), Material()
+_FLAT, _MATTE, _SATIN = Material("unlit"), Material(), Material(pbr=SATIN)
 
 
 class Drawings(ViewIndependentEmitter):
@@ -34,9 +34,10 @@ class Drawings(ViewIndependentEmitter):
         except AssetError as error:
             context.problem(first, "file", str(error))
         self._measures = node_set.bind(lambda node: (node.size, node.depth, node.bevel), 3)
+        lit = _SATIN if context.root.raster == "depth" and context.root.has_environment else _MATTE
         surfaces = [
             Surface(
-                style, copies, WHITE, _FLAT if node.depth == 0 and not style.keys() & PHYSICAL_KEYS else _LIT
+                style, copies, WHITE, _FLAT if node.depth == 0 and not style.keys() & PHYSICAL_KEYS else lit
             )
             for node, style, copies in zip(node_set.nodes, node_set.styles, node_set.copies, strict=True)
         ]

@@ -22,6 +22,7 @@ class Server:
     matrix: Transform  # from the shape's space to the page
     box: tuple[float, ...]  # the shape's lowest and highest corner, in its own space
     viewport: tuple[float, float]
+    opaque: bool
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def stacked(*paints: Paint, opacity: float = 1.0) -> Paint:
 
 def is_opaque(paint: Paint) -> bool:
     """Whether it surely hides what is beneath."""
-    return isinstance(paint, Color) and paint.alpha == 1
+    return paint.opaque if isinstance(paint, Server) else isinstance(paint, Color) and paint.alpha == 1
 
 
 def servers(paint: Paint) -> Iterator[Server]:

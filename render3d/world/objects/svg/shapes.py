@@ -11,7 +11,7 @@ from fontTools.misc.transform import Identity, Transform
 from render3d.errors import AssetError, log
 from render3d.geometry.polygons import Polygon, rings_of, unite
 from render3d.geometry.strokes import Polyline, Stroke, dashes, stroke_contours
-from render3d.image.svg.document import Drawing, addresses, describe, href_of, lengths, tag_of
+from render3d.image.svg.document import NAMESPACE, Drawing, addresses, describe, href_of, lengths, tag_of
 from render3d.image.svg.raster import page_size
 from render3d.numeric.arrays import Floats
 from render3d.scene.colors import parse_color
@@ -66,6 +66,7 @@ class _Walker:
         self._drawing, self._cascade, self.cutter = drawing, Cascade(drawing), Cutter()
         self._stated_page = page_size(drawing.root)
         self.page = self._stated_page or _USUAL_PAGE
+        self._opaque: dict[Element, bool] = {}
         self.left_out: dict[str, None] = {}
 
     def areas(self, element: Element, outer: _Space, user: Properties | None = None) -> list[Area]:
@@ -181,7 +182,7 @@ class _Walker:
         own = space.properties
         written, opacity = own[kind], _fraction(own, f"{kind}-opacity")
         if (server := self._named(written)) is not None:
-            paint: Paint = Server(server, space.matrix, box, space.viewport)
+            paint: Paint = Server(server, space.matrix, box, space.viewport, self._is_opaque(server))
         else:
             if written.lower().startswith("url("):
                 missing, _, written = written.partition(")")
@@ -192,6 +193,17 @@ class _Walker:
             paint = parse_color(own["color"] if written == "currentcolor" else written)
             opacity *= paint.alpha > 0
         return stacked(paint, opacity=opacity) if opacity else None
+
+    def _is_opaque(self, server: Element) -> bool:
+        """Whether it is a gradient of opaque stops."""
+        if server not in self._opaque:
+            # A gradient that borrows its stops shows them all. It can borrow none from a pattern.
+            box = {"gradientUnits": "objectBoundingBox", "gradientTransform": "scale(1)"}
+            ends = {"x1": "0", "x2": "1", "y1": "0", "y2": "0", "href": f"#{server.get('id')}", "id": "stops.probe"}
+            probe = Server(Element(NAMESPACE + "linearGradient", box | ends), Identity, (0, 0, 1, 1), (1, 1), False)
+            pixels = draw_paint(probe, self._drawing, np.zeros(2), np.ones(2), 64)
+            self._opaque[server] = bool(pixels[..., 3].min() == 255)
+        return self._opaque[server]
 
     def _with_effects(self, element: Element, areas: list[Area], space: _Space) -> list[Area]:
         own = space.properties
