@@ -5,27 +5,24 @@ fps: 25
 duration: 4
 loop: true
 background: "#e9e6fb"
-ground: {height: 0, reflection: 0.25, color: "#2a1f66"}
-camera: {position: [0, 1.5, 6], look_at: [0, 0.7, 0], fov: 20}
+ground: {height: 0, reflection: 0.2, color: "#2a1f66"}
+camera: {position: [0, 1.5, 6], look_at: [0, 0.7, 0], fov: 19}
 objects:
   - type: group
     position: [0, 0.8, 0]
     rotation: [-5, {expr: "-16 + 9 * sin(90 * t)"}, 0]
     material: {color: "#8f8aa8", metallic: 1, roughness: 0.3}
     children:
-      # Each slab is a thick box squashed flat, so its corners are rounder than its edges.
-      - {type: box, size: [0.78, 1.58, 0.6], radius: 0.125, scale: [1, 1, 0.15]}
+      - {type: box, size: [0.78, 1.58, 0.08], radius: 0.125}
       - type: box
-        size: [0.756, 1.556, 0.3]
+        size: [0.756, 1.556, 0.006]
         radius: 0.113
-        scale: [1, 1, 0.04]
-        position: [0, 0, 0.04]
+        position: [0, 0, 0.039]
         material: {color: black, metallic: 0, roughness: 0.1}
       - type: box
-        size: [0.72, 1.52, 0.19]
+        size: [0.72, 1.52, 0.001]
         radius: 0.095
-        scale: [1, 1, 0.002]
-        position: [0, 0, 0.047]
+        position: [0, 0, 0.0425]
         material: {color: white, texture: assets/recording.mp4, shading: unlit}
       - {type: box, size: [0.024, 0.2, 0.026], radius: 0.01, position: [0.388, 0.3, 0]}
       - {type: box, size: [0.024, 0.11, 0.026], radius: 0.01, position: [0.388, 0.06, 0]}

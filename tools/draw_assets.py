@@ -1,4 +1,4 @@
-"""Draws every image in scenes/assets. Run it as `python tools/draw_assets.py`."""
+"""Draws the PNG images in scenes/assets. Run it as `python tools/draw_assets.py`."""
 
 from pathlib import Path
 

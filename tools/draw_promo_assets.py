@@ -34,14 +34,16 @@ LOGO = """\
       <stop offset="1" stop-color="#f2fbff"/>
     </linearGradient>
     <clipPath id="near"><path d="M-160 0H160V60H-160Z"/></clipPath>
+    <clipPath id="beside"><path d="M-160-99H-70V99H-160ZM70-99H160V99H70Z"/></clipPath>
     <ellipse id="orbit" class="ring" rx="142" ry="42"/>
     <path id="spark" d="M0-20Q4-4 20 0 4 4 0 20-4 4-20 0-4-4 0-20Z"/>
   </defs>
   <g transform="translate(160 110)">
-    <use href="#orbit" transform="rotate(-20)"/>
+    <use href="#orbit" transform="rotate(-20)" clip-path="url(#beside)"/>
     <path fill="url(#dusk)" fill-rule="evenodd"
-          d="M-90 0a90 90 0 1 0 180 0 90 90 0 1 0-180 0ZM-20-58Q-14-32 12-26-14-20-20 6-26-20-52-26-26-32-20-58Z"/>
-    <g transform="rotate(-20)"><use href="#orbit" clip-path="url(#near)"/></g>
+          d="M-90 0a90 90 0 1 0 180 0 90 90 0 1 0-180 0Z
+             M-20-58Q-14-32 12-26-14-20-20 6-26-20-52-26-26-32-20-58Z"/>
+    <use href="#orbit" transform="rotate(-20)" clip-path="url(#near)"/>
     <use href="#spark" class="spark" transform="translate(112 62) scale(1.1)"/>
   </g>
 </svg>
@@ -70,6 +72,7 @@ def app_screen(time: float) -> str:
     kept = 1 - eased(time, 3.4, 0.55)
     progress = 0.24 + 0.76 * eased(time, 0.15, 1.6) * kept
     ring = 'cx="216" cy="338" r="128" fill="none" stroke-width="34" stroke-linecap="round"'
+    arc = f'stroke-dasharray="{805 * progress} 900" transform="rotate(-90 216 338)"'
     parts = [
         pill(0, 0, *SCREEN, 0, "#17143a"),
         label("9:30", 54, 50, 21),
@@ -77,7 +80,7 @@ def app_screen(time: float) -> str:
         pill(340, 34, 36, 17, 5, "#fff"),
         label("Today", 36, 146, 46),
         f'<circle {ring} stroke="#2d2866"/>',
-        f'<circle {ring} stroke="#ff5c8a" stroke-dasharray="{805 * progress} 900" transform="rotate(-90 216 338)"/>',
+        f'<circle {ring} stroke="#ff5c8a" {arc}/>',
         label(f"{round(progress * 10_000):,}", 216, 348, 56, anchor="middle"),
         label("steps", 216, 386, 26, "#a9a3e8", "middle"),
         pill(24, 522, 384, 250, 32, "#231f55"),
@@ -90,7 +93,9 @@ def app_screen(time: float) -> str:
         parts.append(pill(x, 718 - height, 32, height, 12, "#ff5c8a" if share == 1 else "#38d9ff"))
         parts.append(label(initial, x + 16, 751, 20, "#a9a3e8", "middle"))
     drop = 190 * (eased(time, 1.8, 0.35) - eased(time, 3.1, 0.35) - 1)
-    tick = '<path d="M58 128l10 10 18-20" fill="none" stroke="#17143a" stroke-width="7" stroke-linecap="round"/>'
+    tick = (
+        '<path d="M58 128l10 10 18-20" fill="none" stroke="#17143a" stroke-width="7" stroke-linecap="round"/>'
+    )
     banner = pill(24, 86, 384, 84, 30, "#ffd166") + tick + label("Goal reached!", 106, 139, 32, "#17143a")
     parts.append(f'<g transform="translate(0 {drop})">{banner}</g>')
     size = 'width="{}" height="{}"'.format(*SCREEN)
@@ -103,11 +108,15 @@ def jingle() -> np.ndarray:
 
     def note(pitch: int, start: float, attack: float, decay: float, brightness: float) -> np.ndarray:
         age, hertz = np.maximum(time - start, 0), 440 * 2 ** ((pitch - 69) / 12)
-        wave = np.sin(2 * np.pi * hertz * age + brightness * np.exp(-4 * age) * np.sin(4 * np.pi * hertz * age))
+        wave = np.sin(
+            2 * np.pi * hertz * age + brightness * np.exp(-4 * age) * np.sin(4 * np.pi * hertz * age)
+        )
         return wave * (1 - np.exp(-age / attack)) * np.exp(-age / decay)
 
     noise = np.convolve(uniform(("jingle",), len(time)) - 0.5, np.hanning(24) / 6, "same")
-    sound = noise * (0.35 * np.exp(-(((time - 0.5) / 0.25) ** 2)) + np.exp(-30 * abs(time - 3.2)) * (time > 3.2))
+    sound = noise * (
+        0.35 * np.exp(-(((time - 0.5) / 0.25) ** 2)) + np.exp(-30 * abs(time - 3.2)) * (time > 3.2)
+    )
     sound += sum(0.16 * note(pitch, 0, 0.8, 1.6, 0) for pitch in (53, 60, 64))
     sound += sum(0.16 * note(pitch, 2.6, 0.25, 2.2, 0.4) for pitch in (36, 48, 55, 64))
     melody = {72: 0.9, 76: 1.05, 81: 1.2, 67: 2.75, 74: 2.9, 79: 3.05, 84: 3.2, 88: 4.0}
@@ -117,7 +126,16 @@ def jingle() -> np.ndarray:
 
 
 def encode(name: str, data: bytes, source: str, target: str) -> None:
-    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-y", "-v", "error", *source.split(), "-i", "-", *target.split()]
+    command = [
+        imageio_ffmpeg.get_ffmpeg_exe(),
+        "-y",
+        "-v",
+        "error",
+        *source.split(),
+        "-i",
+        "-",
+        *target.split(),
+    ]
     subprocess.run([*command, "-bitexact", str(ASSETS / name)], input=data, check=True)
 
 

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from render3d.image.texels import ROOTS, SRGB, as_texel, empty_sum, mean_of, with_texel
 from render3d.image.texture import Wrap
-from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, gather, ints, load, store
+from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, gather, ints, load, shuffle, store
 from render3d.jit.records import Record, pointer
 from render3d.numeric.arrays import Ints, Pixels
 from render3d.workers import core_count
 
 _BAND_TEXELS = 2**18  # a thread's share at a time
+_EVEN, _ODD = (0, 2, 4, 6, 8, 10, 12, 14), (1, 3, 5, 7, 9, 11, 13, 15)
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,12 @@ def reduce_rows(source: Level, target: Level, top: int, bottom: int) -> None:
             if same_size and target.width >= LANES:
                 texel = load(source.texels, source.first + y * source.stride + left)
                 total = with_texel(total, texel, floats(1), source.form)
+            elif across == 2 and down == 2 and target.width >= LANES:
+                for row in range(2):
+                    first = source.first + (2 * y + row) * source.stride + 2 * left
+                    low, high = load(source.texels, first), load(source.texels, first + LANES)
+                    total = with_texel(total, shuffle(low, high, _EVEN), floats(0.25), source.form)
+                    total = with_texel(total, shuffle(low, high, _ODD), floats(0.25), source.form)
             else:
                 for row in range(down):
                     first = source.first + (y * min(down, 2) + row) * source.stride

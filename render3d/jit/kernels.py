@@ -57,6 +57,7 @@ KERNELS = {
     "write_planes": "raster.depth.composite.planes",
     "collect_overexposure": "raster.depth.composite.planes",
     "convolve_panorama": "shading.ibl.prefilter",
+    "convert_yuv": "image.moving.yuv",
     "reduce_rows": "image.mipmaps",
     "draw_backdrop": "world.environment.backdrop",
     "fade_reflection": "post.reflection",

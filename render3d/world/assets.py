@@ -35,6 +35,7 @@ class Assets:
         self._expected: tuple[Path, ...] = ()
         self._models: dict[tuple[Path, str | int | None], Model] = {}
         self._budget = TextureBudget()
+        self.compiled = True  # the scene is drawn by kernels, so one may convert its videos too
         self.varying: dict[Path, VaryingTexture] = {}  # the drawings and moving images among the textures
         self.missing: list[Path] = []  # what models name and can do without
 
@@ -112,7 +113,7 @@ class Assets:
         if could_pass_limit and self._claimed_pixels > MAX_SCENE_IMAGE_PIXELS:
             return f"the scene's images pass the limit of {MAX_SCENE_IMAGE_PIXELS:,} pixels together"
         try:
-            texture = _read_any_image(path, stored)
+            texture = _read_any_image(path, stored, self.compiled)
         except AssetError as error:
             return str(error)
         if isinstance(texture, VaryingTexture):
@@ -120,7 +121,7 @@ class Assets:
         return texture
 
 
-def _read_any_image(path: Path, stored: bool) -> Texture:
+def _read_any_image(path: Path, stored: bool, compiled: bool) -> Texture:
     if isinstance(path, InMemory):
         from render3d.image.arrays import pixels_of
 
@@ -134,7 +135,7 @@ def _read_any_image(path: Path, stored: bool) -> Texture:
         from render3d.image.moving.playback import moving_texture
         from render3d.image.moving.video import Video
 
-        return moving_texture(Video(path))
+        return moving_texture(Video(path, compiled))
     if profile := animation_profile(path, stored):
         from render3d.image.moving.animations import Animation
         from render3d.image.moving.playback import moving_texture

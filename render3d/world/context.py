@@ -46,6 +46,7 @@ class Context:
         self.root = root = document.root
         self.options = options
         self.assets = assets
+        assets.compiled = root.raster == "depth"
 
         self.size = options.size or root.size  # of the output
         # Pixels of the output for each pixel that the scene speaks of. All of its own frame stays in view.

@@ -3,6 +3,7 @@
 import random
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import imageio_ffmpeg
 import numpy as np
@@ -11,6 +12,7 @@ from PIL import Image
 
 import render3d
 from render3d.errors import AssetError
+from render3d.image.moving.yuv import yuv_to_rgba
 from render3d.render.renderer import Renderer
 from render3d.world.assets import Assets
 
@@ -81,7 +83,24 @@ def test_colours_follow_the_matrix_and_range(tmp_path, matrix, levels):
     path = encode(
         tmp_path / "a.mp4", [*options, "-color_range", levels], np.full((2, 16, 32, 4), color, np.uint8)
     )
-    assert Assets().texture(path).pixels[8, 8].tolist() == pytest.approx(color, abs=2)
+    for compiled in (True, False):
+        assets = Assets()
+        assets.compiled = compiled
+        assert assets.texture(path).pixels[8, 8].tolist() == pytest.approx(color, abs=2)
+
+
+@pytest.mark.parametrize(("height", "width"), [(1, 1), (7, 45), (6, 64)])
+def test_chroma_is_interpolated_up_to_every_side(height, width):
+    generator = np.random.default_rng(width)
+    luma = generator.integers(0, 256, (height, width), np.uint8)
+    chroma = generator.integers(0, 256, (2, -(-height // 2), -(-width // 2)), np.uint8)
+    blue, red = chroma - 128.0
+    for axis, places in enumerate((np.arange(height) / 2 - 0.25, np.arange(width) / 2)):
+        enlarge = partial(np.interp, places, np.arange(blue.shape[axis]))
+        blue, red = (np.apply_along_axis(enlarge, axis, each) for each in (blue, red))
+    jpeg = np.dstack([luma + 1.402 * red, luma - 0.344136 * blue - 0.714136 * red, luma + 1.772 * blue])
+    pixels = yuv_to_rgba([luma, *chroma], 0.299, 0.114, full_range=True)
+    assert np.abs(pixels[..., :3] - jpeg.clip(0, 255)).max() < 0.51
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])

@@ -2,12 +2,16 @@
 
 import av
 import numpy as np
-from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
+from render3d.image.moving.yuv import yuv_to_rgba
 from render3d.numeric.arrays import Pixels
 
 _EXACT = Interpolation.BILINEAR | Interpolation.BITEXACT | Interpolation.ACCURATE_RND
+_USUAL_FORMATS = ("yuv420p", "yuvj420p")
 _UNSPECIFIED = 2
+# Red's and blue's shares of luma in BT.709 and BT.601, by the matrix's number in H.273.
+_LUMA_SHARES = {1: (0.2126, 0.0722), 5: (0.299, 0.114), 6: (0.299, 0.114)}
 _HDR_CURVES = (16, 18)  # PQ and HLG, by their numbers in H.273
 
 
@@ -19,13 +23,23 @@ def is_hdr(frame: av.VideoFrame) -> bool:
     return frame.color_trc in _HDR_CURVES
 
 
-def to_pixels(frame: av.VideoFrame, size: tuple[int, int]) -> Pixels:
-    """`size` is the width and height before any turn."""
-    matrix = None
-    if frame.colorspace == _UNSPECIFIED:  # guessed from the size, as players do
-        matrix = Colorspace.ITU709 if frame.width >= 1280 or frame.height > 576 else Colorspace.ITU601
-    rgba = VideoReformatter().reformat(frame, *size, "rgba", matrix, interpolation=_EXACT, threads=1)
-    return np.ascontiguousarray(_upright(np.asarray(rgba.to_ndarray(), np.uint8), frame))
+def to_pixels(frame: av.VideoFrame, size: tuple[int, int], compiled: bool) -> Pixels:
+    """`size` is the width and height before any turn. `compiled` allows a kernel."""
+    guess = None
+    if frame.colorspace == _UNSPECIFIED:  # by the size, as players do
+        guess = Colorspace.ITU709 if frame.width >= 1280 or frame.height > 576 else Colorspace.ITU601
+    shares = _LUMA_SHARES.get(guess or frame.colorspace)
+    if compiled and shares and frame.format.name in _USUAL_FORMATS and size == (frame.width, frame.height):
+        planes = [
+            np.frombuffer(memoryview(each), np.uint8).reshape(each.height, -1)[:, : each.width]
+            for each in frame.planes
+        ]
+        full_range = frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p"
+        pixels = yuv_to_rgba(planes, *shares, full_range)
+    else:
+        rgba = VideoReformatter().reformat(frame, *size, "rgba", guess, interpolation=_EXACT, threads=1)
+        pixels = np.asarray(rgba.to_ndarray(), np.uint8)
+    return np.ascontiguousarray(_upright(pixels, frame))
 
 
 def _upright(pixels: Pixels, frame: av.VideoFrame) -> Pixels:

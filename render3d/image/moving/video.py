@@ -38,8 +38,8 @@ class Video:
     _stream: Any
     _decoder: Any
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, compiled: bool) -> None:
+        self._path, self._compiled = path, compiled
         self._frames: Iterator[av.VideoFrame] | None = None
         with self._reading():
             self._open()
@@ -77,7 +77,7 @@ class Video:
 
     def pixels(self, frame: av.VideoFrame) -> Pixels:
         """Safe to call from many threads."""
-        return to_pixels(frame, self._size)
+        return to_pixels(frame, self._size, self._compiled)
 
     def _open(self) -> None:
         self._process, self._frames, self._next = os.getpid(), None, 0

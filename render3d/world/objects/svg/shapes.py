@@ -199,8 +199,17 @@ class _Walker:
         if server not in self._opaque:
             # A gradient that borrows its stops shows them all. It can borrow none from a pattern.
             box = {"gradientUnits": "objectBoundingBox", "gradientTransform": "scale(1)"}
-            ends = {"x1": "0", "x2": "1", "y1": "0", "y2": "0", "href": f"#{server.get('id')}", "id": "stops.probe"}
-            probe = Server(Element(NAMESPACE + "linearGradient", box | ends), Identity, (0, 0, 1, 1), (1, 1), False)
+            ends = {
+                "x1": "0",
+                "x2": "1",
+                "y1": "0",
+                "y2": "0",
+                "href": f"#{server.get('id')}",
+                "id": "stops.probe",
+            }
+            probe = Server(
+                Element(NAMESPACE + "linearGradient", box | ends), Identity, (0, 0, 1, 1), (1, 1), False
+            )
             pixels = draw_paint(probe, self._drawing, np.zeros(2), np.ones(2), 64)
             self._opaque[server] = bool(pixels[..., 3].min() == 255)
         return self._opaque[server]
