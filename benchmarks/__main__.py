@@ -27,6 +27,7 @@ from benchmarks.groups import (
     memory,
     poses,
     survey,
+    video_textures,
 )
 from benchmarks.processes import CommandFailed
 from benchmarks.results import Record, Result
@@ -45,7 +46,7 @@ GROUPS = {
     "loading": loading.ROWS,
     "first-run": first_run.ROWS,
     "memory": memory.ROWS,
-    "growth": growth.ROWS,
+    "growth": [*growth.ROWS, *video_textures.ROWS],
     "gil": gil.ROWS,
     "survey": survey.ROWS,
 }

@@ -10,7 +10,8 @@ camera: {position: [0, 1.5, 6], look_at: [0, 0.7, 0], fov: 19}
 objects:
   - type: group
     position: [0, 0.8, 0]
-    rotation: [-5, {expr: "-16 + 9 * sin(90 * t)"}, 0]
+    # It turns to the viewer and rests. What stands still costs a GIF nothing.
+    rotation: [-5, {keys: [[0, -30], [0.9, -12], [3.1, -12], [4, -30]], ease: in-out}, 0]
     material: {color: "#8f8aa8", metallic: 1, roughness: 0.3}
     children:
       - {type: box, size: [0.78, 1.58, 0.08], radius: 0.125}

@@ -43,7 +43,7 @@ def _tenfold(axis: str, bench: Bench) -> Iterator[Result]:
         yield Result(f"tenfold-{axis}-{figure}", work, unit, "growth", 11, large, small, f"{usual:,} {axis}")
 
 
-def _frame_cost(bench: Bench, result: Result, scene: Scene, usual: Scene) -> Result:
+def frame_cost(bench: Bench, result: Result, scene: Scene, usual: Scene) -> Result:
     sides = [partial(frame_milliseconds, each, range(bench.count(120, 4))) for each in (scene, usual)]
     for each in (scene, usual):
         frame_milliseconds(each, range(2))
@@ -55,7 +55,7 @@ def _trails(bench: Bench) -> Iterator[Result]:
     result = Result("trails", "A frame with trails", "ms", "growth", 2, against="no trails")
     one_frame = float(1 / load_scene(GALLERY["swarm"]).fps)
     scenes = (load_scene(GALLERY["swarm"], overrides=[f"trails={life}"]) for life in (one_frame, "null"))
-    yield _frame_cost(bench, result, *scenes)
+    yield frame_cost(bench, result, *scenes)
 
 
 def _maze(bench: Bench) -> Iterator[Result]:
@@ -66,7 +66,7 @@ def _maze(bench: Bench) -> Iterator[Result]:
         return load_scene({"duration": 4, "camera": camera, "lights": lights, "objects": [maze]})
 
     result = Result("maze", "A frame of a 900x900 maze", "ms", "growth", 2, against="90x90")
-    yield _frame_cost(bench, result, walk(bench.count(900, 120)), walk(90))
+    yield frame_cost(bench, result, walk(bench.count(900, 120)), walk(90))
 
 
 def _surface(look: str, bench: Bench) -> Iterator[Result]:
@@ -84,7 +84,7 @@ def _surface(look: str, bench: Bench) -> Iterator[Result]:
 
     work = f"A frame of a moving 100x100 surface ({look})"
     result = Result(f"surface-{look}", work, "ms", "growth", 2, against="standing still")
-    yield _frame_cost(bench, result, waves("t"), waves("0"))
+    yield frame_cost(bench, result, waves("t"), waves("0"))
 
 
 def _bars(bench: Bench) -> Iterator[Result]:
@@ -93,7 +93,7 @@ def _bars(bench: Bench) -> Iterator[Result]:
     )
     count = bench.count(200, 10)
     scenes = (load_scene(workloads.labelled_bars(bench.folder, count, growing)) for growing in (True, False))
-    yield _frame_cost(bench, result, *scenes)
+    yield frame_cost(bench, result, *scenes)
 
 
 ROWS = [
