@@ -20,9 +20,9 @@ objects:
         radius: 0.113
         position: [0, 0, 0.039]
         material: {color: black, metallic: 0, roughness: 0.1}
-      - type: box
-        size: [0.72, 1.52, 0.001]
-        radius: 0.095
+      - type: svg   # the screen's shape
+        file: assets/screen.svg
+        size: 1.52
         position: [0, 0, 0.0425]
         material: {color: white, texture: assets/recording.mp4, shading: unlit}
       - {type: box, size: [0.024, 0.2, 0.026], radius: 0.01, position: [0.388, 0.3, 0]}

@@ -1,4 +1,4 @@
-"""Makes the logo, the screen recording and the jingle in scenes/assets.
+"""Makes the logo, the phone's screen and its recording, and the jingle in scenes/assets.
 
 Run it as `python tools/draw_promo_assets.py`.
 """
@@ -98,8 +98,13 @@ def app_screen(time: float) -> str:
     )
     banner = pill(24, 86, 384, 84, 30, "#ffd166") + tick + label("Goal reached!", 106, 139, 32, "#17143a")
     parts.append(f'<g transform="translate(0 {drop})">{banner}</g>')
-    size = 'width="{}" height="{}"'.format(*SCREEN)
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(parts)}</svg>'
+    return on_screen("".join(parts))
+
+
+def on_screen(content: str) -> str:
+    return '<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}">{}</svg>\n'.format(
+        *SCREEN, content
+    )
 
 
 def jingle() -> np.ndarray:
@@ -141,6 +146,9 @@ def encode(name: str, data: bytes, source: str, target: str) -> None:
 
 def main() -> None:
     (ASSETS / "logo.svg").write_text(LOGO, encoding="utf-8", newline="\n")
+    (ASSETS / "screen.svg").write_text(
+        on_screen(pill(0, 0, *SCREEN, 57, "#000")), encoding="utf-8", newline="\n"
+    )
     screens = (app_screen(frame / SCREEN_FPS) for frame in range(SCREEN_FPS * SCREEN_SECONDS))
     encode(
         "recording.mp4",
