@@ -38,7 +38,7 @@ shots:
             depth: 0.35
             bevel: 0.03
             position: [0, 0.54, 0]
-            material: {color: "#f1ecff", roughness: 0.3, clearcoat: 1}
+            material: {color: white, roughness: 0.3, clearcoat: 1}
       - type: text
         text: "${tagline}"
         size: 36
@@ -50,10 +50,10 @@ shots:
         type: confetti
         name: left
         count: 220
-        bursts: [0.6]
-        position: [-5.5, 0, -1.5]
+        bursts: [0.7]
+        position: [-4.6, 0, -1.5]
         direction: [0.4, 1, 0]
-        height: 5
+        height: 4
         spread: 20
         variation: 0.25
         fall: [0.6, 1.1]
@@ -61,4 +61,4 @@ shots:
         spin: [150, 360]
         shapes: [square, circle, strip]
         colors: ["#ff4d7e", "#ffd166", "#38d9ff", "#9b6bff"]
-      - {<<: *cannon, name: right, position: [5.5, 0, -1.5], direction: [-0.4, 1, 0]}
+      - {<<: *cannon, name: right, position: [4.6, 0, -1.5], direction: [-0.4, 1, 0]}

@@ -63,6 +63,10 @@ def test_a_sprite_overlay_turns_and_fades(halves):
         ("blank.SVG", b'\r\n<?xml version="1.0"?>\r\n' + HALVES.encode()),
         ("packed.svgz", gzip.compress(HALVES.encode())),
         ("entity.svg", b'<!DOCTYPE svg [<!ENTITY c "#f00">]>' + HALVES.replace("#f00", "&c;").encode()),
+        (
+            "page.svg",
+            HALVES.replace("#f00", "none").replace(">", ' style="background-color:red">', 1).encode(),
+        ),
         ("bare.svg", HALVES.replace(OPEN, '<svg viewBox="0 0 4 2">').encode()),
     ],
 )
@@ -79,6 +83,7 @@ def test_files_as_they_are_saved(tmp_path, name, content):
         OPEN + '<image href="#b.png"/></svg>',
         OPEN + '<use xlink:href="b.svg#a"/></svg>',
         OPEN + '<filter><feImage href="file:b.png"/></filter></svg>',
+        OPEN + '<filter><feImage href="#b.png"/></filter></svg>',
         OPEN + '<path fill="URL( b.svg#a )"/></svg>',
         OPEN + '<style>@import "b.css";</style></svg>',
         OPEN + "<style>@font-face{src:url('b.woff')}</style></svg>",

@@ -129,12 +129,17 @@ def _parse(content: bytes, name: str, embedded: bool = False) -> Drawing:
             if data := _EMBEDDED.fullmatch(link):
                 if tag_of(element) in ("image", "feImage"):
                     pixels += _embedded_pixels(base64.b64decode(data[1] + "=="), name, embedded)
-            elif not link.startswith("#") or tag_of(element) == "image":
+            elif not link.startswith("#") or _is_read_as_file(drawing, element, link):
                 raise _outside(describe(element), link)
     if pixels > MAX_IMAGE_PIXELS:
         raise ValueError(f"its images pass the limit of {MAX_IMAGE_PIXELS:,} pixels together")
     _expanded_count(drawing, root, {}, ())
     return drawing
+
+
+def _is_read_as_file(drawing: Drawing, element: Element, link: str) -> bool:
+    """resvg takes an image's "#name" for a file, unless a filter finds an element by it."""
+    return tag_of(element) == "image" or (tag_of(element) == "feImage" and link[1:] not in drawing.ids)
 
 
 def _embedded_pixels(content: bytes, name: str, twice: bool) -> int:

@@ -34,12 +34,15 @@ def vector_texture(drawing: Drawing, font: Path) -> VaryingTexture:
     fonts, lock = [font] if "text" in drawing.tags else [], threading.Lock()
     root, (width, height) = _framed(drawing)
 
+    # Diagram editors colour the page by a style, which counts only on the outermost element.
+    backdrop = ";".join(each for each in root.get("style", "").split(";") if "background" in each)
+
     @lru_cache(maxsize=4)
     def picture(columns: int) -> Texture:
         rows = min(max(round(columns * height / width), 1), MAX_SVG_RASTER_SIDE)
         # Stretched by less than a pixel, so that no side is left half covered.
         box = {"viewBox": f"0 0 {width} {height}", "preserveAspectRatio": "none"}
-        outer = Element(root.tag, box, width=str(columns), height=str(rows))
+        outer = Element(root.tag, box, width=str(columns), height=str(rows), style=backdrop)
         outer.append(root)
         return Texture(rasterize(outer, drawing.name, fonts))
 
