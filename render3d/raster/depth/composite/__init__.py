@@ -1,1 +1,1 @@
-"""Kernels that blend translucent layers through an A-buffer and resolve the samples."""
+"""Kernels that blend what is translucent through an A-buffer, and fill a frame's optional planes."""

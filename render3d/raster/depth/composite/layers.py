@@ -1,4 +1,4 @@
-"""Translucency: whatever is not opaque gathers in layers over each cell."""
+"""The A-buffer: a linked list of translucent fragments, the layers, over each cell."""
 
 import numpy as np
 
@@ -55,7 +55,7 @@ def add_layer(job: Job, tile: Tile, cell: int, depth: Lanes, mask: int, rank: in
 
 
 def cover_translucent(job: Job, tile: Tile) -> None:
-    """Far faces go first, so that most cells' layers need no sorting."""
+    """Rasterize translucent faces into layers. Far ones go first, so that most cells need no sorting."""
     first, end = bin_range(job, tile, TRANSLUCENT)
     keys, batch = job.sort_keys, tile.batch
     for entry in range(first, end):

@@ -41,9 +41,8 @@ def find_visibility(job: Job, probes: Probes) -> None:
             cosine = np.maximum(dot(normal, toward), 0)
             if not mask_bits(cosine > 0):
                 continue
-            # A lobe of about the width that the directions resolve. Its floor avoids denormals.
+            # A narrower lobe holds so few directions that each shows as a blotch. Its floor avoids denormals.
             lobe = np.maximum(dot(reflection, toward), 0.1)
-            lobe *= lobe
             lobe *= lobe
             lobe *= lobe * np.minimum(cosine, 0.1) * direction.brightness
             diffuse, specular = added(diffuse, tinted(direction.weight, cosine)), specular + lobe

@@ -63,7 +63,7 @@ class Probes(Record):
 
 
 class Waiting(Record):
-    """Faces about to be binned."""
+    """A queue of faces that are about to be binned."""
 
     face: Lanes = inline(np.int32, BATCH)
     run: Lanes = inline(np.int32, BATCH)
@@ -73,7 +73,7 @@ class Waiting(Record):
 
 
 class TriangleBatch(Record):
-    """Faces set up for coverage. An *entry* is a bin_entry's place in the sorted bins."""
+    """Faces set up for coverage. An *entry* is a face's index in the sorted bins, and serves as its id."""
 
     entry: Lanes = inline(np.int32, BATCH)
     # The box of pixels, from the tile's corner. It starts at a whole cell.
@@ -141,7 +141,7 @@ class Tile(Record):
     depth: Lanes = inline(np.int32, TILE_SAMPLES)
     stagger: Lanes = inline(
         np.int32, ROW_SAMPLES // 2
-    )  # or a cell's depth and face_id share a set of the cache
+    )  # or a cell's depth and face id share a set of the cache
     face_id: Lanes = inline(np.int32, TILE_SAMPLES)  # the entry of the nearest opaque face, or -1
     packed: Lanes = inline(np.int32, TILE_SAMPLES)  # premultiplied RGBA8
     # What translucent things do to each pixel: planes of premultiplied RGBA in levels, to be added to its
@@ -178,16 +178,16 @@ class Tile(Record):
     queues: Sequence[Queue] = inline(Queue, QUEUES)
     fragments: Fragments = single(Fragments)
     surfaces: Surfaces = single(Surfaces)
-    mixed_spans: Lanes = inline(np.int32, TILE_PIXELS // LANES)  # those with several face_ids, by first pixel
+    mixed_spans: Lanes = inline(np.int32, TILE_PIXELS // LANES)  # those with several faces, by first pixel
     mixed_count: int
     plain: bool  # a pixel is the mean of its packed samples, so one wholly covered goes straight to the frame
-    only_discs: bool  # so it has no samples: no depth, face_id or packed colour
+    only_discs: bool  # so it has no samples: no depth, face id or packed colour
     peeled: bool  # it is the backdrop of glass, and has nothing in front of `glass_depth`
     finding_glass: bool
     has_grid: bool
     anisotropic: bool  # the lobe being shaded
     blocks_measured: bool
-    cells_walked: int  # since then
+    cells_walked: int  # since the blocks' farthest depths were measured
     layer_count: int
     queued_layers: int
     layered: bool  # the opaque faces are done, and shaded fragments go to layers

@@ -48,7 +48,7 @@ def shade_opaque(job: Job, tile: Tile) -> None:
 
 
 def _list_whole_spans(job: Job, tile: Tile) -> int:
-    """List the face_id and first pixel of each span that has one face_id, and set mixed ones aside."""
+    """List the face and first pixel of each span that one face covers, and set the other spans aside."""
     listed, whole, mixed = tile.fragments, 0, 0
     for row in range(0, tile.height * TILE_WIDTH, TILE_WIDTH):
         for pixel in range(row, row + tile.width, LANES):
@@ -67,7 +67,7 @@ def _list_whole_spans(job: Job, tile: Tile) -> int:
 
 
 def _list_mixed_spans(job: Job, tile: Tile, count: int) -> int:
-    """Go on with each fragment's face_id, and its pixel and mask. Its first sample speaks for it."""
+    """Append the face, pixel and sample mask of each fragment, once: at the first sample that it covers."""
     listed = tile.fragments
     for index in range(tile.mixed_count):
         first = tile.mixed_spans[index]
@@ -94,7 +94,7 @@ def _samples_with_same_face(face_ids: Lanes) -> Lanes:
 
 
 def _set_up_visible_faces(job: Job, tile: Tile, count: int) -> None:
-    """Most faces in a tile's bins are hidden, and get no surface."""
+    """Set up interpolation for the listed faces only, since most faces in a tile's bins are hidden."""
     surfaces, (first, _), (_, end) = (
         tile.surfaces,
         bin_range(job, tile, FRONT_FACES),

@@ -44,7 +44,7 @@ def _queue_for(job: Job, tile: Tile, material: int, whole: bool) -> Queue:
 def queue_fragments(
     job: Job, tile: Tile, count: int, surface: Lanes, pixel: Lanes, mask: Lanes, target: Lanes
 ) -> None:
-    """Those in the first `count` lanes. The other lanes must name a surface too."""
+    """Queue the fragments of the first `count` lanes. The other lanes must name a surface too."""
     pattern, traits = job.patterns[tile.pattern], gather(tile.surfaces.traits, surface)
     subset = mask & (0 - (traits & 1))  # the centroid of no samples is the pixel's centre
     x = floats(pixel & (TILE_WIDTH - 1)) + looked_up(pattern.centroid_x, subset)

@@ -34,7 +34,7 @@ def set_up_surfaces(job: Job, tile: Tile) -> None:
 
 
 def _measure_faces(job: Job, tile: Tile, first: int) -> None:
-    """What follows from the places of their corners, for eight faces at once."""
+    """Barycentric planes, nearness and face normals, for eight faces at once."""
     surfaces = tile.surfaces
     corners = corners_of(job, gather(job.items, load(surfaces.entry, first)))
     xs, ys, nearness = (

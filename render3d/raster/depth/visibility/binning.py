@@ -1,4 +1,4 @@
-"""Finds the tiles that each face may touch, and gathers each tile's share of everything."""
+"""Binning: lists, for each tile, the primitives that may touch it."""
 
 from typing import Any
 
@@ -47,7 +47,7 @@ def row_limits(job: Job) -> tuple[int, int]:
 
 
 def bin_of(job: Job, column: Any, row: Any, kind: Any) -> Any:
-    """For one tile, or for lanes of them."""
+    """The number of a tile's bin of one kind; for one tile, or for lanes of them."""
     return ((row - job.first_row) * job.columns + column) * BINS_A_TILE + kind
 
 
@@ -59,7 +59,7 @@ def add_bin_entry(job: Job, count: int, bin_index: int, item: int, run: int) -> 
 
 
 def bin_faces(job: Job, tile: Tile) -> None:
-    """Faces of many short runs share a batch, so that its lanes are full. The tile lends its memory."""
+    """Bin all faces. Short runs share a batch, so that its lanes are full. `tile` is only scratch memory."""
     waiting, count = tile.waiting, 0
     for index in range(len(job.runs)):
         run = job.runs[index]
@@ -126,7 +126,7 @@ def _touches_tile(edges: tuple[Lanes, Lanes, Lanes], column: int, row: int) -> b
 
 
 def sort_bins(job: Job) -> None:
-    """A counting sort, which keeps each bin in the order of its bin_entries."""
+    """A counting sort, which keeps each bin in the order in which it was filled."""
     starts, bin_entries, count = job.bin_starts, job.bin_entries, job.entry_count
     for index in range(len(starts)):
         starts[index] = 0

@@ -90,7 +90,7 @@ def _edge(batch: TriangleBatch, at: int, grid_x: Lanes, grid_y: Lanes) -> tuple[
 
 
 def _depth(plane: tuple[Lanes, Lanes, Lanes], nearness: float) -> Lanes:
-    """Clamped, as a sliver's plane is steep and snapping lets it cover samples just outside of it."""
+    """A face's depth, clamped: a sliver's plane is steep, and snapping lets it cover samples outside it."""
     offsets, farthest, nearest = plane
     return float_bits(np.minimum(np.maximum(offsets + nearness, farthest), nearest))
 

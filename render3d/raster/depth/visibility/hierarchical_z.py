@@ -1,4 +1,4 @@
-"""Skips faces that are wholly behind what is drawn already, by the farthest depth in each block of pixels."""
+"""Hierarchical Z: skips faces that are wholly hidden, by the farthest depth in each block of pixels."""
 
 import numpy as np
 

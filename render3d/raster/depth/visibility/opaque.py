@@ -1,4 +1,4 @@
-"""Finds the nearest opaque face at each sample of a tile. Nothing is shaded yet."""
+"""The visibility buffer: the id and depth of the nearest opaque face at each sample of a tile."""
 
 from render3d.jit.lanes import (
     LANE_NUMBERS,
@@ -89,7 +89,7 @@ def _entry_of(_job: Job, tile: Tile, face: int) -> int:
 
 
 def _keep_front(_job: Job, tile: Tile, entry: int, cell: int, inside: Lanes, depth: Lanes) -> None:
-    """Faces come in scene order, so the newcomer wins a tie."""
+    """The depth test. Faces come in scene order, so the later one wins a tie."""
     _keep(tile, entry, cell, inside & (depth + DEPTH_TIE >= load(tile.depth, cell)), depth)
 
 

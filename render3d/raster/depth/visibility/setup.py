@@ -69,7 +69,7 @@ def slopes(xs: Three[Value], ys: Three[Value], values: Three[Value]) -> tuple[Va
 
 
 def set_up_batch(job: Job, tile: Tile) -> None:
-    """No branches: the cache misses of many faces overlap."""
+    """Triangle setup for a batch. It has no branches, so the cache misses of many faces overlap."""
     batch = tile.batch
     store(batch.entry, batch.count, ints(batch.entry[0]))
     for at in range(0, batch.count, LANES):
