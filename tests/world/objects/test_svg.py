@@ -113,6 +113,12 @@ def test_what_an_opaque_gradient_hides_leaves_no_groove(tmp_path, opacity, parts
     assert len(load(path).snapshot().primitives[0].part) == parts
 
 
+def test_a_scribble_is_refused_before_it_is_untangled(tmp_path):
+    points = " ".join(map(str, np.random.default_rng(0).integers(0, 100, 4000)))
+    with pytest.raises(render3d.Render3dError, match="500,000 points"):
+        load(write(tmp_path, f'<polygon points="{points}"/>'))
+
+
 def test_effects_that_are_left_out_are_named(tmp_path, caplog):
     scene = load(write(tmp_path, '<filter id="f"/><circle id="sun" r="9" filter="url(#f)"/>'))
     assert 'without the filter of <circle id="sun">' in caplog.text

@@ -11,6 +11,9 @@ from render3d.numeric.arrays import Floats, Ints
 from render3d.world.objects.svg.paints import Paint, is_opaque, stacked
 
 _WORK_A_POINT = 10  # cutting may handle each of the allowed points this often
+_WORK_A_CROSSING = 100
+_SAMPLED_EDGES = 32
+_FEW_EDGES = 256
 
 
 class Area(NamedTuple):
@@ -32,7 +35,15 @@ class Cutter:
         self._work = 0
 
     def count(self, rings: Iterable[Floats], times: int = _WORK_A_POINT) -> None:
-        self._work += times * sum(map(len, rings))
+        self._spend(times * sum(map(len, rings)))
+
+    def filled(self, contours: list[Floats], rule: str) -> list[Polygon]:
+        self.count(contours)
+        self._spend(_WORK_A_CROSSING * _crossings(contours))
+        return unite(contours, "evenodd" if rule == "evenodd" else "nonzero")
+
+    def _spend(self, work: int) -> None:
+        self._work += work
         if self._work > _WORK_A_POINT * MAX_SVG_POINTS:
             raise TooDetailed
 
@@ -81,6 +92,21 @@ def bounds(polygons: Sequence[Polygon]) -> Floats:
     """The lowest x and y, then the highest."""
     points = np.concatenate([polygon[0] for polygon in polygons])
     return np.concatenate([points.min(axis=0), points.max(axis=0)])
+
+
+def _crossings(contours: list[Floats]) -> int:
+    """About how often a long outline crosses itself: a scribble's crossings grow with its length squared."""
+    if sum(map(len, contours)) < _FEW_EDGES:
+        return 0
+    start = np.concatenate(contours)
+    way = np.concatenate([np.roll(each, -1, axis=0) for each in contours]) - start
+    found, step = 0, len(start) // _SAMPLED_EDGES
+    for point, (across, down) in zip(start[::step], way[::step], strict=True):
+        x, y = (start - point).T
+        side, turn = across * y - down * x, across * way[:, 1] - down * way[:, 0]
+        other = x * way[:, 1] - y * way[:, 0]
+        found += int(np.count_nonzero((side * (side + turn) < 0) & (other * (other - turn) < 0)))
+    return found * step // 2
 
 
 def _overlapping(boxes: Floats, box: Floats) -> Ints:

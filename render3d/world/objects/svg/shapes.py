@@ -151,10 +151,7 @@ class _Walker:
                 )
 
     def _filled(self, contours: list[Floats], matrix: Transform, rule: str = "nonzero") -> list[Polygon]:
-        self.cutter.count(contours)
-        return unite(
-            [transformed(each, matrix) for each in contours], "evenodd" if rule == "evenodd" else "nonzero"
-        )
+        return self.cutter.filled([transformed(each, matrix) for each in contours], rule)
 
     def _stroked(self, lines: list[Polyline], space: _Space) -> list[Polygon]:
         own, matrix, whole = space.properties, space.matrix, outlines.diagonal(space.viewport)
@@ -182,7 +179,9 @@ class _Walker:
         own = space.properties
         written, opacity = own[kind], _fraction(own, f"{kind}-opacity")
         if (server := self._named(written)) is not None:
-            paint: Paint = Server(server, space.matrix, box, space.viewport, self._is_opaque(server))
+            # A gradient that refers to a box with no area paints nothing.
+            opaque = box[0] < box[2] and box[1] < box[3] and self._is_opaque(server)
+            paint: Paint = Server(server, space.matrix, box, space.viewport, opaque)
         else:
             if written.lower().startswith("url("):
                 missing, _, written = written.partition(")")
