@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from render3d.geometry.welding import first_equal, row_keys, split_vertices
+from render3d.geometry.winding import miswound
 from render3d.numeric.arrays import Floats, Ints
 from render3d.numeric.portable import sincos
 from render3d.workers import core_count
@@ -23,6 +24,7 @@ CREASE_ANGLE = 40.0
 _WELD_STEPS = 2**20  # across the mesh: vertices in one cell of this grid shade as one
 _PLANE_STEPS = 2**10
 _TIP_COSINE = 0.6
+_FOLD_ANGLE = 150.0
 _FACES_IN_CACHE = 1 << 13
 _FACES_A_THREAD = 1 << 15  # longer steps, so that threads seldom wait for the interpreter
 _FACES_WORTH_THREADS = 200_000
@@ -41,27 +43,43 @@ def corner_normals(
 ) -> tuple[Floats, Ints]:
     """Unit normals (n, 3), and which of them each corner has (faces, 3).
 
-    Faces that have different numbers in `groups` are never smoothed together.
+    Faces that have different numbers in `groups` are never smoothed together. A face that is wound against
+    its neighbours is smoothed with them all the same, and its normals point to its own front.
     """
     points = _in_unit_box(positions)
     welded = first_equal(row_keys(np.rint(points * _WELD_STEPS).astype(np.int32)))
+    normals, wanted, mixed = _smoothed(points, triangles, welded, crease_angle, groups)
+    if mixed is None or not (turned := miswound(mixed)[:, None]).any():
+        return normals, wanted
+    alike = np.where(turned, triangles[:, ::-1], triangles)
+    normals, wanted, _ = _smoothed(points, alike, welded, crease_angle, groups)
+    return np.concatenate([normals, -normals]), np.where(turned, wanted[:, ::-1] + len(normals), wanted)
+
+
+def _smoothed(
+    points: Floats, triangles: Ints, welded: Ints, crease_angle: float, groups: Ints | None
+) -> tuple[Floats, Ints, Ints | None]:
+    """As `corner_normals`, and then the welded faces if two of them run the same way along an edge."""
     faces = _measure(points, triangles, welded)
-    count = len(positions)
+    count, is_mixed = len(welded), False
     if groups is not None:
         corners, sources, _ = split_vertices(faces.corners.ravel(), np.tile(groups, 3), count)
         faces.corners[:], count = corners.reshape(3, -1), len(sources)
     tables = [_vertex_normals(faces, count)]
     wanted = np.stack(list(faces.corners), axis=1)
-    if crease_angle < 180:
-        for places in _corners_near_creases(faces, tables[0], crease_angle):
-            place = places.astype(np.intp, copy=False)
-            corner = place // len(triangles)
-            face = place - corner * len(triangles)
-            normals, fans = _fan_normals(faces, place, face, crease_angle)
+    # A face that is turned over looks like a crease, so the search for those finds it too.
+    for places in _corners_near_creases(faces, tables[0], min(crease_angle, _FOLD_ANGLE)):
+        place = places.astype(np.intp, copy=False)
+        corner = place // len(triangles)
+        face = place - corner * len(triangles)
+        normals, fans, repeats = _fan_normals(faces, place, face, crease_angle)
+        is_mixed |= repeats
+        if crease_angle < 180:
             wanted.reshape(-1)[3 * face + corner] = (count + fans).astype(wanted.dtype)
             tables.append(normals)
             count += normals.shape[1]
-    return (np.concatenate(tables, axis=1) if len(tables) > 1 else tables[0]).T, wanted
+    table = np.concatenate(tables, axis=1) if len(tables) > 1 else tables[0]
+    return table.T, wanted, faces.corners.T if is_mixed else None
 
 
 def _each(work: Callable[[T], object], items: Iterable[T], face_count: int) -> None:
@@ -179,8 +197,11 @@ def _corners_near_creases(faces: _Faces, normals: Floats, crease_angle: float) -
     return [np.flatnonzero(batches == batch + 1).astype(np.int32) for batch in range(batch_count)]
 
 
-def _fan_normals(faces: _Faces, place: Ints, face: Ints, crease_angle: float) -> tuple[Floats, Ints]:
-    """Join the corners round each vertex into fans that end at creases. Gives normals and corners' fans."""
+def _fan_normals(faces: _Faces, place: Ints, face: Ints, crease_angle: float) -> tuple[Floats, Ints, bool]:
+    """Join the corners round each vertex into fans that end at creases.
+
+    Gives their normals, each corner's fan, and whether two corners arrive along the same edge.
+    """
     count = len(face)
     vertex, after, before = (
         faces.corners.take(place + step * faces.corners.shape[1], mode="wrap") for step in range(3)
@@ -188,7 +209,7 @@ def _fan_normals(faces: _Faces, place: Ints, face: Ints, crease_angle: float) ->
     normals = faces.normals.take(face, axis=1)
     # The next corner round the vertex is the one that arrives along the edge by which this one leaves.
     edges = row_keys([np.tile(vertex, 2), np.concatenate([before, after])])
-    neighbour = first_equal(edges)[count:]
+    arriving, neighbour = first_equal(edges).reshape(2, count)
     own = np.arange(count)
     neighbour = np.where(neighbour < count, neighbour, own)
     limit = _cosine(crease_angle)
@@ -206,4 +227,4 @@ def _fan_normals(faces: _Faces, place: Ints, face: Ints, crease_angle: float) ->
     # No one normal suits the tip of a cone, so there each face keeps its own.
     tips = np.flatnonzero(_dot(smooth.take(fans, axis=1), normals) < min(float(limit), _TIP_COSINE))
     fans[tips] = smooth.shape[1] + np.arange(len(tips))
-    return np.concatenate([smooth, normals[:, tips]], axis=1), fans
+    return np.concatenate([smooth, normals[:, tips]], axis=1), fans, bool((arriving != own).any())

@@ -13,16 +13,15 @@ import numpy as np
 
 from render3d.errors import AssetError
 from render3d.image.arrays import radiance_of
-from render3d.image.color import to_linear
+from render3d.image.color import to_linear, to_srgb
 from render3d.image.panorama import Panorama
 from render3d.image.profiles import convert
-from render3d.image.reading import decode_image
+from render3d.image.reading import EXR_MAGIC, decode_image, is_hdr, opened
 from render3d.limits import MAX_PANORAMA_PIXELS
-from render3d.numeric.arrays import Floats
+from render3d.numeric.arrays import Floats, Samples
 from render3d.process import is_configured
 
 _BRIGHTEST = 1e9  # far above any sun, and sums of its square still fit a float32
-_EXR_MAGIC = b"v/1\x01"
 _RADIANCE_SIZE = re.compile(rb"\n\s*\n([-+])Y +(\d{1,9}) +([-+])X +(\d{1,9}) *\r?\n")
 _LONGEST_HEADER = 1 << 16
 _DAMAGED = "the file is damaged or cut short"
@@ -31,12 +30,8 @@ _DAMAGED = "the file is damaged or cut short"
 def read_panorama(path: Path) -> Panorama:
     """The format is told by the content. Alpha is ignored."""
     try:
-        with path.open("rb") as file:
-            start = file.read(_LONGEST_HEADER)
-        if start.startswith(_EXR_MAGIC):
-            return Panorama(_made_harmless(_read_exr(path)))
-        if start.startswith(b"#?"):
-            return Panorama(_made_harmless(_read_radiance(path, start)))
+        if is_hdr(path):
+            return Panorama(_read_hdr(path))
         if path.suffix.lower() in (".exr", ".hdr"):
             raise ValueError("it is neither an OpenEXR nor a Radiance file")
         return Panorama(_read_picture(path))
@@ -52,13 +47,51 @@ def panorama_of(image: object) -> Panorama:
     return Panorama(_made_harmless(radiance_of(image)))
 
 
+def hdr_pixel_count(source: Path | bytes) -> int:
+    """What the header of an OpenEXR or a Radiance file claims."""
+    if (start := _start(source)).startswith(EXR_MAGIC):
+        (left, top), (right, bottom) = (
+            map(int, at) for at in _first_part(source, True).header["displayWindow"]
+        )
+        return (right - left + 1) * (bottom - top + 1)
+    found = _RADIANCE_SIZE.search(start)
+    return int(found[2]) * int(found[4]) if found else 0
+
+
+def read_hdr_samples(source: Path | bytes, stored: bool) -> Samples:
+    """Such a file as a texture: RGBA, clipped at white, and in sRGB unless its `stored` values are wanted."""
+    color = _read_hdr(source)
+    alpha = np.ones_like(color[..., :1])
+    is_exr = _start(source).startswith(EXR_MAGIC)
+    if is_exr and any(each.name == "A" for each in _first_part(source, True).header["channels"]):
+        alpha = np.minimum(_made_harmless(_read_exr(source, ["A"])), 1)
+        color = color / np.where(alpha > 1e-6, alpha, 1)  # OpenEXR's colours are premultiplied
+    color = np.minimum(color, 1)
+    rgba = np.dstack([color if stored else to_srgb(color), alpha])
+    return np.asarray(np.rint(rgba.clip(0, 1) * 65535), np.uint16)
+
+
+def _read_hdr(source: Path | bytes) -> Floats:
+    start = _start(source)
+    return _made_harmless(_read_exr(source) if start.startswith(EXR_MAGIC) else _read_radiance(source, start))
+
+
+def _start(source: Path | bytes) -> bytes:
+    with opened(source) as file:
+        return file.read(_LONGEST_HEADER)
+
+
+def _whole(source: Path | bytes) -> bytes:
+    return source.read_bytes() if isinstance(source, Path) else source
+
+
 def _read_picture(path: Path) -> Floats:
     samples = convert(*decode_image(path))
     white = np.iinfo(samples.dtype).max
     return np.minimum(to_linear(np.arange(white + 1) / white), 1).astype(np.float32)[samples[..., :3]]
 
 
-def _read_radiance(path: Path, start: bytes) -> Floats:
+def _read_radiance(source: Path | bytes, start: bytes) -> Floats:
     found = _RADIANCE_SIZE.search(start)
     if not found:
         raise ValueError('its header does not end with a size such as "-Y 512 +X 1024"')
@@ -68,17 +101,17 @@ def _read_radiance(path: Path, start: bytes) -> Floats:
     _check_size(width, height)
     # FFmpeg reads zeros past the end. A row of grey is added, which arrives whole only if all before it did.
     header = b"#?RADIANCE\n\n-Y %d +X %d\n" % (height + 1, width)
-    rows = memoryview(path.read_bytes())[found.end() :]
+    rows = memoryview(_whole(source))[found.end() :]
     radiance = _decode_with_ffmpeg("hdr", b"".join((header, rows, b"\x80" * 4 * width)), width, height + 1)
     if (radiance[-1, -1] != 0.5).any():
         raise ValueError(_DAMAGED)
     return radiance[:-1][:: 1 if found[1] == b"-" else -1, :: 1 if found[3] == b"+" else -1]
 
 
-def _read_exr(path: Path) -> Floats:
+def _read_exr(source: Path | bytes, names: list[str] | None = None) -> Floats:
     import OpenEXR
 
-    header = _first_part(path, header_only=True).header
+    header = _first_part(source, header_only=True).header
     (left, top), (right, bottom) = (map(int, corner) for corner in header["dataWindow"])
     (x, y), (last_x, last_y) = (map(int, corner) for corner in header["displayWindow"])
     width, height = last_x - x + 1, last_y - y + 1
@@ -88,13 +121,13 @@ def _read_exr(path: Path) -> Floats:
         OpenEXR.deeptile,
     ):
         raise ValueError("it is a cube map or a deep image; save it as a flat, equirectangular one")
-    names = _color_channels([channel.name for channel in header["channels"]])
-    channels = _first_part(path, header_only=False).channels
+    names = names or _color_channels([channel.name for channel in header["channels"]])
+    channels = _first_part(source, header_only=False).channels
     if header["compression"] in (OpenEXR.DWAA_COMPRESSION, OpenEXR.DWAB_COMPRESSION) and names == list("RGB"):
         # OpenEXR's inverse DCT rounds differently with AVX, with SSE2 and with neither. FFmpeg has only one,
         # but does not notice damage, and lacks some layouts.
         with suppress(ValueError):
-            radiance = _decode_with_ffmpeg("exr", path.read_bytes(), width, height, "A" in channels)
+            radiance = _decode_with_ffmpeg("exr", _whole(source), width, height, "A" in channels)
             # The data are halves: the further bits are only those of the C library's `powf`.
             return (radiance.view(np.uint32) + 0x1000 & 0xFFFFE000).view(np.float32)
     stored = np.stack([channels[name].pixels for name in names], axis=-1, dtype=np.float32)
@@ -104,10 +137,10 @@ def _read_exr(path: Path) -> Floats:
     return np.pad(stored, margins)[max(y - top, 0) :, max(x - left, 0) :][:height, :width]
 
 
-def _first_part(path: Path, header_only: bool) -> Any:
+def _first_part(source: Path | bytes, header_only: bool) -> Any:
     import OpenEXR
 
-    with path.open("rb") as file, _quietly(), suppress(RuntimeError, UnicodeError):
+    with opened(source) as file, _quietly(), suppress(RuntimeError, UnicodeError):
         # A part that cannot be decoded is left out.
         if parts := OpenEXR.File(file, separate_channels=True, header_only=header_only).parts:
             return parts[0]

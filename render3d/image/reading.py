@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # Pillow opens more, but some of those run other programs (EPS) or are seldom exercised.
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "DDS", "AVIF", "TGA")
+
+EXR_MAGIC = b"v/1\x01"
 
 _ANIMATED_FORMATS = ("GIF", "WEBP", "PNG", "AVIF")
 _ORIENTATION_TAG = 0x0112
@@ -43,7 +45,25 @@ def read_image(source: Path | bytes, name: str = "", *, upright: bool = True, st
     """
     from render3d.image.profiles import convert
 
+    if is_hdr(source):
+        from render3d.image.panorama_files import read_hdr_samples
+
+        try:
+            return to_8_bits(read_hdr_samples(source, stored))
+        except (OSError, ValueError, RuntimeError) as error:
+            raise AssetError(f"{name or source!s:.300}: cannot read the image: {error}") from error
     return to_8_bits(convert(*decode_image(source, name, upright=upright, stored=stored)))
+
+
+def opened(source: Path | bytes) -> BinaryIO:
+    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+
+
+def is_hdr(source: Path | bytes) -> bool:
+    """Whether it starts as an OpenEXR or a Radiance file does."""
+    with suppress(OSError, ValueError), opened(source) as file:
+        return file.read(4).startswith((EXR_MAGIC, b"#?"))
+    return False
 
 
 def to_8_bits(samples: Samples) -> Pixels:
@@ -86,6 +106,10 @@ def decode_image(
 def claimed_pixels(source: Path | bytes, name: str = "") -> int:
     """How many pixels the header claims, without decoding any. Raises if they are past a limit."""
     try:
+        if is_hdr(source):
+            from render3d.image.panorama_files import hdr_pixel_count
+
+            return hdr_pixel_count(source)
         with _open(source, name or str(source)) as image:
             return image.width * image.height
     except AssetError:

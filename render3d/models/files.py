@@ -23,6 +23,8 @@ from render3d.workers import core_count
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _BLOCK_BYTES = 1 << 18
 _MOST_NAMED = 20
+_LONGEST_TAIL = 8  # names in a path
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _QUICKLY_DECODED = 2**25  # pixels; with fewer, it is not worth reading every model twice
 
 
@@ -62,7 +64,7 @@ class ModelFiles:
         self.ignored: dict[str, None] = {}
         self.paths_read: dict[Path, None] = {}
         self.paths_missing: dict[Path, None] = {}  # where a named file was sought in vain
-        self._textures: dict[tuple[Path | bytes, bool], Texture] = {}
+        self._textures: dict[tuple[Path | bytes, bool], Texture | None] = {}
         self._counted: set[Path | bytes] = set()
         self.bytes_read = 0
         self._warnings: set[str] = set()
@@ -100,14 +102,14 @@ class ModelFiles:
         if _URL.match(name) and not name.lower().startswith("file:"):
             raise Unavailable(f"{what} {name!r} is a URL, and URLs are never fetched")
         named, folder = PureWindowsPath(re.sub(r"(?i)^file:/+", "/", name)), folder or self.path.parent
-        candidates: list[tuple[Path, tuple[str, ...]]] = [
-            (folder, (named.name,)),
-            (self.path.parent, (named.name,)),
-        ]
+        # The path may be another computer's, so ever shorter tails of it are tried.
+        own = named.parts[bool(named.anchor) :][-_LONGEST_TAIL:]
+        tails = [own[first:] for first in range(len(own)) if ".." not in own[first:]]
+        candidates = [(start, tail) for tail in tails for start in (folder, self.path.parent)]
         if not named.anchor:
             candidates.insert(0, (folder, named.parts))
         cause = "was not found"
-        for start, parts in candidates:
+        for start, parts in dict.fromkeys(candidates):
             with suppress(OSError, ValueError):
                 path = self._walk(start, parts)
                 if not self.storage.may_read(path, self.path):
@@ -127,7 +129,7 @@ class ModelFiles:
         """Follow a path as Windows and macOS would, where letter case and accents' encoding do not matter."""
         for part in parts:
             if not self.storage.exists(folder / part):
-                part = self._spellings(folder).get(_folded(part), part)
+                part = _respelled(part, self._spellings(folder))
             folder = folder / part
         return folder
 
@@ -146,13 +148,19 @@ class ModelFiles:
         self.paths_read[path] = None
         return self.decode(path, f"texture {name!r}", upright=upright, stored=stored)
 
-    def decode(self, source: Path | bytes, label: str, *, upright: bool, stored: bool) -> Texture:
+    def decode(self, source: Path | bytes, label: str, *, upright: bool, stored: bool) -> Texture | None:
+        """None, after a warning, for an image that cannot be read."""
         if (source, stored) not in self._textures:
             self.expect_image(source, label)
-            with _decoding():
-                self._textures[source, stored] = Texture(
-                    read_image(self._image(source), label, upright=upright, stored=stored)
-                )
+            self._textures[source, stored] = None
+            try:
+                pixels = read_image(self._image(source), label, upright=upright, stored=stored)
+            except AssetError as error:
+                if isinstance(error.__context__, MemoryError):  # no fault of the file
+                    raise ModelError(str(error)) from None
+                self.warn(str(error))
+            else:
+                self._textures[source, stored] = Texture(pixels)
         return self._textures[source, stored]
 
     def decode_all(self, labels: Mapping[Path | bytes, str], *, upright: bool, stored: bool) -> None:
@@ -237,6 +245,19 @@ def _decoding() -> Iterator[None]:
 def _spellings(names: Iterable[str]) -> dict[str, str]:
     """The names in a folder, by their folded forms. Of those that fold alike, the first in order wins."""
     return {_folded(name): name for name in sorted(names, reverse=True)}
+
+
+def _respelled(name: str, spellings: Mapping[str, str]) -> str:
+    """A name as its folder has it. One that was not UTF-8 takes the only one that agrees with its ASCII."""
+    if "\N{REPLACEMENT CHARACTER}" not in name:
+        return spellings.get(_folded(name), name)
+    wanted = _NOT_ASCII.split(_composed(name))
+    found = [each for each in spellings.values() if _NOT_ASCII.split(_composed(each)) == wanted]
+    return found[0] if len(found) == 1 else name
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()  # unlike folding, this keeps a sharp s
 
 
 def _folded(name: str) -> str:

@@ -6,13 +6,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from render3d.geometry.welding import distinct, value_keys
+from render3d.geometry.winding import paired_sides
 from render3d.limits import MAX_MODEL_ELEMENTS
 from render3d.models.checks import ModelError, check_count, check_numbers
 from render3d.models.content import Content, default_surface
 from render3d.models.files import ModelFiles
 from render3d.models.parsing.assembly import Attribute, assemble, linear_colors, smooth_normals
 from render3d.models.parsing.polygons import triangulate
-from render3d.models.parsing.text import BadNumber, kept_pieces, parse_numbers, utf8_text, word_starts
+from render3d.models.parsing.repairs import Vertices
+from render3d.models.parsing.text import (
+    BadNumber,
+    kept_pieces,
+    parse_numbers,
+    utf8_text,
+    without_comments,
+    word_starts,
+)
 from render3d.numeric.arrays import Floats, Ints
 
 _HEADER_BYTES = 84
@@ -27,11 +36,20 @@ def read(files: ModelFiles) -> Content:
     corners, colors = (_read_text(utf8_text(files.read())), None) if is_text else _read_binary(files, head)
     if not len(corners):
         raise ModelError("nothing to draw: it has no facets")
-    firsts, numbers = distinct(value_keys(check_numbers(corners, "a vertex")))
-    positions, faces = corners.take(firsts, axis=0), numbers.reshape(-1, 3)
+    with np.errstate(invalid="ignore"):  # a signalling NaN
+        firsts, numbers = distinct(value_keys(corners))
+    vertices, faces = Vertices(corners.take(firsts, axis=0), files), numbers.reshape(-1, 3)
     del corners
-    attributes = {"normals": smooth_normals(positions, faces)} | ({"colors": colors} if colors else {})
-    placements = assemble(positions, faces, attributes, [default_surface(bool(colors))])
+    if (sound := vertices.sound(faces)) is not None:
+        if not sound.any():
+            raise ModelError("nothing to draw: every facet has a vertex that is not a finite number")
+        faces = faces[sound]
+        if colors and colors.choices is not None:
+            colors = Attribute(colors.values, colors.choices[sound])
+    positions = vertices.positions
+    sides = paired_sides(positions, faces.ravel(), np.full(len(faces), 3))
+    attributes = {"normals": smooth_normals(positions, faces, sides)} | ({"colors": colors} if colors else {})
+    placements = assemble(positions, faces, attributes, [default_surface(bool(colors))], sides=sides)
     return Content("ASCII STL" if is_text else "binary STL", placements, up="z")
 
 
@@ -112,6 +130,7 @@ def _whole_facets(text: bytes) -> Iterator[tuple[int, int]]:
 def _read_facets(text: bytes) -> Floats:
     if b"solid" in text:  # its name may hold any word
         text = re.sub(rb"solid(?:(?!facet\s+normal)[^\n])*", b"", text)
+    text = without_comments(text) if b"1.#" in text else text
     text += b" . . . ."
     characters, starts = np.frombuffer(text, np.uint8), word_starts(text)
     initials = characters.take(starts)
@@ -129,5 +148,7 @@ def _read_facets(text: bytes) -> Floats:
     keep = np.zeros(len(starts) - 1, bool)
     keep[vertices[:, None] + np.arange(1, 4)] = True
     corners = parse_numbers(kept_pieces(characters, starts, keep), 3 * len(vertices)).reshape(-1, 3)
-    triangles, _ = triangulate(check_numbers(corners, "a vertex"), np.arange(len(corners)), counts)
+    triangles, _ = triangulate(
+        check_numbers(np.nan_to_num(corners, posinf=0, neginf=0), "a vertex"), np.arange(len(corners)), counts
+    )
     return corners.take(triangles.ravel(), axis=0)

@@ -78,11 +78,6 @@ def test_a_missing_library_warns_once(load, caplog):
     ]
 
 
-def test_a_damaged_texture_is_an_error(load):
-    with pytest.raises(AssetError, match=r"a\.obj: texture 'b\.png': not an image"):
-        load("a.obj", OBJ, {"a.mtl": "newmtl wood\nmap_Kd b.png", "b.png": "text"})
-
-
 def test_textures_have_a_limit_together(load, monkeypatch):
     monkeypatch.setattr("render3d.models.files.MAX_MODEL_TEXTURE_PIXELS", 3)
     monkeypatch.setattr(files, "read_image", None)  # refused before any is decoded

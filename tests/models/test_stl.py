@@ -64,9 +64,9 @@ FAULTS = {
     "truncated.*endsolid": TEXT[:150],
     "nothing to draw: it has no facets": ascii_stl([]),
     "nothing to draw: none of its triangles": binary_stl([[[0, 0, 0], [1, 1, 1], [2, 2, 2]]]),
-    "nan is not a finite": binary_stl(np.full((1, 3, 3), np.nan)),
+    "no position is a finite": binary_stl(np.full((1, 3, 3), np.nan)),
     ":12: a facet needs three": TEXT.replace("1 1 0", "1 1"),
-    "'1,5' is not a number; use a point": TEXT.replace("1 1 0", "1 1,5 0"),
+    "'1,000,5' is not a number; put spaces": TEXT.replace("1 1 0", "1 1,000,5 0"),
 }
 
 

@@ -11,6 +11,7 @@ from render3d.models.checks import check_count, check_numbers
 from render3d.models.gltf.document import DRACO, Document
 from render3d.models.gltf.draco import claimed_elements
 from render3d.models.gltf.json_object import JsonObject
+from render3d.models.parsing.repairs import Vertices
 from render3d.numeric.arrays import Floats, Ints
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -26,6 +27,7 @@ class Accessors:
         self._document = document
         self._items = document["accessors"]
         self._stored: dict[int, NDArray[Any]] = {}
+        self._vertices: dict[int, Vertices] = {}
         self._floats: dict[int, Floats] = {}
         # Any number of accessors may cover the same bytes, so the file's size does not bound their sum.
         check_count(
@@ -50,6 +52,13 @@ class Accessors:
                 return values
             self._floats[number] = check_numbers(values, item.place)
         return self._floats[number]
+
+    def vertices(self, attributes: JsonObject) -> Vertices:
+        number, item = self._typed(attributes, "POSITION", ["VEC3"])
+        if number not in self._vertices:
+            stored = self.floats(attributes, "POSITION", ["VEC3"], checked=False)
+            self._vertices[number] = Vertices(stored, self._document.files, item.place)
+        return self._vertices[number]
 
     def integers(self, owner: JsonObject, key: str, types: Collection[str]) -> Ints:
         number, item = self._typed(owner, key, types)

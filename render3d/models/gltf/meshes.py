@@ -45,8 +45,11 @@ def read_shape(
         accessors.decompress(primitive, claimed_size(primitive, accessors)[0])
     if not accessors.has_data(attributes, "POSITION") and "targets" not in primitive:
         raise attributes.fault("its accessor has no data", "POSITION")
-    positions = accessors.floats(attributes, "POSITION", ["VEC3"])
+    checked = accessors.vertices(attributes)
+    positions = checked.positions
     faces = _faces(primitive, accessors, len(positions))
+    if (sound := checked.sound(faces)) is not None:
+        faces = faces[sound]
     if not len(faces):
         return None
     faces, kept = used_vertices(faces, len(positions))

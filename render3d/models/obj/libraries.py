@@ -10,7 +10,7 @@ from render3d.models.content import SurfaceMaterial, default_surface
 from render3d.models.files import ModelFiles, Unavailable
 from render3d.models.obj.maps import TextureMaps
 from render3d.models.obj.materials import MtlDefinition, build_surface
-from render3d.models.parsing.text import decode_name, utf8_text
+from render3d.models.parsing.text import decode_file_name, decode_name, utf8_text
 
 # What exporters write for faces that have no material.
 _PLACEHOLDERS = ("", "none", "(null)", "default")
@@ -72,7 +72,8 @@ class MaterialLibraries:
     def _read(self, path: Path) -> None:
         current, text = None, utf8_text(self._files.read(path))
         for number, line in enumerate(text.split(b"\n"), 1):
-            keyword, rest, *_ = *decode_name(line).split(maxsplit=1), "", ""
+            is_new = line.lstrip()[:6].lower() == b"newmtl"
+            keyword, rest, *_ = *(decode_name if is_new else decode_file_name)(line).split(maxsplit=1), "", ""
             if keyword.lower() == "newmtl":
                 current = MtlDefinition(rest, path, text.startswith(b"# Blender"), {})
                 self._definitions.setdefault(rest, current)

@@ -12,12 +12,17 @@ import numpy as np
 from render3d.image.texture import Texture, TextureMap, Wrap
 from render3d.models.files import ModelFiles
 
-NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
+NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _OPTION = re.compile(
     rf"-(?:(o|s|t|mm|bm|boost|texres)((?:\s+{NUMBER}(?=\s)){{1,3}})"
     r"|(blendu|blendv|cc|clamp|imfchan|type|colorspace)\s+(\S+))\s+",
     re.IGNORECASE,
 )
+
+
+def as_number(word: str) -> float:
+    """The value of a word that matches NUMBER."""
+    return float(word.replace(",", "."))
 
 
 class MapStatement(NamedTuple):
@@ -36,7 +41,7 @@ class MapStatement(NamedTuple):
         return MapStatement(name.strip('" \t').replace("\\ ", " "), options)
 
     def pair(self, option: str, default: float) -> tuple[float, float]:
-        given = [min(max(float(word), -1e9), 1e9) for word in self.options.get(option, [])]
+        given = [min(max(as_number(word), -1e9), 1e9) for word in self.options.get(option, [])]
         first, second, *_ = *given, default, default
         return first, second
 

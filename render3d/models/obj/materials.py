@@ -12,7 +12,7 @@ from render3d.image.texture import TextureMap
 from render3d.limits import MAX_MODEL_MAGNITUDE
 from render3d.models.checks import ModelError
 from render3d.models.content import SurfaceMaterial
-from render3d.models.obj.maps import NUMBER, MapStatement, TextureMaps
+from render3d.models.obj.maps import NUMBER, MapStatement, TextureMaps, as_number
 from render3d.shading.material import Material, Pbr
 
 # Of the last three, which mean the same here, a later one wins.
@@ -39,7 +39,7 @@ class MtlDefinition:
         for word in words:
             if not re.fullmatch(NUMBER, word):
                 raise ModelError(f"{self.file.name}:{line}: {word[:40]!r} is not a number")
-        return [min(max(float(word), 0), MAX_MODEL_MAGNITUDE) for word in words]
+        return [min(max(as_number(word), 0), MAX_MODEL_MAGNITUDE) for word in words]
 
     def fraction(self, keyword: str, default: float) -> float:
         return min([*self.numbers(keyword), default][0], 1)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from render3d.geometry.normals import CREASE_ANGLE, corner_normals
+from render3d.geometry.winding import BACK, paired_sides
 from render3d.limits import MAX_MODEL_ELEMENTS, MAX_MODEL_MAGNITUDE
 from render3d.models.checks import ModelError, check_count, check_numbers
 from render3d.models.content import Content, Placement, unit_normals
@@ -19,7 +20,8 @@ from render3d.models.parsing.assembly import (
     tiles,
 )
 from render3d.models.parsing.polygons import polylines, triangulate
-from render3d.models.parsing.text import utf8_text
+from render3d.models.parsing.repairs import Vertices, facing_normals
+from render3d.models.parsing.text import decode_file_name, utf8_text
 from render3d.numeric.arrays import Floats, Ints
 
 _NO_GROUP, _FLAT = -1, 0
@@ -41,15 +43,18 @@ class _Reader:
         self.statements = statements
         self._lists = vertices, uvs, normals = [statements.numbers(word) for word in ("v", "vt", "vn")]
         vertices.require(vertices.counts >= 3, "a vertex needs three coordinates")
-        self._positions = np.ascontiguousarray(vertices.columns(0, 3))
-        x, y, z = (np.abs(self._positions) <= MAX_MODEL_MAGNITUDE).T
-        vertices.require(x & y & z, f"a coordinate is not a finite number within ±{MAX_MODEL_MAGNITUDE:g}")
+        positions = np.ascontiguousarray(vertices.columns(0, 3))
+        x, y, z = ((np.abs(positions) <= MAX_MODEL_MAGNITUDE) | ~np.isfinite(positions)).T
+        vertices.require(x & y & z, f"a coordinate is not within ±{MAX_MODEL_MAGNITUDE:g}")
+        self._vertices = Vertices(positions, files)
+        self._positions = self._vertices.positions
         self._colors = _vertex_colors(vertices)
         # Each list gets a last row of zeros, for the corners that name none.
         self._uvs = check_numbers(flipped_uvs(np.vstack([uvs.columns(0, 2), [0, 0]])), "a texture coordinate")
         self._normals = unit_normals(np.vstack([normals.columns(0, 3), [0, 0, 0]]))
         self._material_lines, self._material_names = statements.names("usemtl")
-        self._libraries = MaterialLibraries(files, statements.names("mtllib")[1], tiles(self._uvs))
+        libraries = statements.names("mtllib", decode_file_name)[1]
+        self._libraries = MaterialLibraries(files, libraries, tiles(self._uvs))
 
     def faces(self) -> list[Placement]:
         rows = self.statements.references("f")
@@ -59,14 +64,20 @@ class _Reader:
         vertices, uvs, normals = (self._resolve(rows, column) for column in range(3))
         assert vertices is not None
         corners, owners = triangulate(self._positions, vertices, rows.counts)
+        if (sound := self._vertices.sound(vertices, rows.counts, rows.lines)) is not None:
+            corners, owners = corners[sound[owners]], owners[sound[owners]]
         if not len(corners):
             return []
+        sides = paired_sides(self._positions, vertices, rows.counts)
+        sides = None if sides is None else sides.take(owners)
         triangles, lines = vertices.take(corners), rows.lines.take(owners)
         given = None if normals is None else normals.take(corners)
         attributes = {} if uvs is None else {"uvs": Attribute(self._uvs, uvs.take(corners))}
         del rows, vertices, uvs, normals, corners, owners
-        attributes["normals"] = self._complete_normals(triangles, given, lines)
-        return self._assemble(triangles, attributes, lines)
+        attributes["normals"] = self._complete_normals(triangles, given, lines, sides)
+        if given is not None:
+            attributes["normals"] = facing_normals(self._positions, triangles, attributes["normals"])
+        return self._assemble(triangles, attributes, lines, sides)
 
     def lines(self) -> list[Placement]:
         rows = self.statements.references("l")
@@ -114,27 +125,34 @@ class _Reader:
             indices[absent] = len(defined)
         return indices.astype(np.int32)
 
-    def _complete_normals(self, triangles: Ints, given: Ints | None, lines: Ints) -> Attribute:
+    def _complete_normals(
+        self, triangles: Ints, given: Ints | None, lines: Ints, sides: Ints | None
+    ) -> Attribute:
         """The file's own normals, or else those of its smoothing groups, or else smooth up to creases."""
         flat = len(self._normals) - 1
         if given is not None and given.max() < flat:
             return Attribute(self._normals, given)
         group_lines, names = self.statements.names("s")
         if given is None and not names:
-            return smooth_normals(self._positions, triangles)
+            return smooth_normals(self._positions, triangles, sides)
         numbers = {"off": _FLAT, "0": _FLAT, "": _FLAT}
         listed = [numbers.setdefault(name.partition("#")[0].strip().lower(), len(numbers)) for name in names]
         groups = np.array([_NO_GROUP, *listed]).take(np.searchsorted(group_lines, lines))
+        apart = groups if sides is None else 2 * groups + (sides == BACK)
         index = np.full(triangles.shape, flat, np.int32) if given is None else given
         lacking, tables = (index == flat).any(axis=1), [self._normals]
         for chosen, angle in ((lacking & (groups == _NO_GROUP), CREASE_ANGLE), (lacking & (groups > 0), 180)):
             if chosen.any():
-                normals, wanted = corner_normals(self._positions, triangles[chosen], angle, groups[chosen])
+                normals, wanted = corner_normals(self._positions, triangles[chosen], angle, apart[chosen])
                 index[chosen] = wanted + sum(map(len, tables))
                 tables.append(normals)
         return Attribute(np.concatenate(tables), index)
 
-    def _assemble(self, faces: Ints, attributes: dict[str, Attribute], lines: Ints) -> list[Placement]:
+    def _assemble(
+        self, faces: Ints, attributes: dict[str, Attribute], lines: Ints, sides: Ints | None = None
+    ) -> list[Placement]:
+        if faces.shape[1] < 3 and (sound := self._vertices.sound(faces, lines=lines)) is not None:
+            faces, lines = faces[sound], lines[sound]
         if self._colors is not None:
             attributes["colors"] = Attribute(self._colors)
         names = ["", *self._material_names]
@@ -144,7 +162,9 @@ class _Reader:
         for used in np.flatnonzero(np.bincount(statement)).tolist():
             number_of_statement[used] = numbers.setdefault(names[used], len(numbers))
         surfaces = self._libraries.surfaces(numbers, "uvs" in attributes, "colors" in attributes)
-        return assemble(self._positions, faces, attributes, surfaces, number_of_statement.take(statement))
+        return assemble(
+            self._positions, faces, attributes, surfaces, number_of_statement.take(statement), sides
+        )
 
 
 def _vertex_colors(vertices: Rows) -> Floats | None:

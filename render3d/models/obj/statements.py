@@ -1,6 +1,7 @@
 """An OBJ file's lines, sorted by keyword and parsed a keyword at a time."""
 
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,11 +69,11 @@ class Statements:
             lines = lines[self._characters.take(self._edges.take(lines) + place) | 32 == ord(letter)]
         return np.compress(self._characters.take(self._edges.take(lines) + len(keyword)) <= SPACE, lines)
 
-    def names(self, keyword: str) -> tuple[Ints, list[str]]:
+    def names(self, keyword: str, decode: Callable[[bytes], str] = decode_name) -> tuple[Ints, list[str]]:
         """The lines that have a keyword, and the rest of each."""
         lines = self.lines(keyword)
         spans = zip(self._edges[lines].tolist(), self._edges[lines + 1].tolist(), strict=True)
-        return lines, [decode_name(self._characters[a + len(keyword) : b].tobytes()) for a, b in spans]
+        return lines, [decode(self._characters[a + len(keyword) : b].tobytes()) for a, b in spans]
 
     def numbers(self, keyword: str) -> Rows:
         lines, text = self._arguments(keyword)

@@ -1,6 +1,7 @@
 """Mesh assembly: from attributes of vertices, corners or faces to indexed meshes, one for each material."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.normals import corner_normals
 from render3d.geometry.welding import distinct, split_vertices, used_vertices, value_keys
+from render3d.geometry.winding import ALONE, BACK
 from render3d.image.color import to_linear
 from render3d.models.content import Placement, Shape, SurfaceMaterial
 from render3d.numeric.arrays import Floats, Ints
@@ -26,8 +28,10 @@ class Attribute(NamedTuple):
         return Attribute(values.take(firsts, axis=0), numbers.take(index))
 
 
-def smooth_normals(positions: Floats, triangles: Ints) -> Attribute:
-    return Attribute(*corner_normals(positions, triangles))
+def smooth_normals(positions: Floats, triangles: Ints, sides: Ints | None = None) -> Attribute:
+    """`sides` are those of `paired_sides`, one a triangle."""
+    groups = None if sides is None else (sides == BACK).astype(np.int32)
+    return Attribute(*corner_normals(positions, triangles, groups=groups))
 
 
 def linear_colors(srgb: Floats) -> Floats:
@@ -56,10 +60,19 @@ def assemble(
     attributes: dict[str, Attribute],
     surfaces: Sequence[SurfaceMaterial],
     surface_of_face: Ints | None = None,
+    sides: Ints | None = None,
 ) -> list[Placement]:
-    """One shape for each surface in use. `attributes` go by the names of Mesh's fields."""
+    """One shape for each surface in use. `attributes` go by the names of Mesh's fields.
+
+    Faces that lie back to back, by the `sides` of `paired_sides`, show only their fronts.
+    """
     if not len(faces):
         return []
+    if sides is not None:
+        surface_of_face = (0 if surface_of_face is None else surface_of_face) + len(surfaces) * (
+            sides != ALONE
+        )
+        surfaces = [*surfaces, *map(_one_sided, surfaces)]
     arrays = {"positions": positions}
     arrays |= {name: values for name, (values, index) in attributes.items() if index is None}
     for name, (values, index) in attributes.items():
@@ -85,6 +98,10 @@ def assemble(
             mesh = Mesh(faces=own_faces, **{name: array[kept] for name, array in arrays.items()})
             placements.append(Placement(Shape(mesh, surface)))
     return placements
+
+
+def _one_sided(surface: SurfaceMaterial) -> SurfaceMaterial:
+    return replace(surface, material=replace(surface.material, double_sided=False))
 
 
 def _rows(array: Floats, rows: Ints) -> Floats:

@@ -28,6 +28,11 @@ def decode_name(name: bytes) -> str:
     return name.decode(errors="backslashreplace").strip()
 
 
+def decode_file_name(name: bytes) -> str:
+    """With U+FFFD for what is not UTF-8, which `ModelFiles.locate` matches to any letters but ASCII's."""
+    return name.decode(errors="replace").strip()
+
+
 def word_starts(text: bytes) -> Ints:
     in_word = np.frombuffer(text, np.uint8) > SPACE
     in_word[1:] &= ~in_word[:-1]
@@ -63,13 +68,14 @@ class BadNumber(ModelError):
     """A word that is not a number. `line` counts from 1 within the text that was parsed."""
 
     def __init__(self, word: bytes, line: int, whole: bool) -> None:
-        cure = "; use a point for decimals, and spaces between numbers" if b"," in word else ""
+        cure = "; put spaces between numbers, and nothing between thousands" if b"," in word else ""
         super().__init__(f"{decode_name(word[:40])!r} is not a {'whole ' * whole}number{cure}", line)
         self.word = word
 
 
 def parse_numbers(text: bytes, count: int, dtype: type[np.number[Any]] = np.float64) -> NDArray[Any]:
-    """The values of the `count` words in `text`."""
+    """The values of the `count` words in `text`. Spaces part them, so a comma is a decimal one."""
+    written, text = text, text.replace(b",", b".") if dtype is np.float64 else text
     numbers = _try_parsing(text, count, dtype)
     if numbers is not None:
         return numbers
@@ -83,7 +89,7 @@ def parse_numbers(text: bytes, count: int, dtype: type[np.number[Any]] = np.floa
             high = middle
         else:
             low = middle
-    rest = text[edges[low] : edges[high]].lstrip()
+    rest = written[edges[low] : edges[high]].lstrip()
     line = text.count(b"\n", 0, edges[high] - len(rest)) + 1
     raise BadNumber(b" ".join(rest[:200].split()), line, whole=dtype is not np.float64)
 
@@ -102,4 +108,4 @@ def without_comments(numbers: bytes) -> bytes:
     if b"#" not in numbers:
         return numbers
     # Microsoft's C library prints NaN and infinity as 1.#IND, 1.#QNAN and 1.#INF.
-    return re.sub(rb"#[^\n]*", b"", re.sub(rb"1\.#[A-Z]+[0-9e+]*", b"nan", numbers))
+    return re.sub(rb"#[^\n]*", b"", re.sub(rb"(?i)1[.,]#[A-Z]+[0-9e+]*", b"nan", numbers))

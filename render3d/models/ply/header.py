@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from render3d.models.checks import ModelError
-from render3d.models.parsing.text import decode_name
+from render3d.models.parsing.text import decode_file_name
 from render3d.numeric.arrays import Ints
 
 _TYPES = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I"}
@@ -42,7 +42,7 @@ def read_header(text: bytes) -> PlyFile:
     encoding, textures = "", []
     elements: dict[str, Element] = {}
     element = None
-    for number, line in enumerate(map(decode_name, text.split(b"\n")), 1):
+    for number, line in enumerate(map(decode_file_name, text.split(b"\n")), 1):
         match line.lower().split():
             case ["format", name, *_] if name in BYTE_ORDERS:
                 encoding = name

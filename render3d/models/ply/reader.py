@@ -3,6 +3,7 @@
 import numpy as np
 
 from render3d.errors import log
+from render3d.geometry.winding import paired_sides
 from render3d.image.texture import TextureMap, Wrap
 from render3d.models.checks import ModelError, check_indices, check_numbers
 from render3d.models.content import Content, Placement, SurfaceMaterial, default_surface, unit_normals
@@ -16,6 +17,7 @@ from render3d.models.parsing.assembly import (
     tiles,
 )
 from render3d.models.parsing.polygons import strips, triangulate
+from render3d.models.parsing.repairs import Vertices, facing_normals
 from render3d.models.ply.elements import read_elements
 from render3d.models.ply.header import INDEX_NAMES, Element, PlyFile
 from render3d.numeric.arrays import Floats, Ints
@@ -23,6 +25,7 @@ from render3d.shading.material import Material
 
 _COLOR_NAMES = ("red green blue alpha", "diffuse_red diffuse_green diffuse_blue diffuse_alpha", "r g b a")
 _UV_NAMES = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
+_FIRST_HARMONIC = 0.28209479177387814  # 1 / (2 sqrt(pi))
 
 
 def read(files: ModelFiles) -> Content:
@@ -39,12 +42,14 @@ def read(files: ModelFiles) -> Content:
         if positions is None:
             raise ModelError("the vertices lack one of the properties x, y and z")
         colors = _colors(vertices)
+        if colors is None:
+            colors = _splat_colors(vertices, files)
         if faces := present.get("face") or present.get("tristrips"):
-            placements = _surfaces(ply, files, faces, check_numbers(positions, "a vertex"), colors)
+            placements = _surfaces(ply, files, faces, Vertices(positions, files), colors)
         elif "edge" in present:
-            placements = _edges(present["edge"], check_numbers(positions, "a vertex"), colors)
+            placements = _edges(present["edge"], Vertices(positions, files), colors)
         else:
-            placements = _cloud(positions, colors)
+            placements = _cloud(positions, colors, files)
     return Content("ASCII PLY" if ply.encoding == "ascii" else "binary PLY", placements)
 
 
@@ -71,6 +76,22 @@ def _colors(element: Element) -> Floats | None:
     return None
 
 
+def _splat_colors(vertices: Element, files: ModelFiles) -> Floats | None:
+    """The colours of Gaussian splats, averaged over all the sides that they can be seen from."""
+    harmonics = _columns(vertices, "f_dc_0 f_dc_1 f_dc_2")
+    if harmonics is None:
+        return None
+    if "scale_0" in vertices.columns:
+        files.ignore("the sizes and shapes of Gaussian splats (each is a point)")
+    colors = linear_colors(0.5 + _FIRST_HARMONIC * harmonics)
+    if (logits := _columns(vertices, "opacity")) is not None:
+        odds = 1 + np.nan_to_num(logits[:, 0]).astype(np.float64).clip(-30, 30) / 2**16
+        for _ in range(16):  # the exponential, rounded alike on every CPU
+            odds *= odds
+        colors[:, 3] = odds / (1 + odds)
+    return colors
+
+
 def _whole(values: Floats | Ints, what: str) -> Ints:
     if values.dtype.kind == "f" and (np.rint(values) != check_numbers(values.astype(float), what)).any():
         raise ModelError(f"{what}: an index is not a whole number")
@@ -78,8 +99,9 @@ def _whole(values: Floats | Ints, what: str) -> Ints:
 
 
 def _surfaces(
-    ply: PlyFile, files: ModelFiles, faces: Element, positions: Floats, colors: Floats | None
+    ply: PlyFile, files: ModelFiles, faces: Element, checked: Vertices, colors: Floats | None
 ) -> list[Placement]:
+    positions, sides = checked.positions, None
     name = next((name for name in INDEX_NAMES if name in faces.lengths), None)
     if not name:
         raise ModelError(f"the faces have no list named {' or '.join(INDEX_NAMES)}")
@@ -89,8 +111,14 @@ def _surfaces(
         ends = np.sort(np.append(np.flatnonzero(~kept), np.cumsum(counts)))
         indices, faces = check_indices(indices[kept], len(positions), "a strip"), Element("", 0)
         corners, owners = strips(np.diff(np.append(0, np.cumsum(kept))[ends], prepend=0))
+        sound = checked.sound(indices[corners])
     else:
         corners, owners = triangulate(positions, check_indices(indices, len(positions), "a face"), counts)
+        sound, sides = checked.sound(indices, counts), paired_sides(positions, indices, counts)
+        sound = None if sound is None else sound.take(owners)
+    if sound is not None:
+        corners, owners = corners[sound], owners[sound]
+    sides = None if sides is None else sides.take(owners)
     if not len(corners):
         return []
     triangles, vertices = indices[corners], ply.elements["vertex"]  # `take` would copy them as 64-bit first
@@ -101,9 +129,9 @@ def _surfaces(
     normals = _columns(vertices, "nx ny nz", "normal_x normal_y normal_z")
     has_normals = normals is not None and normals.any()
     attributes["normals"] = (
-        Attribute(unit_normals(normals))
+        facing_normals(positions, triangles, Attribute(unit_normals(normals)))
         if normals is not None and has_normals
-        else smooth_normals(positions, triangles)
+        else smooth_normals(positions, triangles, sides)
     )
     files.expect_textures(ply.textures if uvs else ())
     textures = [files.texture(name) for name in ply.textures] if uvs else []
@@ -121,14 +149,14 @@ def _surfaces(
                 np.maximum(_whole(numbers[:, 0], "texnumber"), 0), len(surfaces), "texnumber"
             )
             chosen = chosen.take(owners)
-        return assemble(positions, triangles, attributes, surfaces, chosen)
+        return assemble(positions, triangles, attributes, surfaces, chosen, sides)
     face_colors = _colors(faces)
     # MeshLab writes both kinds, one of them filled with a single colour.
     if face_colors is not None and (colors is None or (_uniform(colors) and not _uniform(face_colors))):
         attributes["colors"] = Attribute.merging_equal(face_colors, owners[:, None])
     elif colors is not None:
         attributes["colors"] = Attribute(colors)
-    return assemble(positions, triangles, attributes, [default_surface("colors" in attributes)])
+    return assemble(positions, triangles, attributes, [default_surface("colors" in attributes)], sides=sides)
 
 
 def _uniform(colors: Floats) -> bool:
@@ -147,20 +175,23 @@ def _uvs(vertices: Element, faces: Element, counts: Ints, corners: Ints) -> Attr
     return None if own is None else Attribute(check_numbers(flipped_uvs(own), "a texture coordinate"))
 
 
-def _edges(edges: Element, positions: Floats, colors: Floats | None) -> list[Placement]:
+def _edges(edges: Element, checked: Vertices, colors: Floats | None) -> list[Placement]:
     ends = _columns(edges, "vertex1 vertex2")
     if ends is None:
         raise ModelError("the edges lack one of the properties vertex1 and vertex2")
+    segments = check_indices(_whole(ends, "an edge"), len(checked.positions), "an edge")
+    kept = np.arange(edges.count) if (sound := checked.sound(segments)) is None else np.flatnonzero(sound)
     attributes = {} if colors is None else {"colors": Attribute(colors)}
     if (own := _colors(edges)) is not None:
-        attributes["colors"] = Attribute.merging_equal(own, np.arange(edges.count)[:, None])
-    segments = check_indices(_whole(ends, "an edge"), len(positions), "an edge")
-    return assemble(positions, segments, attributes, [default_surface(bool(attributes))])
+        attributes["colors"] = Attribute.merging_equal(own, kept[:, None])
+    return assemble(checked.positions, segments[kept], attributes, [default_surface(bool(attributes))])
 
 
-def _cloud(positions: Floats, colors: Floats | None) -> list[Placement]:
-    # Depth cameras write NaN where they saw nothing.
-    seen = np.flatnonzero(~np.isnan(positions).any(axis=1))
+def _cloud(positions: Floats, colors: Floats | None, files: ModelFiles) -> list[Placement]:
+    # Depth cameras write NaN or infinity where they saw nothing, so it is no fault.
+    seen = np.flatnonzero(np.isfinite(positions).all(axis=1))
+    if unseen := len(positions) - len(seen):
+        log.info("%s: points with no finite position are left out: %s", files.path, f"{unseen:,}")
     check_numbers(positions[seen], "a vertex")
     attributes = {} if colors is None else {"colors": Attribute(colors)}
     return assemble(positions, seen[:, None], attributes, [default_surface(bool(attributes))])

@@ -1,7 +1,8 @@
 """`model`: the contents of a model file, placed, restyled and animated."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice, product
 
 import numpy as np
@@ -13,16 +14,19 @@ from render3d.models.content import ModelLight
 from render3d.models.model import Model
 from render3d.models.posing.batches import as_primitives
 from render3d.models.posing.pose import ModelPose
-from render3d.numeric.arrays import Floats
+from render3d.numeric.arrays import Bools, Floats
 from render3d.primitives import Discs, Instances, Lines, Primitives
 from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.objects import ModelNode
+from render3d.shading.material import Material
 from render3d.snapshot import Camera, Light
+from render3d.world.camera.clutter import Subject, find_subject
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, Pose, SceneState, ViewIndependentEmitter, Viewpoint
 from render3d.world.materials.style import image_keys
 from render3d.world.node_set import NodeSet
 from render3d.world.objects.model_materials import PartMaterials
+from render3d.world.subsets import subset
 
 _THINNEST = 2 / 3  # in a small picture, lines and points shrink no further than this
 _UPRIGHT = {"y": placement(), "z": placement(rotation=(-90, 0, 0))}
@@ -59,15 +63,41 @@ class Models(ViewIndependentEmitter):
         self._part_materials = [PartMaterials(node_set, batch, animated) for batch in self._model.batches]
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives]:
-        return (self._at_output_size(as_primitives(batch)) for batch in self.extent(state))
+        return (self._at_output_size(as_primitives(batch)) for batch in self._placed(state))
 
     def extent(self, state: SceneState) -> Iterator[Instances]:
-        """The posed parts. Lines and points stay meshes here, which framing can search by their boxes."""
+        """Less its clutter. Lines and points stay meshes here, which framing can search by their boxes."""
+        if self._subject.points is None:
+            yield from self._placed(state, self._subject.parts)
+            return
+        visible = self._node_set.visible(state)
+        world = compose(self._node_set.matrices(state)[visible], self._upright)
+        first, white = np.zeros(len(world), np.intp), np.ones((len(world), 4))
+        yield Instances(
+            self._subject.points, [Material()], first, first, world, white, self._node_set.order[visible]
+        )
+
+    @cached_property
+    def _subject(self) -> Subject:
+        restyled = any("opacity" in style or "texture" in style for style in self._node_set.styles)
+        subject = find_subject(self._model, self._upright[1, :3], restyled=restyled, posed=self.reads_time)
+        if subject.left_out:
+            log.info(
+                "%s: drawn, but left out of the framing: %s",
+                self._model.files[0].name,
+                ", ".join(subject.left_out),
+            )
+        return subject
+
+    def _placed(self, state: SceneState, chosen: Sequence[Bools] | None = None) -> Iterator[Instances]:
+        """The posed parts: all, or the `chosen` ones of each batch."""
         visible = self._node_set.visible(state)
         if visible.any():
             world = compose(self._node_set.matrices(state)[visible], self._upright)
             pose = self._pose(state)
-            for batch, parts in zip(pose.instances, self._part_materials, strict=True):
+            for number, (batch, parts) in enumerate(zip(pose.instances, self._part_materials, strict=True)):
+                if chosen is not None and not chosen[number].all():
+                    batch = subset(batch, chosen[number][batch.order])
                 if len(batch.part):
                     rows = parts.rows[visible].take(batch.order, axis=1).reshape(-1)
                     materials, material, color = parts.at(state.values, pose)

@@ -193,7 +193,7 @@ FAULTS = {
     "index 3 is out of range": lambda g: primitive(g).update(indices=g.accessor([0, 1, 3], "u2")),
     "not a multiple of 3": lambda g: primitive(g).update(indices=g.accessor([0, 1], "u2")),
     "2 values for 3 vertices": lambda g: primitive(g)["attributes"].update(NORMAL=g.accessor(TRIANGLE[:2])),
-    "inf is not a finite": lambda g: primitive(g)["attributes"].update(
+    "no position is a finite": lambda g: primitive(g)["attributes"].update(
         POSITION=g.accessor([[math.inf] * 3] * 3)
     ),
     "once its node has placed it": lambda g: g["nodes"][0].update(scale=[1e18] * 3, translation=[1e18] * 3),

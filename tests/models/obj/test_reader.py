@@ -86,7 +86,7 @@ def test_lines_and_points(load):
 
 def test_each_face_gets_its_material(load):
     text = (
-        f"{VERTICES}v 0 0 5\nusemtl Material #1 \nf 1 2 3\nusemtl b\nf 1 2 4\nusemtl Material #1\nf 3 2 1\n"
+        f"{VERTICES}v 0 0 5\nusemtl Material #1 \nf 1 2 3\nusemtl b\nf 1 2 4\nusemtl Material #1\nf 2 3 1\n"
     )
     library = "newmtl b\nKd 0 0.5 0\nTr 0.25\n\n  newmtl\tMaterial #1\n kd 1 0 0\nTr 1\n"
     model = load("a.obj", text + "mtllib my lib.mtl", {"my lib.mtl": library.encode("utf-16")}, strict=True)
@@ -131,8 +131,8 @@ FAULTS = {
     "normal 2 is out": VERTICES + "vn 0 0 1\nf 1//2 2//1 3//1",
     ":5: a face needs at least three": PLAIN + "f 1 2",
     ":5: a vertex needs three": PLAIN + "v 1 2",
-    ":5: a coordinate is not a finite": PLAIN + "v 1 nan 0",
-    ":6: '0,5' is not a number": PLAIN + "\nv 1 0,5 0",
+    ":5: a coordinate is not within": PLAIN + "v 1 1e30 0",
+    ":6: '1,000.5' is not a number": PLAIN + "\nv 1 1,000.5 0",
     ":4: '2.5' is not a whole number": VERTICES + "f 1 2.5 3",
     "nothing to draw: 3 vertices": VERTICES,
     "nothing to draw: it has no faces": "# empty",

@@ -85,7 +85,7 @@ FAULTS = {
     "index 4 is out of range": TEXT.replace("2 3\n", "2 4\n"),
     "not a whole number": TEXT.replace("2 3\n", "2 2.5\n"),
     ":12: 'x' is not a number": TEXT.replace("1 1 0", "1 x 0"),
-    "inf is not a finite": TEXT.replace("1 1 0", "1 inf 0"),
+    "30 is not a finite": TEXT.replace("1 1 0", "1 1e30 0"),
     ":4: cannot understand.*'property real x'": TEXT.replace("float x", "real x"),
     "lack one of the properties": TEXT.replace("float z", "float w"),
     "end_header": TEXT[:50],
