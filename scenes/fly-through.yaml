@@ -4,7 +4,7 @@ fps: 24
 background: environment
 environment: {image: assets/sky.png, intensity: 0.9}
 lights:
-  - {type: sun, direction: [2.4, -1.4, -1], color: "#ffdcae", intensity: 1.2, shadows: true}
+  - {type: sun, direction: [2.4, -1.45, -1.25], color: "#ffdcae", intensity: 1.2, shadows: true}
   - {type: ambient, color: "#a9c0ff", intensity: 0.12}
 fog: {start: 12, end: 70, color: "#e9ad92"}
 bloom: 0.4

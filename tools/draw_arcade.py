@@ -1,4 +1,4 @@
-"""Draws the arch, the paving and the sky of scenes/fly-through.yaml. Run it as `python tools/draw_arcade.py`."""
+"""Draws the assets of scenes/fly-through.yaml. Run it as `python tools/draw_arcade.py`."""
 
 from itertools import pairwise
 

@@ -90,10 +90,11 @@ def _compromises(clip: ClipSpec, kind: str) -> Iterator[Compromise]:
         yield Compromise(size, step, loss)
     while max(size) > _SMALLEST_SIDE:
         slowest = min(rate for at_most, rate in _RATES if scale <= at_most)
-        while not is_video and clip.fps / (step + 1) >= slowest and step + 1 < len(clip.numbers):
-            step += 1
-            yield Compromise(size, step, loss)
-        scale *= _SHRINK
+        if not is_video and clip.fps / (step + 1) >= slowest and step + 1 < len(clip.numbers):
+            # Fewer frames leave room for larger ones.
+            step, scale = step + 1, min(scale * _SHRINK * math.sqrt((step + 1) / step), 1)
+        else:
+            scale *= _SHRINK
         unit = 2 if is_video else 1
         size = max(round(width * scale / unit), 1) * unit, max(round(height * scale / unit), 1) * unit
         if kind != "gif":

@@ -75,7 +75,7 @@ def test_max_size_fits_closely_and_draws_once(run, noisy, monkeypatch, kind):
     limit = Path(f"full.{kind}").stat().st_size // 3
     status, _, said = run("render", "a.json", "-o", f"a.{kind}", "--max-size", limit)
     assert status == 0
-    assert 0.5 * limit < Path(f"a.{kind}").stat().st_size <= limit
+    assert 0.6 * limit < Path(f"a.{kind}").stat().st_size <= limit
     assert "by giving up" in said
     assert drawn == [*range(12)] * 2
     assert not list(Path().glob(".render3d*"))
