@@ -1,1 +1,1 @@
-"""Readers that turn glTF, OBJ, STL and PLY files into geometry."""
+"""Readers that turn model files into geometry."""

@@ -27,10 +27,10 @@ _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ENCRYPTED = 1
 
 
-def _check_unpacked(unpacked: int, packed: int) -> None:
+def check_unpacked(unpacked: int, packed: int) -> None:
     limit = min(max(MAX_ARCHIVE_RATIO * packed, MAX_FREELY_UNPACKED_BYTES), MAX_MODEL_FILE_BYTES)
     if unpacked > limit:
-        raise ModelError(f"it unpacks to more than the limit of {limit:,} bytes for an archive of its size")
+        raise ModelError(f"it unpacks to more than the limit of {limit:,} bytes for its size")
 
 
 @contextmanager
@@ -45,7 +45,7 @@ def gunzip(packed: bytes) -> bytes:
     """The contents of a gzip file. Its size is not stored reliably, so a first pass only counts."""
     with _unpacking(), gzip.open(io.BytesIO(packed)) as file:
         while file.read(_BLOCK_BYTES):
-            _check_unpacked(file.tell(), len(packed))
+            check_unpacked(file.tell(), len(packed))
         size = file.tell()
         file.seek(0)
         return file.read(size)
@@ -65,7 +65,7 @@ class ZipContents:
             self._zip = zipfile.ZipFile(io.BytesIO(packed))
         entries = self._zip.infolist()
         check_count(len(entries), MAX_ARCHIVE_ENTRIES, "files in an archive")
-        _check_unpacked(sum(entry.file_size for entry in entries), len(packed))
+        check_unpacked(sum(entry.file_size for entry in entries), len(packed))
         self.entries = {
             posixpath.normpath("/" + entry.filename.replace("\\", "/")).lstrip("/"): entry
             for entry in entries

@@ -15,6 +15,7 @@ from render3d.image.reading import claimed_pixels, read_image
 from render3d.image.texture import Texture
 from render3d.limits import MAX_FILE_NAME_LENGTH, MAX_MODEL_FILE_BYTES, MAX_MODEL_TEXTURE_PIXELS
 from render3d.models.checks import ModelError, check_count
+from render3d.models.ktx2 import KTX2_HEADER_BYTES, is_ktx2, ktx2_pixels, read_ktx2
 from render3d.models.reading import Strictness
 from render3d.models.storage import Storage
 from render3d.workers import core_count
@@ -154,7 +155,11 @@ class ModelFiles:
             self.expect_image(source, label)
             self._textures[source, stored] = None
             try:
-                pixels = read_image(self._image(source), label, upright=upright, stored=stored)
+                pixels = (
+                    read_ktx2(self._bytes(source), label)
+                    if is_ktx2(self._head(source))
+                    else read_image(self._image(source), label, upright=upright, stored=stored)
+                )
             except AssetError as error:
                 if isinstance(error.__context__, MemoryError):  # no fault of the file
                     raise ModelError(str(error)) from None
@@ -188,7 +193,21 @@ class ModelFiles:
         if source not in self._counted:
             self._counted.add(source)
             with _decoding():
-                self.budget.spend(claimed_pixels(self._image(source), label))
+                self.budget.spend(
+                    ktx2_pixels(head, label)
+                    if is_ktx2(head := self._head(source))
+                    else claimed_pixels(self._image(source), label)
+                )
+
+    def _bytes(self, source: Path | bytes) -> bytes:
+        return self.read(source) if isinstance(source, Path) else source
+
+    def _head(self, source: Path | bytes) -> bytes:
+        if isinstance(source, bytes):
+            return source
+        with suppress(OSError), self.storage.open(source) as file:  # the decoder will say what is wrong
+            return file.read(KTX2_HEADER_BYTES)
+        return b""
 
     def _image(self, source: Path | bytes) -> Path | bytes:
         return self.storage.image(source) if isinstance(source, Path) else source

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from importlib import import_module
 from itertools import chain
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from render3d.errors import AssetError
@@ -17,14 +17,23 @@ if TYPE_CHECKING:
     from render3d.models.files import ModelFiles, TextureBudget
     from render3d.models.model import Model
 
-# Each of these modules has `read(files: ModelFiles) -> Content`.
+# Each of these functions takes ModelFiles and gives Content.
 # An archive with several models shows the one that comes first here.
 _READERS = {
-    ".glb": "gltf.reader",
-    ".gltf": "gltf.reader",
-    ".obj": "obj.reader",
-    ".ply": "ply.reader",
-    ".stl": "stl",
+    ".glb": "gltf.reader:read",
+    ".gltf": "gltf.reader:read",
+    ".3mf": "imported.reader:read_3mf",
+    ".obj": "obj.reader:read",
+    ".fbx": "imported.reader:read_fbx",
+    ".dae": "imported.reader:read_collada",
+    ".ply": "ply.reader:read",
+    ".stl": "stl:read",
+    ".step": "imported.step:read",
+    ".stp": "imported.step:read",
+    ".amf": "imported.reader:read_amf",
+    ".3ds": "imported.reader:read_3ds",
+    ".off": "imported.reader:read_off",
+    ".xyz": "xyz:read",
 }
 MODEL_SUFFIXES = (*_READERS, ".gz", ".zip")
 
@@ -107,7 +116,7 @@ def _content(files: ModelFiles) -> Content:
     suffix = files.path.suffix.lower()
     if suffix not in _READERS:
         suffix = _open_archive(files)
-    content: Content = import_module(f"render3d.models.{_READERS[suffix]}").read(files)
+    content: Content = resolve_name(f"render3d.models.{_READERS[suffix]}")(files)
     return content
 
 

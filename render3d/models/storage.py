@@ -44,6 +44,9 @@ class HeldModel(Storage):
     def __init__(self, model: Path, data: bytes) -> None:
         self._model, self._data = model, data
 
+    def is_file(self, path: Path) -> bool:
+        return path == self._model or super().is_file(path)
+
     def size(self, path: Path) -> int:
         return len(self._data) if path == self._model else super().size(path)
 

@@ -11,14 +11,16 @@ from render3d.limits import MAX_GLTF_JSON_OBJECTS
 from render3d.models.checks import ModelError, check_count
 from render3d.models.files import ModelFiles
 from render3d.models.gltf.json_object import JsonObject
+from render3d.models.gltf.meshopt import MESHOPT_EXTENSIONS, compression_of, decompress_views
 
+BASISU = "KHR_texture_basisu"
 DRACO = "KHR_draco_mesh_compression"
 INSTANCING = "EXT_mesh_gpu_instancing"
 LIGHTS = "KHR_lights_punctual"
 POINTER = "KHR_animation_pointer"
 VARIANTS = "KHR_materials_variants"
 VISIBILITY = "KHR_node_visibility"
-IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif")
+IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", BASISU)
 EXTENSIONS = (
     DRACO,
     INSTANCING,
@@ -27,6 +29,7 @@ EXTENSIONS = (
     VARIANTS,
     VISIBILITY,
     *IMAGE_EXTENSIONS,
+    *MESHOPT_EXTENSIONS,
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
     "KHR_materials_diffuse_transmission",
@@ -80,6 +83,13 @@ class Document:
                 self.files.ignore(f"extension {name!r:.200}")
 
     def view_bytes(self, view: JsonObject) -> memoryview:
+        return memoryview(self._decompressed[view]) if compression_of(view) else self._stored_bytes(view)
+
+    @cached_property
+    def _decompressed(self) -> dict[JsonObject, bytes]:
+        return decompress_views(self["bufferViews"], self._stored_bytes)
+
+    def _stored_bytes(self, view: JsonObject) -> memoryview:
         number = view.index("buffer", self["buffers"])
         if number not in self._buffers:
             self._buffers[number] = self._read_buffer(self["buffers"][number])

@@ -11,9 +11,10 @@ from render3d.limits import MAX_GLTF_IMAGE_BYTES
 from render3d.models.checks import check_count
 from render3d.models.content import SurfaceMaterial, find_named
 from render3d.models.gltf.animations import Animation
-from render3d.models.gltf.document import IMAGE_EXTENSIONS, VARIANTS, Document, embedded_bytes
+from render3d.models.gltf.document import BASISU, IMAGE_EXTENSIONS, VARIANTS, Document, embedded_bytes
 from render3d.models.gltf.json_object import JsonObject
 from render3d.models.gltf.physical import BLACK, SPECULAR_GLOSSINESS, MapReader, read_pbr, rgb
+from render3d.models.ktx2 import require_decoder
 from render3d.numeric.portable import sincos
 from render3d.shading.material import Material, Pbr
 
@@ -144,6 +145,8 @@ class Materials:
             (s for s in (texture, *map(texture.extension, IMAGE_EXTENSIONS)) if "source" in s), None
         )
         if source and _uv_set(reference) < 2:
+            if source.place.endswith(BASISU):
+                require_decoder()
             return source.follow("source", document["images"])
         cause = "on a UV set past the second" if source else "with no image of a supported kind"
         document.files.ignore(f"{reference.place} ({cause})")

@@ -16,6 +16,7 @@ from render3d.models.parsing.assembly import (
     smooth_normals,
     tiles,
 )
+from render3d.models.parsing.clouds import point_cloud
 from render3d.models.parsing.polygons import strips, triangulate
 from render3d.models.parsing.repairs import Vertices, facing_normals
 from render3d.models.ply.elements import read_elements
@@ -49,7 +50,7 @@ def read(files: ModelFiles) -> Content:
         elif "edge" in present:
             placements = _edges(present["edge"], Vertices(positions, files), colors)
         else:
-            placements = _cloud(positions, colors, files)
+            placements = point_cloud(positions, colors, files)
     return Content("ASCII PLY" if ply.encoding == "ascii" else "binary PLY", placements)
 
 
@@ -185,13 +186,3 @@ def _edges(edges: Element, checked: Vertices, colors: Floats | None) -> list[Pla
     if (own := _colors(edges)) is not None:
         attributes["colors"] = Attribute.merging_equal(own, kept[:, None])
     return assemble(checked.positions, segments[kept], attributes, [default_surface(bool(attributes))])
-
-
-def _cloud(positions: Floats, colors: Floats | None, files: ModelFiles) -> list[Placement]:
-    # Depth cameras write NaN or infinity where they saw nothing, so it is no fault.
-    seen = np.flatnonzero(np.isfinite(positions).all(axis=1))
-    if unseen := len(positions) - len(seen):
-        log.info("%s: points with no finite position are left out: %s", files.path, f"{unseen:,}")
-    check_numbers(positions[seen], "a vertex")
-    attributes = {} if colors is None else {"colors": Attribute(colors)}
-    return assemble(positions, seen[:, None], attributes, [default_surface(bool(attributes))])

@@ -200,12 +200,14 @@ class GroupNode(ObjectNode):
 
 @node
 class ModelNode(ObjectNode):
-    """A glTF, GLB, OBJ, STL or PLY file, with its own origin and units."""
+    """A model file, such as a GLB, OBJ, STL, 3MF or FBX, with its own origin and units."""
 
     type = "model"
     file: Path = key(FILE, "The model file.")
     up: Literal["y", "z"] | None = key(
-        Choice(UP_AXES), "The file's upward axis: by default z for STL, otherwise y.", default=None
+        Choice(UP_AXES),
+        "The file's upward axis: by default z for STL, 3MF, STEP, AMF and XYZ, otherwise y.",
+        default=None,
     )
     animation: str | int | None = key(NAME_OR_INDEX, "The clip to play, by name or number.", default=None)
     variant: str | int | None = key(

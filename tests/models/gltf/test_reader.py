@@ -174,9 +174,7 @@ def many_copies(gltf):
 
 
 FAULTS = {
-    "not supported: 'EXT_meshopt_compression'": lambda g: g.update(
-        extensionsRequired=["EXT_meshopt_compression"]
-    ),
+    "not supported: 'EXT_unheard_of'": lambda g: g.update(extensionsRequired=["EXT_unheard_of"]),
     "version '1.0'": lambda g: g["asset"].update(version="1.0"),
     "form a cycle": lambda g: (g.add("nodes", children=[0]), g["nodes"][0].update(children=[1])),
     "two parents": lambda g: (g.add("nodes", children=[0]), g.add("nodes", children=[0])),

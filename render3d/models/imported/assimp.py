@@ -1,0 +1,207 @@
+"""Collada, 3DS, AMF and OFF, through Assimp. Call these only through `isolated`.
+
+Assimp picks its importer by the suffix that is given here, and none of these four opens another file.
+"""
+
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from render3d.models.checks import ModelError
+from render3d.models.imported.scene import (
+    PLAIN,
+    CornerValues,
+    ImportedMap,
+    ImportedMaterial,
+    ImportedMesh,
+    ImportedScene,
+)
+from render3d.models.parsing.text import utf8_text
+
+if TYPE_CHECKING:
+    from render3d.image.texture import Wrap
+
+_WRAPS: "dict[int, Wrap]" = {1: "clamp", 2: "mirror", 3: "clamp"}
+_COLOR, _EMISSIVE, _NORMALS, _OPACITY = 1, 4, 6, 8  # Assimp's types of texture
+_OTHER_MAPS = {2: "specular", 3: "ambient", 5: "bump", 7: "shininess", 9: "displacement", 10: "light"}
+_OTHER_MAPS |= {_OPACITY: "separate opacity", 11: "reflection"}
+_COLLADA_IGNORED = {
+    "channel": "animation",
+    "instance_light": "lights",
+    "skin": "the pose of skins",
+    "morph": "morph targets",
+    "lines": "lines",
+    "linestrips": "lines",
+    "spline": "splines",
+    "ph": "polygons with holes",
+}
+# The header of a 3DS track of positions, rotations or scales, with two keys or more.
+_TRACK_OF_KEYS = re.compile(rb"[\x20-\x22]\xb0...\0..\0{8}(?![\0\1]\0)..\0\0", re.DOTALL)
+_AMF_MILLIMETRES = {"millimeter": 1, "inch": 25.4, "feet": 304.8, "meter": 1000, "micron": 0.001}
+
+
+def parse_collada(data: bytes) -> ImportedScene:
+    root, scene = _xml(data), ImportedScene("Collada", "y")
+    scene.is_linear = "Blender" in root.findtext("asset/contributor/authoring_tool", "")
+    scene.ignored += [what for tag, what in _COLLADA_IGNORED.items() if root.find(f".//{tag}") is not None]
+    for parent in [*root.iter("mesh"), *root.iter("node"), *root.iter("polygons")]:
+        for child in list(parent):
+            if child.tag.startswith("instance_") and not child.get("url", "#").startswith("#"):
+                scene.ignored.append("parts in other files")
+                parent.remove(child)
+            elif child.tag in ("lines", "linestrips", "ph"):  # the binding refuses a file that has any
+                parent.remove(child)
+    for library in root.findall("library_animations") + root.findall("library_animation_clips"):
+        root.remove(library)
+    # For a file with no meshes, Assimp would make up a picture of its nodes.
+    if root.find(".//instance_geometry") is None and root.find(".//instance_controller") is None:
+        return scene
+    if root.find("library_images/image/data") is not None or root.find(".//init_from/hex") is not None:
+        scene.ignored.append("embedded images")
+    return _import(ElementTree.tostring(root), ".dae", scene)
+
+
+def parse_3ds(data: bytes) -> ImportedScene:
+    if int.from_bytes(data[2:6], "little") > len(data) and data.startswith(b"MM"):
+        raise ModelError("truncated: its header claims more bytes than it has")
+    scene = ImportedScene("3DS", "y", ignored=["animation"] if _TRACK_OF_KEYS.search(data) else [])
+    return _import(data, ".3ds", scene)
+
+
+def parse_amf(data: bytes) -> ImportedScene:
+    root, scene = _xml(data), ImportedScene("AMF", "z")
+    if (unit := root.attrib.pop("unit", "millimeter").lower()) not in _AMF_MILLIMETRES:
+        raise ModelError(f"the unit {unit!r:.40} is not one of {', '.join(_AMF_MILLIMETRES)}")
+    others = {"texture": "textures", "edge": "curved edges", "composite": "mixed materials"}
+    scene.ignored += [what for tag, what in others.items() if root.find(f".//{tag}") is not None]
+    _color_plain_volumes(root)
+    _import(ElementTree.tostring(root), ".amf", scene)
+    scene.matrices[0] = scene.matrices[0] * _AMF_MILLIMETRES[unit]
+    return scene
+
+
+def _color_plain_volumes(root: ElementTree.Element) -> None:
+    """Give the default grey to what has no colour, which Assimp would make black."""
+    colored = {each.get("id") for each in root.findall("material[color]")}
+    for part in root.findall("object"):
+        for volume in part.findall("mesh/volume") if part.find("color") is None else ():
+            if volume.find("color") is None and volume.get("materialid") not in colored:
+                color = ElementTree.SubElement(volume, "color")
+                for channel, value in zip("rgba", PLAIN, strict=True):
+                    ElementTree.SubElement(color, channel).text = str(value)
+
+
+def parse_off(data: bytes) -> ImportedScene:
+    text, scene = re.sub(rb"#[^\n]*", b"", utf8_text(data)).strip(), ImportedScene("OFF", "y")
+    text = re.sub(rb"\s*\n\s*", b"\n", text)
+    # Assimp would fill a file that is cut short with zeros.
+    if counts := re.match(rb"(?:[A-Z]*OFF\s*)?(\d+)\s+(\d+)[^\n]*", text):
+        claimed, held = int(counts[1]) + int(counts[2]), text.count(b"\n", counts.end())
+        if claimed > held:
+            raise ModelError(
+                f"truncated: the header claims {claimed:,} vertices and faces, but it has {held:,}"
+            )
+    _import(text + b"\n", ".off", scene)
+    last_face = text.rpartition(b"\n")[2].split()
+    if counts and int(counts[2]) and len(last_face) > int(last_face[0]) + 1:
+        node, mesh = scene.placed[0]
+        colors = _face_colors([line.split() for line in text.rsplit(b"\n", int(counts[2]))[1:]])
+        if colors and colors.choices is not None and len(colors.choices) == len(mesh.corners):
+            scene.placed[0] = node, replace(mesh, colors=colors)
+        else:
+            scene.ignored.append("the colours of faces")
+    return scene
+
+
+def _face_colors(faces: list[list[bytes]]) -> CornerValues | None:
+    """The colours that follow the corners of an OFF file's faces, which Assimp skips."""
+    counts = np.array([int(face[0]) for face in faces])
+    rows = [face[count + 1 :] for face, count in zip(faces, counts.tolist(), strict=True)]
+    if {len(row) for row in rows} not in ({3}, {4}):
+        return None
+    colors = np.array(rows, float)
+    choices = np.repeat(np.arange(len(rows)), 3 * np.maximum(counts - 2, 0))
+    return CornerValues(colors / 255 if colors.max() > 1 else colors, choices)
+
+
+def _xml(data: bytes) -> ElementTree.Element:
+    """The document, without namespaces. Assimp would take one that is cut short."""
+    root = ElementTree.fromstring(data.lstrip())
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def _import(data: bytes, suffix: str, scene: ImportedScene) -> ImportedScene:
+    import assimp_py
+
+    path = Path(f"model{suffix}")  # the binding reads only files
+    path.write_bytes(data)
+    try:
+        found = assimp_py.import_file(str(path), assimp_py.Process_Triangulate)
+    except RuntimeError as error:
+        raise ValueError(str(error).partition("': ")[2] or "it has no meshes") from None
+    except ValueError:
+        raise ValueError("it has faces with fewer than three corners") from None
+    meshes = [_mesh(mesh, found.materials[mesh.material_index], scene) for mesh in found.meshes]
+    pending = [(-1, found.root_node)]
+    while pending:
+        parent, node = pending.pop()
+        number = scene.add_node(parent, np.array(node.transformation)[:3])
+        scene.placed += [(number, meshes[index]) for index in node.mesh_indices or ()]
+        pending += [(number, child) for child in reversed(node.children)]
+    return scene
+
+
+def _mesh(mesh: Any, material: dict[str, Any], scene: ImportedScene) -> ImportedMesh:
+    def rows(view: memoryview | None) -> CornerValues | None:
+        return CornerValues(np.array(view).reshape(mesh.num_vertices, -1)) if view else None
+
+    corners, uvs = np.array(mesh.indices, np.int64), rows(mesh.texcoords and mesh.texcoords[0])
+    colors = rows(mesh.colors and mesh.colors[0])
+    return ImportedMesh(
+        np.array(mesh.vertices).reshape(-1, 3),
+        corners,
+        np.full(len(corners) // 3, 3),
+        [_material(material, scene)],
+        normals=rows(mesh.normals),
+        uvs=uvs and CornerValues(uvs.values[:, :2]) if uvs and uvs.values.shape[1] > 1 else None,
+        colors=colors,
+    )
+
+
+def _material(values: dict[str, Any], scene: ImportedScene) -> ImportedMaterial | None:
+    if values.get("NAME", "DefaultMaterial") in ("DefaultMaterial", "%%%DEFAULT"):
+        return None
+    names = {kind: files[0] for kind, files in values["TEXTURES"].items() if files}
+    if names.get(_OPACITY) == names.get(_COLOR):  # its alpha is used anyway
+        names.pop(_OPACITY, None)
+    scene.ignored += [f"{what} maps" for kind, what in _OTHER_MAPS.items() if kind in names]
+    if any(len(files) > 1 for files in values["TEXTURES"].values()):
+        scene.ignored.append("layered textures")
+    shininess = max(values.get("SHININESS", 0), 0) if any(values.get("COLOR_SPECULAR", ())[:3]) else 0
+    color_map, normal_map, emissive_map = (_map(names.get(k), values) for k in (_COLOR, _NORMALS, _EMISSIVE))
+    return ImportedMaterial(
+        values["NAME"],
+        tuple(values.get("COLOR_DIFFUSE", (1, 1, 1))[:3]),
+        values.get("OPACITY") or 1,  # exporters disagree on whether 0 is clear or solid
+        tuple(values.get("COLOR_EMISSIVE", (0, 0, 0))[:3]),
+        roughness=math.sqrt(math.sqrt(2 / (shininess + 2))),
+        color_map=color_map,
+        normal_map=normal_map,
+        emissive_map=emissive_map,
+    )
+
+
+def _map(name: str | None, values: dict[str, Any]) -> ImportedMap | None:
+    """The binding gives one set of options a material, which all its maps then follow."""
+    if not name or name.startswith("*"):  # embedded, which the binding cannot reach
+        return None
+    across, down = (_WRAPS.get(values.get(f"MAPPINGMODE_{axis}_BASE", 0), "repeat") for axis in "UV")
+    u, v, width, height, _ = values.get("UVTRANSFORM_BASE", (0, 0, 1, 1, 0))
+    return ImportedMap(name, wrap=(across, down), transform=(width, 0, u, 0, height, v))

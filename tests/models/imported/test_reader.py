@@ -1,0 +1,130 @@
+import numpy as np
+import pytest
+
+from render3d import AssetError
+from render3d.models.content import default_surface
+from tests.models.imported.writing import CORNERS, amf, collada, fbx, three_ds, threemf, threemf_object
+from tests.models.posing import posed
+from tests.models.writing import corners, png, zipped
+
+GREEN = png([[0, 255, 0]])
+# Moved by (1, 0, 3), halved, and turned so that Z becomes Y.
+PLACED = [[[0.5, 1.5, 0], [1, 1.5, 0], [0.5, 1.5, -1]]]
+FLIPPED_UVS = [[[0, 1], [1, 1], [0, 0]]]
+
+
+def color_map(model):
+    return next(surface.material.color_map for surface in model.surfaces if surface.material.color_map)
+
+
+def test_3mf_components_are_placed_in_millimetres(load):
+    turn = "0 1 0 -1 0 0 0 0 1 5 0 0"  # a quarter about Z, and 5 along X
+    pair = f'<components><component objectid="1"/><component objectid="1" transform="{turn}"/></components>'
+    item = '<item objectid="2" transform="1 0 0 0 1 0 0 0 1 0 0 7"/>'
+    model = load("a.3mf", threemf(f'{threemf_object(1)}<object id="2">{pair}</object>', item, "centimeter"))
+    expected = [[[0, 0, 70], [10, 0, 70], [0, 20, 70]], [[50, 0, 70], [50, 10, 70], [30, 0, 70]]]
+    assert np.allclose(corners(posed(model)), expected)
+    assert (model.up, model.ignored) == ("z", ())
+
+
+def test_3mf_has_materials_colours_and_textures(load):
+    resources = """<basematerials id="1"><base name="a" displaycolor="#000000"/>
+        <base name="blue" displaycolor="#0000BC80"/></basematerials>
+        <m:colorgroup id="2"><m:color color="#FF0000"/><m:color color="#00BC00"/></m:colorgroup>
+        <m:texture2d id="3" path="/3D/a.png" contenttype="image/png" tilestyleu="mirror" tilestylev="clamp"/>
+        <m:texture2dgroup id="4" texid="3"><m:tex2coord u="0.25" v="1"/></m:texture2dgroup>"""
+    resources += threemf_object(5, 'pid="1" pindex="1"')
+    resources += threemf_object(6, 'pid="2" pindex="0"', 'pid="2" p1="0" p2="1" p3="0" paint_color="4"')
+    resources += threemf_object(7, 'pid="4" pindex="0"')
+    model = load(
+        "a.3mf", threemf(resources, "".join(f'<item objectid="{n}"/>' for n in (5, 6, 7)), image=GREEN)
+    )
+    assert (model.surfaces[0].name, model.ignored) == ("blue", ("colours painted in a slicer",))
+    assert model.surfaces[0].color == pytest.approx((0, 0, 0.5, 0.5), abs=0.005)
+    colors = corners([each for each in posed(model) if each.meshes.colors is not None], "colors")[..., :3]
+    assert any(np.allclose(each, [[1, 0, 0], [0, 0.5, 0], [1, 0, 0]], atol=0.005) for each in colors)
+    assert color_map(model).wrap == ("mirror", "clamp")
+    assert color_map(model).texture.pixels.tolist() == [[[0, 255, 0, 255]]]
+
+
+def test_collada_is_placed_and_textured_and_says_what_it_leaves_out(load, tmp_path):
+    text = collada(
+        "maps/é%20a.png",
+        in_mesh='<lines count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1</p></lines>',
+        in_node='<instance_node url="other.dae#part"/>',
+        libraries='<library_animations><animation><channel source="#x" target="parent/t"/></animation>'
+        "</library_animations>",
+    )
+    model = load("a.DAE", text.encode("utf-16"), {"maps/é a.png": GREEN})
+    assert np.allclose(corners(posed(model)), PLACED)
+    assert np.array_equal(corners(posed(model), "uvs"), FLIPPED_UVS)
+    assert model.files == (tmp_path / "a.DAE", tmp_path / "maps/é a.png")
+    assert model.ignored == ("animation", "lines", "parts in other files")
+
+
+def test_fbx_is_placed_and_has_its_embedded_texture(load):
+    hidden = 'Model: 7, "Model::", "Mesh" { Properties70: { P: "Visibility", "Visibility", "", "A", 0 } }'
+    objects = f'{hidden}\nAnimationCurve: 8, "AnimCurve::", "" {{ KeyTime: *1 {{ a: 0 }}\n'
+    objects += "KeyValueFloat: *1 { a: 0 }\nKeyAttrFlags: *1 { a: 0 }\nKeyAttrDataFloat: *4 { a: 0,0,0,0 }\n"
+    objects += "KeyAttrRefCount: *1 { a: 1 } }"
+    model = load("a.fbx", fbx(embedded=GREEN, objects=objects, connections='C: "OO",7,0\nC: "OO",1,7'))
+    assert np.allclose(corners(posed(model)), PLACED)
+    assert np.array_equal(corners(posed(model), "uvs"), FLIPPED_UVS)
+    assert (model.surfaces[0].color, model.ignored) == ((1, 1, 1, 0.75), ("animation",))
+    assert color_map(model).texture.pixels.tolist() == [[[0, 255, 0, 255]]]
+    assert color_map(model).transform == (2, 0, 0, 0, 4, -3)  # the bottom left corner stays
+
+
+@pytest.mark.parametrize(("name", "write"), [("a.fbx", fbx), ("a.dae", collada)])
+def test_a_texture_outside_the_folder_is_not_read(load, name, write):
+    with pytest.raises(AssetError, match="lies outside"):
+        load(f"in/{name}", write("../a.png"), {"a.png": GREEN}, strict=True)
+
+
+def test_3ds_is_turned_upright(load):
+    model = load("a.3ds", three_ds())
+    assert np.allclose(corners(posed(model)), [[[0, 0, 0], [1, 0, 0], [0, 0, -2]]])
+    assert (model.surfaces[0].color, model.ignored) == ((1, 0, 0, 1), ())
+
+
+def test_amf_is_in_millimetres_and_grey_unless_it_has_colours(load):
+    plain = load("a.amf", amf())
+    assert np.allclose(corners(posed(plain)), [np.multiply(CORNERS, 25.4)])
+    assert np.allclose(corners(posed(plain), "colors"), default_surface(False).color, atol=0.01)
+    red = load("a.amf", zipped({"a.amf": amf("<color><r>1</r><g>0</g><b>0</b></color>")}))
+    assert np.array_equal(corners(posed(red), "colors"), [[[1, 0, 0, 1]] * 3])
+
+
+def test_off_has_polygons_and_their_colours(load):
+    text = "\ufeffOFF\r\n# a\r\n\r\n4 2 0\r\n0 0 0\r\n1 0 0 # b\r\n1 1 0\r\n0 1 0\r\n"
+    text += "4 0 1 2 3 255 0 0\r\n3 0 1 3 0 0 255"
+    colors = corners(posed(load("a.off", text)), "colors")
+    assert colors[:, 0, :3].tolist() == [[1, 0, 0], [1, 0, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.3mf", b"solid", "cannot unpack it"),
+        (
+            "a.3mf",
+            threemf(threemf_object(1), '<item objectid="9"/>'),
+            "cannot read it as 3MF|nothing to draw",
+        ),
+        ("a.fbx", fbx()[:500], "cannot read it as FBX"),
+        ("a.dae", collada()[:-20], "cannot read it as Collada: .* line"),
+        ("a.3ds", three_ds()[:-9], "truncated"),
+        ("a.off", "OFF\n900000000 1 0\n0 0 0\n", "truncated: the header claims"),
+    ],
+    ids=lambda value: value if len(value) == 5 else "",
+)
+def test_a_damaged_file_is_an_error_and_nothing_is_printed(load, capfd, name, content, message):
+    with pytest.raises(AssetError, match=message):
+        load(name, content)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_copies_count_toward_the_limit(load, monkeypatch):
+    monkeypatch.setattr("render3d.models.imported.conversion.MAX_MODEL_ELEMENTS", 2)
+    with pytest.raises(AssetError, match="3 triangles, lines and points are past the limit"):
+        load("a.3mf", threemf(threemf_object(1), '<item objectid="1"/>' * 3))

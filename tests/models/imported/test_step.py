@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from render3d import AssetError
+from tests.models.imported.writing import step, step_referring_to
+from tests.models.posing import posed
+from tests.models.writing import area_vectors, zipped
+
+
+def test_a_part_is_in_millimetres_with_its_colour(load, tmp_path, capfd):
+    model = load("a.zip", zipped({"a.STP": step()}), strict=True)
+    assert np.allclose(model.facts.bounds, [[0, 0, 0], [10, 20, 0]])
+    assert np.allclose(area_vectors(posed(model)).sum(axis=0), [0, 0, 100])
+    assert (model.up, model.files) == ("z", (tmp_path / "a.zip",))
+    assert (model.surfaces[0].color, model.surfaces[0].material.pbr.metallic) == ((1, 0, 0, 1), 0)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_file_that_it_names_is_not_opened(load, tmp_path):
+    with pytest.raises(AssetError, match="its parts are in other files"):
+        load("in/a.step", step_referring_to((tmp_path / "b.step").as_posix()), {"b.step": step()})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [(step()[:900], "truncated"), ("solid", "not a STEP file")], ids=["cut", "other"]
+)
+def test_a_damaged_file_is_an_error(load, text, message):
+    with pytest.raises(AssetError, match=message):
+        load("a.step", text)
+
+
+def test_without_the_extra_the_error_gives_the_command(load, monkeypatch):
+    monkeypatch.setattr("render3d.models.isolation.find_spec", lambda name: None)
+    with pytest.raises(AssetError, match=r'pip install "render3d\[step\]"'):
+        load("a.step", step())
