@@ -59,7 +59,7 @@ def test_a_sheet_shows_evenly_spaced_frames_with_labels(run):
 
 @pytest.fixture
 def noisy(run):
-    Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)).save("noise.png")
+    Image.fromarray(np.random.default_rng(0).integers(0, 200, (200, 200), np.uint8)).save("noise.png")
     scene = wall({"texture": "noise.png"}, size=[96, 72], duration=0.4, fps=30)
     scene["objects"][0] |= {"size": 2, "rotation": [0, 0, {"from": 0, "to": 90}]}
     save("a.json", scene)
