@@ -11,6 +11,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from render3d.geometry.mesh import MeshSet
+from render3d.geometry.transforms import transform_directions, transform_points
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.shading.material import Material
 
@@ -62,6 +63,18 @@ _Batch = TypeVar("_Batch", bound=Primitives)
 def cleared(batch: _Batch, which: Bools) -> _Batch:
     """With those items made transparent; the batch itself if there are none."""
     return replace(batch, color=batch.color * ~which[..., None]) if which.any() else batch
+
+
+def box_corners(batch: Primitives, which: Bools | slice = slice(None)) -> Floats:
+    """(n, 3): points whose box holds some items' meshes, lines or centres."""
+    if isinstance(batch, Discs):
+        return batch.center[which]
+    if isinstance(batch, Lines):
+        return np.concatenate([batch.start[which], batch.end[which]])
+    low, high = (each[batch.part[which]] for each in batch.meshes.bounds)
+    center = transform_points(batch.matrix[which], (low + high) / 2)
+    half = transform_directions(np.abs(batch.matrix[which]), (high - low) / 2)
+    return np.concatenate([center - half, center + half])
 
 
 def is_shadow_catcher(batch: Primitives) -> bool:

@@ -1,5 +1,6 @@
 """A scene at one moment: all that is needed to draw it, in world space and with no defaults left."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -67,6 +68,7 @@ class Ground:
     height: float  # along `up`
     reflection: float = 0.0
     fade: float = 1.0  # the height above it at which the reflection has faded away
+    lowest: float = -math.inf  # the height below which there is nothing
 
 
 @dataclass(frozen=True, eq=False)

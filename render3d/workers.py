@@ -86,9 +86,11 @@ def map_ahead(
 
 
 def in_parallel(function: Callable[[Item], object], items: Sequence[Item]) -> None:
-    """Run it on each item, a thread each. A lone item stays on this thread."""
+    """Run it on each item, a thread each. The first stays on this thread."""
     if len(items) == 1:
         function(items[0])
-    else:
-        with ThreadPoolExecutor(len(items)) as pool:
-            list(pool.map(function, items))
+        return
+    with ThreadPoolExecutor(len(items) - 1) as pool:
+        others = pool.map(function, items[1:])
+        function(items[0])
+        list(others)

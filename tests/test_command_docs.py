@@ -39,7 +39,11 @@ def test_commands(run, page):
         assert status == 0, f"{line}\n{error}"
 
 
-@pytest.mark.parametrize("code", blocks("python.md", "python"), ids=["tour", "dict", "errors"])
+@pytest.mark.parametrize(
+    "code",
+    [*blocks("python.md", "python"), *blocks("data.md", "python")],
+    ids=["tour", "dict", "arrays", "renderer", "errors", "data"],
+)
 def test_python(code):
     exec(code, {})  # the examples assert what they show
 

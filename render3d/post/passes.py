@@ -12,9 +12,9 @@ from render3d.world.scene import Scene
 def post_passes(scene: Scene) -> Iterator[PostPass]:
     """The passes that a scene needs, in the order in which they work on a frame."""
     if scene.ground and scene.ground.reflects and scene.raster == "depth":
-        from render3d.post.reflection import GroundReflection
+        from render3d.post.reflection import reflect_in_ground
 
-        yield GroundReflection(scene.ground.lowest)
+        yield reflect_in_ground
     if scene.foggy:
         from render3d.post.fog import fade_into_background
 

@@ -36,46 +36,39 @@ class Reflection(Record):
     strength: float
 
 
-class GroundReflection:
-    """The post pass. `lowest` is the height below which the scene never has anything."""
+def reflect_in_ground(request: FrameRequest, draw: Draw) -> Frame:
+    snapshot, ground, camera = request.snapshot, request.snapshot.ground, request.snapshot.camera
+    if ground is None or not ground.reflection or not _is_seen_from_above(ground, camera):
+        return draw(request)
+    mirrored = _mirrored(snapshot, ground)
+    planes: list[Plane] = ["nearest", "overexposure"] if _glows(snapshot) else ["nearest"]
+    image = draw(replace(request, snapshot=mirrored, planes=frozenset(planes), premultiplied=True))
+    background = _laid_over(snapshot.background, image, mirrored.camera, ground)
+    frame = draw(replace(request, snapshot=replace(snapshot, background=background)))
+    # So that a lens blurs the mirror image too.
+    if frame.nearest is not None and image.nearest is not None:
+        shows = (background.pixels != snapshot.background.pixels).view(np.int32)[..., 0] != 0
+        np.copyto(frame.nearest, image.nearest[::-1], where=shows & _is_ground(frame.nearest, camera, ground))
+    return frame
 
-    def __init__(self, lowest: float) -> None:
-        self._lowest = lowest
 
-    def __call__(self, request: FrameRequest, draw: Draw) -> Frame:
-        snapshot, ground, camera = request.snapshot, request.snapshot.ground, request.snapshot.camera
-        if ground is None or not ground.reflection or not _is_seen_from_above(ground, camera):
-            return draw(request)
-        mirrored = self._mirrored(snapshot, ground)
-        planes: list[Plane] = ["nearest", "overexposure"] if _glows(snapshot) else ["nearest"]
-        image = draw(replace(request, snapshot=mirrored, planes=frozenset(planes), premultiplied=True))
-        background = _laid_over(snapshot.background, image, mirrored.camera, ground)
-        frame = draw(replace(request, snapshot=replace(snapshot, background=background)))
-        # So that a lens blurs the mirror image too.
-        if frame.nearest is not None and image.nearest is not None:
-            shows = (background.pixels != snapshot.background.pixels).view(np.int32)[..., 0] != 0
-            np.copyto(
-                frame.nearest, image.nearest[::-1], where=shows & _is_ground(frame.nearest, camera, ground)
-            )
-        return frame
-
-    def _mirrored(self, snapshot: Snapshot, ground: Ground) -> Snapshot:
-        """Seen from below the ground. The camera is turned upside down, to stay right-handed."""
-        camera, up, fog = snapshot.camera, ground.up, snapshot.fog
-        position = camera.position - 2 * (dot(camera.position, up) - ground.height) * up
-        axes = (camera.axes - 2 * dot(camera.axes, up)[:, None] * up) * np.array([[1], [-1], [1]])
-        # The catcher does not show from below. With the same batches, both draws share their occlusion.
-        primitives = snapshot.primitives
-        if ground.height > self._lowest:
-            primitives = [
-                part
-                for batch in primitives
-                for part in ([batch] if is_shadow_catcher(batch) else above_ground(batch, ground))
-            ]
-        if fog is not None and fog.bottom_color is not None:
-            fog = replace(fog, color=fog.bottom_color, bottom_color=fog.color)
-        camera = replace(camera, position=position, axes=axes, shift=(camera.shift[0], -camera.shift[1]))
-        return replace(snapshot, camera=camera, primitives=primitives, fog=fog, background=_NOTHING)
+def _mirrored(snapshot: Snapshot, ground: Ground) -> Snapshot:
+    """Seen from below the ground. The camera is turned upside down, to stay right-handed."""
+    camera, up, fog = snapshot.camera, ground.up, snapshot.fog
+    position = camera.position - 2 * (dot(camera.position, up) - ground.height) * up
+    axes = (camera.axes - 2 * dot(camera.axes, up)[:, None] * up) * np.array([[1], [-1], [1]])
+    # The catcher does not show from below. With the same batches, both draws share their occlusion.
+    primitives = snapshot.primitives
+    if ground.height > ground.lowest:
+        primitives = [
+            part
+            for batch in primitives
+            for part in ([batch] if is_shadow_catcher(batch) else above_ground(batch, ground))
+        ]
+    if fog is not None and fog.bottom_color is not None:
+        fog = replace(fog, color=fog.bottom_color, bottom_color=fog.color)
+    camera = replace(camera, position=position, axes=axes, shift=(camera.shift[0], -camera.shift[1]))
+    return replace(snapshot, camera=camera, primitives=primitives, fog=fog, background=_NOTHING)
 
 
 def _glows(snapshot: Snapshot) -> bool:

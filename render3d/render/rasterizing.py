@@ -1,7 +1,10 @@
 """From a snapshot to a frame, through the pipeline and the scene's rasterizer."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from numpy.typing import NDArray
@@ -13,6 +16,8 @@ from render3d.pipeline.build import build_draw_list
 from render3d.pipeline.drawlist import DrawList
 from render3d.post.request import FrameRequest, PassOrder
 from render3d.world.scene import Scene
+
+_FACES_WORTH_A_THREAD = 50_000  # with more, the passes are found while the colour is drawn
 
 
 class Rasterizer:
@@ -32,11 +37,17 @@ class Rasterizer:
             from render3d.raster.depth import draw as depth
 
             draw_list = build_draw_list(snapshot, scratch, True, bool(order and "normal" in order.passes))
-            if order and order.result is None:
-                order.result = _draw_passes(order, draw_list, scratch)
-            frame = depth.rasterize(
-                draw_list, shot.samples, scratch, threads, request.premultiplied, request.planes
-            )
+            beside = threads > 1 and len(draw_list.triangles.faces) > _FACES_WORTH_A_THREAD
+            with ThreadPoolExecutor(1) if order and beside else nullcontext() as pool:
+                passes = None
+                if order and order.result is None:
+                    find = partial(_draw_passes, order, draw_list, scratch.child("passes"))
+                    passes = pool.submit(find).result if pool else find
+                frame = depth.rasterize(
+                    draw_list, shot.samples, scratch, threads, request.premultiplied, request.planes
+                )
+                if order and passes:
+                    order.result = passes()
         else:
             from render3d.raster.pillow import draw as pillow
 
@@ -74,4 +85,4 @@ class Rasterizer:
 def _draw_passes(order: PassOrder, draw_list: DrawList, scratch: Scratch) -> dict[str, NDArray[Any]]:
     from render3d.raster.depth.passes.draw import draw_passes
 
-    return draw_passes(draw_list, order.passes, order.ids, scratch.child("passes"))
+    return draw_passes(draw_list, order.passes, order.ids, scratch)

@@ -30,6 +30,8 @@ from render3d.world.scene import Scene
 # Past these, cores share frames, to bound the memory.
 MAX_PIXELS_UNDER_WAY = 2**27  # 16 frames of 4K
 MAX_TRIANGLES_UNDER_WAY = 50_000_000
+# Up to these, `render` saves the start of a thread, as no kernel keeps Ctrl-C waiting for long.
+_LIGHT_TRIANGLES, _LIGHT_PIXELS = 500_000, 1280 * 720
 
 # Renderers of one scene share these, so `render_frame` in a loop is as fast as one renderer.
 _rasterizers: WeakKeyDictionary[Scene, Rasterizer] = WeakKeyDictionary()
@@ -75,7 +77,8 @@ class Renderer:
                 shot.snapshot, rig=None if camera is None else shot.camera_rig(camera), poses=placed
             )
 
-        (frame,) = self._run([self._position_of(time)], view, lambda _, frame: frame, wanted)
+        is_light = self.scene.triangles <= _LIGHT_TRIANGLES and math.prod(self.size) <= _LIGHT_PIXELS
+        (frame,) = self._run([self._position_of(time)], view, lambda _, frame: frame, wanted, is_light)
         return replace(frame, nearest=None, overexposure=None)
 
     def draw(
@@ -115,6 +118,7 @@ class Renderer:
         view: Callable[[Scene], SnapshotAt],
         convert: Callable[[float, Frame], Converted],
         passes: frozenset[Pass] = frozenset(),
+        in_this_thread: bool = False,
     ) -> Generator[Converted, None, None]:
         """A frame a thread. Where there are fewer frames than cores, each is split by rows."""
         scene, history = self.scene, max(map(history_frames, self.scene.shots))
@@ -133,7 +137,7 @@ class Renderer:
             return [] if frame is None else [convert(step.place, frame)]
 
         steps = plan_steps(scene, positions, stage)
-        if self._in_this_thread and len(positions) == 1 and not history:
+        if (in_this_thread or self._in_this_thread) and len(positions) == 1 and not history:
             yield from chain.from_iterable(map(take, steps))
             return
         with _interruptible_pool(jobs) as pool, closing(map_ahead(pool, take, steps, 2 * jobs)) as results:

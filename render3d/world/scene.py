@@ -130,7 +130,7 @@ class Scene:
         if self.graph.context.assets.varying:
             objects = [with_pictures(batch, state.frame_time, camera) for batch in objects]
         bloom, blur = (min(max(each, 0.0), 1.0) for each in state.values[self._bloom_and_blur].tolist())
-        ground, *catcher = self.ground.at(state.values) if self.ground else (None,)
+        ground, *catcher = self.ground.at(state.values, objects if poses else ()) if self.ground else (None,)
         environment = self._environment.at(state.values, camera, rig.up, lights)
         exposure = self._environment.exposure(state.values)
         return Snapshot(

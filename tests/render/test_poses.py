@@ -41,6 +41,16 @@ def test_a_still_object_is_posed_before_and_after_it_is_drawn_as_written():
     )
 
 
+def test_an_object_posed_far_away_and_half_sunk_keeps_its_shadow_and_its_reflection():
+    far = np.eye(4)
+    far[:3, 3] = 40, -0.3, 0
+    scene = {"size": [64, 48], "background": "white", "ground": {"height": -0.5, "reflection": 0.5}}
+    scene["camera"] = {"position": [42, 2, 4], "look_at": [40, 0, 0]}
+    posed = Renderer(scene | {"objects": [{"type": "box", "name": "box"}]}).render(poses={"box": far})
+    expected = render_frame(scene | {"objects": [{"type": "box", "matrix": far}]})
+    assert np.abs(posed.color.astype(int) - expected).mean() < 0.5
+
+
 def test_entries_of_a_matrix_are_animated():
     matrix = np.eye(4).tolist()
     matrix[0][0], matrix[1][3] = {"from": 1, "to": 3}, {"expr": "t"}

@@ -1,8 +1,6 @@
 """Runs the kernels over one pass: bins its primitives, then draws its rows of tiles on some threads."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,6 +17,7 @@ from render3d.raster.depth.patterns import Offsets, pack_patterns
 from render3d.raster.depth.records.job import BinEntry, Job, Layer
 from render3d.raster.depth.records.tile import BINS_A_TILE, TILE_HEIGHT, TILE_WIDTH, Tile
 from render3d.raster.depth.visibility.binning import bin_faces, sort_bins
+from render3d.workers import in_parallel
 
 _MOST_BIN_ENTRIES = 2**23  # with more, rows are drawn in two halves, to bound the memory
 
@@ -64,14 +63,12 @@ def draw_pass(
     if threads == 1:
         _draw_rows(job, binners, draw_tiles, range(rows), scratch)
         return
-    shares = pairwise(rows * share // threads for share in range(threads + 1))
-    with ThreadPoolExecutor(threads) as pool:
-        tasks = [
-            pool.submit(_draw_rows, job.copy(), binners, draw_tiles, range(*share), scratch.child(index))
-            for index, share in enumerate(shares)
-        ]
-    for task in tasks:
-        task.result()
+
+    def draw_share(share: int) -> None:
+        own = range(rows * share // threads, rows * (share + 1) // threads)
+        _draw_rows(job.copy(), binners, draw_tiles, own, scratch.child(share))
+
+    in_parallel(draw_share, range(threads))
 
 
 def _draw_rows(

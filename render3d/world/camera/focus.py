@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from render3d.geometry.transforms import dot, length, transform_directions, transform_points
+from render3d.geometry.transforms import dot, length
 from render3d.numeric.arrays import Floats
-from render3d.primitives import Instances, Lines, Primitives
+from render3d.primitives import Discs, Primitives, box_corners
 from render3d.scene.hints import quoted, suggestion
 from render3d.scene.schema.camera import CameraNode
 from render3d.snapshot import Camera
@@ -67,15 +67,10 @@ class Focus:
 
 def _middle_of(drawn: Iterable[Primitives], orders: range, origin: Floats) -> Floats:
     """The centre of the box around an object's meshes and lines; its origin if it shows none."""
-    corners: list[Floats] = []
-    for batch in drawn:
-        own = (batch.order >= orders.start) & (batch.order < orders.stop)
-        if isinstance(batch, Lines):
-            corners += batch.start[own], batch.end[own]
-        elif isinstance(batch, Instances):
-            low, high = (each[batch.part[own]] for each in batch.meshes.bounds)
-            center = transform_points(batch.matrix[own], (low + high) / 2)
-            half = transform_directions(np.abs(batch.matrix[own]), (high - low) / 2)
-            corners += center - half, center + half
+    corners = [
+        box_corners(batch, (batch.order >= orders.start) & (batch.order < orders.stop))
+        for batch in drawn
+        if not isinstance(batch, Discs)
+    ]
     points = np.concatenate([np.zeros((0, 3)), *corners])
     return (points.min(axis=0) + points.max(axis=0)) / 2 if len(points) else origin

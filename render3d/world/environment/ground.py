@@ -1,5 +1,7 @@
 """The ground: an invisible plane beneath the objects, which catches their shadows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from render3d.geometry import shapes
@@ -7,7 +9,7 @@ from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import cross, dot
 from render3d.image.color import linear_rgba
 from render3d.numeric.arrays import Floats
-from render3d.primitives import Instances
+from render3d.primitives import Instances, Primitives, box_corners
 from render3d.scene.schema.root import GroundNode
 from render3d.shading.material import Material
 from render3d.snapshot import Ground
@@ -37,25 +39,33 @@ class GroundRig:
 
     def prepare(self, bounds: AnimatedBounds, camera: CameraRig) -> None:
         self._box, self._up = bounds.box, camera.up
-        self.lowest, self._highest = sorted(dot(np.array(self._box), self._up).tolist())  # of all objects
-        self._span = self.lowest, self._highest
+        lowest, highest = sorted(dot(np.array(self._box), self._up).tolist())  # of all objects
+        self._span = lowest, highest
         if self._height is None:
             self._span = resting_span(bounds, self._up, camera.at)
 
-    def at(self, values: Floats) -> tuple[Ground, Instances]:
-        """The plane, and a shadow catcher on it that is wide enough for all shadows."""
+    def at(self, values: Floats, posed: Sequence[Primitives] = ()) -> tuple[Ground, Instances]:
+        """The plane, and a shadow catcher on it that is wide enough for all shadows.
+
+        `posed` is what is drawn, if poses may have taken it outside the bounds found when loading.
+        """
         (low, high), up, (resting, top) = self._box, self._up, self._span
         height = resting if self._height is None else float(values[self._height])
+        extent = float((high - low).max())
+        if posed:
+            corners = np.concatenate([[low, high], *map(box_corners, posed)])
+            low, high = corners.min(axis=0), corners.max(axis=0)
+        lowest, highest = sorted(dot(np.array([low, high]), up).tolist())
         size, middle = high - low, (low + high) / 2
-        sides = size + 2 * _LONGEST_SHADOW * max(self._highest - height, 0) + 0.2 * size.max()
+        sides = size + 2 * _LONGEST_SHADOW * max(highest - height, 0) + 0.2 * extent
         across = np.abs(np.roll(up, -1))
         along = cross(up, across)
-        center = middle + up * (height - _GAP * size.max() - dot(middle, up))
+        center = middle + up * (height - _GAP * extent - dot(middle, up))
         matrix = np.stack([across * sides, along * sides, up * sides.max(), center], axis=1)
         color, (opacity, reflection) = np.clip(values[self._color], 0, 1), np.clip(values[self._shares], 0, 1)
         color[3] *= opacity
         catcher = Instances(
             self._plane, [_CATCHER], _ONLY, _ONLY, matrix[None], linear_rgba(color[None]), _ONLY
         )
-        fade = _FADE * max(top - height, _GAP * float(size.max()), 1e-30)
-        return Ground(up, height, float(reflection), fade), catcher
+        fade = _FADE * max(top - height, _GAP * extent, 1e-30)
+        return Ground(up, height, float(reflection), fade, lowest), catcher

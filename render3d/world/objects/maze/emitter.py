@@ -123,7 +123,8 @@ class Mazes(Emitter):
     def _headlight(self) -> tuple[AmbientNode, HeadlightNode]:
         """The lights of a walk. The headlight has a range only if the size of a cell is a known constant."""
         node = self._node_set.nodes[0]
-        plain = isinstance(node.cell, float) and node.scale == 1 and node in self._context.root.objects
+        plain = isinstance(node.cell, float) and node.scale == 1 and node.matrix is None
+        plain = plain and node in self._context.root.objects
         light_range = HEADLIGHT_RANGE * node.cell if plain and isinstance(node.cell, float) else None
         return AmbientNode(intensity=0.15), HeadlightNode(intensity=1.1, range=light_range)
 
