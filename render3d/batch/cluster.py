@@ -20,7 +20,7 @@ from render3d.batch.task import Task
 from render3d.errors import log
 from render3d.output.staging import as_write_error
 from render3d.output.writing import Convert, Progress, staged
-from render3d.render.renderer import Renderer
+from render3d.render.renderer import frame_source
 from render3d.scene import ENVIRONMENTS
 from render3d.world.scene import Scene
 
@@ -92,7 +92,7 @@ class _Dispatcher:
                 pending.job.source,
                 fixed[0],
             )
-            pending.write(Renderer(scene).draw, self._frame_progress)
+            pending.write(frame_source(scene).draw, self._frame_progress)
             return
         files = [path for path in scene.files if path.is_file()]
         request = _request(pending.job, files)

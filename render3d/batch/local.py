@@ -165,13 +165,13 @@ def _draw(
     scene: "Scene", threads: c_int, numbers: Sequence[int], convert: "Convert"
 ) -> Generator[Any, None, None]:
     """Start again on more threads whenever the job's share of the cores has doubled."""
-    from render3d.render.renderer import Renderer
+    from render3d.render.renderer import frame_source
 
     is_light = scene.triangles <= _LIGHT_TRIANGLES and math.prod(scene.size) <= _LIGHT_PIXELS
     done = 0
     while done < len(numbers):
         share = threads.value
-        renderer = Renderer(scene, jobs=share, in_this_thread=is_light)
+        renderer = frame_source(scene, jobs=share, in_this_thread=is_light)
         with closing(renderer.draw(numbers[done:], convert)) as frames:
             for payload in frames:
                 yield payload

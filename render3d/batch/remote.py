@@ -15,7 +15,7 @@ from render3d.output.targets import Target
 from render3d.output.writer import ClipSpec
 from render3d.output.writing import Convert, write_clip
 from render3d.process import disable_eager_trimming
-from render3d.render.renderer import Renderer
+from render3d.render.renderer import frame_source
 from render3d.world.loading import load_scene
 from render3d.world.options import Options
 from render3d.world.scene import Scene
@@ -54,7 +54,7 @@ def render_alone(
         scene = _load(request, contents)
     if scene is None or doubts or scene.missing or len(scene.files) > 1 or scene.animated:
         return None, []
-    clip = describe_clip(Renderer(scene), range(1))
+    clip = describe_clip(frame_source(scene), range(1))
     return _perform(scene, lambda scene: (clip, write_files(clip, targets, scene)))
 
 
@@ -65,14 +65,16 @@ def _perform(scene: Scene, work: Callable[[Scene], Any]) -> Outcome:
 
 
 def draw_range(numbers: Sequence[int], convert: Convert, scene: Scene) -> list[Any]:
-    return list(Renderer(scene, jobs=1).draw(numbers, convert))  # Dask gives each core a task of its own
+    return list(frame_source(scene, jobs=1).draw(numbers, convert))  # Dask gives each core a task of its own
 
 
 def write_files(clip: ClipSpec, targets: Sequence[Target], scene: Scene) -> list[bytes]:
     """The content of each target, none of which is a sequence."""
     with tempfile.TemporaryDirectory() as folder:
         here = [replace(target, path=Path(folder, target.path.name), label=target.name) for target in targets]
-        write_clip(replace(clip, inputs=(), jobs=1), here, Renderer(scene, jobs=1, in_this_thread=True).draw)
+        write_clip(
+            replace(clip, inputs=(), jobs=1), here, frame_source(scene, jobs=1, in_this_thread=True).draw
+        )
         return [target.path.read_bytes() for target in here]
 
 

@@ -21,7 +21,7 @@ from render3d.output.ownership import path_from
 from render3d.output.targets import Target
 from render3d.output.writer import ClipSpec
 from render3d.output.writing import Draw, Inspect, Progress, refuse_inputs, write_clip
-from render3d.render.renderer import Renderer
+from render3d.render.renderer import Renderer, frame_source
 from render3d.world.loading import load_scene
 from render3d.world.scene import Scene
 
@@ -49,7 +49,7 @@ class LoadedJob(NamedTuple):
 
 def load_here(job: Job, write_pending: Callable[[Scene, PendingOutputs], None]) -> LoadedJob:
     scene = load_scene(job.source, job.options)
-    source = Renderer(scene)
+    source = frame_source(scene)
     clip = describe_clip(source, frame_numbers(source, job.frames))
 
     def write(pending: PendingOutputs) -> None:
@@ -60,7 +60,9 @@ def load_here(job: Job, write_pending: Callable[[Scene, PendingOutputs], None]) 
         ):
             from render3d.render.overview import poster_frame
 
-            pending = replace(pending, clip=replace(pending.clip, poster=poster_frame(source, clip.numbers)))
+            pending = replace(
+                pending, clip=replace(pending.clip, poster=poster_frame(Renderer(scene), clip.numbers))
+            )
         write_pending(scene, pending)
 
     return LoadedJob(clip, scene.animated, write, scene.missing)

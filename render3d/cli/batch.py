@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from render3d.cli.console import counted, say, show_notices
-from render3d.cli.options import frame_options, jobs_option, scene_options
+from render3d.cli.options import frame_options, jobs_option, scene_options, views_option
 from render3d.cli.progress import Progress
 from render3d.errors import OutputError, Render3dError
 from render3d.output.targets import PICTURE_FORMATS, format_named
@@ -84,6 +84,7 @@ def _shard(text: str) -> tuple[int, int]:
 @click.option("--shard", type=_shard, metavar="I/N", help="Do only share I of N, counted from 1.")
 @click.option("--scheduler", metavar="ADDRESS", help="Draw on this Dask cluster.")
 @frame_options
+@views_option
 @scene_options
 @jobs_option
 def batch(

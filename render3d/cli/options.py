@@ -58,6 +58,14 @@ def byte_count(text: str) -> int:
     return count
 
 
+def _views(text: str) -> tuple[str, ...]:
+    names = [word.strip() for word in text.lower().split(",")]
+    for name in names:
+        if name not in VIEWS:
+            raise ValueError(f"{name!r} is not a view; choose from {', '.join(VIEWS)}")
+    return tuple(dict.fromkeys(names))
+
+
 def _word(*words: str) -> click.Choice[str]:
     return click.Choice(words, case_sensitive=False)
 
@@ -89,6 +97,11 @@ _SCENE_OPTIONS = (
     ),
 )
 
+# `scene_options` gathers this one too, for the commands that take it.
+views_option = click.option(
+    "--views", type=_views, metavar="LIST", help="Several labelled views in one picture, as in front,top,iso."
+)
+
 jobs_option = click.option(
     "--jobs",
     "-j",
@@ -104,6 +117,8 @@ def scene_options(command: Command) -> Command:
     @functools.wraps(command)
     def gather(**given: Any) -> Any:
         chosen = {field.name: given.pop(field.name) for field in fields(Options) if field.name in given}
+        if chosen.get("view") and chosen.get("views"):
+            raise click.UsageError("give either --view or --views")
         return command(options=Options(**chosen), **given)
 
     for option in reversed(_SCENE_OPTIONS):

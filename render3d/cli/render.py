@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from render3d.cli.console import counted, say
-from render3d.cli.options import byte_count, frame_options, jobs_option, scene_options
+from render3d.cli.options import byte_count, frame_options, jobs_option, scene_options, views_option
 from render3d.cli.progress import Progress
 from render3d.limits import MAX_SHEET_FRAMES
 from render3d.output.targets import FORMATS, Target, parse_target
@@ -29,6 +29,7 @@ Examples:
   render3d render scene.yaml --sheet 12
   render3d render scene.yaml -o loop.gif --max-size 2MB
   render3d render part.stl -o part.png --view iso --background transparent
+  render3d render part.stl --views front,top,iso
   render3d render fox.glb --turntable 4 -o fox.mp4
 """
 
@@ -55,6 +56,7 @@ Examples:
     metavar="BYTES",
     help="The best GIF, WebP, MP4 or WebM that fits, as in 2MB.",
 )
+@views_option
 @scene_options
 @jobs_option
 @click.option("--force", is_flag=True, help="Replace even a file that is not an earlier render of INPUT.")
@@ -77,27 +79,31 @@ def render(
 
     from render3d.api import describe_clip, frame_numbers, write_frames
     from render3d.output.ownership import Owner, path_from
-    from render3d.render.renderer import Renderer
+    from render3d.render.renderer import frame_source
     from render3d.world.loading import load_scene
 
     def write(scene: "Scene") -> None:
         started = time.monotonic()
         is_video = scene.animated and not sheet and not isinstance(frames, int | Moment)
-        suffix, stem = "mp4" if is_video else "png", f"{scene.name}-sheet" if sheet else scene.name
+        suffix = "mp4" if is_video else "png"
+        stem = scene.name + ("-sheet" if sheet else "-views" if options.views else "")
         usual = Target(DEFAULT_FOLDER / f"{stem}.{suffix}", suffix, force=False)
         target = named_target or usual
         if _has_default_name(target.path, scene.name):
             target = replace(target, owner=Owner("render", path_from(DEFAULT_FOLDER, Path(source))))
         target = replace(target, force=target.force or force)
         _check_format(target, sheet, max_size)
-        renderer = Renderer(scene, jobs=jobs)
+        if options.views and FORMATS[target.format].passes:
+            raise click.UsageError("--views makes pictures; for the arrays of one side, give --view")
+        renderer = frame_source(scene, jobs=jobs)
         numbers = frame_numbers(renderer, frames, None if sheet else target)
         with Progress(target.path.name, "frames") as progress:
             if sheet:
-                from render3d.render.overview import Sheet, evenly_spaced
+                from render3d.render.overview import evenly_spaced
+                from render3d.render.sheets import FrameSheet
 
                 written = len(shown := evenly_spaced(numbers, sheet))
-                write_frames(Sheet(renderer, shown, progress), [target], range(1), jobs)
+                write_frames(FrameSheet(renderer, shown, progress), [target], range(1), jobs)
             elif max_size:
                 from render3d.output.fitting import write_fitted
 
@@ -117,8 +123,9 @@ def render(
 
 def _has_default_name(path: Path, name: str) -> bool:
     """Whether a render without `-o` may come to replace this file, which then needs a seal."""
+    endings = (".png", ".mp4", "-sheet.png", "-views.png", "-views.mp4")
     is_in_folder = os.path.realpath(path.parent) == os.path.realpath(DEFAULT_FOLDER)
-    return is_in_folder and path.name in (f"{name}.png", f"{name}.mp4", f"{name}-sheet.png")
+    return is_in_folder and path.name in (name + each for each in endings)
 
 
 def _check_format(target: Target, sheet: int | None, max_size: int | None) -> None:

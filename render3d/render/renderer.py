@@ -20,7 +20,7 @@ from render3d.post.passes import history_frames, with_post_passes
 from render3d.post.request import SnapshotAt
 from render3d.render.passes import checked_passes, with_data
 from render3d.render.rasterizing import Rasterizer
-from render3d.render.source import Converted
+from render3d.render.source import Converted, FrameSource
 from render3d.render.steps import Stage, Step, plan_steps
 from render3d.workers import core_count, map_ahead
 from render3d.world.loading import Source, load_scene
@@ -143,6 +143,16 @@ class Renderer:
         with _interruptible_pool(jobs) as pool, closing(map_ahead(pool, take, steps, 2 * jobs)) as results:
             for result in results:
                 yield from result
+
+
+def frame_source(scene: Scene, *, jobs: int | None = None, in_this_thread: bool = False) -> FrameSource:
+    """The scene's renderer or, if it was loaded with `views`, a sheet of those."""
+    renderer = partial(Renderer, jobs=jobs, in_this_thread=in_this_thread)
+    if not (views := scene.shots[0].graph.context.options.views):
+        return renderer(scene)
+    from render3d.render.sheets import ViewSheet
+
+    return ViewSheet({view: renderer(scene.seen_from(view)) for view in views})
 
 
 @contextmanager

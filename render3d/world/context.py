@@ -62,6 +62,8 @@ class Context:
         self.types: frozenset[str] = frozenset()  # of all the scene's objects but groups
 
         self.intrinsics_at_output_size = False  # as those of a camera given after loading are
+        self.lens_is_given = False  # by `with_camera`, and so it holds even in an orthographic view
+
         self.timeline = self.new_timeline()
         self.bound: list[Ints] = []  # what each call of `bind_each` gave
         self.triangles = self._vertices = 0
@@ -75,9 +77,17 @@ class Context:
         given = other.document.root.camera or CameraNode()
         camera = (self.root.camera or CameraNode()).overlaid(given, keys)
         other.document.root = other.root = replace(self.root, camera=camera)
+        other.lens_is_given = any((given.fov, given.focal_length, given.intrinsics))
         other.intrinsics_at_output_size = given.intrinsics is not None
         if any(getattr(given, name) is not None for name in PLACING_KEYS):
             other.options = replace(self.options, view=None, turntable=None)
+        other.timeline, other.bound = self.new_timeline(), []
+        return other
+
+    def with_view(self, view: str) -> "Context":
+        """A copy for binding the camera of a named view."""
+        other = copy.copy(self)
+        other.options = replace(self.options, view=view)
         other.timeline, other.bound = self.new_timeline(), []
         return other
 

@@ -33,6 +33,8 @@ def load_scene(source: Source, options: Options = _NO_OPTIONS) -> Scene:
     path = None if isinstance(source, Mapping) else Path(source)
     try:
         _check_options(options)
+        if options.views:
+            options = replace(options, view=options.views[0])
         if path is not None:
             assets.record(path)
         if path is not None and path.suffix.lower() in MODEL_SUFFIXES:

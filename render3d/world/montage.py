@@ -1,5 +1,6 @@
 """A scene of shots, which are played in turn."""
 
+import copy
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -75,6 +76,11 @@ class Montage(Scene):
             Playing(self._shots[number - 1], position - before.start, None),
             Playing(shot, position - start, (transition, (position - start) / (before.stop - start))),
         ]
+
+    def seen_from(self, view: str) -> Scene:
+        other = copy.copy(self)
+        other._shots = tuple(shot.seen_from(view) for shot in self._shots)
+        return other
 
     def camera_rig(self, keys: Mapping[str, Any]) -> CameraRig:
         raise Render3dError(f"{self.name}: a camera belongs to one of the scene's shots")

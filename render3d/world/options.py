@@ -8,7 +8,7 @@ from typing import TypeAlias
 from render3d.models.reading import Strictness
 from render3d.scene import ENVIRONMENTS
 
-# Where the camera stands for each named view: azimuth and elevation, in degrees.
+# Where the camera stands for each view: azimuth and elevation, in degrees. All but iso are orthographic.
 VIEWS = {
     "front": (0.0, 0.0),
     "back": (180.0, 0.0),
@@ -42,6 +42,7 @@ class Options:
     params: tuple[tuple[str, object], ...] = ()  # one row of a batch's table
     turntable: float | None = None  # seconds for one turn
     view: str | None = None  # a key of VIEWS
+    views: tuple[str, ...] | None = None  # several of them, for a sheet
     up: str | None = None  # "y" or "z": the axis that points up in model files
     animation: str | None = None  # a clip's name or number
     variant: str | None = None  # the name or number of a set of a model's materials

@@ -1,5 +1,6 @@
 """A scene that is ready to draw."""
 
+import copy
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -99,12 +100,20 @@ class Scene:
         rig = choose_camera(self.graph, self._hints, context)
         context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
         context.document.raise_problems()
-        rig.prepare(self._bounds)
+        rig.prepare(self.bounds)
         return rig
 
+    def seen_from(self, view: str) -> "Scene":
+        """The scene as if it had been loaded with this view in place of another. They share all else."""
+        rig = choose_camera(self.graph, self._hints, self.graph.context.with_view(view))
+        rig.prepare(self.bounds)
+        other = copy.copy(self)
+        other._camera = rig
+        return other
+
     @cached_property
-    def _bounds(self) -> AnimatedBounds:
-        """Kept only once a second camera asks, since it holds copies of the meshes."""
+    def bounds(self) -> AnimatedBounds:
+        """Kept only once it is asked for after loading, since it holds copies of the meshes."""
         return AnimatedBounds(self.graph)
 
     def snapshot(

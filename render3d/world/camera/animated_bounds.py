@@ -47,6 +47,13 @@ class AnimatedBounds:
         return self._box(self.some_frames(len(self.frames)))
 
     @property
+    def is_empty(self) -> bool:
+        """Whether nothing is ever visible, so that the box is only a stand-in."""
+        return not (
+            self.graph.fixed_extent or any(map(self._changing_extent, self.some_frames(len(self.frames))))
+        )
+
+    @property
     def middle(self) -> Floats:
         """About the centre of the box, from fewer frames: it only serves as the camera's pivot."""
         low, high = self._box(self.some_frames(_PIVOT_FRAMES)) if self.graph.changes else self.box

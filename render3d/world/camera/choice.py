@@ -43,7 +43,9 @@ def choose_camera(graph: SceneGraph, hints: Hints, context: Context) -> CameraRi
     if not _keys(node, *LENS_KEYS) and not (written and _keys(written, *PLACING_KEYS)):
         node = replace(node, **_keys(suggested, *LENS_KEYS))
     viewpoint = viewpoint or _carried_camera(node, graph, context)
-    return CameraRig(node, viewpoint, Focus(node, graph, context), context)
+    keeps_lens = context.lens_is_given or (written is not None and written.ortho is not None)
+    is_side = context.options.view not in (None, "iso") and not keeps_lens
+    return CameraRig(node, viewpoint, Focus(node, graph, context), context, is_side)
 
 
 def _keys(node: CameraNode, *names: str) -> dict[str, Any]:

@@ -67,6 +67,14 @@ def three_quarter_view(support: Callable[[Floats], Floats]) -> tuple[float, floa
     return float(azimuth), float(elevation)
 
 
+def side_zoom(box: Floats, size: tuple[int, int], turning: bool) -> float:
+    """The pixels a unit at which a box this large fits the frame from all sides, even `turning` about Y."""
+    x, y, z = box.tolist()
+    if turning:
+        x = z = float(length(np.array([x, 0, z])))
+    return FILL / (max(max(x, z) / size[0], max(y, z) / size[1]) or 1 / size[1])
+
+
 def probes(slopes: tuple[float, float]) -> Floats:
     """The directions, in the camera's own axes, in which `fit` needs the body's support function.
 

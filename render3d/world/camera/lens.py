@@ -39,6 +39,7 @@ class Lens:
         if (intrinsics := given.pop("intrinsics")) is not None:
             given |= {name: getattr(intrinsics, name) for name in _INTRINSICS}
         self.slots = {name: context.bind(value, 1) for name, value in given.items() if value is not None}
+        self.parallel_zoom: float | None = None  # if set, an orthographic view at this zoom replaces the keys
         self._intrinsics_size, self._intrinsics_scale = context.root.size, context.pixel_scale
         if context.intrinsics_at_output_size:
             self._intrinsics_size, self._intrinsics_scale = context.size, 1.0
@@ -50,6 +51,8 @@ class Lens:
             for name in ("near", "far") if own_lens else ("near", "far", "fov", "ortho"):
                 if value := getattr(pose, name):
                     keys.setdefault(name, max(value, _SMALLEST_LENGTH))
+        if self.parallel_zoom is not None:
+            return Optics(self.parallel_zoom, True, keys.get("near"), keys.get("far"))
         if "fx" in keys:
             return self._calibrated(values, keys.get("near"), keys.get("far"))
         if "ortho" in keys:

@@ -26,6 +26,7 @@ from render3d.world.camera.framing import (
     fit,
     orbit_axes,
     probes,
+    side_zoom,
     three_quarter_view,
     to_world,
 )
@@ -44,8 +45,11 @@ _POLES = ((0, 0, -90), (0, 0, 0), (90, 0, 0), (0, 0, 90), (0, 0, 180), (-90, 0, 
 
 
 class CameraRig:
-    def __init__(self, node: CameraNode, viewpoint: Viewpoint | None, focus: Focus, context: Context) -> None:
-        self.focus = focus
+    def __init__(
+        self, node: CameraNode, viewpoint: Viewpoint | None, focus: Focus, context: Context, is_side: bool
+    ) -> None:
+        """A camera that `is_side` is orthographic, at the scale that holds the objects from all six sides."""
+        self.focus, self._is_side = focus, is_side
         self._context, self._viewpoint = context, viewpoint
         orbit = node.orbit or OrbitNode()
         self._lens = Lens(
@@ -81,6 +85,11 @@ class CameraRig:
         has_target = "look_at" in given or ("position" in given and "direction" not in given)
         if not has_target and (context.options.turntable if self._placed else turns or "distance" in given):
             self._pivot = bounds.middle
+        if self._is_side:
+            low, high = bounds.box
+            self._lens.parallel_zoom = side_zoom(
+                high - low, context.size, context.options.turntable is not None
+            )
         if not self._placed:
             if "direction" not in given and not {"azimuth", "elevation"} <= given:
                 frames = bounds.some_frames(_VIEW_FRAMES)
@@ -170,8 +179,8 @@ class CameraRig:
         views = self._views(frames if moves or context.options.turntable else [0])
         support = bounds.support(probes(slopes), frames, views[:, None])
         near = max(each.near or 0.0 for each in optics)
-        # An orthographic eye cuts off the ground behind it, and the shadows there.
-        clearance = 1.0 if optics[0].orthographic and context.root.ground else CLEARANCE
+        # An orthographic eye cuts off the ground behind it, and the shadows there, and is a harsh headlight.
+        clearance = 1.0 if self._is_side or (optics[0].orthographic and context.root.ground) else CLEARANCE
         self._offset = fit(support, slopes, near, "look_at" not in self._slots, clearance)
 
     def _views(self, frames: Sequence[int]) -> Floats:

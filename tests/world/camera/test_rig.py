@@ -50,9 +50,10 @@ def test_an_orbit_goes_round_look_at_or_the_middle_of_the_objects():
     ("view", "forward"),
     [("front", [0, 0, -1]), ("left", [1, 0, 0]), ("top", [0, -1, 0]), ("iso", [-(3**-0.5)] * 3)],
 )
-def test_a_named_view_replaces_the_place_and_keeps_the_lens(view, forward):
+def test_a_named_view_replaces_the_place_and_only_iso_keeps_the_lens(view, forward):
     camera = camera_of(Options(view=view), position=[1, 2, 3], look_at=[0, 2, 0], focal_length=80)
-    assert camera.axes[2] == approx(forward) and camera.zoom == 80
+    assert camera.axes[2] == approx(forward)
+    assert camera.zoom == 80 if view == "iso" else camera.orthographic
 
 
 def test_a_turntable_takes_a_placed_camera_once_round():
