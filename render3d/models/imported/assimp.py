@@ -1,11 +1,12 @@
-"""Collada, 3DS, AMF and OFF, through Assimp. Call these only through `isolated`.
+"""Collada, 3DS and OFF, through Assimp. Call these only through `isolated`.
 
-Assimp picks its importer by the suffix that is given here, and none of these four opens another file.
+Assimp picks its importer by the suffix that it is given. None that is used here opens another file.
 """
 
 import math
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
@@ -14,7 +15,6 @@ import numpy as np
 
 from render3d.models.checks import ModelError
 from render3d.models.imported.scene import (
-    PLAIN,
     CornerValues,
     ImportedMap,
     ImportedMaterial,
@@ -41,12 +41,11 @@ _COLLADA_IGNORED = {
     "ph": "polygons with holes",
 }
 # The header of a 3DS track of positions, rotations or scales, with two keys or more.
-_TRACK_OF_KEYS = re.compile(rb"[\x20-\x22]\xb0...\0..\0{8}(?![\0\1]\0)..\0\0", re.DOTALL)
-_AMF_MILLIMETRES = {"millimeter": 1, "inch": 25.4, "feet": 304.8, "meter": 1000, "micron": 0.001}
+_TRACK_OF_KEYS = re.compile(rb"[\x20-\x22]\xb0...\0..\0{4}..\0\0(?![\0\1]\0)..\0\0", re.DOTALL)
 
 
 def parse_collada(data: bytes) -> ImportedScene:
-    root, scene = _xml(data), ImportedScene("Collada", "y")
+    root, scene = read_xml(data), ImportedScene("Collada", "y")
     scene.is_linear = "Blender" in root.findtext("asset/contributor/authoring_tool", "")
     scene.ignored += [what for tag, what in _COLLADA_IGNORED.items() if root.find(f".//{tag}") is not None]
     for parent in [*root.iter("mesh"), *root.iter("node"), *root.iter("polygons")]:
@@ -71,29 +70,6 @@ def parse_3ds(data: bytes) -> ImportedScene:
         raise ModelError("truncated: its header claims more bytes than it has")
     scene = ImportedScene("3DS", "y", ignored=["animation"] if _TRACK_OF_KEYS.search(data) else [])
     return _import(data, ".3ds", scene)
-
-
-def parse_amf(data: bytes) -> ImportedScene:
-    root, scene = _xml(data), ImportedScene("AMF", "z")
-    if (unit := root.attrib.pop("unit", "millimeter").lower()) not in _AMF_MILLIMETRES:
-        raise ModelError(f"the unit {unit!r:.40} is not one of {', '.join(_AMF_MILLIMETRES)}")
-    others = {"texture": "textures", "edge": "curved edges", "composite": "mixed materials"}
-    scene.ignored += [what for tag, what in others.items() if root.find(f".//{tag}") is not None]
-    _color_plain_volumes(root)
-    _import(ElementTree.tostring(root), ".amf", scene)
-    scene.matrices[0] = scene.matrices[0] * _AMF_MILLIMETRES[unit]
-    return scene
-
-
-def _color_plain_volumes(root: ElementTree.Element) -> None:
-    """Give the default grey to what has no colour, which Assimp would make black."""
-    colored = {each.get("id") for each in root.findall("material[color]")}
-    for part in root.findall("object"):
-        for volume in part.findall("mesh/volume") if part.find("color") is None else ():
-            if volume.find("color") is None and volume.get("materialid") not in colored:
-                color = ElementTree.SubElement(volume, "color")
-                for channel, value in zip("rgba", PLAIN, strict=True):
-                    ElementTree.SubElement(color, channel).text = str(value)
 
 
 def parse_off(data: bytes) -> ImportedScene:
@@ -129,7 +105,7 @@ def _face_colors(faces: list[list[bytes]]) -> CornerValues | None:
     return CornerValues(colors / 255 if colors.max() > 1 else colors, choices)
 
 
-def _xml(data: bytes) -> ElementTree.Element:
+def read_xml(data: bytes) -> ElementTree.Element:
     """The document, without namespaces. Assimp would take one that is cut short."""
     root = ElementTree.fromstring(data.lstrip())
     for element in root.iter():
@@ -149,11 +125,12 @@ def _import(data: bytes, suffix: str, scene: ImportedScene) -> ImportedScene:
     except ValueError:
         raise ValueError("it has faces with fewer than three corners") from None
     meshes = [_mesh(mesh, found.materials[mesh.material_index], scene) for mesh in found.meshes]
+    whole = cache(lambda *numbers: _joined([meshes[number] for number in numbers]))
     pending = [(-1, found.root_node)]
     while pending:
         parent, node = pending.pop()
         number = scene.add_node(parent, np.array(node.transformation)[:3])
-        scene.placed += [(number, meshes[index]) for index in node.mesh_indices or ()]
+        scene.placed += [(number, whole(*node.mesh_indices))] if node.mesh_indices else []
         pending += [(number, child) for child in reversed(node.children)]
     return scene
 
@@ -163,15 +140,42 @@ def _mesh(mesh: Any, material: dict[str, Any], scene: ImportedScene) -> Imported
         return CornerValues(np.array(view).reshape(mesh.num_vertices, -1)) if view else None
 
     corners, uvs = np.array(mesh.indices, np.int64), rows(mesh.texcoords and mesh.texcoords[0])
-    colors = rows(mesh.colors and mesh.colors[0])
+    uvs = CornerValues(uvs.values[:, :2]) if uvs and uvs.values.shape[1] > 1 else None
     return ImportedMesh(
         np.array(mesh.vertices).reshape(-1, 3),
         corners,
         np.full(len(corners) // 3, 3),
         [_material(material, scene)],
         normals=rows(mesh.normals),
-        uvs=uvs and CornerValues(uvs.values[:, :2]) if uvs and uvs.values.shape[1] > 1 else None,
-        colors=colors,
+        uvs=uvs,
+        colors=rows(mesh.colors and mesh.colors[0]),
+    )
+
+
+def _joined(pieces: list[ImportedMesh]) -> ImportedMesh:
+    """A node's mesh, which Assimp splits by material. Whole, it has no seams, and backs meet their fronts."""
+
+    def joined(name: str, *blank: float) -> CornerValues | None:
+        given = [getattr(piece, name) for piece in pieces]
+        if not any(given):
+            return None
+        blanks = (np.tile(np.array(blank, np.float32), (len(piece.positions), 1)) for piece in pieces)
+        return CornerValues(
+            np.concatenate([a.values if a else b for a, b in zip(given, blanks, strict=True)])
+        )
+
+    starts = np.cumsum([0, *(len(piece.positions) for piece in pieces[:-1])])
+    materials = list(dict.fromkeys(piece.materials[0] for piece in pieces))
+    numbers = {material: number for number, material in enumerate(materials)}
+    return ImportedMesh(
+        np.concatenate([piece.positions for piece in pieces]),
+        np.concatenate([piece.corners + start for piece, start in zip(pieces, starts, strict=True)]),
+        np.concatenate([piece.counts for piece in pieces]),
+        materials,
+        np.repeat([numbers[piece.materials[0]] for piece in pieces], [len(piece.counts) for piece in pieces]),
+        joined("normals", 0, 0, 0),
+        joined("uvs", 0, 0),
+        joined("colors", 1, 1, 1, 1),
     )
 
 

@@ -1,12 +1,12 @@
 """An ImportedScene, checked and in the renderer's terms."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from render3d.image.texture import Texture, TextureMap
+from render3d.geometry.winding import paired_sides
+from render3d.image.texture import TextureMap
 from render3d.limits import MAX_MODEL_ELEMENTS, MAX_MODEL_PARTS
 from render3d.models.checks import check_count, check_indices, check_numbers
 from render3d.models.content import Content, Placement, SurfaceMaterial, default_surface, unit_normals
@@ -14,6 +14,7 @@ from render3d.models.files import ModelFiles
 from render3d.models.imported.scene import ImportedMap, ImportedMaterial, ImportedMesh, ImportedScene
 from render3d.models.parsing.assembly import Attribute, assemble, flipped_uvs, linear_colors, smooth_normals
 from render3d.models.parsing.polygons import triangulate
+from render3d.models.parsing.repairs import Vertices, facing_normals
 from render3d.models.posing.rig import REST_NODE, Rig
 from render3d.numeric.arrays import Floats, Ints
 from render3d.shading.material import Material, Pbr
@@ -41,36 +42,42 @@ class _Converter:
         self._surface = cache(self._build_surface)
 
     def parts(self, mesh: ImportedMesh) -> list[Placement]:
-        positions = check_numbers(mesh.positions, "a vertex")
-        check_indices(mesh.corners, len(positions), "a face")
-        parts = self._assemble(mesh, *triangulate(positions, mesh.corners, mesh.counts))
+        vertices = Vertices(mesh.positions, self._files)
+        mesh = replace(mesh, positions=vertices.positions)
+        check_indices(mesh.corners, len(mesh.positions), "a face")
+        sound = vertices.sound(mesh.corners, mesh.counts)
+        groups = [triangulate(mesh.positions, mesh.corners, mesh.counts)]
         for width in (2, 1):
             if len(polygons := np.flatnonzero(mesh.counts == width)):
                 starts = (np.cumsum(mesh.counts) - mesh.counts)[polygons]
-                parts += self._assemble(mesh, starts[:, None] + np.arange(width), polygons)
-        return parts
+                groups.append((starts[:, None] + np.arange(width), polygons))
+        if sound is not None:
+            groups = [(corners[sound[polygons]], polygons[sound[polygons]]) for corners, polygons in groups]
+        return [part for group in groups if len(group[0]) for part in self._assemble(mesh, *group)]
 
     def _assemble(self, mesh: ImportedMesh, corners: Ints, polygons: Ints) -> list[Placement]:
         """Shapes for the faces with these `corners`, which came from these `polygons`."""
-        if not len(corners):
-            return []
-        faces, attributes = mesh.corners[corners], {}
-        conversions: dict[str, Callable[[Floats], Floats]] = {"colors": self._colors}
+
+        def attribute(values: Floats, choices: Ints | None) -> Attribute:
+            if choices is None:
+                return Attribute(values)
+            return Attribute.merging_equal(values, check_indices(choices[corners], len(values), "a corner"))
+
+        faces, attributes, sides = mesh.corners[corners], {}, None
+        if mesh.colors:
+            attributes["colors"] = attribute(self._colors(mesh.colors.values), mesh.colors.choices)
         if faces.shape[1] == 3:
-            conversions |= {
-                "normals": unit_normals,
-                "uvs": lambda uvs: check_numbers(flipped_uvs(uvs), "a UV"),
-            }
-        for name, convert in conversions.items():
-            if (given := getattr(mesh, name)) and (name != "normals" or given.values.any()):
-                values = convert(given.values)
-                if given.choices is None:
-                    attributes[name] = Attribute(values)
-                else:
-                    choices = check_indices(given.choices[corners], len(values), f"a face's {name}")
-                    attributes[name] = Attribute.merging_equal(values, choices)
-        if faces.shape[1] == 3 and "normals" not in attributes:
-            attributes["normals"] = smooth_normals(mesh.positions, faces)
+            if (sides := paired_sides(mesh.positions, mesh.corners, mesh.counts)) is not None:
+                sides = sides[polygons]
+            if mesh.uvs:
+                attributes["uvs"] = attribute(
+                    check_numbers(flipped_uvs(mesh.uvs.values), "a UV"), mesh.uvs.choices
+                )
+            if mesh.normals and mesh.normals.values.any():
+                own = attribute(unit_normals(mesh.normals.values), mesh.normals.choices)
+                attributes["normals"] = facing_normals(mesh.positions, faces, own)
+            else:
+                attributes["normals"] = smooth_normals(mesh.positions, faces, sides)
         used, chosen = np.zeros(1, int), None
         if mesh.material_of_polygon is not None:
             used, chosen = np.unique(mesh.material_of_polygon[polygons], return_inverse=True)
@@ -81,7 +88,7 @@ class _Converter:
             self._surface(each, "uvs" in attributes) if each else default_surface("colors" in attributes)
             for each in materials
         ]
-        return assemble(mesh.positions, faces, attributes, surfaces, chosen)
+        return assemble(mesh.positions, faces, attributes, surfaces, chosen, sides)
 
     def _colors(self, stored: Floats) -> Floats:
         # An alpha that is zero throughout was never filled in.
@@ -116,7 +123,6 @@ class _Converter:
         return SurfaceMaterial(source.name, material, (*color, opacity))
 
     def _map(self, source: ImportedMap, stored: bool) -> TextureMap | None:
-        texture: Texture | None
         if source.data:
             texture = self._files.decode(source.data, f"texture {source.name!r}", upright=True, stored=stored)
         else:

@@ -4,7 +4,7 @@ from render3d.models.archives import ZipContents, is_content
 from render3d.models.checks import ModelError
 from render3d.models.content import Content
 from render3d.models.files import ModelFiles
-from render3d.models.imported import assimp, fbx, threemf
+from render3d.models.imported import amf, assimp, fbx, threemf
 from render3d.models.imported.conversion import as_content
 from render3d.models.isolation import isolated
 
@@ -39,4 +39,4 @@ def read_amf(files: ModelFiles) -> Content:
         if len(names) != 1:
             raise ModelError(f"a zipped AMF should hold one file, not {len(names):,}")
         data = contents.read(names[0])
-    return as_content(isolated("AMF", len(data), assimp.parse_amf, data), files)
+    return as_content(isolated("AMF", len(data), amf.parse, data), files)

@@ -3,7 +3,7 @@ import pytest
 
 from render3d import AssetError
 from render3d.models.content import default_surface
-from tests.models.imported.writing import CORNERS, amf, collada, fbx, three_ds, threemf, threemf_object
+from tests.models.imported.writing import amf, collada, fbx, three_ds, threemf, threemf_object
 from tests.models.posing import posed
 from tests.models.writing import corners, png, zipped
 
@@ -62,6 +62,13 @@ def test_collada_is_placed_and_textured_and_says_what_it_leaves_out(load, tmp_pa
     assert model.ignored == ("animation", "lines", "parts in other files")
 
 
+def test_a_collada_face_with_its_own_back_shows_only_its_front(load):
+    back = '<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 2 1</p></triangles>'
+    model = load("a.dae", collada(in_mesh=back), {"a.png": GREEN})
+    assert model.facts.triangles == 2
+    assert not any(surface.material.double_sided for surface in model.surfaces)
+
+
 def test_fbx_is_placed_and_has_its_embedded_texture(load):
     hidden = 'Model: 7, "Model::", "Mesh" { Properties70: { P: "Visibility", "Visibility", "", "A", 0 } }'
     objects = f'{hidden}\nAnimationCurve: 8, "AnimCurve::", "" {{ KeyTime: *1 {{ a: 0 }}\n'
@@ -87,12 +94,22 @@ def test_3ds_is_turned_upright(load):
     assert (model.surfaces[0].color, model.ignored) == ((1, 0, 0, 1), ())
 
 
-def test_amf_is_in_millimetres_and_grey_unless_it_has_colours(load):
-    plain = load("a.amf", amf())
-    assert np.allclose(corners(posed(plain)), [np.multiply(CORNERS, 25.4)])
-    assert np.allclose(corners(posed(plain), "colors"), default_surface(False).color, atol=0.01)
-    red = load("a.amf", zipped({"a.amf": amf("<color><r>1</r><g>0</g><b>0</b></color>")}))
-    assert np.array_equal(corners(posed(red), "colors"), [[[1, 0, 0, 1]] * 3])
+def test_3ds_says_that_it_leaves_animation_out(load):
+    assert load("a.3ds", three_ds(keys=2)).ignored == ("animation",)
+
+
+def test_an_amf_constellation_is_placed_in_millimetres(load):
+    instance = '<instance objectid="1"><deltax>5</deltax><rx>90</rx><rz>90</rz></instance>'
+    model = load("a.amf", amf(others=f'<constellation id="2">{instance}</constellation>'))
+    assert np.allclose(corners(posed(model)) / 25.4, [[[5, 0, 0], [5, 1, 0], [5, 0, 2]]])
+    assert model.surfaces == (default_surface(False),)
+
+
+def test_each_volume_of_a_zipped_amf_has_its_colour(load):
+    red, blue = (f"<color><r>{r}</r><g>0</g><b>{1 - r}</b></color>" for r in (1, 0))
+    text = amf([f'materialid="7">{red}', 'materialid="7">', ">"], f'<material id="7">{blue}</material>')
+    colors = corners(posed(load("a.amf", zipped({"a.amf": text}))), "colors")[:, 0]
+    assert np.allclose(colors, [[1, 0, 0, 1], [0, 0, 1, 1], default_surface(False).color], atol=0.01)
 
 
 def test_off_has_polygons_and_their_colours(load):

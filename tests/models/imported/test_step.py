@@ -1,8 +1,10 @@
+import os
+
 import numpy as np
 import pytest
 
 from render3d import AssetError
-from tests.models.imported.writing import step, step_referring_to
+from tests.models.imported.writing import step, step_referring_to, step_with_document
 from tests.models.posing import posed
 from tests.models.writing import area_vectors, zipped
 
@@ -16,9 +18,13 @@ def test_a_part_is_in_millimetres_with_its_colour(load, tmp_path, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
 def test_a_file_that_it_names_is_not_opened(load, tmp_path):
+    os.mkfifo(pipe := tmp_path / "b.step")  # opening it would wait until the limit on time
     with pytest.raises(AssetError, match="its parts are in other files"):
-        load("in/a.step", step_referring_to((tmp_path / "b.step").as_posix()), {"b.step": step()})
+        load("a.step", step_referring_to(pipe))
+    model = load("a.step", step_with_document(pipe))
+    assert (model.facts.triangles, model.ignored) == (1, ("the other files that it refers to",))
 
 
 @pytest.mark.parametrize(

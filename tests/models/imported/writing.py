@@ -124,7 +124,7 @@ Connections: {{
 """
 
 
-def three_ds():
+def three_ds(keys=1):
     def chunk(kind, *parts):
         return struct.pack("<HI", kind, 6 + sum(map(len, parts))) + b"".join(parts)
 
@@ -133,15 +133,23 @@ def three_ds():
         0x4120, struct.pack("<5H", 1, 0, 1, 2, 0), chunk(0x4130, b"paint\0", struct.pack("<2H", 1, 0))
     )
     material = chunk(0xAFFF, chunk(0xA000, b"paint\0"), chunk(0xA020, chunk(0x0011, bytes([255, 0, 0]))))
-    return chunk(0x4D4D, chunk(0x3D3D, material, chunk(0x4000, b"part\0", chunk(0x4100, vertices, faces))))
+    part = chunk(0x4000, b"part\0", chunk(0x4100, vertices, faces))
+    track = (struct.pack("<IH3f", frame, 0, frame, 0, 0) for frame in range(keys))
+    moves = chunk(0xB020, struct.pack("<H3I", 0, 0, 300, keys), *track)
+    node = chunk(0xB002, chunk(0xB010, b"part\0", struct.pack("<2Hh", 0, 0, -1)), moves)
+    return chunk(0x4D4D, chunk(0x3D3D, material, part), chunk(0xB000, node))
 
 
-def amf(color=""):
+def amf(volumes=(">",), others=""):
+    """Each of `volumes` is what follows "<volume", before its triangle."""
+    faces = "".join(
+        f"<volume {v}<triangle><v1>0</v1><v2>1</v2><v3>2</v3></triangle></volume>" for v in volumes
+    )
     vertices = "".join(
         f"<vertex><coordinates><x>{x}</x><y>{y}</y><z>{z}</z></coordinates></vertex>" for x, y, z in CORNERS
     )
     return f"""<?xml version="1.0"?><amf unit="inch"><object id="1"><mesh><vertices>{vertices}</vertices>
-    <volume>{color}<triangle><v1>0</v1><v2>1</v2><v3>2</v3></triangle></volume></mesh></object></amf>"""
+    {faces}</mesh></object>{others}</amf>"""
 
 
 def step(more=""):
@@ -169,6 +177,12 @@ DATA;
 ENDSEC;
 END-ISO-10303-21;
 """
+
+
+def step_with_document(name):
+    """A part with a document, as AP203 refers to another file."""
+    text = step(f"#40=DOCUMENT_TYPE('');#41=DOCUMENT('a','{name}','',#40);")
+    return text.replace("DEFINITION('','',#4,#5)", "DEFINITION_WITH_ASSOCIATED_DOCUMENTS('','',#4,#5,(#41))")
 
 
 def step_referring_to(name):
