@@ -39,8 +39,9 @@ def _distance(first: Snapshot, second: Snapshot, close: bool) -> float:
         or (one.position != other.position).any()
         or (one.axes != other.axes).any()
     )
-    # What passes just outside the frame may throw its shadow into it.
-    window = np.array(first.size)[:, None] * (1.0 if first.ground or _shadows(first) else 0.5)
+    # What passes just outside the frame may throw its reflection or its shadow into it.
+    wide = np.array(first.size, np.float64)[:, None]
+    window = wide if first.ground and first.ground.reflection else wide / 2
     farthest = max([_backdrop_distance(first, second), *_shadow_distances(first, second)])
     matched = len(first.primitives) == len(second.primitives)
     for before, after in zip(
@@ -50,8 +51,11 @@ def _distance(first: Snapshot, second: Snapshot, close: bool) -> float:
             after = before
         if view_moves or after is not before:
             start, end, item = _points(before, after, first)
+            ways = _on_screen(one, start, other, end, window)
+            if first.ground or _shadows(first):  # the camera's own motion moves no shadow
+                ways = np.fmax(ways, _on_screen(one, start, one, end, wide))
             # What is faint shows no steps, such as a star that fades as it passes the eye.
-            ways = _on_screen(one, start, other, end, window) * np.minimum(2 * before.color[item, 3], 1)
+            ways = ways * np.minimum(2 * before.color[item, 3], 1)
             farthest = max(farthest, float(np.fmax.reduce(ways, initial=0)))
     return farthest
 
