@@ -167,7 +167,9 @@ def write_frames(
     """Returns how many of `numbers` the targets took."""
     clip = describe_clip(source, numbers, jobs)
     draw: Callable[..., Any] = source.draw
-    if isinstance(source, Renderer) and all(FORMATS[target.format].passes for target in targets):
+    if any(FORMATS[target.format].passes for target in targets):
+        if not isinstance(source, Renderer):
+            raise Render3dError(f"{targets[0].path}: a sheet has no one camera or depth; name a .png or .jpg")
         draw = source.draw_data
     return write_clip(clip, targets, draw, progress)
 

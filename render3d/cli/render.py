@@ -129,7 +129,7 @@ def _has_default_name(path: Path, name: str) -> bool:
 
 
 def _check_format(target: Target, sheet: int | None, max_size: int | None) -> None:
-    if sheet and (not target.holds_one_frame or FORMATS[target.format].passes):
+    if sheet and not target.holds_one_frame:
         raise click.UsageError("--sheet makes one picture; give -o a name such as sheet.png or sheet.jpg")
     if max_size and target.format not in ("gif", "webp", "mp4", "webm"):
         raise click.UsageError("--max-size fits a .gif, .webp, .mp4 or .webm file; name one with -o")

@@ -99,10 +99,11 @@ def _around_model(path: Path, options: Options, assets: Assets) -> Document:
     if options.variant is not None:
         model.find_variant(options.variant)
     if options.overrides:
-        node = {"type": "model", "file": str(path).replace("${", "$${")}  # no param is meant
+        file = str(path).replace("${", "$${")  # no param is meant
+        node = {"type": "model", "name": path.stem, "file": file}
         document = _read_document({"objects": [node]}, replace(options, params=()))
     else:
-        document = Document(SceneNode(objects=(ModelNode(file=path),)))
+        document = Document(SceneNode(objects=(ModelNode(name=path.stem, file=path),)))
     if options.size and not any(each.lstrip().startswith("size") for each in options.overrides):
         # A model has no shape of its own to keep in view.
         (width, height), own_height = options.size, document.root.size[1]

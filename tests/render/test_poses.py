@@ -77,6 +77,17 @@ def test_size_scales_a_scenes_intrinsics_but_not_a_calls():
     renderer = Renderer(render3d.load_scene(written, size=(128, 96)))
     assert np.allclose(renderer.render().intrinsics, [[120, 0, 40.5], [0, 100, 60.5], [0, 0, 1]])
     assert np.allclose(renderer.render(camera={"intrinsics": K}).intrinsics, K)
+    tall = Renderer(render3d.load_scene(written, size=(64, 100)))  # 26 more rows above and below
+    assert np.allclose(tall.render().intrinsics, [[60, 0, 20], [0, 50, 56], [0, 0, 1]])
+
+
+def test_a_model_file_is_posed_by_its_own_name(tmp_path):
+    (file := tmp_path / "part.obj").write_text("v -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n")
+    back = np.eye(4)
+    back[2, 3] = -2
+    renderer = Renderer(render3d.load_scene(file, size=(9, 9)))
+    frame = renderer.render(camera={"position": [0, 0, 3]}, poses={"part": back}, passes=["depth", "id"])
+    assert (frame.depth[4, 4], frame.names[frame.id[4, 4]]) == (pytest.approx(5), "part")
 
 
 def stage(size, cx, cy, fx=150, **keys):
@@ -95,6 +106,7 @@ def stage(size, cx, cy, fx=150, **keys):
 LOOKS = [
     {"lights": [{"type": "sun", "direction": [-1, -2, 1], "shadows": True}], "fog": {"start": 3, "end": 9}},
     {"ground": {"reflection": 0.8}, "background": "environment"},
+    {"raster": "pillow", "lights": [{"type": "point", "position": [2, 3, 2]}]},
 ]
 
 

@@ -151,7 +151,7 @@ def test_a_dict_may_hold_tuples_arrays_and_paths():
         "material": {"texture": Path(__file__)},
     }
     scene = load_document({"fps": Fraction(25, 2), "objects": (mesh,)}).root
-    assert scene.objects[0].vertices == ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+    assert scene.objects[0].vertices.tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
     assert scene.objects[0].faces == ((0, 1, 2),)
     assert (scene.objects[0].material.texture, scene.fps) == (Path(__file__), 12.5)
 
