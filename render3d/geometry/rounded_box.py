@@ -6,7 +6,7 @@ from render3d.geometry import shapes
 from render3d.geometry.grids import grid_faces
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import cross, normalized
-from render3d.numeric.arrays import Floats
+from render3d.numeric.arrays import Floats, Ints
 from render3d.numeric.portable import sincos
 
 _SMALLEST_SHARE = 1e-12
@@ -21,6 +21,12 @@ def corner_shares(sizes: Floats, radii: Floats) -> Floats:
     radii = np.minimum(radii, np.sort(sizes, axis=1)[:, 1] / 2)[:, None]
     shares: Floats = np.minimum(radii / np.maximum(sizes, 1e-100), 0.5)
     return shares
+
+
+def slab_axes(sizes: Floats, radii: Floats) -> Ints:
+    """The axis across each box that is all rim between two broad faces, and -1 for any other box."""
+    thickness, width, _ = np.sort(sizes, axis=1).T
+    return np.where((2 * radii >= thickness) & (thickness < width), sizes.argmin(axis=1), -1)
 
 
 class RoundedCube:
@@ -41,13 +47,17 @@ class RoundedCube:
         self._corner = np.ascontiguousarray(on_sides(half).T)[:, None]
         self._direction = np.ascontiguousarray(normalized(on_sides(slope)).T)[:, None]
         self._uv_axes = np.stack([right, -up]).reshape(2, 6, 3)
+        self._outwards = cross(right, up).reshape(6, 3)
         per_side = len(slope) ** 2
         faces = grid_faces(len(slope), len(slope))
         self._faces = np.concatenate([faces + side * per_side for side in range(6)])
         self.vertices, self.triangles = 6 * per_side, len(self._faces)
 
-    def meshes(self, shares: Floats) -> MeshSet:
-        """A part for each row of `corner_shares`. A texture lies on each side as on a sharp box."""
+    def meshes(self, shares: Floats, slabs: Ints) -> MeshSet:
+        """A part for each row of `corner_shares` and `slab_axes`.
+
+        A texture lies on each side as on a sharp box. On a slab, each broad face's goes on over the rim.
+        """
         count, share = len(shares), np.ascontiguousarray(shares.T)[..., None]
         positions = (self._direction - self._corner) * share
         positions += self._corner / 2
@@ -58,4 +68,10 @@ class RoundedCube:
         uvs = np.empty((2, *by_side.shape[1:]), np.float32)
         for row, side, axis in np.argwhere(self._uv_axes):
             uvs[row, :, side] = 0.5 + self._uv_axes[row, side, axis] * by_side[axis, :, side]
+        for side, axis in np.argwhere(self._outwards):
+            if len(parts := np.flatnonzero(slabs == axis)):
+                half = np.ix_(parts, self._corner[axis, 0] == self._outwards[side, axis])
+                for row, along in np.argwhere(self._uv_axes[:, side]):
+                    spread = 0.5 + self._uv_axes[row, side, along] * positions[along][half]
+                    uvs[row].reshape(count, -1)[half] = spread
         return MeshSet.alike(positions, self._faces, normals, uvs)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from render3d import Renderer
 from render3d.render.rasterizing import Rasterizer
@@ -89,6 +90,12 @@ def test_only_a_fade_under_way_costs_a_drawing(drawings, time, level, count):
 def test_overlays_fade_with_their_group():
     label = {"type": "text", "text": "I", "overlay": [0.5, 0.5], "size": 40}
     assert [draw(group(each, label))[..., 0].max() for each in (0, 0.5, 1)] == [0, 128, 255]
+
+
+def test_a_corner_logo_fades_with_its_group(tmp_path):
+    Image.new("RGB", (4, 4), "white").save(tmp_path / "logo.png")
+    logo = {"type": "sprite", "image": str(tmp_path / "logo.png"), "overlay": [0.5, 0.5], "size": 10}
+    assert [draw(group(each, logo))[..., 0].max() for each in (0, 0.5, 1)] == [0, 128, 255]
 
 
 def test_a_streak_fades_with_its_group():

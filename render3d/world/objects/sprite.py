@@ -126,7 +126,7 @@ class Sprites(Emitter):
             context.size,
         )
         if overlay := sprite_overlay(material.color_map.texture, state.frame_time, placement):
-            yield overlay
+            yield replace(overlay, order=int(self._node_set.order[row]))
 
     def _cards(self, state: SceneState) -> tuple[list[Material], Ints, Floats, Floats]:
         """The materials, and for each row which of them it has, its position and its size."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from render3d.geometry.mesh import MeshSet
-from render3d.geometry.rounded_box import RoundedCube, corner_shares
-from render3d.numeric.arrays import Floats
+from render3d.geometry.rounded_box import RoundedCube, corner_shares, slab_axes
+from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Instances
 from render3d.scene.schema.objects import BoxNode
 from render3d.snapshot import Camera
@@ -35,12 +35,13 @@ class RoundedBoxes(ViewIndependentEmitter):
         varies = np.asarray(context.timeline.varies(self._slots).any(axis=1) & (context.frame_count > 1))
         # Boxes whose sizes have the same slots are alike at all times.
         identity = np.where(varies[:, None], self._slots, -1.0)
-        identity[~varies, :3] = self._shares(values[self._slots[~varies]])
+        shares, slabs = self._shapes(values[self._slots[~varies]])
+        identity[~varies] = np.column_stack([shares, -2 - slabs])  # no slot is negative
         _, first, part = np.unique(identity, axis=0, return_index=True, return_inverse=True)
         self._part, self._part_slots = part.reshape(-1), self._slots[first]
         context.add_vertices(self._node_set.nodes[0], len(first) * self._cube.vertices)
         if not varies.any():
-            self._fixed = self._cube.meshes(self._shares(values[self._part_slots]))
+            self._fixed = self._cube.meshes(*self._shapes(values[self._part_slots]))
 
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
         yield self._placed(state, self._cube)
@@ -50,13 +51,13 @@ class RoundedBoxes(ViewIndependentEmitter):
 
     def _placed(self, state: SceneState, cube: RoundedCube) -> Instances:
         node_set, values = self._node_set, state.values
-        meshes = self._fixed or cube.meshes(self._shares(values[self._part_slots]))
+        meshes = self._fixed or cube.meshes(*self._shapes(values[self._part_slots]))
         matrix, size = node_set.matrices(state), np.maximum(values[self._slots[:, :3].T], 0)
         return self._material_table.instances(
             state, meshes, self._part, matrix, node_set.order, node_set.visible(state), size
         )
 
     @staticmethod
-    def _shares(numbers: Floats) -> Floats:
-        numbers = np.maximum(numbers, 0)
-        return np.rint(corner_shares(numbers[:, :3], numbers[:, 3]) * _SHARE_STEPS) / _SHARE_STEPS
+    def _shapes(numbers: Floats) -> tuple[Floats, Ints]:
+        sizes, radii = np.maximum(numbers[:, :3], 0), np.maximum(numbers[:, 3], 0)
+        return np.rint(corner_shares(sizes, radii) * _SHARE_STEPS) / _SHARE_STEPS, slab_axes(sizes, radii)

@@ -54,6 +54,14 @@ def test_a_texture_lies_upright_and_evenly_on_the_front():
     assert meshes.uvs.T[front] == approx(0.5 + points[front, :2] / [2, -4], abs=1e-6)
 
 
+@pytest.mark.parametrize("radius", [0.05, 0.3, 9])
+def test_a_slabs_rim_continues_the_pictures_of_its_broad_faces(radius):
+    points, _, meshes = box_of([2, 4, 0.1], radius)
+    for facing in (1, -1):
+        half = np.unique(meshes.faces[facing * points[meshes.faces, 2].sum(axis=1) > 1e-9])
+        assert meshes.uvs.T[half] == approx(0.5 + points[half, :2] / [2 * facing, -4], abs=1e-6)
+
+
 def test_an_animated_size_keeps_the_radius():
     points, _, _ = box_of([1, {"from": 0, "to": 8}, 1], {"from": 0, "to": 0.2}, duration=1, frame=15)
     offset = points - np.clip(points, [-0.4, -1.9, -0.4], [0.4, 1.9, 0.4])
