@@ -18,6 +18,11 @@ FOLLOWED = [
         'mean "size"',
         "objects: [{type: text, text: a, size: 2}]",
     ),
+    (
+        "objects: [{type: surface, point: '[x, y, 0]'}]",
+        "u and v",
+        "objects: [{type: surface, point: '[u, v, 0]'}]",
+    ),
     ("objects: [{type: sun}]", "list of lights", "lights: [{type: sun}]"),
     ("background: a.png", "{image: FILE}", "background: {image: a.png}"),
     ('exposure: "${a}"', '{expr: "name"}', 'exposure: {expr: "a"}'),

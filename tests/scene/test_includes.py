@@ -42,6 +42,11 @@ def test_it_is_a_group_of_the_other_scenes_objects(top, caplog):
     assert "takes its objects, not its background" in caplog.text
 
 
+def test_it_fades_as_a_group_does(top):
+    half = top("{type: include, file: parts/part.yaml, opacity: 0.5}", "background: black\n")
+    assert render_frame(half)[8, 12, :3].tolist() == [128, 0, 0]
+
+
 @pytest.mark.parametrize(
     ("text", "line", "path"),
     [

@@ -197,9 +197,8 @@ class _Compiler:
         if name in _CONSTANTS:
             return self._literal(_CONSTANTS[name])
         known = [*VARIABLES, *_CONSTANTS, *self._params.names]
-        hint = suggestion(
-            name, known, self._params.columns_hint or "use t, duration, i, count or a name from params"
-        )
+        usable = "use t, duration, i, count, a name from params or, on a surface or a curve, u and v"
+        hint = suggestion(name, known, self._params.columns_hint or usable)
         raise ValueError(f"unknown name {quoted(name)}; {f'write {name}(...)' if name in _ARITY else hint}")
 
     def _param(self, name: str, written: Any) -> _Term:

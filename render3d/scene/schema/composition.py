@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from render3d.limits import MAX_SHOTS
-from render3d.scene.schema.fields import FILE
-from render3d.scene.schema.kinds import Faults, ListOf, Nested, key, node
+from render3d.scene.schema.fields import FILE, FRACTION
+from render3d.scene.schema.kinds import Animated, Faults, ListOf, Nested, key, node
 from render3d.scene.schema.objects import GroupNode, ObjectNode
 from render3d.scene.schema.root import PARAMS, Param, SceneNode
+from render3d.scene.schema.values import Number
 
 
 @node
@@ -41,6 +42,7 @@ class IncludeNode(ObjectNode):
     type = "include"
     file: Path = key(FILE, "The scene file.")
     params: Mapping[str, Param] | None = key(PARAMS, "Values for that scene's params.", default=None)
+    opacity: Number | None = key(Animated(FRACTION), "Fades its objects as one picture.", default=None)
 
 
 @node

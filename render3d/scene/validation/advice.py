@@ -21,7 +21,7 @@ _OTHER_NAMES = {
         "objects": "children",
         "children": "objects",
     },
-    **{"image": "texture sprite", "video": "sprite", "texture": "image", "file": "scene image"},
+    **{"image": "texture sprite file", "video": "sprite", "texture": "image", "file": "scene image"},
     **{"ease-in": "in", "ease-out": "out", "ease-in-out": "in-out", "elastic": "spring", "easing": "ease"},
     **{"duration": "over", "loop": "repeat", "start": "delay", "delay": "start", "font_size": "size"},
     **{"glow": "bloom", "antialias": "samples", "sound": "audio", "music": "audio", "scenes": "shots"},
