@@ -38,7 +38,7 @@ def _unpacking() -> Iterator[None]:
     try:
         yield
     except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise ModelError(f"cannot unpack it: {error}") from None
+        raise ModelError(f"cannot unpack it: {str(error) or 'it is cut short'}") from None
 
 
 def gunzip(packed: bytes) -> bytes:

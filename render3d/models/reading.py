@@ -32,7 +32,7 @@ _READERS = {
     ".stp": "imported.step:read",
     ".amf": "imported.reader:read_amf",
     ".3ds": "imported.reader:read_3ds",
-    ".off": "imported.reader:read_off",
+    ".off": "off:read",
     ".xyz": "xyz:read",
 }
 MODEL_SUFFIXES = (*_READERS, ".gz", ".zip")

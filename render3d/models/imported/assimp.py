@@ -1,11 +1,10 @@
-"""Collada, 3DS and OFF, through Assimp. Call these only through `isolated`.
+"""Collada and 3DS, through Assimp. Call these only through `isolated`.
 
-Assimp picks its importer by the suffix that it is given. None that is used here opens another file.
+Assimp picks its importer by the suffix that it is given. Neither of these opens another file.
 """
 
 import math
 import re
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,13 +20,13 @@ from render3d.models.imported.scene import (
     ImportedMesh,
     ImportedScene,
 )
-from render3d.models.parsing.text import utf8_text
 
 if TYPE_CHECKING:
     from render3d.image.texture import Wrap
 
 _WRAPS: "dict[int, Wrap]" = {1: "clamp", 2: "mirror", 3: "clamp"}
 _COLOR, _EMISSIVE, _NORMALS, _OPACITY = 1, 4, 6, 8  # Assimp's types of texture
+_GLOSSY_SHADING, _CONSTANT_SHADING = (3, 4, 8), 9  # Phong, Blinn and Cook-Torrance; none
 _OTHER_MAPS = {2: "specular", 3: "ambient", 5: "bump", 7: "shininess", 9: "displacement", 10: "light"}
 _OTHER_MAPS |= {_OPACITY: "separate opacity", 11: "reflection"}
 _COLLADA_IGNORED = {
@@ -70,39 +69,6 @@ def parse_3ds(data: bytes) -> ImportedScene:
         raise ModelError("truncated: its header claims more bytes than it has")
     scene = ImportedScene("3DS", "y", ignored=["animation"] if _TRACK_OF_KEYS.search(data) else [])
     return _import(data, ".3ds", scene)
-
-
-def parse_off(data: bytes) -> ImportedScene:
-    text, scene = re.sub(rb"#[^\n]*", b"", utf8_text(data)).strip(), ImportedScene("OFF", "y")
-    text = re.sub(rb"\s*\n\s*", b"\n", text)
-    # Assimp would fill a file that is cut short with zeros.
-    if counts := re.match(rb"(?:[A-Z]*OFF\s*)?(\d+)\s+(\d+)[^\n]*", text):
-        claimed, held = int(counts[1]) + int(counts[2]), text.count(b"\n", counts.end())
-        if claimed > held:
-            raise ModelError(
-                f"truncated: the header claims {claimed:,} vertices and faces, but it has {held:,}"
-            )
-    _import(text + b"\n", ".off", scene)
-    last_face = text.rpartition(b"\n")[2].split()
-    if counts and int(counts[2]) and len(last_face) > int(last_face[0]) + 1:
-        node, mesh = scene.placed[0]
-        colors = _face_colors([line.split() for line in text.rsplit(b"\n", int(counts[2]))[1:]])
-        if colors and colors.choices is not None and len(colors.choices) == len(mesh.corners):
-            scene.placed[0] = node, replace(mesh, colors=colors)
-        else:
-            scene.ignored.append("the colours of faces")
-    return scene
-
-
-def _face_colors(faces: list[list[bytes]]) -> CornerValues | None:
-    """The colours that follow the corners of an OFF file's faces, which Assimp skips."""
-    counts = np.array([int(face[0]) for face in faces])
-    rows = [face[count + 1 :] for face, count in zip(faces, counts.tolist(), strict=True)]
-    if {len(row) for row in rows} not in ({3}, {4}):
-        return None
-    colors = np.array(rows, float)
-    choices = np.repeat(np.arange(len(rows)), 3 * np.maximum(counts - 2, 0))
-    return CornerValues(colors / 255 if colors.max() > 1 else colors, choices)
 
 
 def read_xml(data: bytes) -> ElementTree.Element:
@@ -188,13 +154,17 @@ def _material(values: dict[str, Any], scene: ImportedScene) -> ImportedMaterial 
     scene.ignored += [f"{what} maps" for kind, what in _OTHER_MAPS.items() if kind in names]
     if any(len(files) > 1 for files in values["TEXTURES"].values()):
         scene.ignored.append("layered textures")
-    shininess = max(values.get("SHININESS", 0), 0) if any(values.get("COLOR_SPECULAR", ())[:3]) else 0
+    shading = values.get("SHADING_MODEL")
+    is_glossy = shading in _GLOSSY_SHADING and any(values.get("COLOR_SPECULAR", ())[:3])
+    shininess = max(values.get("SHININESS", 0), 0) if is_glossy else 0
+    emissive = tuple(values.get("COLOR_EMISSIVE", (0, 0, 0))[:3])
+    only_glows = shading == _CONSTANT_SHADING and (any(emissive) or _EMISSIVE in names)
     color_map, normal_map, emissive_map = (_map(names.get(k), values) for k in (_COLOR, _NORMALS, _EMISSIVE))
     return ImportedMaterial(
         values["NAME"],
-        tuple(values.get("COLOR_DIFFUSE", (1, 1, 1))[:3]),
+        (0, 0, 0) if only_glows else tuple(values.get("COLOR_DIFFUSE", (1, 1, 1))[:3]),
         values.get("OPACITY") or 1,  # exporters disagree on whether 0 is clear or solid
-        tuple(values.get("COLOR_EMISSIVE", (0, 0, 0))[:3]),
+        emissive,
         roughness=math.sqrt(math.sqrt(2 / (shininess + 2))),
         color_map=color_map,
         normal_map=normal_map,

@@ -74,6 +74,8 @@ def parse(data: bytes) -> ImportedScene:
     is_blender = metadata.exporter in (ufbx.Exporter.BLENDER_BINARY, ufbx.Exporter.BLENDER_ASCII)
     scene = ImportedScene("ASCII FBX" if metadata.ascii else "binary FBX", "y", is_blender)
     scene.ignored += [what for name, what in _IGNORED.items() if len(getattr(found, name).target)]
+    if any(each.type == ufbx.WarningType.INDEX_CLAMPED for each in metadata.warnings.items()):
+        scene.ignored.append("indices that are out of range")
     materials: dict[int, ImportedMaterial] = {}
     meshes: dict[tuple[int, ...], ImportedMesh] = {}
     for node in found.nodes.items():

@@ -27,10 +27,6 @@ def read_3ds(files: ModelFiles) -> Content:
     return as_content(isolated("3DS", files.size(), assimp.parse_3ds, files.read()), files)
 
 
-def read_off(files: ModelFiles) -> Content:
-    return as_content(isolated("OFF", files.size(), assimp.parse_off, files.read()), files)
-
-
 def read_amf(files: ModelFiles) -> Content:
     data = files.read()
     if data.startswith(b"PK"):  # the standard lets the XML be zipped, under the same suffix

@@ -59,6 +59,7 @@ def test_collada_is_placed_and_textured_and_says_what_it_leaves_out(load, tmp_pa
     assert np.allclose(corners(posed(model)), PLACED)
     assert np.array_equal(corners(posed(model), "uvs"), FLIPPED_UVS)
     assert model.files == (tmp_path / "a.DAE", tmp_path / "maps/é a.png")
+    assert model.surfaces[0].material.pbr is None  # Lambert's has no highlight
     assert model.ignored == ("animation", "lines", "parts in other files")
 
 
@@ -112,13 +113,6 @@ def test_each_volume_of_a_zipped_amf_has_its_colour(load):
     assert np.allclose(colors, [[1, 0, 0, 1], [0, 0, 1, 1], default_surface(False).color], atol=0.01)
 
 
-def test_off_has_polygons_and_their_colours(load):
-    text = "\ufeffOFF\r\n# a\r\n\r\n4 2 0\r\n0 0 0\r\n1 0 0 # b\r\n1 1 0\r\n0 1 0\r\n"
-    text += "4 0 1 2 3 255 0 0\r\n3 0 1 3 0 0 255"
-    colors = corners(posed(load("a.off", text)), "colors")
-    assert colors[:, 0, :3].tolist() == [[1, 0, 0], [1, 0, 0], [0, 0, 1]]
-
-
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -131,7 +125,6 @@ def test_off_has_polygons_and_their_colours(load):
         ("a.fbx", fbx()[:500], "cannot read it as FBX"),
         ("a.dae", collada()[:-20], "cannot read it as Collada: .* line"),
         ("a.3ds", three_ds()[:-9], "truncated"),
-        ("a.off", "OFF\n900000000 1 0\n0 0 0\n", "truncated: the header claims"),
     ],
     ids=lambda value: value if len(value) == 5 else "",
 )
