@@ -39,14 +39,15 @@ def paired_sides(positions: Floats, corners: Ints, counts: Ints) -> Ints | None:
     """ALONE for each polygon, but FRONT or BACK if another has its corners in reverse. None if none has."""
     places = value_keys(positions)
     places = row_keys([places, places])  # mixed once more, so that their sums do not collide
-    starts, filled = np.cumsum(counts) - counts, np.flatnonzero(counts)
-    if len(filled) < 2:
+    if (counts == 3).all():
+        sums = places[corners[::3]] + places[corners[1::3]] + places[corners[2::3]]
+    else:
+        sums = np.diff(np.append(np.uint64(0), places[corners]).cumsum()[np.append(0, np.cumsum(counts))])
+    if np.diff(np.sort(sums)).all():
         return None
-    first = first_equal(np.add.reduceat(places.take(corners), starts.take(filled)))
-    repeated = np.bincount(first).take(first) > 1
-    if not repeated.any():
+    first, starts = first_equal(sums), np.cumsum(counts) - counts
+    if not len(chosen := np.flatnonzero((np.bincount(first).take(first) > 1) & (counts > 2))):
         return None
-    chosen = filled[repeated]
     lengths = counts.take(chosen).astype(np.intp)
     here, offsets = joined_ranges(starts.take(chosen), lengths), np.cumsum(lengths) - lengths
     following = here + 1

@@ -37,6 +37,11 @@ def ply_text(positions, faces, normals=None):
     return ply("ascii", header + "property list uchar int vertex_indices", body)
 
 
+def off_text(positions, faces):
+    rows = [[len(positions), len(faces), 0], *positions, *([len(face), *face] for face in faces)]
+    return "OFF\n" + "".join(" ".join(map(str, row)) + "\n" for row in rows)
+
+
 def glb_bytes(positions, faces):
     gltf = Gltf()
     gltf.add("nodes", mesh=gltf.mesh(positions, indices=gltf.accessor(np.ravel(faces), "u2")))
@@ -51,6 +56,7 @@ WRITERS = {
     "binary.stl": lambda positions, faces: binary_stl(np.array(positions)[np.array(faces)]),
     "ascii.stl": lambda positions, faces: ascii_stl(np.array(positions)[np.array(faces)]),
     "groups.obj": lambda positions, faces: obj_text(positions, faces, start="s 1\n"),
+    "m.off": off_text,
 }
 
 
@@ -83,7 +89,7 @@ def test_stored_normals_are_turned_to_their_face(load, name, inward):
     assert_shaded_as_a_ball(load(name, WRITERS[name](BALL.positions, faces, normals)))
 
 
-@pytest.mark.parametrize("name", ["m.obj", "groups.obj", "m.ply", "binary.stl"])
+@pytest.mark.parametrize("name", ["m.obj", "groups.obj", "m.ply", "binary.stl", "m.off"])
 def test_a_surface_that_is_doubled_is_smooth_on_both_sides(load, name):
     assert_shaded_as_a_ball(load(name, WRITERS[name](BALL.positions, [*BALL.faces, *BALL.faces[:, ::-1]])))
 
@@ -103,7 +109,7 @@ def test_a_face_that_is_only_repeated_still_shows_both_sides(load):
     assert surface.material.double_sided
 
 
-@pytest.mark.parametrize(("name", "number"), list(product(list(WRITERS)[:5], [np.nan, -np.inf])))
+@pytest.mark.parametrize(("name", "number"), list(product(WRITERS, [np.nan, -np.inf])))
 def test_faces_at_a_vertex_that_is_no_number_are_left_out(load, caplog, name, number):
     data = WRITERS[name]([*TRIANGLE, [9, number, 9]], [[1, 2, 3], [0, 1, 2]])
     assert corners(load(name, data).instances()).tolist() == [TRIANGLE]
