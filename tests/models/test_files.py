@@ -96,7 +96,9 @@ def test_buffers_are_found_and_listed(load, uri, file):
         load("inner/a.gltf", gltf.text("../x.bin"), {"x.bin": gltf.data})
 
 
-@pytest.mark.parametrize(("name", "message"), [("gone.stl", "cannot read"), ("a.fbx", "not a model format")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("gone.stl", "cannot read"), ("a.blend", "not a model format")]
+)
 def test_the_model_itself(tmp_path, name, message):
     with pytest.raises(AssetError, match=f"{name}: .*{message}"):
         read_model(tmp_path / name)

@@ -51,6 +51,9 @@ class CameraRig:
         """A camera that `is_side` is orthographic, at the scale that holds the objects from all six sides."""
         self.focus, self._is_side = focus, is_side
         self._context, self._viewpoint = context, viewpoint
+        self._share = 1.0
+        if (ground := context.root.ground) is not None:
+            self._share = _SHARE_OVER_SHADOW if ground.reflection == 0 else _SHARE_OVER_REFLECTION
         orbit = node.orbit or OrbitNode()
         self._lens = Lens(
             node, context, viewpoint is None and node.position is None and orbit.distance is None
@@ -87,9 +90,8 @@ class CameraRig:
             self._pivot = bounds.middle
         if self._is_side:
             low, high = bounds.box
-            self._lens.parallel_zoom = side_zoom(
-                high - low, context.size, context.options.turntable is not None
-            )
+            zoom = side_zoom(high - low, context.size, context.options.turntable is not None)
+            self._lens.parallel_zoom = zoom * self._share
         if not self._placed:
             if "direction" not in given and not {"azimuth", "elevation"} <= given:
                 frames = bounds.some_frames(_VIEW_FRAMES)
@@ -164,8 +166,7 @@ class CameraRig:
         zooming = bounds.frames if context.varies(*self._lens.slots.values()) else [0]
         optics = [self._lens.at(context.timeline.at(context.time_of(frame))) for frame in zooming]
         zoom = np.inf if optics[0].orthographic else max(each.zoom for each in optics)
-        if (ground := context.root.ground) is not None:
-            zoom /= _SHARE_OVER_SHADOW if ground.reflection == 0 else _SHARE_OVER_REFLECTION
+        zoom /= self._share
         # Of the part of the frame that lies evenly around the axis.
         width, height = (
             max(side - 2 * max(abs(each.shift[axis]) for each in optics), side / 8)
