@@ -2,8 +2,8 @@
 
 import re
 
-# Both are free of the part's size: a share of each edge's length, and radians between facets.
-_DEFLECTION, _ANGLE = 0.01, 0.3
+# Both are free of the part's size: a share of each edge's length, and twice the radians between facets.
+_DEFLECTION, _ANGLE = 0.01, 0.15
 
 # Open CASCADE opens the files that documents name. These, by long and short names, attach documents.
 _REFERENCE = re.compile(
