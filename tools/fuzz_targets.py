@@ -13,8 +13,8 @@ import yaml
 from PIL import Image
 
 import render3d
-from render3d.batch.columns import Table
-from render3d.batch.jobs import Job, plan_jobs
+from render3d.batch.planning.columns import Table
+from render3d.batch.planning.jobs import Job, plan_jobs
 from render3d.golden import baseline
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject

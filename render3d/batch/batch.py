@@ -4,8 +4,8 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import TypeAlias
 
-from render3d.batch.jobs import Job
 from render3d.batch.lookup import lookup_digest
+from render3d.batch.planning.jobs import Job
 from render3d.batch.protection import inputs_at_risk, written_files
 from render3d.batch.records import Record, Result, valid_records
 from render3d.batch.task import Task

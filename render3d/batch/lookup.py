@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from render3d.batch.digests import text_digest
-from render3d.batch.jobs import Job
+from render3d.batch.planning.jobs import Job
 from render3d.output.ownership import path_from
 
 

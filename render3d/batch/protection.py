@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from render3d.batch.digests import file_digest, file_digests
-from render3d.batch.jobs import Job
 from render3d.batch.manifest import listed_outputs
+from render3d.batch.planning.jobs import Job
 from render3d.batch.records import Record, read_record
 from render3d.errors import OutputError, Render3dError
 from render3d.output.ownership import Owner, path_from, require_ours

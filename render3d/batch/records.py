@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from render3d.batch.digests import file_digests, text_digest
-from render3d.batch.jobs import SEQUENCE, Job
+from render3d.batch.planning.jobs import SEQUENCE, Job
 from render3d.output.ownership import RECORDS_FOLDER, record_path
 from render3d.output.staging import as_write_error, refuse_special_file
 from render3d.version import __version__

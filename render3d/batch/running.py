@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from render3d.api import describe_clip, frame_numbers
 from render3d.batch.digests import file_digest, input_digest, text_digest
-from render3d.batch.jobs import Job
 from render3d.batch.lookup import lookup_digest
 from render3d.batch.notices import collected
+from render3d.batch.planning.jobs import Job
 from render3d.batch.protection import require_replaceable, unchanged_files
 from render3d.batch.records import Record, Result, save_record, settings_digest
 from render3d.batch.task import Task

@@ -8,8 +8,8 @@ from string import Template
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from render3d.batch.jobs import SEQUENCE
 from render3d.batch.manifest import tally
+from render3d.batch.planning.jobs import SEQUENCE
 from render3d.batch.previews import make_previews
 from render3d.batch.records import Record, Result, other_records
 from render3d.output.ownership import Owner, write_owned

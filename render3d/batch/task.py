@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from render3d.batch.jobs import Job
+from render3d.batch.planning.jobs import Job
 from render3d.batch.protection import Written
 from render3d.batch.records import Record
 

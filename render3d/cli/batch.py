@@ -107,9 +107,9 @@ def batch(
     An INPUT is a file, a folder or a glob. DIR also gets manifest.json, and index.html to look through.
     """
     from render3d.batch.batch import run_batch
-    from render3d.batch.columns import Table
-    from render3d.batch.jobs import Job, plan_jobs, shard_of
     from render3d.batch.manifest import describe_batch, tally, write_manifest
+    from render3d.batch.planning.columns import Table
+    from render3d.batch.planning.jobs import Job, plan_jobs, shard_of
     from render3d.batch.pruning import prune_outputs
     from render3d.batch.sheet import SHEET_NAME, write_sheet
     from render3d.inputs import find_inputs
@@ -159,7 +159,7 @@ def _run(
         elif find_spec("distributed") is None:
             raise Render3dError("--scheduler needs Dask: install render3d with its [cluster] extra")
         else:
-            from render3d.batch.cluster import run_on_cluster
+            from render3d.batch.cluster.client import run_on_cluster
 
             results = run_on_cluster(tasks, scheduler, frame_progress)
         with closing(results):

@@ -12,8 +12,8 @@ from render3d.compare.sequences import FrameSequence, Source, in_one_profile, op
 from render3d.compare.tolerance import Tolerance
 from render3d.errors import OutputError
 from render3d.numeric.arrays import Samples
+from render3d.output.formats.png import encode_png
 from render3d.output.ownership import Owner, write_owned
-from render3d.output.png import encode_png
 
 
 def write_diffs(

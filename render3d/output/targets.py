@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Format:
-    writer: str  # "module.Class" in this package, imported on first use
+    writer: str  # "module.Class" in formats/, imported on first use
     animated: bool
     alpha: bool
     max_side: int  # in pixels, as the format or its encoder has it

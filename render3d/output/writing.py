@@ -124,7 +124,7 @@ def _check_ownership(target: Target, clip: ClipSpec) -> None:
 def _start(target: Target, draft: Path, clip: ClipSpec, cleanup: ExitStack) -> Writer:
     kind = FORMATS[target.format]
     module, name = kind.writer.split(".")
-    writer_class = getattr(import_module(f"render3d.output.{module}"), name)
+    writer_class = getattr(import_module(f"render3d.output.formats.{module}"), name)
     if target.holds_one_frame:
         number = clip.numbers[0] if clip.poster is None else clip.poster
         clip = replace(clip, numbers=range(number, number + 1))

@@ -19,12 +19,12 @@ from render3d.image.texture import Texture
 from render3d.limits import MAX_FRAMES, MAX_OWN_VERTICES, MAX_TRIANGLES
 from render3d.numeric.arrays import Ints
 from render3d.numeric.portable import uniform
+from render3d.scene.animation.timeline import Timeline
 from render3d.scene.copies import SINGLE, Copies
 from render3d.scene.document import Document
 from render3d.scene.schema.camera import PLACING_KEYS, CameraNode
 from render3d.scene.schema.kinds import KeyPath, Node
 from render3d.scene.schema.values import Value
-from render3d.scene.timeline import Timeline
 from render3d.world.assets import Assets
 from render3d.world.options import Options
 

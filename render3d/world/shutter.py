@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from render3d.numeric.arrays import Floats, Ints
-from render3d.scene.timeline import Timeline
+from render3d.scene.animation.timeline import Timeline
 
 _STEPS = 8  # in each half of the shutter
 _JUMP = 3  # a step is a cut if it is this many times as long as those beside it

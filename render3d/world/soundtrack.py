@@ -6,9 +6,9 @@ import numpy as np
 
 from render3d.errors import AssetError, log
 from render3d.limits import MAX_VOLUME
+from render3d.scene.animation.timeline import Timeline
 from render3d.scene.document import Document
 from render3d.scene.schema.editing import SoundNode
-from render3d.scene.timeline import Timeline
 from render3d.sound.decoding import sound_length
 from render3d.sound.track import Track
 

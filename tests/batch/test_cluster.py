@@ -15,7 +15,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 import render3d
-from render3d.batch import messages
+from render3d.batch.cluster import messages
 from tests.output.test_audio import tone
 from tests.running import RENDER3D, TRIANGLE, color_of, fading, posix_only, save, started, wait_until, wall
 
@@ -201,8 +201,8 @@ def test_another_python_is_refused(run, cluster, monkeypatch):
 @posix_only
 @pytest.mark.parametrize("from_the_start", [False, True])
 def test_a_frozen_worker_leaves_its_work_to_the_other(run, cluster, monkeypatch, from_the_start):
-    monkeypatch.setattr("render3d.batch.heartbeats.FROZEN_SECONDS", 2)
-    monkeypatch.setattr("render3d.batch.connection.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("render3d.batch.cluster.heartbeats.FROZEN_SECONDS", 2)
+    monkeypatch.setattr("render3d.batch.cluster.connection.CONNECT_SECONDS", 1)
 
     def freeze(*_):
         cluster.workers[0].send_signal(signal.SIGSTOP)
@@ -210,7 +210,7 @@ def test_a_frozen_worker_leaves_its_work_to_the_other(run, cluster, monkeypatch,
     if from_the_start:
         freeze()
     monkeypatch.setattr("render3d.cli.progress.Progress.__call__", freeze)
-    monkeypatch.setattr("render3d.batch.cluster.RANGE_PIXELS", 1)
+    monkeypatch.setattr("render3d.batch.cluster.client.RANGE_PIXELS", 1)
     save("a.json", fading(30))
     try:
         options = ("--format", "frames", "--scheduler", cluster.address)
@@ -225,9 +225,9 @@ def test_a_frozen_worker_leaves_its_work_to_the_other(run, cluster, monkeypatch,
 
 @posix_only
 def test_a_cluster_of_frozen_workers_ends_the_batch(run, cluster, monkeypatch):
-    monkeypatch.setattr("render3d.batch.heartbeats.FROZEN_SECONDS", 0.2)
-    monkeypatch.setattr("render3d.batch.connection.CONNECT_SECONDS", 0.5)
-    monkeypatch.setattr("render3d.batch.connection.WORKERLESS_SECONDS", 1)
+    monkeypatch.setattr("render3d.batch.cluster.heartbeats.FROZEN_SECONDS", 0.2)
+    monkeypatch.setattr("render3d.batch.cluster.connection.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("render3d.batch.cluster.connection.WORKERLESS_SECONDS", 1)
     save("a.json", fading())
     with ExitStack() as stack:
         for worker in cluster.workers:
@@ -257,7 +257,7 @@ def test_a_killed_worker_costs_only_a_retry(run, cluster):
 
 
 def test_clusters_that_cannot_serve(run, tmp_path_factory, monkeypatch):
-    monkeypatch.setattr("render3d.batch.connection.FIRST_WORKER_SECONDS", 0.2)
+    monkeypatch.setattr("render3d.batch.cluster.connection.FIRST_WORKER_SECONDS", 0.2)
     save("b.json", fading())
     shutil.copytree(Path(render3d.__file__).parent, "old/render3d", symlinks=True)
     save("old/render3d/version.py", '__version__ = "0.0.0"')
@@ -273,7 +273,7 @@ def test_clusters_that_cannot_serve(run, tmp_path_factory, monkeypatch):
 
 
 def test_an_unreachable_scheduler(run, monkeypatch):
-    monkeypatch.setattr("render3d.batch.connection.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("render3d.batch.cluster.connection.CONNECT_SECONDS", 0.3)
     save("a.json", fading())
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))

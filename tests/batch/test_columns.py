@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from render3d import Render3dError
-from render3d.batch.columns import Table
+from render3d.batch.planning.columns import Table
 from tests.running import color_of, save, wall
 
 CARD = """params: {name: Guest, price: 1.5}

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from render3d import Render3dError
-from render3d.batch.columns import Table
-from render3d.batch.jobs import Job, plan_jobs, shard_of
-from render3d.batch.names import fill_name
+from render3d.batch.planning.columns import Table
+from render3d.batch.planning.jobs import Job, plan_jobs, shard_of
+from render3d.batch.planning.names import fill_name
 from render3d.inputs import Input
 from render3d.scene.reading.tables import read_table
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from render3d.batch.jobs import Job
+from render3d.batch.planning.jobs import Job
 from render3d.batch.protection import written_files
 from render3d.batch.running import load_here, run_job
 from render3d.batch.task import Task

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from render3d import Render3dError, compare_images
-from render3d.output.png import chunk, encode_png
+from render3d.output.formats.png import chunk, encode_png
 
 
 def paeth(left, above, corner):

@@ -9,7 +9,7 @@ from PIL import Image, ImageCms
 import render3d
 from render3d.image.reading import read_image
 from render3d.models.reading import read_model
-from render3d.output.png import chunk
+from render3d.output.formats.png import chunk
 
 # From linear Display P3 to linear sRGB, as CSS Color 4 derives it.
 P3_TO_SRGB = np.array([[1.22494, -0.22494, 0], [-0.04206, 1.04206, 0], [-0.01964, -0.07864, 1.09827]])

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from render3d.errors import SceneError
+from render3d.scene.animation.timeline import Timeline
 from render3d.scene.copies import Copies
 from render3d.scene.schema.values import Expr, Keys, Tween
-from render3d.scene.timeline import Timeline
 from tools.fuzz import mutate
 from tools.fuzz_targets import scene_files
 

@@ -4,11 +4,11 @@ import math
 import numpy as np
 import pytest
 
+from render3d.scene.animation.timeline import Timeline
 from render3d.scene.copies import Copies
 from render3d.scene.expressions.compiler import compile_expression
 from render3d.scene.params import Params
 from render3d.scene.schema.values import Expr
-from render3d.scene.timeline import Timeline
 
 PARAMS = {"speed": 3, "shift": [1, 2, 3], "tint": "#f00", "shown": True, "title": "Hello", "cell": "2.5"}
 

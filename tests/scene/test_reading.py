@@ -166,9 +166,8 @@ def test_bad_dicts():
 
 
 def test_nodes_and_timeline_import_no_validator_or_parser():
-    program = (
-        "import sys, render3d.scene.timeline; print({'pydantic', 'pydantic_core', 'yaml'} & set(sys.modules))"
-    )
+    program = "import sys, render3d.scene.animation.timeline;"
+    program += "print({'pydantic', 'pydantic_core', 'yaml'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
 
 

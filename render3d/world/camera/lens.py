@@ -27,7 +27,7 @@ class Optics(NamedTuple):
     stretch: float = 1.0
 
 
-class Lens:
+class LensRig:
     """The bound keys of a camera's projection: one of `LENS_KEYS`, and `near` and `far`."""
 
     def __init__(self, node: CameraNode, context: Context, fitted: bool) -> None:

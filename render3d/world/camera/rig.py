@@ -30,7 +30,7 @@ from render3d.world.camera.framing import (
     three_quarter_view,
     to_world,
 )
-from render3d.world.camera.lens import Lens
+from render3d.world.camera.lens import LensRig
 from render3d.world.context import Context
 from render3d.world.emitter import SceneState, Viewpoint
 from render3d.world.shutter import values_at
@@ -55,7 +55,7 @@ class CameraRig:
         if (ground := context.root.ground) is not None:
             self._share = _SHARE_OVER_SHADOW if ground.reflection == 0 else _SHARE_OVER_REFLECTION
         orbit = node.orbit or OrbitNode()
-        self._lens = Lens(
+        self._lens = LensRig(
             node, context, viewpoint is None and node.position is None and orbit.distance is None
         )
         vectors = {name: getattr(node, name) for name in ("position", "look_at", "direction", "up")}

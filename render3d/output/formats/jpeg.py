@@ -5,7 +5,7 @@ import io
 from PIL import Image
 
 from render3d.numeric.arrays import Pixels
-from render3d.output.still import StillWriter
+from render3d.output.formats.still import StillWriter
 
 QUALITY = 92
 

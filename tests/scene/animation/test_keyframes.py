@@ -5,9 +5,9 @@ import pytest
 
 from render3d import load_scene
 from render3d.errors import SceneError
+from render3d.scene.animation.timeline import Timeline
 from render3d.scene.copies import Copies
 from render3d.scene.loading import load_document
-from render3d.scene.timeline import Timeline
 
 
 def sample(value, times, copies=1, key="radius", width=1):

@@ -4,8 +4,8 @@ import struct
 from fractions import Fraction
 
 from render3d.numeric.arrays import Pixels
+from render3d.output.formats.png import chunk, compressed_rows, header
 from render3d.output.pixels import Box, bounding_box, unchanged, words
-from render3d.output.png import chunk, compressed_rows, header
 from render3d.output.writer import Draft, Writer
 
 _LARGEST_TERM = 0xFFFF  # of a delay's fraction

@@ -20,9 +20,9 @@ import dask.config
 from cachetools import LRUCache
 from distributed import Client, KilledWorker
 
-from render3d.batch import messages
+from render3d.batch.cluster import messages
+from render3d.batch.cluster.heartbeats import Heartbeats
 from render3d.batch.digests import input_digest
-from render3d.batch.heartbeats import Heartbeats
 from render3d.errors import Render3dError, log
 from render3d.version import __version__
 

@@ -19,17 +19,17 @@ from numpy.typing import ArrayLike
 
 from render3d.limits import MAX_EXPRESSION_WORK
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
+from render3d.scene.animation.keyframes import BoundKeys, Disorder, build_tracks, operands
+from render3d.scene.animation.sampling import survey
+from render3d.scene.animation.tracks import TrackArrays, Tracks
 from render3d.scene.copies import SINGLE, Copies
 from render3d.scene.document import Document
 from render3d.scene.expressions.batch import BoundExpression, ProgramBatch, finite
 from render3d.scene.expressions.checking import CHUNK, check_batch
 from render3d.scene.expressions.program import Program
 from render3d.scene.hints import listed
-from render3d.scene.keyframes import BoundKeys, Disorder, build_tracks, operands
-from render3d.scene.sampling import survey
 from render3d.scene.schema.animation import disorder_message
 from render3d.scene.schema.values import Animation, Color, Expr, Keys, Tween, Value
-from render3d.scene.tracks import TrackArrays, Tracks
 
 # Operations times copies times frames that `check` may spend. Past it, frames are sampled.
 _CHECK_WORK = 10_000_000

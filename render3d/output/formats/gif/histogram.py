@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.numeric.arrays import Bools, Ints
-from render3d.output.gif.runs import CLEAR, CountedFrame
+from render3d.output.formats.gif.runs import CLEAR, CountedFrame
 
 MAX_EXACT = 8192  # the widest colours are samples of their own
 MAX_CELLS = 32768  # the rest are pooled in small cubes of colour space

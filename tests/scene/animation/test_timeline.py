@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from render3d.errors import SceneError
+from render3d.scene.animation.timeline import Timeline
 from render3d.scene.copies import Copies
 from render3d.scene.expressions import batch
 from render3d.scene.loading import load_document
 from render3d.scene.schema.values import Color, Keys, Tween
-from render3d.scene.timeline import Timeline
 
 
 def sample(value, times, width=1, duration=4):

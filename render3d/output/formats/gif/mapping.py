@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.numeric.arrays import joined_ranges
-from render3d.output.gif.histogram import Samples
-from render3d.output.gif.palette import COLORS, choose_palette, dither_patterns
-from render3d.output.gif.runs import BAYER, LENGTH_BITS, Runs, run_lengths
+from render3d.output.formats.gif.histogram import Samples
+from render3d.output.formats.gif.palette import COLORS, choose_palette, dither_patterns
+from render3d.output.formats.gif.runs import BAYER, LENGTH_BITS, Runs, run_lengths
 
 CLEAR_INDEX = COLORS
 

@@ -1,6 +1,6 @@
 """ProRes 4444 in QuickTime, which video editors read with its alpha."""
 
-from render3d.output.ffmpeg import FfmpegWriter
+from render3d.output.formats.ffmpeg import FfmpegWriter
 from render3d.output.pixels import unchanged
 from render3d.output.writer import Draft
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from render3d.numeric.arrays import Pixels
-from render3d.output.ffmpeg import FfmpegWriter, sound_rate
+from render3d.output.formats.ffmpeg import FfmpegWriter, sound_rate
 from render3d.output.pixels import unchanged, words
 from render3d.output.writer import Draft
 

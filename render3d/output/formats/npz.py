@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from render3d.output.still import StillWriter
+from render3d.output.formats.still import StillWriter
 
 
 def encode_npz(frame: Any) -> bytes:

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from render3d.output.gif.histogram import Histogram
-from render3d.output.gif.mapping import CLEAR_INDEX, Mapping
-from render3d.output.gif.runs import CountedFrame, count_frame
+from render3d.output.formats.gif.histogram import Histogram
+from render3d.output.formats.gif.mapping import CLEAR_INDEX, Mapping
+from render3d.output.formats.gif.runs import CountedFrame, count_frame
 from render3d.output.pixels import Box, bounding_box
 from render3d.output.timing import frame_delays
 from render3d.output.writer import Draft, Writer

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from render3d.batch import remote
-from render3d.batch.connection import Call, Connection, connect
+from render3d.batch.cluster import remote
+from render3d.batch.cluster.connection import Call, Connection, connect
 from render3d.batch.digests import input_digest, text_digest
-from render3d.batch.jobs import SEQUENCE, Job
+from render3d.batch.planning.jobs import SEQUENCE, Job
 from render3d.batch.records import Result, settings_digest
 from render3d.batch.running import LoadedJob, PendingOutputs, load_here, run_job
 from render3d.batch.task import Task

@@ -1,7 +1,7 @@
 """MP4 that plays everywhere: H.264, 4:2:0, with its index at the front."""
 
 from render3d.errors import log
-from render3d.output.ffmpeg import FfmpegWriter, sound_rate
+from render3d.output.formats.ffmpeg import FfmpegWriter, sound_rate
 from render3d.output.pixels import padded_to_even
 from render3d.output.writer import Draft
 

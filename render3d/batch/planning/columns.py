@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from render3d.batch.names import fields_of
+from render3d.batch.planning.names import fields_of
 from render3d.errors import Render3dError, log
 from render3d.limits import MAX_SCENE_FILE_BYTES
 from render3d.scene import SCENE_SUFFIXES

@@ -6,8 +6,8 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from render3d.batch.columns import Table
-from render3d.batch.names import fill_name
+from render3d.batch.planning.columns import Table
+from render3d.batch.planning.names import fill_name
 from render3d.errors import Render3dError
 from render3d.inputs import Input
 from render3d.limits import MAX_BATCH_JOBS

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
+from render3d.scene.animation.tracks import BEZIER, REPEAT_CODES, SPLINE, TrackArrays
 from render3d.scene.copies import Copies
 from render3d.scene.schema.values import EASES, Color, Ease, Keys, Tween, Value
-from render3d.scene.tracks import BEZIER, REPEAT_CODES, SPLINE, TrackArrays
 
 _NO_HANDLES = (0.0, 0.0, 0.0, 0.0)
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.numeric.arrays import Ints
-from render3d.output.gif.histogram import Samples
-from render3d.output.gif.runs import BAYER
+from render3d.output.formats.gif.histogram import Samples
+from render3d.output.formats.gif.runs import BAYER
 
 Points: TypeAlias = NDArray[np.float32]
 Weights: TypeAlias = NDArray[np.float64]

@@ -6,7 +6,7 @@ import numpy as np
 from isal import isal_zlib
 
 from render3d.numeric.arrays import Pixels
-from render3d.output.still import StillWriter
+from render3d.output.formats.still import StillWriter
 
 _UP_FILTER = 2
 _RGBA = 6

@@ -1,0 +1,1 @@
+"""Animated values: keyframes, their tracks, and the timeline that holds them all."""
