@@ -58,7 +58,7 @@ def rasterize(
         "background_step_x": draw_list.background.pixels.shape[1] > 1,
         "background_step_y": background.shape[1] * (len(background) > 1),
         "straighten": not (premultiplied or draw_list.background.opaque),
-        "hard_strokes": samples == 1,
+        "hard_edges": samples == 1,
     }
     if (environment := draw_list.environment) is not None:
         levels = environment.sky.map_fields(smoothest_roughness(draw_list.triangles.materials))

@@ -40,24 +40,33 @@ def draw_with_glass(
         else 1
     )
     sizes = [(((width - 1) >> level) + 1) * (((height - 1) >> level) + 1) for level in range(max(levels, 1))]
-    texels = scratch.array("backdrop", (sum(sizes) + LANES,), np.int32)
     shape = {"width": width, "height": height, "levels": len(sizes), "blur_levels": _log2(min(width, height))}
     starts = np.pad(np.cumsum([0, *sizes[:-1]]), (0, 16 - len(sizes)))
-    backdrop = Backdrop.row({"texels": texels, "level_starts": starts, **shape})
-    refracts = glass_materials["refracts"].any()
     last = int(passes.max(initial=0))
+    texels = scratch.array("backdrops", (last, sum(sizes) + LANES), np.int32)
+    plane = fields["nearness_plane"].reshape(-1)[: None if glass_materials["refracts"].any() else 0]
+    nearness = scratch.array("backdrop nearness", (last, len(plane)), np.int32)
+    # A tile with new glass is drawn afresh, and its older glass must then show its own backdrop, and not
+    # itself. So each pass has a copy of the materials that names its backdrop.
+    backdrops, copies = Backdrop.zeros(last), np.tile(materials, max(last, 1))
+    copies["backdrop"] = np.arange(len(copies)) // len(materials)
     for number in range(last + 1):
         if number:
-            texels[: sizes[0]] = fields["pixels"].reshape(-1)
+            own_texels, own_nearness = texels[number - 1], nearness[number - 1]
+            own_texels[: sizes[0]], own_nearness[:] = fields["pixels"].reshape(-1), plane
+            backdrop = backdrops[number - 1 : number]
+            Backdrop.assign(
+                backdrop, {"texels": own_texels, "nearness": own_nearness, "level_starts": starts, **shape}
+            )
             run(blur_backdrop, backdrop)
-            nearness = fields["nearness_plane"].copy() if refracts else np.zeros(0, np.int32)
-            Backdrop.assign(backdrop, {"nearness": nearness})
         runs = triangles.runs.copy()
+        runs["material"] += np.maximum(passes - 1, 0) * len(materials)
         runs["new_glass"], runs["later_glass"] = passes == number, passes > number
         runs["count"][(passes > number) & (runs["translucent"] > 0)] = 0
         straighten = fields["straighten"] and number == last
         own = {
-            "backdrop": backdrop,
+            "backdrops": backdrops,
+            "materials": copies,
             "has_later_glass": number < last,
             "straighten": straighten,
             "only_new_glass": number > 0 and not straighten,

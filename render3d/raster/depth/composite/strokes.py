@@ -86,7 +86,7 @@ def _cover_cell(job: Job, tile: Tile, stroke: Stroke, rank: int, column: int, ro
     x, y = floats(_PIXEL_CENTERS) + column, floats(row + 0.5)
     distance, to_x, to_y, nearness = nearest_point(stroke, x, y)
     coverage = saturate(_rim(stroke) - distance)
-    if job.hard_strokes:
+    if job.hard_edges:
         # The nudge picks one side where the line runs exactly between two pixels.
         coverage = np.where(coverage + (to_x + to_y * 2) * 1e-4 > 0.5, 1.0, 0.0)
     wanted = coverage > 0

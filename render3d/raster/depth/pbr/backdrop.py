@@ -48,9 +48,8 @@ def blur_backdrop(backdrop: Backdrop) -> None:
         width, height = half_width, half_height
 
 
-def backdrop_at(job: Job, x: Lanes, y: Lanes, blur: Lanes) -> Color:
+def backdrop_at(backdrop: Backdrop, x: Lanes, y: Lanes, blur: Lanes) -> Color:
     """Premultiplied sRGB levels at places in pixels. `blur` goes from 0, sharp, to 1."""
-    backdrop = job.backdrop
     place = np.minimum(saturate(blur) * backdrop.blur_levels, backdrop.levels - 1)
     level = ints(place)
     share = place - floats(level)
@@ -60,7 +59,7 @@ def backdrop_at(job: Job, x: Lanes, y: Lanes, blur: Lanes) -> Color:
     return color
 
 
-def nearness_at(job: Job, x: Lanes, y: Lanes) -> Lanes:
+def nearness_at(job: Job, backdrop: Backdrop, x: Lanes, y: Lanes) -> Lanes:
     """The greatest among the four pixels that a sharp lookup reads."""
     nearest = ints(0)
     for corner in range(4):
@@ -69,7 +68,7 @@ def nearness_at(job: Job, x: Lanes, y: Lanes) -> Lanes:
             _within(y + ((corner >> 1) - 0.5), job.height - 1),
         )
         index = ints(row) * (job.columns * TILE_WIDTH) + ints(column)
-        nearest = np.maximum(nearest, gather(job.backdrop.nearness, index))
+        nearest = np.maximum(nearest, gather(backdrop.nearness, index))
     return from_bits(nearest)
 
 

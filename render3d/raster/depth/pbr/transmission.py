@@ -107,18 +107,19 @@ def _left_after(job: Job, layers: PackedLayers, distance: Lanes) -> Vector:
 def _seen_through(
     job: Job, tile: Tile, queue: Queue, at: int, ior: float
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    rows = tile.shading
+    rows, material = tile.shading, job.materials[queue.material]
+    backdrop = job.backdrops[material.backdrop]
     x, y = load(queue.x, at) + tile.left, load(queue.y, at) + tile.top
-    if job.materials[queue.material].refracts and len(job.backdrop.nearness):
+    if material.refracts and len(backdrop.nearness):
         ray = refracted(load_vector(rows, TO_EYE + at), load_vector(tile.main, NORMAL + at), ior)
         exit_x, exit_y = pixel_of(
             job.lens[0], added(load_vector(rows, POSITION + at), scaled(ray, load(rows, SPARE + at)))
         )
         # What is in front of the glass cannot show in it.
-        behind = nearness_at(job, exit_x, exit_y) <= load(tile.main, NEARNESS + at)
+        behind = nearness_at(job, backdrop, exit_x, exit_y) <= load(tile.main, NEARNESS + at)
         x, y = np.where(behind, exit_x, x), np.where(behind, exit_y, y)
     # A surface between two media alike scatters nothing, however rough it is.
-    return backdrop_at(job, x, y, load(rows, ROUGHNESS + at) * min(2 * ior - 2, 1.0))
+    return backdrop_at(backdrop, x, y, load(rows, ROUGHNESS + at) * min(2 * ior - 2, 1.0))
 
 
 def show_backdrop(job: Job, tile: Tile, queue: Queue) -> None:

@@ -118,12 +118,12 @@ class Job(Record):
     occlusion: Occlusion = single(Occlusion)
     ggx_albedo: Lanes = pointer(np.int32)
     sheen_albedo: Lanes = pointer(np.int32)
-    backdrop: Backdrop = single(Backdrop)
+    backdrops: Sequence[Backdrop] = pointer(Backdrop)  # one for each pass with glass
     has_later_glass: bool
     only_new_glass: bool  # the frame is drawn already, but for the tiles that have such runs
     patterns: Sequence[Pattern] = pointer(Pattern)
     sample_margin: int  # subpixels along a pixel's sides that hold no sample
-    hard_strokes: bool
+    hard_edges: bool  # with one sample, lines and cutouts are not antialiased either
     background: Lanes = pointer(np.int32)  # premultiplied
     background_step_x: int
     background_step_y: int

@@ -97,6 +97,7 @@ class PackedMaterial(Record):
     has_transmission: bool
     has_diffuse_transmission: bool
     refracts: bool
+    backdrop: int  # which of the job's it shows
     has_slopes: bool  # its stages read the group of that name
     layers: Sequence[PackedLayers] = pointer(PackedLayers)  # one, if it has any of those
     color_map: PackedTexture = single(PackedTexture)

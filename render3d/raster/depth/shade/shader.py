@@ -1,7 +1,5 @@
 """Shades a queue of fragments, a stage at a time, and delivers their colours."""
 
-import numpy as np
-
 from render3d.image.color import to_srgb
 from render3d.image.packing import packed_bytes
 from render3d.jit.lanes import (
@@ -20,6 +18,7 @@ from render3d.raster.depth.records.materials import IGNORE_ALPHA, MASK_ALPHA, Pa
 from render3d.raster.depth.records.tile import MAIN, STRIDE, Queue, Tile
 from render3d.raster.depth.resolve import put_span
 from render3d.raster.depth.samples import lanes_of_mask, paired
+from render3d.raster.depth.shade.cutouts import cut_out
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import (
     ALPHA,
@@ -45,6 +44,8 @@ def shade_queue(job: Job, tile: Tile, queue: Queue) -> None:
     if material.color_map.used:
         call(job.stages.sample_map, tile, queue, material.color_map)
         _apply_texture(tile, queue)
+    if material.alpha_mode == MASK_ALPHA and tile.layered:
+        cut_out(job, tile, queue, material)
     if job.shades_light:
         _light(job, tile, queue, material)
         _encode(job, tile, queue, material)
@@ -153,9 +154,7 @@ def _deliver_to_samples(job: Job, tile: Tile, queue: Queue, material: PackedMate
 def _deliver_to_layers(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
     for at in range(0, queue.count, LANES):
         alpha = saturate(load(tile.main, ALPHA + at))
-        if material.alpha_mode == MASK_ALPHA:
-            alpha = np.where(alpha >= material.alpha_cutoff, 1.0, 0.0)
-        elif material.alpha_mode == IGNORE_ALPHA:
+        if material.alpha_mode == IGNORE_ALPHA:
             alpha = floats(1)
         red, green, blue = scaled(load_vector(tile.main, COLOR + at), alpha)
         hiding = floats(0) if material.additive else alpha

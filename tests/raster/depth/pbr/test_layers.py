@@ -184,3 +184,15 @@ def test_glass_on_a_transparent_background_is_clear():
         scene([pane()], background="transparent", lights=[]), pbr=Pbr(roughness=0, transmission=GLASS)
     )
     assert_near(frame[16, 16, 3], 255 - encode(0.96))
+
+
+@pytest.mark.parametrize("background", ["white", "transparent"])
+def test_glass_beside_a_stack_of_glass_looks_as_it_does_alone(background):
+    def panes(count):
+        glass = {"color": "#c0e0ff", "transmission": 1, "roughness": 0}
+        objects = [rectangle(8 * each, 0, 32 - 8 * each, 32, glass, each) for each in range(count)]
+        return draw(scene(objects, background=background, lights=[]))
+
+    stack = panes(3)
+    assert_near(stack[:, :7], panes(1)[:, :7], 0)
+    assert_near(stack[:, :15], panes(2)[:, :15], 0)

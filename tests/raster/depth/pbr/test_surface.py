@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import render3d
+from render3d.image.texture import Texture, TextureMap
 from render3d.shading.material import Pbr
 from tests.raster.depth.pbr.physical import draw, ggx, one_texel, split_sum
-from tests.raster.drawing import Eye, assert_near, decode, encode, mesh, scene, unit
+from tests.raster.drawing import Eye, assert_near, decode, encode, mesh, scene, unit, unlit
 
 EYE = Eye((0.4, -0.8, 3))
 BASE = decode([230, 150, 60])
@@ -113,6 +114,15 @@ def test_alpha_modes(mode, alpha, shown):
     color_map = one_texel(255, 255, 255, alpha)
     frame = shade(wall(), shading="unlit", color_map=color_map, alpha_mode=mode, alpha_cutoff=0.4)
     assert_near(frame, encode(BASE) * shown)
+
+
+@pytest.mark.parametrize("shift", [0, 0.2, 0.4, 0.7])
+def test_the_edge_of_a_mask_covers_its_share_of_a_pixel(shift):
+    ramp = TextureMap(Texture(np.array([[[255] * 4, [255, 255, 255, 0]]], np.uint8)), ("clamp", "clamp"))
+    corners = [(0, -32, 0), (32, -32, 0), (32, 0, 0), (0, 0, 0)]
+    card = mesh(corners, [[0, 1, 2, 3]], unlit(), uvs=UPRIGHT, position=[shift, 0, 0])
+    row = draw(scene([card], samples=4), color_map=ramp, alpha_mode="mask")[5, 15:18, 0]
+    assert_near(row, [255, 255 * shift, 0], 2)
 
 
 @pytest.mark.parametrize("keys", [{}, {"lights": [{"type": "ambient", "intensity": 0.5}]}])
