@@ -44,20 +44,22 @@ def draw_with_glass(
     starts = np.pad(np.cumsum([0, *sizes[:-1]]), (0, 16 - len(sizes)))
     last = int(passes.max(initial=0))
     texels = scratch.array("backdrops", (last, sum(sizes) + LANES), np.int32)
-    plane = fields["nearness_plane"].reshape(-1)[: None if glass_materials["refracts"].any() else 0]
-    nearness = scratch.array("backdrop nearness", (last, len(plane)), np.int32)
+    planes = {"overexposure": fields["overexposure_plane"]}
+    if glass_materials["refracts"].any():
+        planes["nearness"] = fields["nearness_plane"]
     # A tile with new glass is drawn afresh, and its older glass must then show its own backdrop, and not
     # itself. So each pass has a copy of the materials that names its backdrop.
     backdrops, copies = Backdrop.zeros(last), np.tile(materials, max(last, 1))
     copies["backdrop"] = np.arange(len(copies)) // len(materials)
     for number in range(last + 1):
         if number:
-            own_texels, own_nearness = texels[number - 1], nearness[number - 1]
-            own_texels[: sizes[0]], own_nearness[:] = fields["pixels"].reshape(-1), plane
             backdrop = backdrops[number - 1 : number]
-            Backdrop.assign(
-                backdrop, {"texels": own_texels, "nearness": own_nearness, "level_starts": starts, **shape}
-            )
+            texels[number - 1, : sizes[0]] = fields["pixels"].reshape(-1)
+            Backdrop.assign(backdrop, {"texels": texels[number - 1], "level_starts": starts, **shape})
+            for name, plane in planes.items():
+                kept = scratch.array(f"backdrop {number} {name}", plane.shape, plane.dtype)
+                kept[...] = plane
+                Backdrop.assign(backdrop, {name: kept})
             run(blur_backdrop, backdrop)
         runs = triangles.runs.copy()
         runs["material"] += np.maximum(passes - 1, 0) * len(materials)

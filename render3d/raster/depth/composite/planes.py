@@ -8,10 +8,18 @@ from render3d.jit.lanes import LANES, Lanes, bit_count, floats, ints, load, lowe
 from render3d.raster.depth.records.job import Job, Layer
 from render3d.raster.depth.records.tile import DISCS, STRIDE, STROKES, TILE_PIXELS, TILE_WIDTH, Queue, Tile
 from render3d.raster.depth.samples import lanes_of_mask, layer_color, per_pixel
-from render3d.raster.depth.shade.rows import ALPHA, COLOR, fragment_position, load_vector, store_vector
+from render3d.raster.depth.shade.rows import (
+    ALPHA,
+    BEHIND_EXCESS,
+    COLOR,
+    TRANSMITTED,
+    fragment_position,
+    load_vector,
+    store_vector,
+)
 from render3d.shading.lens import fogged
 from render3d.shading.tone import beyond_white
-from render3d.shading.vectors import Vector, added, largest, saturate, scaled, splat
+from render3d.shading.vectors import Vector, added, largest, multiplied, saturate, scaled, splat
 
 _BRIGHTEST = 64.0  # a glint that one sample catches would otherwise make its glow flash
 _SOLID, _RIM, _FAINT = 0.5, 1 / 64, 1 / 255
@@ -23,6 +31,9 @@ def collect_overexposure(job: Job, tile: Tile, queue: Queue) -> None:
     """Add each shaded fragment's light beyond white to its pixel, by the share of it that it covers."""
     for at in range(0, queue.count, LANES):
         excess = beyond_white(load_vector(tile.main, COLOR + at), _BRIGHTEST)
+        if job.materials[queue.material].has_transmission:
+            behind = load_vector(tile.shading, BEHIND_EXCESS + at)
+            excess = added(excess, multiplied(behind, load_vector(tile.shading, TRANSMITTED + at)))
         bright = mask_bits(largest(excess) > 0) & ((1 << min(queue.count - at, LANES)) - 1)
         if not bright:
             continue

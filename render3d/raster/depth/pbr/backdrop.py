@@ -18,7 +18,7 @@ from render3d.jit.lanes import (
 from render3d.raster.depth.records.job import Backdrop, Job
 from render3d.raster.depth.records.tile import TILE_WIDTH
 from render3d.raster.depth.samples import looked_up
-from render3d.shading.vectors import saturate
+from render3d.shading.vectors import Vector, added, saturate, scaled, splat
 
 _ALTERNATE_BYTES = 0x00FF00FF
 _TENT = (1, 3, 3, 1)
@@ -70,6 +70,21 @@ def nearness_at(job: Job, backdrop: Backdrop, x: Lanes, y: Lanes) -> Lanes:
         index = ints(row) * (job.columns * TILE_WIDTH) + ints(column)
         nearest = np.maximum(nearest, gather(backdrop.nearness, index))
     return from_bits(nearest)
+
+
+def overexposure_at(job: Job, backdrop: Backdrop, x: Lanes, y: Lanes, blur: Lanes) -> Vector:
+    """The light beyond white. It has no blurred levels, so it fades as a blur would thin it out."""
+    levels, size = saturate(blur) * backdrop.blur_levels, len(backdrop.overexposure) // 3
+    x, y = _within(x - 0.5, job.width - 1), _within(y - 0.5, job.height - 1)
+    right, lower, total = x - np.floor(x), y - np.floor(y), splat(floats(0))
+    for corner in range(4):
+        column = np.minimum(ints(x) + (corner & 1), job.width - 1)
+        at = np.minimum(ints(y) + (corner >> 1), job.height - 1) * (job.columns * TILE_WIDTH) + column
+        weight = (right if corner & 1 else 1 - right) * (lower if corner >> 1 else 1 - lower)
+        planes = backdrop.overexposure
+        light = gather(planes, at), gather(planes, at + size), gather(planes, at + 2 * size)
+        total = added(total, scaled(light, weight))
+    return scaled(total, 1 / (1 + levels * levels * levels))
 
 
 def _within(values: Lanes, last: Lanes | int) -> Lanes:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from render3d.image.color import to_linear, to_srgb
-from render3d.jit.lanes import LANES, Lanes, call, floats, gather, load, store
-from render3d.raster.depth.pbr.backdrop import backdrop_at, nearness_at
+from render3d.jit.lanes import LANES, Lanes, call, floats, gather, load, mask_bits, store
+from render3d.raster.depth.pbr.backdrop import backdrop_at, nearness_at, overexposure_at
 from render3d.raster.depth.pbr.maps import ALPHA_ROW, GREEN_ROW, read_map
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.materials import PackedLayers
@@ -13,6 +13,7 @@ from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.rows import (
     BEHIND,
     BEHIND_ALPHA,
+    BEHIND_EXCESS,
     COLOR,
     DIFFUSE,
     IRRADIANCE,
@@ -46,7 +47,7 @@ from render3d.shading.vectors import (
     tinted,
 )
 
-_LIGHT_PAGE = 0.5
+_ROUNDING = 1e-4
 _IN_PICTURE = 0.7  # the cosine of the bend from which a ray starts to leave it
 _THICKNESS_SCALE = 7 * STRIDE  # a row of Tile.slopes
 
@@ -54,6 +55,7 @@ _THICKNESS_SCALE = 7 * STRIDE  # a row of Tile.slopes
 def transmit(job: Job, tile: Tile, queue: Queue) -> None:
     """Fills TRANSMITTED with the share of the backdrop that shows, and BEHIND with the backdrop."""
     layers, rows = job.materials[queue.material].layers[0], tile.shading
+    backdrop = job.backdrops[job.materials[queue.material].backdrop]
     read_map(job, tile, queue, layers.transmission_map)
     for at in range(0, queue.count, LANES):
         share, entering = load(tile.texel, at) * layers.transmission_factor, load(rows, DIFFUSE + at)
@@ -68,7 +70,12 @@ def transmit(job: Job, tile: Tile, queue: Queue) -> None:
         # With dispersion each channel is bent by its own index. The green one brings the alpha.
         for turn in range(3 if layers.ior_spread > 0 else 1):
             ior = max(layers.ior + (0, -1, 1)[turn] * layers.ior_spread, 1.0)
-            behind = _seen_through(job, tile, queue, at, ior)
+            x, y = _exit_pixel(job, tile, queue, at, ior)
+            # A surface between two media alike scatters nothing, however rough it is.
+            blur = load(rows, ROUGHNESS + at) * min(2 * ior - 2, 1.0)
+            behind = backdrop_at(backdrop, x, y, blur)
+            if turn == 0 and len(backdrop.overexposure):
+                store_vector(rows, BEHIND_EXCESS + at, overexposure_at(job, backdrop, x, y, blur))
             for channel in range(4):
                 if turn == 0 or channel == 2 * turn - 2:
                     value = behind[channel] * (1 / 255)
@@ -104,9 +111,7 @@ def _left_after(job: Job, layers: PackedLayers, distance: Lanes) -> Vector:
     return transmittance(layers.absorption, distance * job.lens[0].unit)
 
 
-def _seen_through(
-    job: Job, tile: Tile, queue: Queue, at: int, ior: float
-) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _exit_pixel(job: Job, tile: Tile, queue: Queue, at: int, ior: float) -> tuple[Lanes, Lanes]:
     rows, material = tile.shading, job.materials[queue.material]
     backdrop = job.backdrops[material.backdrop]
     x, y = load(queue.x, at) + tile.left, load(queue.y, at) + tile.top
@@ -118,8 +123,7 @@ def _seen_through(
         # What is in front of the glass cannot show in it.
         behind = nearness_at(job, backdrop, exit_x, exit_y) <= load(tile.main, NEARNESS + at)
         x, y = np.where(behind, exit_x, x), np.where(behind, exit_y, y)
-    # A surface between two media alike scatters nothing, however rough it is.
-    return backdrop_at(backdrop, x, y, load(rows, ROUGHNESS + at) * min(2 * ior - 2, 1.0))
+    return x, y
 
 
 def show_backdrop(job: Job, tile: Tile, queue: Queue) -> None:
@@ -133,13 +137,29 @@ def show_backdrop(job: Job, tile: Tile, queue: Queue) -> None:
         if job.lens[0].neutral_tone:
             # The toe takes the first grey away, and it has done so from the backdrop.
             own = compress_highlights(subtracted(own, splat(toe(own) * saturate(1 - 2 * largest(share)))))
-        clear = saturate(1 - load(rows, BEHIND_ALPHA + at))
-        least = np.minimum(np.minimum(share[0], share[1]), share[2])
-        # One alpha cannot tint what the frame is later laid over, so the tint is added as if that were light.
-        tint = scaled(subtracted(share, splat(least)), _LIGHT_PAGE * clear)
-        own = added(own, added(multiplied(share, load_vector(rows, BEHIND + at)), tint))
-        store_vector(tile.main, COLOR + at, own)
-        store(rows, BEHIND_ALPHA + at, 1 - clear * to_srgb(saturate(least * (1 - largest(own)))))
+        behind, clear = load_vector(rows, BEHIND + at), saturate(1 - load(rows, BEHIND_ALPHA + at))
+        store_vector(tile.main, COLOR + at, added(own, multiplied(share, behind)))
+        if mask_bits(clear > _ROUNDING):
+            _let_page_through(tile, at, own, clear)
+
+
+def _let_page_through(tile: Tile, at: int, own: Vector, clear: Lanes) -> None:
+    """Choose the colour and alpha that, laid over white, give the glass as it is drawn on white.
+
+    They do so over black too, but for the tint, which one alpha cannot apply to a page.
+    """
+    rows, passed, shows = tile.shading, floats(1), clear > _ROUNDING
+    for channel in range(3):
+        row = channel * STRIDE + at
+        light = own[0] if channel == 0 else own[1] if channel == 1 else own[2]
+        page = to_linear(saturate(to_srgb(load(rows, BEHIND + row)) + clear))
+        on_white = to_srgb(saturate(light + load(rows, TRANSMITTED + row) * page))
+        passed = np.minimum(passed, on_white - to_srgb(saturate(load(tile.main, COLOR + row))))
+        store(rows, SPARE + row, on_white)
+    for row in range(at, 3 * STRIDE, STRIDE):
+        color = to_linear(saturate(load(rows, SPARE + row) - passed))
+        store(tile.main, COLOR + row, np.where(shows, color, load(tile.main, COLOR + row)))
+    store(rows, BEHIND_ALPHA + at, np.where(shows, 1 - saturate(passed), load(rows, BEHIND_ALPHA + at)))
 
 
 def transmit_diffusely(job: Job, tile: Tile, queue: Queue) -> None:

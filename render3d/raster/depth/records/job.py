@@ -25,6 +25,7 @@ class Backdrop(Record):
     levels: int
     blur_levels: float  # the level that a roughness of 1 would read
     nearness: Lanes = pointer(np.int32)  # as the plane of that name; empty unless some glass refracts
+    overexposure: Lanes = pointer(np.float32)  # as the plane of that name
 
 
 class Pattern(Record):

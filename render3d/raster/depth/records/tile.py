@@ -166,7 +166,7 @@ class Tile(Record):
     footprints: Lanes = inline(np.float32, 7 * STRIDE)
     taps: Lanes = inline(np.int32, 3 * STRIDE)
     tap_weights: Lanes = inline(np.float32, 4 * STRIDE)
-    shading: Lanes = inline(np.float32, 50 * STRIDE)
+    shading: Lanes = inline(np.float32, 53 * STRIDE)
     grid: Lanes = inline(np.int32, 4 * PROBES)  # see occlusion/grid.py
     probes: Probes = single(Probes)
     unshadowed: Lanes = inline(np.float32, MAX_SHADOW_LIGHTS * STRIDE)

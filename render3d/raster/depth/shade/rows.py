@@ -21,7 +21,8 @@ VARIANCE = 30 * STRIDE  # of the normal within the pixel
 REFLECTED, DIFFUSE = 31 * STRIDE, 34 * STRIDE
 TRANSMITTED, BEHIND = 35 * STRIDE, 38 * STRIDE  # the share of the backdrop that shows, and its RGBA
 BEHIND_ALPHA = BEHIND + 3 * STRIDE
-SPARE = 42 * STRIDE  # to the end, for any stage's own use
+BEHIND_EXCESS = 42 * STRIDE  # its light beyond white, if the frame collects that
+SPARE = 45 * STRIDE  # to the end, for any stage's own use
 
 
 def load_vector(rows: Lanes, at: int) -> Vector:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import render3d
 from render3d.shading.material import (
     Anisotropy,
     Clearcoat,
@@ -16,7 +17,7 @@ from render3d.shading.material import (
     Volume,
 )
 from tests.raster.depth.pbr.physical import draw, one_texel, sky
-from tests.raster.drawing import assert_near, centroid, decode, encode, mesh, rectangle, scene, unlit
+from tests.raster.drawing import assert_near, centroid, css, decode, encode, mesh, rectangle, scene, unlit
 
 WHITE_SKY, HALF_SKY = sky(lambda toward: 1), sky(lambda toward: 0.5)
 GLASS = Transmission(1.0)
@@ -196,3 +197,25 @@ def test_glass_beside_a_stack_of_glass_looks_as_it_does_alone(background):
     stack = panes(3)
     assert_near(stack[:, :7], panes(1)[:, :7], 0)
     assert_near(stack[:, :15], panes(2)[:, :15], 0)
+
+
+@pytest.mark.parametrize(("color", "page"), [("white", 0), ("white", 255), ("#ccf", 255), ("orange", 255)])
+def test_glass_laid_over_a_page_matches_glass_drawn_on_it(color, page):
+    def on(background):
+        glass = {"type": "sphere", "material": {"color": color, "transmission": 1}}
+        return render3d.render_frame({"size": [32, 32], "background": background, "objects": [glass]}, jobs=1)
+
+    layer = on("transparent")
+    alpha = layer[..., 3:] / 255
+    assert_near(layer[..., :3] * alpha + page * (1 - alpha), on(css([page] * 3))[..., :3], 2.5)
+
+
+def test_light_behind_clear_glass_still_blooms():
+    def glow(*glass):
+        lamp = rectangle(28, 28, 8, 8, {"color": "black", "emissive": "red", "emissive_strength": 20}, -5)
+        frame = render3d.render_frame(scene([lamp, *glass], (64, 64), bloom=0.5, lights=[]), jobs=1)
+        return frame[32, 38:44, 0]
+
+    bare = glow()
+    assert bare.min() > 20
+    np.testing.assert_allclose(glow(rectangle(8, 8, 48, 48, {"transmission": 1})), bare, rtol=0.06)
