@@ -15,7 +15,7 @@ from render3d.golden.baseline import SUFFIX
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import scene_subject
 from render3d.world.options import Options
-from tests.test_gallery import SCENES, small_size
+from tests.test_gallery import SCENES, reduced
 
 TESTS = Path(__file__).parent
 
@@ -23,7 +23,7 @@ TESTS = Path(__file__).parent
 @pytest.mark.parametrize("jobs", [1, 7])
 @pytest.mark.parametrize("path", SCENES, ids=lambda path: path.stem)
 def test_any_number_of_workers(path, jobs):
-    subject = scene_subject(render3d.load_scene(path, size=small_size(path)), Options(), jobs=jobs)
+    subject = scene_subject(render3d.load_scene(path, **reduced(path)), Options(), jobs=jobs)
     outcome = check(path.stem, subject, TESTS / "golden" / "test_gallery" / (path.stem + SUFFIX), Policy())
     assert outcome.status == "passed", outcome.messages
 
@@ -63,7 +63,7 @@ def gallery_on_a_plain_cpu():
     libc, version = platform.libc_ver()
     if (platform.machine(), libc) == ("x86_64", "glibc") and int(version.split(".")[1]) >= 33:
         assert not glibc_uses_fma()
-    return pytest.main(["-q", "-p", "no:cacheprovider", str(TESTS / "test_gallery.py")])
+    return pytest.main(["-q", "-n0", "-p", "no:cacheprovider", str(TESTS / "test_gallery.py")])
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ END
 # pip tests markers against the host, so the host's name stands in for aarch64.
 requirements() {
     python3 -c 'import tomllib
-print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], "pytest", sep="\n")' |
+print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], "pytest", "pytest-xdist", sep="\n")' |
         sed "s/'aarch64'/'$(uname -m)'/"
 }
 

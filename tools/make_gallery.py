@@ -10,24 +10,24 @@ import render3d
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
-FIRST = ("crate", "showcase", "swarm", "starfield", "sprite-room", "maze", "confetti", "title-card")
+FIRST = ("product", "release", "phone", "data-story", "cards", "fly-through", "glass", "neon", "crate")
 
 
 class Preview(NamedTuple):
-    size: tuple[int, int]
+    longer_side: int
     fps: int
     most_bytes: int
 
 
 # Small and lossy, since they are committed. The first scene also opens the README.
-OPENER, USUAL = Preview((768, 432), 30, 900_000), Preview((480, 270), 15, 280_000)
+OPENER, USUAL = Preview(768, 30, 900_000), Preview(480, 15, 280_000)
 QUALITIES = (75, 50, 25)
 
 INTRODUCTION = """\
 # Gallery
 
-Each scene is in [scenes/](../scenes). `render3d init NAME` copies one here with its images, and
-`render3d render NAME.yaml` makes a 720p video of it.
+Each scene is in [scenes/](../scenes). `render3d init NAME` copies one here with its files, and
+`render3d render NAME.yaml` makes a video of it.
 
 The previews are small and heavily compressed, and a checkerboard stands for transparency.
 `python tools/make_gallery.py` remakes them and this page, and `python tools/draw_assets.py` and
@@ -42,11 +42,14 @@ def checkerboard(size: tuple[int, int]) -> Image.Image:
 
 def write_preview(scene: Path, picture: Path, preview: Preview) -> None:
     """At the best quality that fits. Frames are skipped, since a lower fps would thin out trails."""
-    loaded, behind = render3d.load_scene(scene, size=preview.size), checkerboard(preview.size)
-    frames = render3d.render_frames(loaded, slice(None, None, round(loaded.fps / preview.fps)))
+    own = render3d.load_scene(scene).size
+    width, height = (round(side * preview.longer_side / max(own)) for side in own)
+    loaded, behind = render3d.load_scene(scene, size=(width, height)), checkerboard((width, height))
+    step = round(loaded.fps / preview.fps)
+    frames = render3d.render_frames(loaded, slice(None, None, step))
     first, *rest = (Image.alpha_composite(behind, Image.fromarray(frame)).convert("RGB") for frame in frames)
     for quality in QUALITIES:
-        delay = round(1000 / preview.fps)
+        delay = round(1000 * step / loaded.fps)
         first.save(picture, save_all=True, append_images=rest, duration=delay, quality=quality, method=4)
         if picture.stat().st_size <= preview.most_bytes:
             return
