@@ -49,6 +49,7 @@ from render3d.shading.vectors import (
 
 _ROUNDING = 1e-4
 _IN_PICTURE = 0.7  # the cosine of the bend from which a ray starts to leave it
+_SOLID = 4.0  # a ball counts as solid from a thickness of about half its radius
 _THICKNESS_SCALE = 7 * STRIDE  # a row of Tile.slopes
 
 
@@ -89,13 +90,21 @@ def _see_surroundings(job: Job, tile: Tile, queue: Queue, at: int, ior: float) -
     inside = refracted(to_eye, load_vector(tile.main, NORMAL + at), ior)
     # As in a sphere, the ray is bent as much on its way out as on its way in.
     leaving = added(scaled(inside, -2 * dot(inside, to_eye)), to_eye)
-    curved = saturate(gather(tile.surfaces.normal_variance, load(queue.surface, at)) * 1e8)
-    share = saturate((_IN_PICTURE + dot(leaving, to_eye)) * 2) * curved
+    share = saturate((_IN_PICTURE + dot(leaving, to_eye)) * 2) * _solidity(job, tile, queue, at)
     light = radiance(environment, rotated(environment.rotation, leaving), load(rows, ROUGHNESS + at))
     through = load_vector(rows, TRANSMITTED + at)
     shown = scaled(multiplied(through, light), share)
     store_vector(rows, REFLECTED + at, added(load_vector(rows, REFLECTED + at), shown))
     store_vector(rows, TRANSMITTED + at, scaled(through, 1 - share))
+
+
+def _solidity(job: Job, tile: Tile, queue: Queue, at: int) -> Lanes:
+    """From 0 for a flat pane or a thin shell to 1 where the normal turns far over the glass's thickness."""
+    lens = job.lens[0]
+    pixels = load(tile.shading, SPARE + at) * (1 / lens.pixel_size)
+    if lens.perspective:
+        pixels *= load(tile.main, NEARNESS + at)
+    return saturate(np.sqrt(gather(tile.surfaces.normal_variance, load(queue.surface, at))) * pixels * _SOLID)
 
 
 def _read_thickness(job: Job, tile: Tile, queue: Queue, layers: PackedLayers) -> None:

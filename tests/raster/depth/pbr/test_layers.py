@@ -220,3 +220,12 @@ def test_light_behind_clear_glass_still_blooms():
     bare = glow()
     assert bare.min() > 20
     np.testing.assert_allclose(glow(rectangle(8, 8, 48, 48, {"transmission": 1})), bare, rtol=0.06)
+
+
+def test_glass_does_not_jump_as_it_gains_a_thickness():
+    thin, thicker, solid = (
+        draw(ball("white"), pbr=Pbr(0, 0.1, transmission=GLASS, volume=volume))
+        for volume in (None, Volume(0.0001), Volume(1))
+    )
+    assert_near(thicker, thin, 2)
+    assert np.abs(solid - thin).max() > 50
