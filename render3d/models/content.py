@@ -113,7 +113,13 @@ class Content:
 
 
 def find_named(names: Sequence[str], wanted: str | int | None) -> int | None:
-    """The place of the one with this name or, failing that, this number. They count from 0."""
+    """The place of the one with this name or, failing that, this number. They count from 0.
+
+    Letter case matters only between names that differ in nothing else.
+    """
+    if isinstance(wanted, str):
+        alike = [name for name in names if name.casefold() == wanted.casefold()]
+        wanted = alike[0] if len(alike) == 1 else wanted
     for labels in (names, [str(number) for number in range(len(names))]):
         if isinstance(wanted, str) and wanted in labels:
             return labels.index(wanted)

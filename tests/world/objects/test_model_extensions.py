@@ -89,6 +89,11 @@ def test_each_object_shows_its_variant_unless_the_option_names_one(gltf, model):
     assert colors(render3d.load_scene(model()["file"], variant="Navy").snapshot()) == [BLUE]
 
 
+def test_a_variant_is_found_in_any_letter_case(gltf, model):
+    add_variants(gltf)
+    assert colors(snapshot(model(variant="navy"))) == [BLUE]
+
+
 def test_an_unknown_variant_is_an_error_that_lists_the_names(gltf, model):
     with pytest.raises(Render3dError, match="no variant 'Teal'; it has none"):
         render3d.load_scene(model()["file"], variant="Teal")
