@@ -5,6 +5,7 @@ To *bind* a value of the scene file, constant or animated, is to register it wit
 """
 
 import copy
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -29,6 +30,9 @@ from render3d.world.assets import Assets
 from render3d.world.options import Options
 
 _SHORTEST_SECONDS = 1e-30  # so that speeds stay finite
+_SETS_LENS = re.compile(
+    r"\s*camera\s*(?:\.|=.*\b)(?:fov|focal_length|intrinsics)\b(?!\s*=\s*null)", re.DOTALL
+)
 
 
 def check_length(duration: float, fps: Fraction) -> None:
@@ -62,7 +66,8 @@ class Context:
         self.types: frozenset[str] = frozenset()  # of all the scene's objects but groups
 
         self.intrinsics_at_output_size = False  # as those of a camera given after loading are
-        self.lens_is_given = False  # by `with_camera`, and so it holds even in an orthographic view
+        # By an override or by `with_camera`, and so it holds even in a view that would be orthographic.
+        self.lens_is_given = any(map(_SETS_LENS.match, options.overrides))
 
         self.timeline = self.new_timeline()
         self.bound: list[Ints] = []  # what each call of `bind_each` gave
@@ -77,7 +82,7 @@ class Context:
         given = other.document.root.camera or CameraNode()
         camera = (self.root.camera or CameraNode()).overlaid(given, keys)
         other.document.root = other.root = replace(self.root, camera=camera)
-        other.lens_is_given = any((given.fov, given.focal_length, given.intrinsics))
+        other.lens_is_given |= any((given.fov, given.focal_length, given.intrinsics))
         other.intrinsics_at_output_size = given.intrinsics is not None
         if any(getattr(given, name) is not None for name in PLACING_KEYS):
             other.options = replace(self.options, view=None, turntable=None)

@@ -42,6 +42,17 @@ def test_a_lens_that_is_given_later_replaces_a_sides():
     assert not camera.orthographic and camera.zoom == approx(50)
 
 
+@pytest.mark.parametrize("lens", ["camera.fov=90", "camera={fov: 90}", "camera.focal_length=50"])
+def test_a_lens_that_is_set_beside_the_view_replaces_a_sides(lens):
+    camera = load_scene(SCENE, view="front", overrides=[lens]).snapshot().camera
+    assert not camera.orthographic and camera.zoom == approx(50)
+
+
+def test_a_side_replaces_the_scenes_own_lens():
+    scene = load_scene(SCENE | {"camera": {"fov": 90}}, view="front", overrides=["camera.near=0.1"])
+    assert scene.snapshot().camera.orthographic
+
+
 def test_a_side_holds_a_whole_turn():
     assert load_scene(SCENE, view="top", turntable=1).snapshot().camera.zoom == approx(90 / 20**0.5)
 
