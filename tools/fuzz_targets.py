@@ -169,8 +169,10 @@ def png_files() -> list[Files]:
 TARGETS = {
     "gltf": Target(samples.gltf_files, check_model),
     "obj": Target(samples.obj_files, check_model),
+    "off": Target(samples.off_files, check_model),
     "ply": Target(samples.ply_files, check_model),
     "stl": Target(samples.stl_files, check_model),
+    "xyz": Target(samples.xyz_files, check_model),
     "image": Target(samples.image_files, read_image),
     "yaml": Target(partial(scene_files, "yaml"), draw),
     "json": Target(partial(scene_files, "json"), draw),

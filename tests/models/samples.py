@@ -50,6 +50,24 @@ def obj_files():
     return [{"a.obj": OBJ, "a.mtl": MTL, "a.png": PICTURE}]
 
 
+def off_files():
+    vertices = (
+        b"0 0 0 0 0 1 255 0 0 255\n3 0 0 0 0 1 0 9 0 255\n3 3 0 0 1 0 0 0 9 99\n2 1 0 1 0 0 9 9 9 255\n"
+    )
+    return [
+        {"a.off": b"CNOFF\n# a note\n4 3 0\n" + vertices + b"4 0 1 2 3\n3 0 1 3 1 0.5 0\n2 0 2 7\n"},
+        {"a.off": b"CNOFF 4 0 0\n" + vertices},
+        {"a.off": b"OFF3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"},
+    ]
+
+
+def xyz_files():
+    return [
+        {"a.xyz": b"X,Y,Z,R,G,B\n0,0,0,255,0,0\n1,0.5,0,0,9,0\n"},
+        {"a.xyz": b"2\n0 0 0 0.5\n1 2 3 0.7\n"},
+    ]
+
+
 def stl_files():
     triangles = [TRIANGLE, [[0, 0, 0], [0, 1, 0], [0, 0, 1]], [[0, 0, 0], [0, 0, 1], [1, 0, 0]]]
     return [

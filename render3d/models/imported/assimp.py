@@ -14,6 +14,7 @@ import numpy as np
 
 from render3d.models.checks import ModelError
 from render3d.models.imported.scene import (
+    OTHER_UV_SETS,
     CornerValues,
     ImportedMap,
     ImportedMaterial,
@@ -31,6 +32,7 @@ _OTHER_MAPS = {2: "specular", 3: "ambient", 5: "bump", 7: "shininess", 9: "displ
 _OTHER_MAPS |= {_OPACITY: "separate opacity", 11: "reflection"}
 _COLLADA_IGNORED = {
     "channel": "animation",
+    "instance_camera": "cameras",
     "instance_light": "lights",
     "skin": "the pose of skins",
     "morph": "morph targets",
@@ -39,8 +41,14 @@ _COLLADA_IGNORED = {
     "spline": "splines",
     "ph": "polygons with holes",
 }
-# The header of a 3DS track of positions, rotations or scales, with two keys or more.
-_TRACK_OF_KEYS = re.compile(rb"[\x20-\x22]\xb0...\0..\0{4}..\0\0(?![\0\1]\0)..\0\0", re.DOTALL)
+# The binding shows none of these, so they are known by the headers of their chunks.
+_NAMED_OBJECT = rb"\0\x40..\0\0[^\0-\x1f]{1,64}\0"
+_3DS_IGNORED = {
+    # A track of positions, rotations or scales, with two keys or more.
+    rb"[\x20-\x22]\xb0...\0..\0{4}..\0\0(?![\0\1]\0)..\0\0": "animation",
+    _NAMED_OBJECT + rb"\0\x47..\0\0": "cameras",
+    _NAMED_OBJECT + rb"\0\x46..\0\0": "lights",
+}
 
 
 def parse_collada(data: bytes) -> ImportedScene:
@@ -67,8 +75,8 @@ def parse_collada(data: bytes) -> ImportedScene:
 def parse_3ds(data: bytes) -> ImportedScene:
     if int.from_bytes(data[2:6], "little") > len(data) and data.startswith(b"MM"):
         raise ModelError("truncated: its header claims more bytes than it has")
-    scene = ImportedScene("3DS", "y", ignored=["animation"] if _TRACK_OF_KEYS.search(data) else [])
-    return _import(data, ".3ds", scene)
+    ignored = [what for header, what in _3DS_IGNORED.items() if re.search(header, data, re.DOTALL)]
+    return _import(data, ".3ds", ImportedScene("3DS", "y", ignored=ignored))
 
 
 def read_xml(data: bytes) -> ElementTree.Element:
@@ -105,6 +113,8 @@ def _mesh(mesh: Any, material: dict[str, Any], scene: ImportedScene) -> Imported
     def rows(view: memoryview | None) -> CornerValues | None:
         return CornerValues(np.array(view).reshape(mesh.num_vertices, -1)) if view else None
 
+    if material.get("UVWSRC_BASE") and len(mesh.texcoords or ()) > 1:
+        scene.ignored.append(OTHER_UV_SETS)
     corners, uvs = np.array(mesh.indices, np.int64), rows(mesh.texcoords and mesh.texcoords[0])
     uvs = CornerValues(uvs.values[:, :2]) if uvs and uvs.values.shape[1] > 1 else None
     return ImportedMesh(

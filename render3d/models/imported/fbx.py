@@ -7,6 +7,7 @@ import numpy as np
 from render3d.limits import MAX_MODEL_ELEMENTS
 from render3d.models.checks import check_count
 from render3d.models.imported.scene import (
+    OTHER_UV_SETS,
     CornerValues,
     ImportedMap,
     ImportedMaterial,
@@ -22,6 +23,7 @@ _WRAPS: "tuple[Wrap, Wrap]" = ("repeat", "clamp")
 _IGNORED = {
     "anim_curves": "animation",
     "cache_deformers": "geometry caches",
+    "cameras": "cameras",
     "lights": "lights",
     "line_curves": "curves",
     "nurbs_curves": "curves",
@@ -87,6 +89,8 @@ def parse(data: bytes) -> ImportedScene:
                 materials[number] = _material(each, scene)
         if (key := (mesh.typed_id, *own)) not in meshes:
             meshes[key] = _mesh(mesh, [materials[number] for number in own])
+            if _uses_later_uv_set(node):
+                scene.ignored.append(OTHER_UV_SETS)
         # A skin's vertices are already in the world.
         matrix = np.array(node.geometry_to_world).T if mesh.skinned_is_local else np.eye(3, 4)
         scene.placed.append((scene.add_node(-1, matrix), meshes[key]))
@@ -101,6 +105,15 @@ def _is_shown(node: Any) -> bool:
             return False
         node = parent
     return True
+
+
+def _uses_later_uv_set(node: Any) -> bool:
+    names = [each.name for each in node.mesh.uv_sets.items()]
+    return any(
+        slot.texture.uv_set in names[1:] and slot.texture.uv_set != names[0]
+        for material in node.materials.items()
+        for slot in material.textures.items()
+    )
 
 
 def _integers(values: Any) -> Ints:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 PLAIN = (0.77, 0.785, 0.81, 1)  # the default grey in sRGB, for plain triangles beside coloured ones
 SATIN = 0.4  # the roughness of a part whose file gives only a colour, as of one that has no material
+OTHER_UV_SETS = "UV sets after the first"  # named only if a texture follows one
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """STEP, which Open CASCADE tessellates into a GLB, in millimetres."""
 
+import re
 from dataclasses import replace
 from functools import cache, lru_cache
 
@@ -18,6 +19,12 @@ from render3d.models.storage import HeldModel
 from render3d.shading.material import Material, Pbr
 
 _MILLIMETRES_A_METRE = 1000
+# Open CASCADE says nothing of what it leaves out, so the names of the file's entities must tell.
+_IGNORED = {
+    rb"GEOMETRIC_(?:CURVE_)?SET|(?:EDGE|SHELL)_BASED_WIREFRAME_MODEL": "bare curves and points",
+    rb"DRAUGHTING_CALLOUT|(?:DRAUGHTING_|TESSELLATED_)?ANNOTATION_(?:CURVE_|TEXT_)?OCCURRENCE": "annotations",
+}
+_FACE = rb"ADVANCED_FACE|FACE_SURFACE"
 
 
 def read(files: ModelFiles) -> Content:
@@ -38,10 +45,29 @@ def read(files: ModelFiles) -> Content:
         content = read_gltf(files)
     finally:
         files.storage = storage
+    for names, what in _IGNORED.items():
+        if _count_entities(names, text):
+            files.ignore(what)
+    faces = _count_entities(_FACE, text)
+    meshed = sum(map(_count_faces, {each.shape for each in content.placements}))
+    if meshed < faces:
+        files.ignore(f"{faces - meshed:,} of its {faces:,} faces (they gave no triangles)")
     world = content.rig.world_matrices(content.rig.rest) * _MILLIMETRES_A_METRE
     rig = Rig.build(np.full(len(world), -1), content.rig.rest, dict(enumerate(world)))
     plain = cache(_plain)
     return Content("STEP", [replace(each, shape=plain(each.shape)) for each in content.placements], "z", rig)
+
+
+def _count_entities(names: bytes, text: bytes) -> int:
+    return len(re.findall(rb"=\s*(?:%b)\s*\(" % names, text))
+
+
+def _count_faces(shape: Shape) -> int:
+    """Each face is a run of triangles with vertices of its own, which follow those of the face before."""
+    triangles = shape.mesh.faces
+    highest_so_far = np.maximum.accumulate(triangles.max(axis=1))
+    lowest_to_come = np.minimum.accumulate(triangles.min(axis=1)[::-1])[::-1]
+    return 1 + int((highest_so_far[:-1] < lowest_to_come[1:]).sum())
 
 
 def _plain(shape: Shape) -> Shape:

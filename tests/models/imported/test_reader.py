@@ -99,6 +99,34 @@ def test_3ds_says_that_it_leaves_animation_out(load):
     assert load("a.3ds", three_ds(keys=2)).ignored == ("animation",)
 
 
+def test_3ds_says_that_it_leaves_lights_and_cameras_out(load):
+    assert load("a.3ds", three_ds(others=[0x4600])).ignored == ("lights",)
+    assert load("a.3ds", three_ds(others=[0x4700])).ignored == ("cameras",)
+
+
+def test_fbx_and_collada_say_that_they_leave_cameras_out(load):
+    text = fbx(embedded=GREEN, objects='NodeAttribute: 7, "NodeAttribute::", "Camera" { }')
+    assert load("a.fbx", text).ignored == ("cameras",)
+    cameras = '<library_cameras><camera id="c"/></library_cameras>'
+    text = collada(in_node='<node><instance_camera url="#c"/></node>', libraries=cameras)
+    assert load("a.dae", text, {"a.png": GREEN}).ignored == ("cameras",)
+
+
+@pytest.mark.parametrize(("used", "ignored"), [(0, ()), (1, ("UV sets after the first",))])
+def test_a_second_uv_set_is_named_if_a_texture_follows_it(load, used, ignored):
+    binding = f'<bind_vertex_input semantic="uv" input_semantic="TEXCOORD" input_set="{used}"/>'
+    text = collada().replace("<p>", '<input semantic="TEXCOORD" source="#u" offset="0" set="1"/><p>')
+    text = text.replace('target="#m"/>', f'target="#m">{binding}</instance_material>')
+    assert load("a.dae", text, {"a.png": GREEN}).ignored == ignored
+    second = """LayerElementUV: 1 { Name: "set1"
+      MappingInformationType: "ByPolygonVertex"
+      ReferenceInformationType: "Direct"
+      UV: *6 { a: 1,1,1,0,0,1 } }"""
+    text = fbx(embedded=GREEN).replace("LayerElementUV: 0 {", f'{second}\nLayerElementUV: 0 {{ Name: "set0"')
+    text = text.replace('P: "Scaling"', f'P: "UVSet", "KString", "", "", "set{used}"\nP: "Scaling"')
+    assert load("a.fbx", text).ignored == ignored
+
+
 def test_an_amf_constellation_is_placed_in_millimetres(load):
     instance = '<instance objectid="1"><deltax>5</deltax><rx>90</rx><rz>90</rz></instance>'
     model = load("a.amf", amf(others=f'<constellation id="2">{instance}</constellation>'))

@@ -18,6 +18,20 @@ def test_a_part_is_in_millimetres_with_its_colour(load, tmp_path, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_curves_annotations_and_faces_that_are_not_drawn_are_named(load):
+    text = step("""#40=POLYLINE('',(#11,#12));#41=GEOMETRIC_CURVE_SET('',(#40));
+        #42=ANNOTATION_CURVE_OCCURRENCE('',(#31),#40);#43=FACE_SURFACE('',(#19),#99,.T.);
+        #44=CARTESIAN_POINT('',(-1.,0.,0.));#45=POLY_LOOP('',(#11,#13,#44));#46=FACE_OUTER_BOUND('',#45,.T.);
+        #47=FACE_SURFACE('',(#46),#17,.T.);""")
+    model = load("a.step", text.replace("(#20))", "(#20,#43,#47))").replace("(#31),#20", "(#31),#22"))
+    assert model.facts.triangles == 2
+    assert model.ignored == (
+        "bare curves and points",
+        "annotations",
+        "1 of its 3 faces (they gave no triangles)",
+    )
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
 def test_a_file_that_it_names_is_not_opened(load, tmp_path):
     os.mkfifo(pipe := tmp_path / "b.step")  # opening it would wait until the limit on time

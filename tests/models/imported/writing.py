@@ -124,7 +124,9 @@ Connections: {{
 """
 
 
-def three_ds(keys=1):
+def three_ds(keys=1, others=()):
+    """`others` are the kinds of more objects' chunks."""
+
     def chunk(kind, *parts):
         return struct.pack("<HI", kind, 6 + sum(map(len, parts))) + b"".join(parts)
 
@@ -134,6 +136,10 @@ def three_ds(keys=1):
     )
     material = chunk(0xAFFF, chunk(0xA000, b"paint\0"), chunk(0xA020, chunk(0x0011, bytes([255, 0, 0]))))
     part = chunk(0x4000, b"part\0", chunk(0x4100, vertices, faces))
+    part += b"".join(
+        chunk(0x4000, b"more\0", chunk(kind, struct.pack("<8f", *range(8))[: 12 if kind == 0x4600 else 32]))
+        for kind in others
+    )
     track = (struct.pack("<IH3f", frame, 0, frame, 0, 0) for frame in range(keys))
     moves = chunk(0xB020, struct.pack("<H3I", 0, 0, 300, keys), *track)
     node = chunk(0xB002, chunk(0xB010, b"part\0", struct.pack("<2Hh", 0, 0, -1)), moves)
