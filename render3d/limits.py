@@ -89,6 +89,7 @@ MAX_FILE_NAME_LENGTH = 4096
 MAX_ARCHIVE_ENTRIES = 100_000
 MAX_ARCHIVE_RATIO = 100  # of unpacked to packed bytes; models reach about 30
 MAX_FREELY_UNPACKED_BYTES = 256 * 2**20  # whatever the ratio
+MAX_FREELY_UNPACKED_MODEL_BYTES = 32 * 2**20  # of the model itself, whose parsing takes many times its size
 MAX_LIBRARY_SECONDS = 120  # for a library to read one file
 MAX_LIBRARY_SECONDS_A_MEGABYTE = 10  # on top of those
 MAX_LIBRARY_BYTES = 2 * 2**30  # of its memory

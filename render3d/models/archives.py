@@ -16,6 +16,7 @@ from render3d.limits import (
     MAX_ARCHIVE_ENTRIES,
     MAX_ARCHIVE_RATIO,
     MAX_FREELY_UNPACKED_BYTES,
+    MAX_FREELY_UNPACKED_MODEL_BYTES,
     MAX_MODEL_FILE_BYTES,
 )
 from render3d.models.checks import ModelError, check_count
@@ -27,8 +28,9 @@ _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ENCRYPTED = 1
 
 
-def check_unpacked(unpacked: int, packed: int) -> None:
-    limit = min(max(MAX_ARCHIVE_RATIO * packed, MAX_FREELY_UNPACKED_BYTES), MAX_MODEL_FILE_BYTES)
+def check_unpacked(unpacked: int, packed: int, *, is_model: bool = False) -> None:
+    free = MAX_FREELY_UNPACKED_MODEL_BYTES if is_model else MAX_FREELY_UNPACKED_BYTES
+    limit = min(max(MAX_ARCHIVE_RATIO * packed, free), MAX_MODEL_FILE_BYTES)
     if unpacked > limit:
         raise ModelError(f"it unpacks to more than the limit of {limit:,} bytes for its size")
 
@@ -45,7 +47,7 @@ def gunzip(packed: bytes) -> bytes:
     """The contents of a gzip file. Its size is not stored reliably, so a first pass only counts."""
     with _unpacking(), gzip.open(io.BytesIO(packed)) as file:
         while file.read(_BLOCK_BYTES):
-            check_unpacked(file.tell(), len(packed))
+            check_unpacked(file.tell(), len(packed), is_model=True)
         size = file.tell()
         file.seek(0)
         return file.read(size)
@@ -87,6 +89,7 @@ class ZipStorage(Storage):
 
     def __init__(self, archive: Path, packed: bytes) -> None:
         self._archive, self._contents = archive, ZipContents(packed)
+        self._packed_size = len(packed)
         self._unpacked: dict[str, bytes] = {}
         self._folders: dict[str, set[str]] = {}
         for name in self._contents.entries:
@@ -102,6 +105,9 @@ class ZipStorage(Storage):
             if (suffix := PurePosixPath(name).suffix.lower()) in suffixes and is_content(name)
         ]
         return [name for *_, name in sorted(ranked)]
+
+    def check_model(self, name: str) -> None:
+        check_unpacked(self._contents.entries[name].file_size, self._packed_size, is_model=True)
 
     def _name(self, path: Path) -> str:
         """A path's name in the archive. One that leads out of it starts with "..", as no entry does."""

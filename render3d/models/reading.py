@@ -134,6 +134,7 @@ def _open_archive(files: ModelFiles) -> str:
     files.storage = archive = ZipStorage(files.path, files.read())
     if not (names := archive.models(list(_READERS))):
         raise ModelError(f"the archive holds no model: none of {', '.join(_READERS)}")
+    archive.check_model(names[0])
     for name in names[1:]:
         files.ignore(f"another model in the archive ({name!r:.200})")
     files.path = files.path.joinpath(f"./{names[0]}")

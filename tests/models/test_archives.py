@@ -85,8 +85,17 @@ def understated():
 )
 def test_bad_archives_are_refused(load, monkeypatch, name, make, message):
     monkeypatch.setattr("render3d.models.archives.MAX_FREELY_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr("render3d.models.archives.MAX_FREELY_UNPACKED_MODEL_BYTES", 2**20)
     with pytest.raises(AssetError, match=message):
         load(name, make())
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"), [("a.obj.gz", gzip.compress), ("a.zip", lambda text: zipped({"a.obj": text}))]
+)
+def test_a_small_archive_cannot_hold_a_model_that_takes_gigabytes_to_parse(load, name, pack):
+    with pytest.raises(AssetError, match="more than the limit of 33,554,432 bytes"):
+        load(name, pack(b"\n" * (2**25 + 1)))
 
 
 def test_a_folder_yields_only_the_archives_that_hold_models(tmp_path):
