@@ -68,6 +68,10 @@ class Rasterizer:
         self._idle_scratch.append(scratch)
         return planes
 
+    def share_warnings(self, other: "Rasterizer") -> None:
+        """What either has said that it leaves out, neither says again."""
+        self._announcing, self._announced = other._announcing, other._announced
+
     def _take_scratch(self) -> Scratch:
         try:
             return self._idle_scratch.pop()

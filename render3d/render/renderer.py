@@ -56,6 +56,10 @@ class Renderer:
         self._cores, self._in_this_thread = jobs or core_count(), in_this_thread
         self._rasterizer = _rasterizers.setdefault(scene, Rasterizer(scene))
 
+    def share_warnings(self, other: "Renderer") -> None:
+        """For views of one scene, which should say only once what the Pillow rasterizer leaves out."""
+        self._rasterizer.share_warnings(other._rasterizer)
+
     def render(
         self,
         time: float = 0.0,

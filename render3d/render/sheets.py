@@ -113,7 +113,9 @@ class ViewSheet:
     transparent = False
 
     def __init__(self, views: dict[str, Renderer]) -> None:
-        self._renderers = first, *_ = list(views.values())
+        self._renderers = first, *others = list(views.values())
+        for each in others:
+            each.share_warnings(first)
         self.name, self.fps, self.files, self.audio = first.name, first.fps, first.files, first.audio
         self.frame_count, self.animated = first.frame_count, first.animated
         self._grid = Grid(first.size, list(views))

@@ -53,6 +53,11 @@ def test_a_side_replaces_the_scenes_own_lens():
     assert scene.snapshot().camera.orthographic
 
 
+def test_a_sheet_says_once_what_pillow_leaves_out(run):
+    save("a.json", SCENE | {"raster": "pillow", "objects": [BRICK | {"material": {"metallic": 1}}]})
+    assert run("render", "a.json", "-o", "a.png", "--views", "front,top")[2].count("leaves out") == 1
+
+
 def test_a_side_holds_a_whole_turn():
     assert load_scene(SCENE, view="top", turntable=1).snapshot().camera.zoom == approx(90 / 20**0.5)
 
