@@ -15,11 +15,12 @@ from render3d.shading.vectors import saturate
 
 _AT_ONCE = 160  # probes
 _GENTLE = 0.14  # the most that the visibility may change over two cells for the grid to do
-_STREAK = 0.012  # the most that one step of smoothing changes, so that real edges and contact shadows stay
+_STREAK = 0.18  # a detail that is taken for a real edge in full light
 
 
 class Smoothing(Record):
-    spare: Lanes = pointer(np.float32)  # as large as the grid
+    blurred: Lanes = pointer(np.float32)  # as large as the grid
+    half_blurred: Lanes = pointer(np.float32)
     widest_step: int
 
 
@@ -52,27 +53,37 @@ def floor_nearness(grid: FloorGrid, x: Lanes, y: Lanes) -> Lanes:
 
 
 def smooth_floor_grid(grid: FloorGrid, smoothing: Smoothing) -> None:
-    """An à trous filter, along rows and columns in turn, that only takes out small bumps."""
-    planes, spare, step = grid.visibility, smoothing.spare, 1
+    """Wavelet shrinkage: blurs à trous, along rows and columns in turn, and takes out only small details."""
+    planes, blurred, half_blurred, step = grid.visibility, smoothing.blurred, smoothing.half_blurred, 1
+    size = grid.rows * grid.columns
+    for at in range(0, 4 * size, LANES):
+        store(blurred, at, load(planes, at))
+    for at in range(size, 2 * size, LANES):
+        store(planes, 4 * size + at, load(planes, at))
     while step <= smoothing.widest_step:
         for row in range(4 * grid.rows):
             start = row * grid.columns
-            for at in range(0, grid.columns, LANES):
-                column, own = ints(LANE_NUMBERS) + at, load(planes, start + at)
-                inside = (column >= step) & (column < grid.columns - step)
-                if start + at >= step and start + at + step + LANES <= len(planes):
-                    own = np.where(inside, _relaxed(planes, start + at, step), own)
-                store(spare, start + at, own)
+            for at in range(start, start + grid.columns, LANES):
+                column, change = ints(LANE_NUMBERS) + (at - start), floats(0)
+                if at >= step and at + step + LANES <= len(blurred):
+                    inside = (column >= step) & (column < grid.columns - step)
+                    change = np.where(inside, _blurring(blurred, at, step), 0)
+                store(half_blurred, at, load(blurred, at) + change)
+                store(planes, at, _shrunk(load(planes, at), change))
         for row in range(4 * grid.rows):
             reach = min(step, row % grid.rows, grid.rows - 1 - row % grid.rows)
             for at in range(row * grid.columns, (row + 1) * grid.columns, LANES):
-                store(planes, at, _relaxed(spare, at, reach * grid.columns))
+                change = _blurring(half_blurred, at, reach * grid.columns)
+                store(blurred, at, load(half_blurred, at) + change)
+                store(planes, at, _shrunk(load(planes, at), change))
         step *= 2
+    for at in range(size, 2 * size, LANES):
+        store(planes, 4 * size + at, load(planes, at) - load(planes, 4 * size + at))
     _mark_steep(grid)
 
 
 def _mark_steep(grid: FloorGrid) -> None:
-    """Fills the last plane with the share by which a fragment needs a test of its own, as at a box's foot."""
+    """Fills the fifth plane with the share by which a fragment needs a test of its own, as at a box's foot."""
     planes, size = grid.visibility, grid.rows * grid.columns
     for at in range(size, 2 * size, LANES):
         across = np.abs(load(planes, at + 1) - load(planes, at - 1))
@@ -85,8 +96,15 @@ def _mark_steep(grid: FloorGrid) -> None:
         store(planes, 3 * size + at, saturate((np.maximum(across, down) - _GENTLE) * (1 / _GENTLE)))
 
 
-def _relaxed(values: Lanes, at: int, offset: int) -> Lanes:
-    own = load(values, at)
-    change = (load(values, at - offset) + load(values, at + offset)) * 0.25 - own * 0.5
-    # It fades out toward a real edge, around which it would leave a halo.
-    return own + change * np.maximum(1 - np.abs(change) * (0.25 / _STREAK), 0)
+def _blurring(values: Lanes, at: int, offset: int) -> Lanes:
+    return (load(values, at - offset) + load(values, at + offset)) * 0.25 - load(values, at) * 0.5
+
+
+def _shrunk(visibility: Lanes, change: Lanes) -> Lanes:
+    """Large details stay, above all in the dark.
+
+    Lightening fades out toward a real edge. Darkening levels off instead, or it would leave a pale rim there.
+    """
+    largest = _STREAK * (0.2 + visibility * visibility)
+    change = np.maximum(change, largest * -0.25)
+    return saturate(visibility + change * np.maximum(1 - np.abs(change) / largest, 0))

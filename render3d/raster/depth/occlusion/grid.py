@@ -27,7 +27,7 @@ from render3d.jit.lanes import (
 )
 from render3d.raster.depth.occlusion.floor import floor_nearness
 from render3d.raster.depth.records.job import Job
-from render3d.raster.depth.records.occlusion import GRID_BITS
+from render3d.raster.depth.records.occlusion import GRID_BITS, FloorGrid
 from render3d.raster.depth.records.tile import (
     GRID_COLUMNS,
     GRID_POINTS,
@@ -190,12 +190,24 @@ def _read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
         if steep:
             _add_probes(tile, steep, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
     _test_probes(job, probes)
+    _blend_own_tests(grid, tile)
+    return everywhere == ALL
+
+
+def _blend_own_tests(grid: FloorGrid, tile: Tile) -> None:
+    """Where the floor's grid is steep. They are darkened as smoothing darkened the grid, to leave no seam."""
+    probes = tile.probes
     for index in range(probes.count):
+        column, row = (
+            int(probes.place[index] / grid.spacing + 0.5),
+            int(probes.place[PROBES + index] / grid.spacing + 0.5),
+        )
+        darkening = min(grid.visibility[(5 * grid.rows + row) * grid.columns + column], 0)
         share = tile.shading[SPARE + probes.target[index]]
         for plane in range(4):
             at = VISIBILITY + plane * STRIDE + probes.target[index]
-            tile.shading[at] += (probes.visibility[plane * PROBES + index] - tile.shading[at]) * share
-    return everywhere == ALL
+            own = max(probes.visibility[plane * PROBES + index] + darkening, 0)
+            tile.shading[at] += (own - tile.shading[at]) * share
 
 
 def _queued(queue: Queue, at: int) -> int:

@@ -25,6 +25,7 @@ _MOST_AREA = 400_000  # in voxels' sides; a set with more surface gets larger vo
 _SOLID_AREA = 0.3  # of a voxel's side; with less surface in it, a voxel blocks only some directions
 _SPECK = 4  # voxels of radius
 _MARGIN = 2  # empty texels around a map, which lookups beyond it read
+_RADIUS_STEP = 16  # voxels
 _CHUNK = 256
 
 
@@ -96,7 +97,8 @@ def _voxel_points(
 
 
 def _height_scale(radius: float) -> float:
-    return 253 / (2 * radius + 2)
+    """In steps too, or every height would round anew whenever anything moved."""
+    return 253 / (2 * _RADIUS_STEP * math.ceil(radius / _RADIUS_STEP) + 2)
 
 
 def _lay_out(directions: Floats, corner: Floats, sides: Any, center: Floats, radius: float) -> NDArray[Any]:

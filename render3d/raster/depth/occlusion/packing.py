@@ -129,7 +129,7 @@ def _add_floor(
     spacing = max(min(view.size) / _FLOOR_ROWS, 4.0)
     columns, rows = (int(side / spacing) + 3 for side in view.size)
     columns += -columns % LANES
-    planes = scratch.array("floor grid", (2, 5 * rows * columns + LANES), np.float32)
+    planes = scratch.array("floor grid", (3, 6 * rows * columns + LANES), np.float32)
     grid = record["floor"] = FloorGrid.row(
         {
             "visibility": planes[0],
@@ -148,4 +148,8 @@ def _add_floor(
 
     in_parallel(fill, range(threads))
     widest = int(min(view.size) * _FLOOR_BLUR / spacing)
-    run(smooth_floor_grid, grid, Smoothing.row({"spare": planes[1], "widest_step": widest}))
+    run(
+        smooth_floor_grid,
+        grid,
+        Smoothing.row({"blurred": planes[1], "half_blurred": planes[2], "widest_step": widest}),
+    )

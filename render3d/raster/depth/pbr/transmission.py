@@ -30,7 +30,7 @@ from render3d.raster.depth.shade.rows import (
     store_vector,
 )
 from render3d.shading.ibl.octahedral import radiance
-from render3d.shading.lens import pixel_of
+from render3d.shading.lens import fogged, pixel_of
 from render3d.shading.refraction import refracted, transmittance
 from render3d.shading.tone import compress_highlights, in_range, toe
 from render3d.shading.vectors import (
@@ -147,9 +147,20 @@ def show_backdrop(job: Job, tile: Tile, queue: Queue) -> None:
             # The toe takes the first grey away, and it has done so from the backdrop.
             own = compress_highlights(subtracted(own, splat(toe(own) * saturate(1 - 2 * largest(share)))))
         behind, clear = load_vector(rows, BEHIND + at), saturate(1 - load(rows, BEHIND_ALPHA + at))
+        if job.lens[0].foggy:
+            behind = _without_fog(job, behind, load_vector(rows, POSITION + at))
         store_vector(tile.main, COLOR + at, added(own, multiplied(share, behind)))
         if mask_bits(clear > _ROUNDING):
             _let_page_through(tile, at, own, clear)
+
+
+def _without_fog(job: Job, behind: Vector, position: Vector) -> Vector:
+    """The backdrop without the fog that lies before the glass, which the glass's own colour will get."""
+    haze = fogged(job.lens[0], splat(floats(0)), position, False)
+    clear = fogged(job.lens[0], splat(floats(1)), position, True)[0]
+    shown = to_srgb(saturate(behind[0])), to_srgb(saturate(behind[1])), to_srgb(saturate(behind[2]))
+    red, green, blue = scaled(subtracted(shown, haze), 1 / np.maximum(clear, _ROUNDING))
+    return to_linear(saturate(red)), to_linear(saturate(green)), to_linear(saturate(blue))
 
 
 def _let_page_through(tile: Tile, at: int, own: Vector, clear: Lanes) -> None:

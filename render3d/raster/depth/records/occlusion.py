@@ -39,7 +39,8 @@ class LightDirection(Record):
 
 
 class FloorGrid(Record):
-    visibility: Lanes = pointer(np.float32)  # (5, rows, columns), with its steepness; empty without a floor
+    # (6, rows, columns): four visibilities, their steepness, and what smoothing added. Empty without a floor.
+    visibility: Lanes = pointer(np.float32)
     rows: int
     columns: int  # whole lanes
     spacing: float  # in pixels

@@ -110,6 +110,14 @@ def test_far_flung_things_leave_a_shadow_its_detail(neighbour):
     assert_near(with_it, alone, 4)
 
 
+def test_a_small_contact_shadow_leaves_no_echo_in_a_wide_one():
+    ball = {"type": "sphere", "radius": 0.9, "position": [0, 1.2, -1]}
+    foot = {"type": "sphere", "radius": 0.08, "position": [0.9, 0.08, 0.6]}
+    scene = seen(ball, eye=ABOVE, ground={"height": 0}, background="white")
+    alone, both = (draw(scene | {"objects": each}, WHITE_SKY)[..., 1] for each in ([ball], [ball, foot]))
+    assert (both - alone)[90:, :135].max() <= 1  # another object can only take light away
+
+
 def test_a_closed_room_is_not_black_under_the_default_light():
     room = {"type": "box", "size": 20, "material": {"color": "white"}}
     assert render3d.render_frame(seen(room))[..., :3].mean() > 120

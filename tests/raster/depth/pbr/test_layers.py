@@ -211,6 +211,21 @@ def test_glass_laid_over_a_page_matches_glass_drawn_on_it(color, page):
     assert_near(layer[..., :3] * alpha + page * (1 - alpha), on(css([page] * 3))[..., :3], levels)
 
 
+def test_what_shows_through_glass_is_fogged_once():
+    wall = {
+        "type": "plane",
+        "size": 9,
+        "position": [0, 0, -1],
+        "material": {"color": "red", "shading": "unlit"},
+    }
+    scene = {"size": [16, 16], "background": "white", "fog": {"end": 12}, "lights": []}
+    scene |= {
+        "camera": {"position": [0, 0, 5], "fov": 5},
+        "objects": [wall, pane() | {"material": {"transmission": 1, "ior": 1}}],
+    }
+    assert render3d.render_frame(scene)[8, 8, :3] == pytest.approx([255, 127.5, 127.5], abs=1.5)
+
+
 def test_light_behind_clear_glass_still_blooms():
     def glow(*glass):
         lamp = rectangle(28, 28, 8, 8, {"color": "black", "emissive": "red", "emissive_strength": 20}, -5)
