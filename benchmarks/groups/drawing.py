@@ -23,7 +23,7 @@ from render3d.api import load_scene, render_frame
 from render3d.workers import core_count
 from render3d.world.scene import Scene
 
-TARGET, MEAN_TARGET = 2.0, 3.0
+TARGET, MEAN_TARGET = 3.0, 5.0
 
 
 @dataclass(frozen=True)

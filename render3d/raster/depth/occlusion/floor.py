@@ -83,7 +83,7 @@ def smooth_floor_grid(grid: FloorGrid, smoothing: Smoothing) -> None:
 
 
 def _mark_steep(grid: FloorGrid) -> None:
-    """Fills the fifth plane with the share by which a fragment needs a test of its own, as at a box's foot."""
+    """Fills the fifth plane with how much a fragment needs a test of its own, as at a box's foot."""
     planes, size = grid.visibility, grid.rows * grid.columns
     for at in range(size, 2 * size, LANES):
         across = np.abs(load(planes, at + 1) - load(planes, at - 1))
