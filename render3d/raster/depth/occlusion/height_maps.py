@@ -14,7 +14,7 @@ from render3d.jit.records import Record, inline, pointer
 from render3d.numeric.arrays import Floats
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.occluders import OccluderSet
-from render3d.raster.depth.occlusion.voxels import VoxelJob, voxelize
+from render3d.raster.depth.occlusion.voxels import BRICK, VoxelJob, voxelize
 from render3d.raster.depth.records.occlusion import TEXEL, HeightMap
 from render3d.shading.vectors import Vector
 from render3d.shading.vectors import dot as dot_lanes
@@ -69,10 +69,10 @@ def _voxel_points(
     occluders: OccluderSet, origin: Floats, voxel: float, sides: Any, scratch: Scratch
 ) -> Floats:
     """(4, n): the centroid of the surface in each voxel, and how solid the voxel is."""
-    grid = scratch.array("voxel grid", (int(sides.prod()),), np.int32)
-    grid.fill(0)
-    sums = scratch.array("voxel sums", (min(len(grid), _MOST_VOXELS) + 1, LANES), np.float32)
-    job = VoxelJob.row({"grid": grid, "sides": sides, "sums": sums})
+    starts = np.zeros(int(((sides + 3) // 4).prod()), np.int32)
+    bricks = scratch.array("voxel bricks", ((len(starts) + 1) * BRICK,), np.int32)
+    sums = scratch.array("voxel sums", (min(len(bricks), _MOST_VOXELS) + 1, LANES), np.float32)
+    job = VoxelJob.row({"brick_starts": starts, "bricks": bricks, "sides": sides, "sums": sums})
     for meshes, part, matrix, opacity, radius in occluders.batches:
         matrices = np.array(matrix, order="C")
         matrices[:, :, 3] -= origin

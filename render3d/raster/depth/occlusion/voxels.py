@@ -8,6 +8,7 @@ from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, gather, ints,
 from render3d.jit.records import Record, inline, pointer
 from render3d.shading.vectors import Vector, cross, dot, subtracted
 
+BRICK = 64  # voxels
 _STEP = 0.6  # voxels between the points that stand for a large triangle
 _LONGEST = 2048.0  # no finite edge inside the grid is longer
 
@@ -19,9 +20,11 @@ class VoxelJob(Record):
     ranges: Lanes = pointer(np.int32)  # for each: its first vertex, its first face and the end of its faces
     matrices: Lanes = pointer(np.float64)  # to voxels
     opacities: Lanes = pointer(np.float32)
-    # The grid, which holds each voxel's place in `sums` or 0.
-    grid: Lanes = pointer(np.int32)
-    sides: Lanes = inline(np.int32, 3)
+    # A sparse grid of bricks of 4 x 4 x 4 voxels, since clearing a whole one would cost more than filling it.
+    brick_starts: Lanes = pointer(np.int32)  # each brick's place in `bricks`, or 0
+    bricks: Lanes = pointer(np.int32)  # from the second on: each voxel's place in `sums`, or 0
+    brick_count: int
+    sides: Lanes = inline(np.int32, 3)  # in voxels
     # Lanes for each voxel, from the second on: its area times x, y, z, 1 and opacity.
     sums: Lanes = pointer(np.float32)
     count: int
@@ -96,7 +99,9 @@ def _add_large_face(
 
 def _cells(job: VoxelJob, x: Lanes, y: Lanes, z: Lanes) -> Lanes:
     sides = job.sides
-    return (_clamped(x, sides[0]) * sides[1] + _clamped(y, sides[1])) * sides[2] + _clamped(z, sides[2])
+    x, y, z = _clamped(x, sides[0]), _clamped(y, sides[1]), _clamped(z, sides[2])
+    brick = ((x >> 2) * (sides[1] + 3 >> 2) + (y >> 2)) * (sides[2] + 3 >> 2) + (z >> 2)
+    return brick * BRICK + ((x & 3) << 4 | (y & 3) << 2 | z & 3)
 
 
 def _clamped(values: Lanes, side: int) -> Lanes:
@@ -105,10 +110,17 @@ def _clamped(values: Lanes, side: int) -> Lanes:
 
 def _add(job: VoxelJob, cell: int, values: Lanes) -> None:
     """`sums` has room for any real surface; past that, new voxels are left out."""
-    at = job.grid[cell]
+    start = job.brick_starts[cell >> 6]
+    if not start:
+        job.brick_count += 1
+        start = job.brick_starts[cell >> 6] = job.brick_count * BRICK
+        for first in range(start, start + BRICK, LANES):
+            store(job.bricks, first, ints(0))
+    voxel = start + (cell & BRICK - 1)
+    at = job.bricks[voxel]
     if at:
         store(job.sums, at, load(job.sums, at) + values)
     elif (job.count + 1) * LANES < len(job.sums):
         job.count += 1
-        job.grid[cell] = job.count * LANES
+        job.bricks[voxel] = job.count * LANES
         store(job.sums, job.count * LANES, values)
