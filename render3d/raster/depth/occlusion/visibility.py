@@ -13,6 +13,7 @@ from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scal
 
 _LIFT = 1.2 * TEXEL  # voxels along the normal, so that a surface's own points never shade it
 _BIAS = 1.8 * TEXEL  # voxels along the direction, or the foot of a wall would shade itself from all sides
+_GRAZING = 0.1  # lower directions bring a hundredth of the light, and the maps resolve them worst
 
 
 def find_visibility(job: Job, probes: Probes) -> None:
@@ -38,7 +39,7 @@ def find_visibility(job: Job, probes: Probes) -> None:
         for number in range(probes.stride >> 1, len(occlusion.directions), probes.stride):
             direction = occlusion.directions[number]
             toward = direction.toward[0], direction.toward[1], direction.toward[2]
-            cosine = np.maximum(dot(normal, toward), 0)
+            cosine = np.maximum(dot(normal, toward) - _GRAZING, 0)
             if not mask_bits(cosine > 0):
                 continue
             # A narrower lobe holds so few directions that each shows as a blotch. Its floor avoids denormals.
