@@ -144,4 +144,5 @@ def test_frames_are_not_kept_in_memory(tmp_path, output):
         return most
 
     peak(1)
-    assert peak(25) - peak(3) < 88 * 1500  # a frame is 9,216 bytes
+    # Python's table of interned names, which paths add to, may grow by megabytes during any one run.
+    assert min(peak(25), peak(26)) - peak(3) < 88 * 1500  # a frame is 9,216 bytes

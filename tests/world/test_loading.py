@@ -35,8 +35,8 @@ def test_bad_options_are_named(options, message):
 
 
 def test_an_unknown_kind_of_file_is_refused():
-    with pytest.raises(Render3dError, match=r"part\.fbx: cannot read this kind of file"):
-        load_scene("part.fbx")
+    with pytest.raises(Render3dError, match=r"part\.blend: cannot read this kind of file"):
+        load_scene("part.blend")
 
 
 def test_an_error_has_its_place_and_the_files_read_so_far(tmp_path):
