@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from threading import Barrier
 
@@ -101,7 +102,9 @@ def test_of_two_runs_on_one_output_one_wins_whole(tmp_path, output):
     together = Barrier(2)
 
     def run(level):
-        write([flat((level,) * 3)] * 8, tmp_path / output, before_frame=lambda number: together.wait(10))
+        # Windows may refuse the second of two renames at one instant.
+        with suppress(OutputError) if sys.platform == "win32" else nullcontext():
+            write([flat((level,) * 3)] * 8, tmp_path / output, before_frame=lambda number: together.wait(10))
 
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(run, (0, 255)))
