@@ -5,13 +5,13 @@ folder (see `models/files.py`). When either could turn out differently, only loa
 """
 
 import os
-import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from render3d.batch.digests import text_digest
 from render3d.batch.planning.jobs import Job
+from render3d.models.spelling import folded_name
 from render3d.output.ownership import path_from
 
 
@@ -30,7 +30,7 @@ def lookup_digest(job: Job, inputs: Collection[str], warnings: Collection[str]) 
 
 def _spellings(folder: Path, name: str) -> list[str]:
     try:
-        return _names_by_folded_form(folder.absolute(), folder.stat().st_mtime_ns).get(_folded(name), [])
+        return _names_by_folded_form(folder.absolute(), folder.stat().st_mtime_ns).get(folded_name(name), [])
     except (OSError, ValueError):
         return []
 
@@ -39,9 +39,5 @@ def _spellings(folder: Path, name: str) -> list[str]:
 def _names_by_folded_form(folder: Path, changed: int) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     for name in sorted(os.listdir(folder)):  # noqa: PTH208 (faster)
-        names.setdefault(_folded(name), []).append(name)
+        names.setdefault(folded_name(name), []).append(name)
     return names
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()

@@ -17,6 +17,7 @@ from render3d.limits import MAX_FILE_NAME_LENGTH, MAX_MODEL_FILE_BYTES, MAX_MODE
 from render3d.models.checks import ModelError, check_count
 from render3d.models.ktx2 import KTX2_HEADER_BYTES, is_ktx2, ktx2_pixels, read_ktx2
 from render3d.models.reading import Strictness
+from render3d.models.spelling import folded_name
 from render3d.models.storage import Storage
 from render3d.workers import core_count
 
@@ -263,13 +264,13 @@ def _decoding() -> Iterator[None]:
 
 def _spellings(names: Iterable[str]) -> dict[str, str]:
     """The names in a folder, by their folded forms. Of those that fold alike, the first in order wins."""
-    return {_folded(name): name for name in sorted(names, reverse=True)}
+    return {folded_name(name): name for name in sorted(names, reverse=True)}
 
 
 def _respelled(name: str, spellings: Mapping[str, str]) -> str:
     """A name as its folder has it. One that was not UTF-8 takes the only one that agrees with its ASCII."""
     if "\N{REPLACEMENT CHARACTER}" not in name:
-        return spellings.get(_folded(name), name)
+        return spellings.get(folded_name(name), name)
     wanted = _NOT_ASCII.split(_composed(name))
     found = [each for each in spellings.values() if _NOT_ASCII.split(_composed(each)) == wanted]
     return found[0] if len(found) == 1 else name
@@ -277,7 +278,3 @@ def _respelled(name: str, spellings: Mapping[str, str]) -> str:
 
 def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name).lower()  # unlike folding, this keeps a sharp s
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()

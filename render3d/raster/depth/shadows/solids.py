@@ -5,7 +5,6 @@ on an edge belongs to both faces, whose edge functions are exact opposites, so a
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from render3d.jit.lanes import (
     Lanes,
     bit_count,
     floats,
-    gather,
     gather_pairs,
     ints,
     load,
@@ -31,8 +29,7 @@ from render3d.jit.records import Record, inline, pointer
 from render3d.numeric.corners import highest, lowest
 from render3d.pipeline.shadows.geometry import SolidCaster
 from render3d.raster.depth.records.shadows import DITHER
-
-Corners: TypeAlias = tuple[Lanes, Lanes, Lanes]
+from render3d.raster.depth.visibility.setup import Corners, at_corners
 
 _SMALL = 4  # texels a side; a larger face is drawn on its own, eight texels at once
 _BATCH = 256
@@ -80,7 +77,7 @@ def _project(job: SolidsJob, caster: SolidCaster) -> None:
                 load(job.positions, first + 2 * row),
             )
         else:
-            point = _at_corners(job.positions, _in_rows(np.minimum(ints(LANE_NUMBERS) + first, row - 1), row))
+            point = at_corners(job.positions, _in_rows(np.minimum(ints(LANE_NUMBERS) + first, row - 1), row))
         scale = 1 / _row_times(matrix, 12, point)
         x, y = (
             floats(_row_times(matrix, 0, point) * scale - 0.5),
@@ -102,15 +99,11 @@ def _in_rows(index: Lanes, step: int) -> Corners:
     return index, index + step, index + 2 * step
 
 
-def _at_corners(values: Lanes, corners: Corners) -> Corners:
-    return gather(values, corners[0]), gather(values, corners[1]), gather(values, corners[2])
-
-
 def _corners(job: SolidsJob, caster: SolidCaster, first: int) -> Corners:
     """Of eight faces. The last one stands in for those past the end."""
     if first + LANES > caster.face_count:
         faces = np.minimum(ints(LANE_NUMBERS) + first, caster.face_count - 1) + caster.first_face
-        return _at_corners(job.faces, _in_rows(3 * faces, 1))
+        return at_corners(job.faces, _in_rows(3 * faces, 1))
     at = 3 * (caster.first_face + first)
     a, b, c = load(job.faces, at), load(job.faces, at + LANES), load(job.faces, at + 2 * LANES)
     return (
@@ -135,7 +128,7 @@ def _draw_faces(job: SolidsJob, caster: SolidCaster, first: int, hits: int) -> i
     present = (width > 0) & (height > 0) & (ints(LANE_NUMBERS) < caster.face_count - first)
     if not mask_bits(present):
         return hits
-    depths, small = _at_corners(job.nearness, corners), present & (width <= _SMALL) & (height <= _SMALL)
+    depths, small = at_corners(job.nearness, corners), present & (width <= _SMALL) & (height <= _SMALL)
     large = mask_bits(present) - mask_bits(small)
     while large:
         lane = lowest_bit(large)
