@@ -56,9 +56,9 @@ def glibc_uses_fma():
 
 def gallery_on_a_plain_cpu():
     """A misspelt setting is ignored, so see that each has taken effect."""
-    from render3d.jit.machine import cpu
+    from render3d.jit.machine import host_target
 
-    assert cpu() == ("generic", "")
+    assert host_target()[1:] == ("generic", "")
     assert numpy_extensions() == []
     libc, version = platform.libc_ver()
     if (platform.machine(), libc) == ("x86_64", "glibc") and int(version.split(".")[1]) >= 33:

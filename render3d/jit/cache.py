@@ -10,13 +10,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import llvmlite
-import llvmlite.binding as llvm
-import platformdirs
 
-from render3d.jit.machine import cpu
+from render3d.jit.machine import host_target
 
 _JIT = Path(__file__).parent
 _IMPORT = re.compile(r"^from (render3d[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_COMPILER = ("compiler", "lane_memory", "lane_type", "machine", "primitive", "record_type", "shortcuts")
 _DIGEST_SIZE = 32
 
 
@@ -26,25 +25,30 @@ def symbol_name(kernel: Callable[..., None]) -> str:
 
 @functools.cache
 def toolchain_key() -> str:
-    """A digest of the compiler and its target. It does not change with the time or place of the install."""
+    """A digest of numba, llvmlite and the target, whatever the time or place of the install."""
     checked = os.environ.get("NUMBA_BOUNDSCHECK", "0")
-    key = hashlib.sha256(repr((llvmlite.__version__, llvm.get_process_triple(), cpu(), checked)).encode())
+    key = hashlib.sha256(repr((llvmlite.__version__, host_target(), checked)).encode())
     # Importing numba, or even its metadata, would slow every start.
     numba = importlib.util.find_spec("numba")
     key.update(Path(numba.origin).with_name("_version.py").read_bytes() if numba and numba.origin else b"")
-    for name in ("compiler", "lane_memory", "lane_type", "machine", "primitive", "record_type"):
-        key.update((_JIT / f"{name}.py").read_bytes())
     return key.hexdigest()[:20]
 
 
 def source_key(kernel: Callable[..., None]) -> str:
-    """A digest of a kernel's module and of all the modules of ours that it imports, however indirectly."""
+    """A digest of our compiler, a kernel's module, and all of ours that it imports, however indirectly."""
     seen, pending = set(), [kernel.__module__]
     while pending:
         if (name := pending.pop()) not in seen:
             seen.add(name)
             pending += _read_module(name)[1]
-    return hashlib.sha256(b"".join(_read_module(name)[0] for name in sorted(seen))).hexdigest()[:16]
+    digests = [_compiler_digest(), *(_read_module(name)[0] for name in sorted(seen))]
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
+
+
+@functools.cache
+def _compiler_digest() -> bytes:
+    sources = ((_JIT / f"{name}.py").read_text(encoding="utf-8") for name in _COMPILER)
+    return hashlib.sha256("".join(sources).encode()).digest()
 
 
 @functools.cache
@@ -63,6 +67,8 @@ def cache_folder() -> Path | None:
     """None for a user without a home folder, as in many containers."""
     if chosen := os.environ.get("RENDER3D_CACHE_DIR"):
         return Path(chosen, "kernels", toolchain_key())
+    import platformdirs
+
     try:
         root = platformdirs.user_cache_path("render3d", appauthor=False)
     except RuntimeError:

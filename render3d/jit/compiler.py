@@ -1,17 +1,19 @@
-"""Compiles kernels to object files: `python -m render3d.jit.compiler MODULE:FUNCTION FILE ...`.
+"""The process that compiles kernels to object files, as `building.py` asks it to, a line of JSON for each.
 
-This runs as a process of its own, with NUMBA_OPT=0. numba would otherwise optimise each small function again
-inside every caller; here it only translates, and each kernel is optimised once, whole.
+numba only translates a kernel, into LLVM instructions that suit any 64-bit target. They are then optimised
+once, whole, for each target.
 """
 
 import functools
 import gc
 import inspect
+import json
 import os
 import pkgutil
-import sys
 import threading
+import traceback
 from pathlib import Path
+from queue import SimpleQueue
 from types import FunctionType
 from typing import Any
 
@@ -21,9 +23,10 @@ from numba.extending import typeof_impl
 
 from render3d.jit import lane_memory, lane_type  # noqa: F401 (they register the lanes)
 from render3d.jit.cache import save_object, symbol_name
-from render3d.jit.machine import target_machine
+from render3d.jit.machine import Target, target_machine
 from render3d.jit.primitive import PRIMITIVES
 from render3d.jit.record_type import RecordType
+from render3d.jit.shortcuts import take_shortcuts
 
 
 @functools.cache
@@ -38,7 +41,7 @@ def _type_of_function(function: FunctionType, _context: Any) -> Any:
     return None if function in PRIMITIVES else types.Dispatcher(_dispatcher(function))
 
 
-def compile_kernel(kernel: FunctionType) -> bytes:
+def _translated(kernel: FunctionType) -> Any:
     parameters = inspect.signature(kernel).parameters.values()
     signature = tuple(
         types.int64 if each.annotation is int else RecordType(each.annotation) for each in parameters
@@ -53,10 +56,14 @@ def compile_kernel(kernel: FunctionType) -> bytes:
             if value.is_function:
                 value.add_function_attribute("alwaysinline")
     entry.name = symbol_name(kernel)
+    return module
 
+
+def _object_code(module: Any, target: Target) -> bytes:
+    machine = target_machine(target)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
     # Loops over samples and channels keep their lanes in registers only if unrolled: 2 to 12% a frame.
     llvm.set_option("", "-unroll-threshold=1000")
-    machine = target_machine()
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = False  # the kernels are vector code already
     passes = llvm.create_pass_builder(machine, tuning)
@@ -65,17 +72,32 @@ def compile_kernel(kernel: FunctionType) -> bytes:
     return code
 
 
-def _end_with_parent(pipe: int) -> None:
-    """The parent holds the pipe open for as long as it lives."""
-    os.read(pipe, 1)
+def _read_requests(pipe: int, requests: SimpleQueue[bytes]) -> None:
+    """The parent holds the pipe open for as long as it lives, so this process ends with it."""
+    for line in os.fdopen(pipe, "rb"):
+        requests.put(line)
     os._exit(1)
 
 
-if __name__ == "__main__":
+def _serve() -> None:
+    requests: SimpleQueue[bytes] = SimpleQueue()
     # On Windows a DLL that starts up, as SciPy's do, touches stdin and would wait for a read of it to end.
-    threading.Thread(target=_end_with_parent, args=[os.dup(0)], daemon=True).start()
+    pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_read_requests, args=[pipe, requests], daemon=True).start()
     gc.disable()  # a sixth of the time, in a process that is soon gone
-    for name, path in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
-        save_object(Path(path), compile_kernel(pkgutil.resolve_name(name)))
-    os._exit(0)
+    take_shortcuts()
+    while True:
+        name, targets = json.loads(requests.get())
+        module = _translated(pkgutil.resolve_name(name))
+        for path, target in targets.items():
+            save_object(Path(path), _object_code(module.clone(), Target(*target)))
+        print("\0", flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        _serve()
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)  # a shutdown would wait for the thread that reads

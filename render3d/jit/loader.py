@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from render3d.jit.cache import cache_folder, object_path, read_object, symbol_name
 from render3d.jit.kernels import Kernel
-from render3d.jit.machine import target_machine
+from render3d.jit.machine import host_target, target_machine
+from render3d.jit.prebuilt import prebuilt_folder
 from render3d.workers import without_forking
 
 _RETURNED = (0, -2)  # numba's status codes for a value and for None
@@ -56,17 +57,23 @@ def _prototype(argument_count: int) -> Any:
 
 @functools.cache
 def _engine() -> Any:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine(host_target()))
+
+
+def _stored_object(kernel: Kernel) -> bytes | None:
+    for find_folder in (prebuilt_folder, cache_folder):
+        if (folder := find_folder()) and (code := read_object(object_path(folder, kernel))):
+            return code
+    return None
 
 
 def _load(kernels: Sequence[Kernel]) -> None:
     with without_forking:
-        folder = cache_folder()
-        objects = {kernel: read_object(object_path(folder, kernel)) if folder else None for kernel in kernels}
+        objects = {kernel: _stored_object(kernel) for kernel in kernels}
         if absent := [kernel for kernel, code in objects.items() if code is None]:
             from render3d.jit.building import build_kernels
     if absent:
-        objects.update(zip(absent, build_kernels(absent, folder), strict=True))
+        objects.update(zip(absent, build_kernels(absent, cache_folder()), strict=True))
     with without_forking:
         for code in objects.values():
             _engine().add_object_file(llvm.ObjectFileRef.from_data(code))

@@ -11,6 +11,7 @@ import pytest
 
 import render3d
 from render3d.jit.kernels import KERNELS
+from render3d.jit.machine import host_target
 from tests.running import posix_only
 
 DOUBLE = """
@@ -134,8 +135,11 @@ def test_a_child_forked_during_a_compile_gets_its_kernels(tmp_path, moment):
 
 def test_the_compiler_ends_with_its_parent(tmp_path):
     kernel = "render3d.raster.depth.tiles:draw_tiles"
-    command = [sys.executable, "-m", "render3d.jit.compiler", kernel, tmp_path / "kernel.bin"]
-    assert subprocess.run(command, input=b"").returncode == 1
+    request = json.dumps([kernel, {str(tmp_path / "kernel.bin"): host_target()}]) + "\n"
+    ended = subprocess.run(
+        [sys.executable, "-m", "render3d.jit.compiler"], input=request.encode(), capture_output=True
+    )
+    assert (ended.returncode, ended.stderr) == (1, b"")
     assert not any(tmp_path.iterdir())
 
 
