@@ -50,7 +50,7 @@ def _shadow_casters(nodes: Sequence[LightNode], context: Context) -> Sequence[Li
     root = context.root
     if root.ground is None:
         return casters
-    if not able and root.lights is not None and root.environment is None:
+    if not able and root.lights is not None and root.environment is None and root.ground.reflection == 0:
         context.problem(root, "ground", "nothing casts shadows on it; add a sun, spot, point or environment")
     return casters or able[:1]
 

@@ -77,6 +77,11 @@ def test_a_ground_needs_a_light_or_an_environment():
     assert not snapshot_of(BOX, ground=True, lights=[], environment={}).lights
 
 
+def test_a_ground_that_reflects_needs_no_shadows():
+    snapshot = snapshot_of(BOX, ground={"reflection": 0.5}, lights=[{"type": "headlight"}])
+    assert snapshot.ground.reflection == 0.5
+
+
 def test_a_spot_is_aimed_and_animated():
     spot = {"type": "spot", "position": [0, 4, 3], "angle": {"from": 20, "to": 60}, "softness": 0.25}
     lights = [spot, spot | {"look_at": [0, 4, 9], "size": {"expr": "-t"}}, spot | {"direction": [2, 0, 0]}]
