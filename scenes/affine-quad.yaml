@@ -15,9 +15,9 @@ objects:
       - {expr: "[-1.1 - 0.3 * sin(90 * t), 1.1 + 0.3 * cos(90 * t), 0]"}
     faces: [[0, 1, 2], [0, 2, 3]]
     uvs: [[0, 1], [1, 1], [1, 0], [0, 0]]
-    material: &rings {texture: assets/atlas.png, region: [256, 0, 256, 256], mapping: affine, shading: unlit}
+    material: &rings {texture: assets/atlas.png, region: [512, 0, 512, 512], mapping: affine, shading: unlit}
   - <<: *quad
     position: [1.7, 0.15, 0]
-    material: {<<: *rings, edges: {mode: all, color: white, width: 2}}
+    material: {<<: *rings, edges: {mode: all, color: "#7ff0e0", width: 3}}
   - {type: text, text: plain, overlay: [0.26, 0.91], size: 30}
   - {type: text, text: "edges: {mode: all}", overlay: [0.74, 0.91], size: 30}

@@ -1,5 +1,5 @@
-# A guest card for each row of a table, in any script and any shape. The scene is square, so that a wide
-# or a tall frame shows the whole card, and more of what floats around it:
+# A guest card for each row of a table, in any script and any shape.
+# The scene is square, so that a wide or a tall frame shows the whole card, and more of what floats around it:
 #   render3d batch cards.yaml --params cards.csv --name "{number}" --out-dir wide --size 1920x1080
 #   render3d batch cards.yaml --params cards.csv --name "{number}" --out-dir tall --size 1080x1920
 size: [720, 720]

@@ -1,11 +1,11 @@
-# Neon rings around a chrome ball, over a glossy floor. It loops in four seconds.
+# Neon rings around a chrome ball, over a glossy floor.
 duration: 4
 loop: true
 background: "#06050d"
 environment: night
 bloom: 0.45
 ground: {reflection: 0.4, height: 0}
-camera: {position: [0, 1.5, 8.6], look_at: [0, 1.0, 0], fov: 28}
+camera: {position: [0, 1.5, 9.2], look_at: [0, 1.15, 0], fov: 28}
 lights:
   - {type: point, position: [-2.2, 2.4, 1.2], color: "#ff2d95", intensity: 3, size: 0.7}
   - {type: point, position: [2.2, 1.2, 1.2], color: "#19d3ff", intensity: 3, size: 0.7}

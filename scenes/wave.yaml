@@ -1,20 +1,19 @@
-# A wave through 729 copies of one box. Each expression is worked out for all copies at once.
+# A wave through 1,089 copies of one pin. Each expression is worked out for all copies at once.
 duration: 3
 loop: true
-background: {gradient: ["#0b1026", "#1d2450"]}
-camera: {orbit: {azimuth: 0, elevation: 32, distance: 55}, look_at: [0, -2.2, 0], fov: 30}
-lights:
-  - {type: ambient, color: "#aab8ff", intensity: 0.35}
-  - {type: sun, direction: [1, -2.6, -0.9], intensity: 1}
+background: "#0a1450"
+exposure: 0.3
+camera: {orbit: {azimuth: 45, elevation: 42, distance: 44}, look_at: [0, 0, 0], fov: 15, aperture: 0.9}
 objects:
   - type: group
-    rotation: [0, {from: 35, to: 125}, 0]   # a quarter turn brings the square back
+    count: 1089   # 33 x 33
+    position: {expr: "[i % 33 - 16, 1.1 * cos(36 * length([i % 33 - 16, i // 33 - 16]) - 120 * t), i // 33 - 16]"}
     children:
-      - type: group
-        count: 729   # 27 x 27
-        position: {expr: "[i % 27 - 13, 0, i // 27 - 13]"}
-        children:
-          - type: box
-            size: [0.86, {expr: "3 + 2.7 * sin(36 * sqrt((i % 27 - 13)**2 + (i // 27 - 13)**2) - 120 * t)"}, 0.86]
-            material:
-              color: {expr: "hsl(300 + 95 * sin(36 * sqrt((i % 27 - 13)**2 + (i // 27 - 13)**2) - 120 * t), 0.9, 0.64)"}
+      - type: box
+        size: [0.94, 5, 0.94]
+        radius: 0.2
+        segments: 12
+        position: [0, -2.5, 0]
+        material:
+          color: {expr: "mix('#1f3fd0', '#ffe9e0', 0.5 + 0.5 * cos(36 * length([i % 33 - 16, i // 33 - 16]) - 120 * t))"}
+          roughness: 0.25

@@ -50,7 +50,7 @@ def one_level_off(levels, seed):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(
     ("name", "key"),
-    [("crate", "objects.2.material.color"), ("swarm", "background"), ("wave", "lights.0.color")],
+    [("crate", "objects.0.material.color"), ("swarm", "background"), ("sprite-room", "lights.0.color")],
 )
 def test_one_colour_level(changed_frames, name, key, seed):
     levels = (170, 184, 200)

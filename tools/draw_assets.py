@@ -15,6 +15,7 @@ from render3d.typography.layout import lay_out
 from render3d.world.objects.maze import grid as maze_map
 
 ASSETS = Path(__file__).parent.parent / "scenes" / "assets"
+CRATE, BEAM, BOARD = 512, 56, 100  # pixels
 
 
 def noise(name: str, size: tuple[int, int], cells: tuple[int, int]) -> Floats:
@@ -30,71 +31,76 @@ def picture(values: Floats) -> Image.Image:
 def plank(name: str, length: int, width: int, color: tuple[int, int, int]) -> Image.Image:
     size = (length, width)
     rings = np.sin(np.arange(width)[:, None] * 0.55 + 11 * noise(name, size, (4, 3)))
-    shade = (
-        0.92 + 0.16 * uniform((name, "tone"), 1) + 0.035 * rings + 0.12 * noise(name, size, (10, width // 2))
-    )
-    shade[:3] *= 1.14
-    shade[-4:] *= 0.72
-    shade[-2:] *= 0.6
+    tone = 0.95 + 0.09 * uniform((name, "tone"), 1)
+    shade = tone + 0.02 * rings + 0.07 * noise(name, size, (10, width // 2))
+    shade[-2:] *= 0.72
     return picture(shade[..., None] ** (0.9, 1.1, 1.35) * color)
 
 
+def normals(across: Floats, up: Floats) -> Image.Image:
+    """A normal map, from how far the surface leans to the right and upward."""
+    vectors = np.stack([across, up, np.ones_like(up)], axis=-1)
+    return picture(127.5 + 127.5 * vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+
+
 def crate() -> Image.Image:
-    side, beam = 512, 62
-    image = Image.new("RGBA", (side, side))
+    """Birch boards in a frame, with a stencilled mark."""
+    size = (CRATE, CRATE)
+    image = Image.new("RGBA", size)
     for row in range(4):
-        image.paste(plank(f"board {row}", side, 97, (218, 160, 96)), (0, beam + 97 * row))
+        image.paste(plank(f"board {row}", CRATE, BOARD, (240, 208, 166)), (0, BEAM + BOARD * row))
+    disc = Canvas(*size, zoom=1)
+    disc.oval(256, 256, 132, 132, "#f4512c")
     font = default_stack()
     text = lay_out(font, "3D", "center")
-    (stencil,) = lettering.overlays(
-        font, text.glyphs, text.origins(1) * 215 + 256, 215, (0.17, 0.1, 0.08, 1), image.size
-    )
-    paint = stencil.pixels.copy()
-    paint[..., 3] = paint[..., 3] * np.clip(0.84 + 0.3 * noise("wear", paint.shape[1::-1], (14, 70)), 0, 1)
-    image.alpha_composite(Image.fromarray(paint), (stencil.left, stencil.top))
+    (letters,) = lettering.overlays(font, text.glyphs, text.origins(1) * 132 + 256, 132, (1, 1, 1, 1), size)
+    mark = disc.finished()
+    mark.alpha_composite(Image.fromarray(letters.pixels), (letters.left, letters.top))
+    worn = np.asarray(mark.getchannel("A")) * np.clip(0.92 + 0.2 * noise("wear", size, (14, 170)), 0, 1)
+    mark.putalpha(picture(worn))
 
-    frame = Image.new("RGBA", image.size)
+    frame, screws = Image.new("RGBA", size), Canvas(*size, zoom=1)
+    screws.oval(BEAM / 2, BEAM / 2, 10, 10, "#4b4038")
+    screws.oval(BEAM / 2, BEAM / 2, 4, 4, "#17120f")
     for turn in range(4):
-        frame.paste(plank(f"beam {turn}", side, beam, (176, 112, 62)))
+        frame.paste(plank(f"beam {turn}", CRATE - BEAM, BEAM, (226, 186, 138)))
+        frame.alpha_composite(screws.finished())
         frame = frame.transpose(Image.Transpose.ROTATE_90)
-    shadow = Image.new("RGBA", image.size, (40, 18, 6))
-    shadow.putalpha(frame.getchannel("A").filter(ImageFilter.GaussianBlur(11)))
-    corners = Canvas(side, side, zoom=1)
-    corners.box((-20, -20, 112, beam - 8), "#3f4656", 10)
-    corners.box((-20, -20, beam - 8, 112), "#3f4656", 10)
-    for x, y in ((27, 27), (86, 27), (27, 86)):
-        corners.oval(x + 1, y + 2, 9, 9, "#232733")
-        corners.oval(x, y, 8, 8, "#aab3c5")
-    for layer in (shadow, frame, *(corners.finished().rotate(90 * turn) for turn in range(4))):
+    shadow = Image.new("RGBA", size, (96, 56, 24))
+    shadow.putalpha(frame.getchannel("A").filter(ImageFilter.GaussianBlur(8)))
+    for layer in (mark, shadow, frame):
         image.alpha_composite(layer)
-    return image.convert("RGB")
+    return image
+
+
+def crate_normals() -> Image.Image:
+    heights = np.full((CRATE, CRATE), 255, np.uint8)
+    heights[BEAM:-BEAM, BEAM:-BEAM] = 80
+    for row in range(1, 4):
+        heights[BEAM + BOARD * row - 3 : BEAM + BOARD * row + 1, BEAM:-BEAM] = 0
+    down, right = np.gradient(np.asarray(Image.fromarray(heights).filter(ImageFilter.GaussianBlur(2))) / 28)
+    return normals(-right, down)
+
+
+def reeds() -> Image.Image:
+    """A normal map of twelve upright half-rounds."""
+    across = np.tile(np.linspace(-1, 1, 64), (4, 12))
+    return normals(across, 0 * across)
 
 
 def floorboards() -> Image.Image:
     image = Image.new("RGB", (512, 512))
     for row in range(8):
-        board = plank(f"floor {row}", 512, 64, (224, 172, 120))
-        ImageDraw.Draw(board).rectangle((0, 0, 1, 64), (140, 96, 60))
+        board = plank(f"floor {row}", 512, 64, (232, 196, 156))
+        ImageDraw.Draw(board).rectangle((0, 0, 0, 64), (176, 140, 104))
         image.paste(Image.fromarray(np.roll(board, row * 197, axis=1)), (0, 64 * row))
     return image
-
-
-def stone() -> Image.Image:
-    """Pale blocks, for a colour to tint."""
-    y, x = np.mgrid[:512, :512] + 0.5
-    course, down = np.divmod(y, 128)
-    block, across = np.divmod(x + course % 2 * 128, 256)
-    rough = noise("rough", (512, 512), (24, 24)) + 0.6 * noise("grit", (512, 512), (110, 110))
-    inset = np.minimum(np.minimum(across, 256 - across), np.minimum(down, 128 - down)) + 2.5 * rough
-    relief = np.clip((inset - 3) / 9, 0, 1) ** 0.6
-    tone = 0.8 + 0.17 * uniform(("blocks",), 4, 2)[course.astype(int), block.astype(int) % 2] + 0.07 * rough
-    return picture(255 * (tone * (0.35 + 0.65 * relief) + 0.9 * np.gradient(relief, axis=0)))
 
 
 def maze() -> Image.Image:
     """90 x 90 pixels, with walls whose colour runs in diagonal bands."""
     walls = maze_map.generate((7,), 90, 90).walls
-    stops = np.array([(255, 196, 120), (255, 130, 120), (190, 130, 240), (110, 170, 255), (110, 225, 215)])
+    stops = np.array([(255, 200, 160), (255, 150, 120), (236, 120, 130), (196, 130, 190), (255, 170, 160)])
     along = np.add.outer(np.arange(90), np.arange(90))
     colors = [np.interp(along, 2 + 4 * np.arange(5), channel, period=20) for channel in stops.T]
     return picture(np.stack(colors, axis=-1) * walls[..., None])
@@ -121,25 +127,29 @@ def star() -> Image.Image:
     )
 
 
+def cloud() -> Image.Image:
+    wisps = sum(noise(f"cloud {n}", (256, 256), (n, n)) * (4 / n) ** 0.8 for n in (4, 8, 16, 32, 64))
+    return white(np.clip(1 - polar(256)[2] ** 2, 0, 1) ** 2 * np.clip(0.5 + 0.7 * wisps, 0, 1) ** 2)
+
+
 def atlas() -> Image.Image:
-    """Two 256-pixel tiles: a checker, and rings of colour that fade toward the corners."""
-    x, y, radius = polar(256)
+    """Two 512-pixel tiles: a checker, and a translucent pattern of quarter circles."""
+    x, y, _ = polar(512)
     squares = (np.floor(x * 4) + np.floor(y * 4)) % 2
-    checker = np.where(squares[..., None], (36, 48, 86, 255), (250, 240, 222, 255))
-    stops = np.array([(255, 240, 170), (255, 170, 60), (255, 70, 120), (150, 90, 255), (60, 200, 255)])
-    colors = [np.interp(radius, np.linspace(0, 1.2, len(stops)), channel) for channel in stops.T]
-    rings = np.clip(0.5 + 3 * np.cos(radius * 26), 0, 1)
-    alpha = 255 * np.clip(1.25 - 0.6 * radius, 0, 1) * (0.4 + 0.6 * rings)
-    return picture(np.hstack([checker, np.stack([*colors, alpha], axis=-1)]))
+    checker = np.where(squares[..., None], (20, 40, 70, 255), (255, 250, 242, 255))
+    stripes = np.hypot(np.abs(x) - 1, np.abs(y) - 1) * 6
+    inks = np.array([(255, 194, 74, 235), (244, 81, 44, 235), (255, 246, 234, 235)] * 2 + [(255, 246, 234, 70)] * 4)
+    band, blend = stripes.astype(int), np.clip((stripes % 1 - 1) * 40 + 1, 0, 1)[..., None]
+    return picture(np.hstack([checker, inks[band] * (1 - blend) + inks[band + 1] * blend]))
 
 
 def dusk() -> Image.Image:
     """Ridges of hills under an evening sky."""
     size = (1280, 720)
     y = np.arange(size[1])[:, None]
-    sky = np.array([(14, 16, 48), (44, 36, 96), (132, 66, 122), (240, 140, 110)])
+    sky = np.array([(6, 30, 42), (12, 62, 76), (48, 116, 120), (226, 196, 160)])
     image = np.stack([np.interp(y, (0, 220, 400, 540), channel) for channel in sky.T], axis=-1)
-    for ridge, color in enumerate([(112, 62, 118), (70, 46, 102), (40, 32, 78), (20, 20, 50)]):
+    for ridge, color in enumerate([(84, 130, 130), (40, 92, 100), (18, 60, 72), (8, 34, 46)]):
         outline = sum(noise(f"ridge {ridge}", (size[0], 1), (n, 1)) * 800 / n for n in (7, 19, 61))
         cover = np.clip(y - (490 + 55 * ridge + outline), 0, 1)[..., None]
         image = image + (np.array(color) - image) * cover
@@ -148,10 +158,10 @@ def dusk() -> Image.Image:
 
 def main() -> None:
     sprites = (getattr(draw_sprites, name) for name in ("hero", "sofa", "plant", "lamp", "table", "window"))
-    for draw in (maze, glow, star, atlas, dusk, *sprites):
-        draw().save(ASSETS / f"{draw.__name__}.png", optimize=True)
+    for draw in (maze, glow, star, cloud, atlas, dusk, crate_normals, reeds, *sprites):
+        draw().save(ASSETS / f"{draw.__name__.replace('_', '-')}.png", optimize=True)
     # Few colours keep these small, and unlike JPEG they decode to the same pixels everywhere.
-    for draw in (crate, floorboards, stone):
+    for draw in (crate, floorboards):
         few = draw().convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=1)
         few.save(ASSETS / f"{draw.__name__}.png", optimize=True)
 

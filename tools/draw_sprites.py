@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 Box = tuple[float, float, float, float]
 Points = Sequence[tuple[float, float]]
 
-INK, WOOD, DARK_WOOD, CREAM = "#2b2140", "#c98a55", "#8a5636", "#fff3dc"
+INK, WOOD, DARK_WOOD, CREAM = "#2b2140", "#a9714a", "#6f452c", "#fff3dc"
 
 
 class Canvas:
@@ -73,74 +73,72 @@ def hero() -> Image.Image:
 
 
 def sofa() -> Image.Image:
-    canvas = Canvas(260, 130)
-    for x, lean in ((34, -5), (226, 5)):
-        canvas.line([(x, 108), (x + lean, 125)], DARK_WOOD, 8)
-    canvas.box((22, 4, 238, 100), "#d9534a", 24)
-    for left in (34, 132):
-        canvas.box((left, 12, left + 94, 76), "#ee6f5b", 16)
-    canvas.box((14, 84, 246, 112), "#b8413f", 8)
-    for left in (34, 131):
-        canvas.box((left, 68, left + 95, 94), "#f98a6e", 10)
-    for left in (2, 224):
-        canvas.box((left, 48, left + 34, 108), "#e35f50", 15)
-    canvas.polygon([(46, 34), (84, 26), (92, 66), (52, 73)], "#ffc857")
-    canvas.polygon([(176, 28), (214, 36), (208, 73), (168, 67)], CREAM)
+    canvas = Canvas(270, 120, zoom=3)
+    for x, lean in ((36, -5), (234, 5)):
+        canvas.line([(x, 98), (x + lean, 117)], DARK_WOOD, 5)
+    canvas.box((20, 8, 250, 92), "#c4532f", 26)
+    for left in range(27, 240, 31):
+        canvas.box((left, 4, left + 30, 80), "#dc6a40", 15)
+    canvas.box((14, 80, 256, 102), "#a94326", 8)
+    for left in (30, 136):
+        canvas.box((left, 64, left + 104, 88), "#ea8254", 11)
+    for left in (2, 238):
+        canvas.box((left, 44, left + 30, 100), "#d15e37", 15)
+    canvas.oval(66, 48, 22, 21, CREAM)
+    canvas.oval(66, 48, 2, 2, "#d9c3a3")
     return canvas.finished()
 
 
 def plant() -> Image.Image:
-    canvas = Canvas(140, 190)
-    for color, tips in (
-        ("#1c7a5c", [(8, 62), (132, 56), (56, 4), (104, 18)]),
-        ("#2fa872", [(26, 34), (84, 26), (4, 108), (136, 104)]),
-        ("#63cf82", [(48, 66), (108, 72)]),
-    ):
-        for tip in tips:
-            canvas.leaf((70, 144), tip, color)
-    canvas.polygon([(42, 140), (98, 140), (90, 188), (50, 188)], "#f3e3c8")
-    canvas.polygon([(84, 140), (98, 140), (90, 188), (80, 188)], "#dcc6a6")
-    canvas.box((38, 132, 102, 146), CREAM, 5)
+    """A fig in a pot, with leaves on alternate sides of its stem."""
+    canvas = Canvas(150, 230, zoom=3)
+    canvas.line([(75, 190), (72, 120), (77, 50)], "#4a4630", 3)
+    for number in range(9):
+        side, y = number % 2 * 2 - 1, 152 - 13 * number
+        root, tip = (74 + side * 4, y), (74 + side * (70 - 0.8 * number**2), y - 16 - 4 * number)
+        canvas.leaf(root, tip, ("#3c7d5a", "#5fa070", "#86b880")[number % 3])
+        canvas.line([(74, y + 2), ((root[0] + 4 * tip[0]) / 5, (y + 4 * tip[1]) / 5)], "#2c5f47", 0.9)
+    canvas.box((46, 176, 104, 229), "#d9c3a3", 18)
+    canvas.box((46, 176, 94, 229), CREAM, 18)
+    canvas.box((46, 174, 104, 196), "#d9c3a3", 2)
+    canvas.box((46, 174, 94, 200), CREAM, 2)
     return canvas.finished()
 
 
 def lamp() -> Image.Image:
-    canvas = Canvas(90, 240)
-    for x, color in ((45, DARK_WOOD), (16, WOOD), (74, WOOD)):
-        canvas.line([(45, 70), (45, 130), (x, 236)], color, 5)
-    canvas.oval(45, 64, 11, 11, "white")
-    canvas.polygon([(22, 2), (68, 2), (88, 64), (2, 64)], "#ffd873")
-    canvas.polygon([(30, 2), (56, 2), (64, 64), (20, 64)], "#ffe9a8")
+    canvas = Canvas(80, 240, zoom=3)
+    canvas.line([(40, 60), (40, 234)], "#d9a94f", 3)
+    canvas.box((18, 233, 62, 240), "#d9a94f", 3)
+    for radius, color in ((36, "#ffe2a6"), (33, "#ffefc8"), (27, "#fffaea")):
+        canvas.oval(40, 38, radius, radius, color)
     return canvas.finished()
 
 
 def table() -> Image.Image:
-    canvas = Canvas(130, 130)
-    for x, color in ((65, "#6f4229"), (24, DARK_WOOD), (106, DARK_WOOD)):
-        canvas.line([(65 + (x - 65) * 0.6, 70), (x, 125)], color, 8)
-    canvas.oval(65, 68, 63, 13, DARK_WOOD)
-    canvas.oval(65, 63, 63, 12, "#e8ac6e")
-    for x, y, color in ((38, 14, "#f0455f"), (54, 8, "#ffc857"), (67, 18, "#ff8fa3")):
-        canvas.line([(52, 42), (x, y)], "#2fa872", 2)
-        canvas.oval(x, y, 7, 7, color)
-        canvas.oval(x, y, 2.5, 2.5, CREAM)
-    canvas.box((47, 32, 57, 50), "#3d8fd1", 2)
-    canvas.oval(52, 53, 13, 13, "#3d8fd1")
-    canvas.oval(99, 58, 5, 5, CREAM)
-    canvas.oval(99, 58, 2.5, 2.5, "#e8ac6e")
-    canvas.box((80, 50, 96, 66), CREAM, 4)
+    canvas = Canvas(130, 110, zoom=3)
+    for x, foot, color in ((65, 101, "#4f3020"), (24, 107, DARK_WOOD), (106, 107, DARK_WOOD)):
+        canvas.line([(65 + (x - 65) * 0.7, 64), (x, foot)], color, 5)
+    canvas.oval(65, 64, 63, 11, DARK_WOOD)
+    canvas.oval(65, 60, 63, 10, WOOD)
+    for x, y in ((36, 12), (50, 6), (63, 14)):
+        canvas.line([(50, 38), (x, y)], "#5fa070", 1.2)
+        canvas.oval(x, y, 4.5, 4.5, "#f2b84b")
+    canvas.box((46, 30, 54, 48), CREAM, 2)
+    canvas.oval(50, 51, 11, 11, CREAM)
+    canvas.box((74, 56, 104, 62), "#14504f", 1)
+    canvas.box((77, 51, 102, 56), "#dc6a40", 1)
     return canvas.finished()
 
 
 def window() -> Image.Image:
-    canvas = Canvas(180, 130)
-    canvas.box((8, 2, 172, 122), CREAM, 6)
-    canvas.box((16, 10, 164, 114), "#8fd6f2")
-    canvas.oval(128, 38, 15, 15, "#fff0a8")
-    for x, y in ((44, 40), (58, 34), (70, 41)):
-        canvas.oval(x, y, 13, 8, "white")
-    canvas.polygon([(16, 96), (58, 62), (104, 98), (132, 78), (164, 100), (164, 114), (16, 114)], "#6cb7c9")
-    canvas.polygon([(16, 106), (70, 94), (164, 108), (164, 114), (16, 114)], "#63cf82")
-    canvas.box((87, 8, 93, 116), CREAM)
-    canvas.box((0, 116, 180, 128), "#f3e3c8", 4)
-    return canvas.finished()
+    """A round window on a sunset."""
+    canvas = Canvas(160, 160, zoom=3)
+    for radius, color in ((130, "#f0906e"), (84, "#f7ab7a"), (54, "#fcc88c"), (26, "#fff3d0")):
+        canvas.oval(92, 96, radius, radius, color)
+    canvas.oval(20, 170, 110, 72, "#c7666a")
+    canvas.oval(150, 184, 120, 74, "#8c4f68")
+    canvas.oval(40, 200, 120, 68, "#4f3d5c")
+    view, opening = canvas.finished(), Canvas(160, 160, zoom=3)
+    opening.oval(80, 80, 79, 79, "white")
+    view.putalpha(opening.finished().getchannel("A"))
+    return view

@@ -1,5 +1,9 @@
-"""Remakes docs/gallery.md and its pictures from scenes/. Run it as `python tools/make_gallery.py`."""
+"""Remakes docs/gallery.md and its pictures from scenes/.
 
+Run it as `python tools/make_gallery.py [SCENE...]`. Given names, it remakes only their pictures.
+"""
+
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +14,13 @@ import render3d
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
-FIRST = ("product", "release", "phone", "data-story", "cards", "fly-through", "glass", "neon", "crate")
+GROUPS = {
+    "Products and light": ("product", "glass", "crate", "neon", "fly-through", "wave"),
+    "Videos from text and data": ("release", "phone", "data-story", "cards", "title-card"),
+    "Effects": ("maze", "swarm", "starfield", "confetti", "sprite-room", "showcase"),
+    "Affine mapping": ("affine-vs-perspective", "affine-quad"),
+}
+OPENING = "product"  # opens the README
 
 
 class Preview(NamedTuple):
@@ -19,9 +29,9 @@ class Preview(NamedTuple):
     most_bytes: int
 
 
-# Small and lossy, since they are committed. The first scene also opens the README.
-OPENER, USUAL = Preview(768, 30, 900_000), Preview(480, 15, 280_000)
-QUALITIES = (75, 50, 25)
+# Small and lossy, since they are committed.
+OPENER, USUAL = Preview(960, 25, 1_500_000), Preview(480, 15, 400_000)
+QUALITIES = (80, 65, 45, 25)
 
 INTRODUCTION = """\
 # Gallery
@@ -29,9 +39,9 @@ INTRODUCTION = """\
 Each scene is in [scenes/](../scenes). `render3d init NAME` copies one here with its files, and
 `render3d render NAME.yaml` makes a video of it.
 
-The previews are small and heavily compressed, and a checkerboard stands for transparency.
-`python tools/make_gallery.py` remakes them and this page, and the `tools/draw_*.py` scripts make the files
-that the scenes use.
+The previews are small and compressed, and a checkerboard stands for transparency.
+`python tools/make_gallery.py [SCENE...]` remakes them and this page, and the `tools/draw_*.py` scripts make the
+files that the scenes use.
 """
 
 
@@ -56,23 +66,31 @@ def write_preview(scene: Path, picture: Path, preview: Preview) -> None:
 
 
 def section(scene: Path) -> str:
-    lines = scene.read_text(encoding="utf-8").splitlines()
-    summary = lines[0].removeprefix("# ")
-    source = "\n".join(lines)
-    return f"## {scene.stem}\n\n![{summary}](pictures/{scene.stem}.webp)\n\n```yaml\n{source}\n```\n"
+    source = scene.read_text(encoding="utf-8")
+    summary = source.splitlines()[0].removeprefix("# ")
+    return (
+        f"### {scene.stem}\n\n{summary}\n\n![{scene.stem}](pictures/{scene.stem}.webp)\n\n"
+        f"<details><summary>{scene.name}</summary>\n\n```yaml\n{source}```\n\n</details>\n"
+    )
+
+
+def page(scenes: dict[str, Path]) -> str:
+    others = tuple(sorted(set(scenes).difference(*GROUPS.values())))
+    groups = GROUPS | ({"More": others} if others else {})
+    parts = [INTRODUCTION]
+    for title, names in groups.items():
+        parts += [f"## {title}\n", *(section(scenes[name]) for name in names)]
+    return "\n".join(parts)
 
 
 def main() -> None:
-    scenes = [ROOT / "scenes" / f"{name}.yaml" for name in FIRST]
-    scenes += sorted(set((ROOT / "scenes").glob("*.yaml")) - set(scenes))
-    (DOCS / "pictures").mkdir(exist_ok=True)
-    for scene in scenes:
-        print(scene.stem)
-        write_preview(
-            scene, DOCS / "pictures" / f"{scene.stem}.webp", OPENER if scene == scenes[0] else USUAL
-        )
-    page = "\n".join([INTRODUCTION, *map(section, scenes)])
-    (DOCS / "gallery.md").write_text(page, encoding="utf-8", newline="\n")
+    scenes = {path.stem: path for path in sorted((ROOT / "scenes").glob("*.yaml"))}
+    if unknown := set(sys.argv[1:]) - set(scenes):
+        sys.exit(f"no such scene: {', '.join(sorted(unknown))}")
+    for name in sys.argv[1:] or scenes:
+        print(name)
+        write_preview(scenes[name], DOCS / "pictures" / f"{name}.webp", OPENER if name == OPENING else USUAL)
+    (DOCS / "gallery.md").write_text(page(scenes), encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":
