@@ -138,7 +138,9 @@ def atlas() -> Image.Image:
     squares = (np.floor(x * 4) + np.floor(y * 4)) % 2
     checker = np.where(squares[..., None], (20, 40, 70, 255), (255, 250, 242, 255))
     stripes = np.hypot(np.abs(x) - 1, np.abs(y) - 1) * 6
-    inks = np.array([(255, 194, 74, 235), (244, 81, 44, 235), (255, 246, 234, 235)] * 2 + [(255, 246, 234, 70)] * 4)
+    inks = np.array(
+        [(255, 194, 74, 235), (244, 81, 44, 235), (255, 246, 234, 235)] * 2 + [(255, 246, 234, 70)] * 4
+    )
     band, blend = stripes.astype(int), np.clip((stripes % 1 - 1) * 40 + 1, 0, 1)[..., None]
     return picture(np.hstack([checker, inks[band] * (1 - blend) + inks[band + 1] * blend]))
 
