@@ -152,9 +152,8 @@ def frame_numbers(source: FrameSource, frames: Frames | Moment, target: Target |
 
 def describe_clip(source: FrameSource, numbers: range, jobs: int | None = None) -> ClipSpec:
     fps = source.fps / numbers.step  # skipping frames keeps the speed
-    return ClipSpec(
-        source.size, fps, numbers, source.frame_count, source.transparent, source.files, jobs, source.audio
-    )
+    frames = source.size, fps, numbers, source.frame_count, source.transparent
+    return ClipSpec(*frames, source.files, jobs, source.audio, source.compiled)
 
 
 def write_frames(

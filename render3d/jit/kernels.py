@@ -58,6 +58,7 @@ KERNELS = {
     "collect_overexposure": "raster.depth.composite.planes",
     "convolve_panorama": "shading.ibl.prefilter",
     "convert_yuv": "image.moving.yuv",
+    "write_yuv_planes": "output.formats.yuv",
     "reduce_rows": "image.mipmaps",
     "draw_backdrop": "world.environment.backdrop",
     "fade_reflection": "post.reflection",

@@ -1,6 +1,5 @@
 """Teaches numba the functions of `lanes.py` that reach memory."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,10 +28,16 @@ def _load(array_type: ArrayType, _start: Any) -> Any:
 
 @primitive(lanes.store, ArrayType, types.Integer, LanesType)
 def _store(array_type: ArrayType, _start: Any, _values: LanesType) -> Any:
+    narrow = array_type.member.element is np.uint8
+
     def generate(context: Any, builder: Any, array: Any, start: Any, values: Any) -> None:
+        if narrow:
+            values = builder.trunc(values, ir.VectorType(ir.IntType(8), LANES))
         store_at(builder, element_address(context, builder, array_type, array, start, LANES), values)
 
-    return types.none(array_type, types.int64, _STORED_AS[array_type.member.element]), generate
+    return types.none(
+        array_type, types.int64, INTS if narrow else _STORED_AS[array_type.member.element]
+    ), generate
 
 
 def _disguised(builder: Any, address: Any) -> Any:
@@ -78,18 +83,27 @@ def _gather(array_type: ArrayType, _index: LanesType) -> Any:
     return kind(array_type, INTS), generate
 
 
-def _gather_byte_pairs(array_type: ArrayType, context: Any, builder: Any, array: Any, index: Any) -> Any:
-    pairs = builder.zext(
-        vector_of(builder, _gathered(context, builder, array_type, array, index, 2)), INTS.llvm
-    )
-    low, high = builder.and_(pairs, INTS.llvm([255] * LANES)), builder.lshr(pairs, INTS.llvm([8] * LANES))
-    return cgutils.pack_array(builder, [low, high])
+@primitive(lanes.gather_squares, ArrayType, types.Integer, types.Integer, ArrayType, types.Integer)
+def _gather_squares(
+    array_type: ArrayType, _start: Any, _width: Any, indices_type: ArrayType, _at: Any
+) -> Any:
+    def generate(
+        context: Any, builder: Any, array: Any, start: Any, width: Any, indices: Any, at: Any
+    ) -> Any:
+        pairs = []
+        for lane in range(LANES):
+            place = element_address(context, builder, indices_type, indices, builder.add(at, WORD(lane)), 1)
+            index = builder.zext(load_at(builder, place, INT), WORD)
+            for row in (start, builder.add(start, width)):
+                address = element_address(context, builder, array_type, array, builder.add(row, index), 2)
+                pairs.append(load_at(builder, address, ir.IntType(16)))
+        return builder.bitcast(vector_of(builder, pairs), INTS.llvm)
+
+    return INTS(array_type, types.int64, types.int64, indices_type, types.int64), generate
 
 
 @primitive(lanes.gather_pairs, ArrayType, LanesType)
 def _gather_pairs(array_type: ArrayType, _index: LanesType) -> Any:
-    if array_type.member.element is np.uint8:
-        return types.UniTuple(INTS, 2)(array_type, INTS), partial(_gather_byte_pairs, array_type)
     kind = _STORED_AS[array_type.member.element]
 
     def generate(context: Any, builder: Any, array: Any, index: Any) -> Any:

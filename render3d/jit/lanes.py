@@ -49,6 +49,7 @@ def load(array: NDArray[Any], start: int) -> Lanes:
 
 
 def store(array: NDArray[Any], start: int, values: Lanes) -> None:
+    """An array of bytes gets the low byte of each int."""
     array[start : start + LANES] = values
 
 
@@ -64,6 +65,14 @@ def gather(array: NDArray[Any], index: Lanes) -> Lanes:
 def gather_pairs(array: NDArray[Any], index: Lanes) -> tuple[Lanes, Lanes]:
     """The elements at `index` and just after it, for the price of one gather."""
     return array[index], array[index + 1]
+
+
+def gather_squares(array: NDArray[np.uint8], start: int, width: int, indices: Lanes, at: int) -> Lanes:
+    """Squares of 2 x 2 bytes, a word each, from a picture at `start`. Their indices are loaded from `at`."""
+    index = start + load(indices, at)
+    return ints(
+        sum(ints(array[index + step]) << 8 * byte for byte, step in enumerate((0, 1, width, width + 1)))
+    )
 
 
 def prefetch(array: NDArray[Any] | Sequence[Any], index: int) -> None:

@@ -26,6 +26,7 @@ class ClipSpec:
     inputs: tuple[Path, ...] = ()  # files that must not be overwritten
     jobs: int | None = None  # cores that a writer may use; None is all
     audio: tuple[Track, ...] = ()
+    compiled: bool = False  # a writer may use kernels, since the frames are drawn with them
     poster: int | None = None  # what a file of one frame gets, if not the first
     loss: int = 0  # up to MAX_LOSS: how much coarser than usual MP4, WebM and WebP are encoded
 

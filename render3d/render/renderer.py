@@ -52,7 +52,7 @@ class Renderer:
         self.scene = scene = scene if isinstance(scene, Scene) else load_scene(scene)
         self.name, self.size, self.fps, self.files = scene.name, scene.size, scene.fps, scene.files
         self.frame_count, self.animated = scene.frame_count, scene.animated
-        self.transparent, self.audio = scene.transparent, scene.audio
+        self.transparent, self.audio, self.compiled = scene.transparent, scene.audio, scene.raster == "depth"
         self._cores, self._in_this_thread = jobs or core_count(), in_this_thread
         self._rasterizer = _rasterizers.setdefault(scene, Rasterizer(scene))
 

@@ -95,6 +95,7 @@ class FrameSheet:
         self, source: FrameSource, numbers: Sequence[int], progress: Callable[[int, int], None]
     ) -> None:
         self.name, self.fps, self.files = source.name, source.fps, source.files
+        self.compiled = source.compiled
         self._source, self._numbers, self._progress = source, numbers, progress
         self._grid = Grid(source.size, [f"{each} \u00b7 {float(each / self.fps):.2f} s" for each in numbers])
         self.size = self._grid.size
@@ -117,6 +118,7 @@ class ViewSheet:
         for each in others:
             each.share_warnings(first)
         self.name, self.fps, self.files, self.audio = first.name, first.fps, first.files, first.audio
+        self.compiled = first.compiled
         self.frame_count, self.animated = first.frame_count, first.animated
         self._grid = Grid(first.size, list(views))
         self.size = self._grid.size

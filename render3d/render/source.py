@@ -22,6 +22,7 @@ class FrameSource(Protocol):
     transparent: bool  # some frame may have alpha below 255
     files: tuple[Path, ...]  # that the frames depend on
     audio: tuple[Track, ...]
+    compiled: bool  # drawn by kernels, so a writer may compile one too
 
     def draw(
         self, numbers: Sequence[int], convert: Callable[[int, Pixels], Converted]

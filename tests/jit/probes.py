@@ -11,6 +11,7 @@ from render3d.numeric.elementary import acos, atan2, exp, log, power
 class Probe(Record):
     reals: Lanes = pointer(np.float32)
     whole: Lanes = pointer(np.int32)
+    octets: Lanes = pointer(np.uint8)
     real_results: Lanes = pointer(np.float32)
     whole_results: Lanes = pointer(np.int32)
 
@@ -48,7 +49,10 @@ def every_primitive(probe: Probe):
     at = _keep(out, 0, (i + j, i - j, i * j, i & j, i | j, i << 3, i >> (j & 7), np.minimum(i, j)))
     at = _keep(out, at, (ints(a), ints(i[2]), ints(lanes.LANE_BITS), lanes.float_bits(a), np.maximum(i, 0)))
     at = _keep(out, at, lanes.gather_pairs(probe.whole, index))
-    at = _keep(out, at, (lanes.set_lanes(mask_bits(a > b)), lanes.permuted(i, j)))
+    store(probe.octets, 3, j)
+    store(out, at, index)
+    store(out, at, lanes.gather_squares(probe.octets, 2, 13, out, at))
+    at = _keep(out, at + 8, (lanes.set_lanes(mask_bits(a > b)), lanes.permuted(i, j)))
     masks = (a < b, a <= b, a > b, a >= b, a == b, i != j, (i > 0) & (j > 0), (i < j) | (a < 0))
     for row in range(len(masks)):
         out[at + row] = mask_bits(masks[row])

@@ -33,6 +33,7 @@ from types import SimpleNamespace
 for seed in range(50):
     random = np.random.default_rng(seed)
     given = {"reals": random.normal(0, 50, 64).astype("f4"), "whole": random.integers(-999, 999, 64, "i4")}
+    given["octets"] = random.integers(0, 256, 64, "u1")
     given["reals"][10], given["whole"][11] = given["reals"][1], given["whole"][2]
     compiled, plain = (
         {"real_results": np.zeros(256, "f4"), "whole_results": np.zeros(256, "i4")} for _ in range(2)

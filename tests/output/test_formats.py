@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from render3d.output.formats.yuv import to_yuv_planes
 from render3d.output.pixels import over_matte
 from render3d.output.targets import parse_target
 from render3d.output.writer import ClipSpec
@@ -63,6 +64,26 @@ def test_mp4_holds_bt709_values(tmp_path):
     write([flat((255, 0, 0))], tmp_path / "a.mp4")
     planes = ffmpeg("-i", tmp_path / "a.mp4", "-f", "rawvideo", "-").stdout
     assert planes[0] == pytest.approx(16 + 219 * 0.2126, abs=1)
+
+
+@pytest.mark.parametrize("size", [(16, 2), (50, 6), (37, 5)])
+def test_the_yuv_kernel_follows_bt709(size):
+    frame = np.random.default_rng(2).integers(0, 256, (size[1], size[0], 4), np.uint8)
+    rgb = np.pad(frame[..., :3], ((0, size[1] % 2), (0, size[0] % 2), (0, 0)), "edge") / 255
+    luma = rgb @ (0.2126, 0.7152, 0.0722)
+    chroma = [(rgb[..., 2] - luma) / 1.8556, (rgb[..., 0] - luma) / 1.5748]
+    means = [each.reshape(len(each) // 2, 2, -1, 2).mean(axis=(1, 3)) for each in chroma]
+    expected = np.concatenate([16 + 219 * luma, *(128 + 224 * each for each in means)], axis=None)
+    assert np.abs(to_yuv_planes(frame) - expected).max() < 0.501
+
+
+@pytest.mark.parametrize("size", [(64, 48), (7, 9)])
+def test_an_mp4_is_alike_whether_a_kernel_or_ffmpeg_converts_it(tmp_path, size):
+    frames, even = moving_square(size=size), (size[0] + size[0] % 2, size[1] + size[1] % 2)
+    write(frames, tmp_path / "a.mp4")
+    write(frames, tmp_path / "b.mp4", compiled=True)
+    assert np.abs(read(tmp_path / "a.mp4", even) - read(tmp_path / "b.mp4", even)).mean() < 0.5
+    assert b"yuv420p(tv, bt709, progressive)" in ffmpeg("-i", tmp_path / "b.mp4").stderr
 
 
 def test_an_odd_mp4_is_padded_not_stretched(tmp_path, caplog):

@@ -20,10 +20,8 @@ from render3d.sound.track import SAMPLE_RATE
 
 _THREADS = 8  # the same everywhere, since x264 gives other pixels with another count
 _PIPE_BYTES = 1 << 20  # Linux's usual 64 KiB takes some sixty context switches a frame
-_TO_BT709 = (
-    "scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd,"
-    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
-)
+_TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd"
+_TAGS = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
 
 
 def _sound_input(draft: Draft) -> tuple[str, ...]:
@@ -45,7 +43,8 @@ def sound_rate(best: int, loss: int) -> str:
 class FfmpegWriter(Writer):
     """Takes RGBA frames of `size`. FFmpeg converts them to `pixel_format`, and applies `encoding`.
 
-    If the clip has sound, `sound_encoding` is applied to that.
+    Frames that are `converted` come in that format already, as BT.709. If the clip has sound,
+    `sound_encoding` is applied to that.
     """
 
     def __init__(
@@ -55,6 +54,7 @@ class FfmpegWriter(Writer):
         pixel_format: str,
         encoding: Sequence[str],
         sound_encoding: Sequence[str],
+        converted: bool = False,
     ) -> None:
         clip = draft.clip
         self.numbers = clip.numbers
@@ -64,12 +64,13 @@ class FfmpegWriter(Writer):
             program = imageio_ffmpeg.get_ffmpeg_exe()
         except RuntimeError as error:
             raise OutputError(f"{draft.name}: {error}") from error
+        given, filters = (pixel_format, _TAGS) if converted else ("rgba", f"{_TO_BT709},{_TAGS}")
         command = [
             *(program, "-nostdin", "-loglevel", "error", "-xerror", "-filter_threads", "1"),
-            *("-f", "rawvideo", "-pixel_format", "rgba", "-video_size", f"{size[0]}x{size[1]}"),
+            *("-f", "rawvideo", "-pixel_format", given, "-video_size", f"{size[0]}x{size[1]}"),
             *("-framerate", str(clip.fps), "-i", "pipe:0"),
             *((*_sound_input(draft), *sound_encoding) if clip.audio else ()),
-            *("-vf", _TO_BT709, "-pix_fmt", pixel_format, "-threads", str(_THREADS), *encoding),
+            *("-vf", filters, "-pix_fmt", pixel_format, "-threads", str(_THREADS), *encoding),
             f"file:{draft.path}",  # without the prefix, a colon in the path would name a protocol
         ]
         try:

@@ -2,6 +2,7 @@
 
 from render3d.errors import log
 from render3d.output.formats.ffmpeg import FfmpegWriter, sound_rate
+from render3d.output.formats.yuv import NARROWEST, to_yuv_planes
 from render3d.output.pixels import padded_to_even
 from render3d.output.writer import Draft
 
@@ -12,8 +13,6 @@ _TRACK_NAME = ("-metadata:s:v", "handler_name=Video")  # unlike FFmpeg's own, by
 
 
 class Mp4Writer(FfmpegWriter):
-    prepare = staticmethod(padded_to_even)
-
     def __init__(self, draft: Draft) -> None:
         width, height = draft.clip.size
         even = (width + width % 2, height + height % 2)
@@ -23,4 +22,7 @@ class Mp4Writer(FfmpegWriter):
             )
         loss = draft.clip.loss
         encoding = (*_TRACK_NAME, "-crf", str(_CRF + loss), *_ENCODING)
-        super().__init__(draft, even, "yuv420p", encoding, ("-c:a", "aac", "-b:a", sound_rate(192, loss)))
+        sound = ("-c:a", "aac", "-b:a", sound_rate(192, loss))
+        converts = draft.clip.compiled and width >= NARROWEST
+        self.prepare = to_yuv_planes if converts else padded_to_even
+        super().__init__(draft, even, "yuv420p", encoding, sound, converts)
