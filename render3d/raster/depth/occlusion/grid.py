@@ -47,6 +47,7 @@ from render3d.shading.vectors import Vector, dot, saturate, unit_vector
 _STEP = 1 << GRID_BITS
 # Rows of Tile.grid: nearness; the normal in 10 bits a component; and the four visibilities in 15 bits each.
 _NEARNESS, _NORMAL, _RED_GREEN, _BLUE_SPECULAR = (row * PROBES for row in range(4))
+_BAND = 3  # rows of the grid
 _ONE = 2**15 - 1
 _LEAST_WEIGHT = 0.04
 _WORTH_A_GRID = 48  # fragments of one translucent face that no grid point matches
@@ -58,10 +59,9 @@ def fill_visibility_grid(job: Job, tile: Tile, surface: int) -> None:
     probes, pattern, planes = tile.probes, job.patterns[tile.pattern], tile.surfaces.planes
     probes.count, probes.stride = 0, 1
     for at in range(0, GRID_POINTS, LANES):
-        point = ints(LANE_NUMBERS) + at
-        row = ints((floats(point) + 0.5) * (1 / GRID_COLUMNS))
+        column, row = _in_bands(ints(LANE_NUMBERS) + at)
         # The last column and row lie on the tile's last pixels, beside the next tile's first.
-        x, y = (point - row * GRID_COLUMNS) << GRID_BITS, row << GRID_BITS
+        x, y = column << GRID_BITS, row << GRID_BITS
         wanted = (x < tile.width + _STEP) & (y < tile.height + _STEP)
         x, y = np.minimum(x, tile.width - 1), np.minimum(y, tile.height - 1)
         surfaces = ints(surface)
@@ -86,21 +86,44 @@ def fill_visibility_grid(job: Job, tile: Tile, surface: int) -> None:
             )
         )
         wanted &= (nearness > 0) & (_floor_likeness(job, tile, across, down, nearness, normal) < 1)
-        store(tile.grid, _NEARNESS + at, np.where(wanted, float_bits(nearness), 0))
-        store(
-            tile.grid,
-            _NORMAL + at,
-            _ten_bits(normal[0]) | _ten_bits(normal[1]) << 10 | _ten_bits(normal[2]) << 20,
-        )
-        _add_probes(tile, mask_bits(wanted), point, (across, down, nearness), normal)
+        _add_probes(tile, mask_bits(wanted), row * GRID_COLUMNS + column, (across, down, nearness), normal)
     _test_probes(job, probes)
-    for index in range(probes.count):
-        point, found = probes.target[index], probes.visibility
-        tile.grid[_RED_GREEN + point] = int(found[index] * _ONE) + (int(found[PROBES + index] * _ONE) << 16)
-        tile.grid[_BLUE_SPECULAR + point] = int(found[2 * PROBES + index] * _ONE) + (
-            int(found[3 * PROBES + index] * _ONE) << 16
-        )
+    _copy_probes_to_grid(tile)
     tile.has_grid = True
+
+
+def _in_bands(number: Lanes) -> tuple[Lanes, Lanes]:
+    """The column and row of grid points, in an order that keeps each eight close, and so their texels."""
+    place = ints((floats(number) + 0.5) * (1 / _BAND))
+    band = ints((floats(place) + 0.5) * (1 / GRID_COLUMNS))
+    return place - band * GRID_COLUMNS, number + (band - place) * _BAND
+
+
+def _copy_probes_to_grid(tile: Tile) -> None:
+    probes = tile.probes
+    for at in range(0, probes.count, LANES):
+        x, y, z = (
+            load(probes.normal, at),
+            load(probes.normal, PROBES + at),
+            load(probes.normal, 2 * PROBES + at),
+        )
+        nearness = float_bits(load(probes.place, 2 * PROBES + at))
+        normal = _ten_bits(x) | _ten_bits(y) << 10 | _ten_bits(z) << 20
+        red_green, blue_specular = (
+            _two_rows(probes.visibility, at),
+            _two_rows(probes.visibility, 2 * PROBES + at),
+        )
+        for lane in range(min(LANES, probes.count - at)):
+            point = probes.target[at + lane]
+            tile.grid[_NEARNESS + point], tile.grid[_NORMAL + point] = nearness[lane], normal[lane]
+            tile.grid[_RED_GREEN + point], tile.grid[_BLUE_SPECULAR + point] = (
+                red_green[lane],
+                blue_specular[lane],
+            )
+
+
+def _two_rows(visibility: Lanes, at: int) -> Lanes:
+    return ints(load(visibility, at) * _ONE) | ints(load(visibility, PROBES + at) * _ONE) << 16
 
 
 def _plane_at(planes: Lanes, index: Lanes, x: Lanes, y: Lanes) -> Lanes:

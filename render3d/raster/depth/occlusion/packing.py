@@ -18,7 +18,13 @@ from render3d.pipeline.view import View, view_axes
 from render3d.raster.depth.occlusion.floor import Smoothing, fill_floor_grid, smooth_floor_grid
 from render3d.raster.depth.occlusion.height_maps import HeightMaps, build_height_maps
 from render3d.raster.depth.records.job import Job
-from render3d.raster.depth.records.occlusion import FloorGrid, LightDirection, OccluderMaps, Occlusion
+from render3d.raster.depth.records.occlusion import (
+    MOST_DIRECTIONS,
+    FloorGrid,
+    LightDirection,
+    OccluderMaps,
+    Occlusion,
+)
 from render3d.raster.depth.records.tile import Probes
 from render3d.shading.ibl.equirect import luminance
 from render3d.shading.ibl.sky import sample_directions
@@ -51,7 +57,7 @@ def pack_occlusion(
         side = perpendicular(axes[1])
         axes = np.array([side, axes[1], cross(side, axes[1])])
     resolution = int(min(max(min(view.size) / _PIXELS_A_TEXEL, _RESOLUTIONS[0]), _RESOLUTIONS[1]))
-    own, shares = sample_directions(environment.sky, 128 if resolution < 80 else 192, any_azimuth)
+    own, shares = sample_directions(environment.sky, 128 if resolution < 80 else MOST_DIRECTIONS, any_azimuth)
     toward = transform_directions(axes.T, own.T.astype(np.float64))
 
     key, built = _built.get(occluders, (None, []))

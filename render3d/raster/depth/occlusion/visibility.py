@@ -1,11 +1,15 @@
-"""How much of the environment's light reaches surface points, by testing them against the height maps."""
+"""How much of the environment's light reaches surface points, by testing them against the height maps.
+
+Eight probes go through a few short loops over the directions. Each lists what the next must do, since a
+branch for each direction would be mispredicted, and would keep the CPU from reading many maps at once.
+"""
 
 import numpy as np
 
-from render3d.jit.lanes import LANES, Lanes, floats, gather_pairs, ints, load, mask_bits, store
+from render3d.jit.lanes import LANES, Lanes, floats, gather_squares, ints, load, mask_bits, prefetch, store
 from render3d.raster.depth.occlusion.height_maps import clamped, in_map
 from render3d.raster.depth.records.job import Job
-from render3d.raster.depth.records.occlusion import TEXEL, HeightMap, OccluderMaps
+from render3d.raster.depth.records.occlusion import TEXEL, Lookup, OccluderMaps, Occlusion
 from render3d.raster.depth.records.tile import PROBES, Probes
 from render3d.shading.lens import position_at, to_eye_at
 from render3d.shading.microfacet import mirrored
@@ -13,6 +17,7 @@ from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scal
 
 _LIFT = 1.2 * TEXEL  # voxels along the normal, so that a surface's own points never shade it
 _BIAS = 1.8 * TEXEL  # voxels along the direction, or the foot of a wall would shade itself from all sides
+_CORNERS = (0, 2, 5, 7)  # lanes whose cache lines hold most of the others' texels too
 _GRAZING = 0.1  # lower directions bring a hundredth of the light, and the maps resolve them worst
 
 
@@ -29,27 +34,22 @@ def find_visibility(job: Job, probes: Probes) -> None:
         own = load(probes.normal, at), load(probes.normal, PROBES + at), load(probes.normal, 2 * PROBES + at)
         normal = rotated(occlusion.to_world, own)
         reflection = rotated(occlusion.to_world, mirrored(to_eye_at(job.lens[0], position), own))
+        facing = _list_facing(occlusion, probes, normal)
+        diffuse, specular = _weigh(occlusion, probes, facing, reflection)
+        hidden_diffuse, hidden_specular = splat(floats(0)), floats(0)
         for index in range(len(occlusion.sets)):
-            point = _lifted(occlusion.sets[index], position, normal)
-            for axis in range(4):
-                store(probes.in_voxels, (4 * index + axis) * LANES, point[axis])
-
-        diffuse, hidden_diffuse = splat(floats(1e-12)), splat(floats(0))
-        specular, hidden_specular = floats(1e-12), floats(0)
-        for number in range(probes.stride >> 1, len(occlusion.directions), probes.stride):
-            direction = occlusion.directions[number]
-            toward = direction.toward[0], direction.toward[1], direction.toward[2]
-            cosine = np.maximum(dot(normal, toward) - _GRAZING, 0)
-            if not mask_bits(cosine > 0):
-                continue
-            # A narrower lobe holds so few directions that each shows as a blotch. Its floor avoids denormals.
-            lobe = np.maximum(dot(reflection, toward), 0.1)
-            lobe *= lobe
-            lobe *= lobe * np.minimum(cosine, 0.1) * direction.brightness
-            diffuse, specular = added(diffuse, tinted(direction.weight, cosine)), specular + lobe
-            hidden = _hidden(job, probes, number, cosine > 0)
-            hidden_diffuse = added(hidden_diffuse, tinted(direction.weight, cosine * hidden))
-            hidden_specular += lobe * hidden
+            occluders = occlusion.sets[index]
+            point, bias = _lifted(occluders, position, normal)
+            crossing = _list_crossing(occluders, probes, facing, point, bias)
+            for entry in range(_keep_blocked(occluders, probes, crossing)):
+                lookup = probes.lookups[probes.blocked[entry]]
+                ray = probes.rays[lookup.ray]
+                clear = load(ray.clear, 0)
+                hidden = clear * occluders.strength * _filtered(lookup)
+                store(ray.clear, 0, clear - hidden)
+                weight = occlusion.directions[ray.direction].weight
+                hidden_diffuse = added(hidden_diffuse, tinted(weight, load(ray.cosine, 0) * hidden))
+                hidden_specular += load(ray.lobe, 0) * hidden
         for channel in range(3):
             store(
                 probes.visibility,
@@ -59,7 +59,36 @@ def find_visibility(job: Job, probes: Probes) -> None:
         store(probes.visibility, 3 * PROBES + at, saturate(1 - hidden_specular / specular))
 
 
-def _lifted(occluders: OccluderMaps, position: Vector, normal: Vector) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _list_facing(occlusion: Occlusion, probes: Probes, normal: Vector) -> int:
+    """Lists a ray for each direction that some probe faces."""
+    count = 0
+    for number in range(probes.stride >> 1, len(occlusion.directions), probes.stride):
+        toward, ray = occlusion.directions[number].toward, probes.rays[count]
+        cosine = np.maximum(dot(normal, (toward[0], toward[1], toward[2])) - _GRAZING, 0)
+        store(ray.cosine, 0, cosine)
+        ray.direction = number
+        count += mask_bits(cosine > 0) != 0
+    return count
+
+
+def _weigh(occlusion: Occlusion, probes: Probes, count: int, reflection: Vector) -> tuple[Vector, Lanes]:
+    """The diffuse and the mirrored light of all the rays."""
+    diffuse, specular = splat(floats(1e-12)), floats(1e-12)
+    for index in range(count):
+        ray = probes.rays[index]
+        direction, cosine = occlusion.directions[ray.direction], load(ray.cosine, 0)
+        toward = direction.toward[0], direction.toward[1], direction.toward[2]
+        # A narrower lobe holds so few directions that each shows as a blotch. Its floor avoids denormals.
+        lobe = np.maximum(dot(reflection, toward), 0.1)
+        lobe *= lobe
+        lobe *= lobe * np.minimum(cosine, 0.1) * direction.brightness
+        store(ray.lobe, 0, lobe)
+        store(ray.clear, 0, floats(1))
+        diffuse, specular = added(diffuse, tinted(direction.weight, cosine)), specular + lobe
+    return diffuse, specular
+
+
+def _lifted(occluders: OccluderMaps, position: Vector, normal: Vector) -> tuple[Vector, Lanes]:
     """In voxels, and its bias in heights. The floor needs neither, and keeps tight contact shadows."""
     m, floor = occluders.transform, occluders.floor
     point = (
@@ -69,39 +98,53 @@ def _lifted(occluders: OccluderMaps, position: Vector, normal: Vector) -> tuple[
     )
     above_floor = np.abs(dot(point, (floor[0], floor[1], floor[2])) + floor[3])
     share = saturate(above_floor * 2)
-    x, y, z = added(point, scaled(normal, share * _LIFT))
-    return x, y, z, share * (_BIAS * occluders.height_scale) + 0.5
+    return added(point, scaled(normal, share * _LIFT)), share * (_BIAS * occluders.height_scale) + 0.5
 
 
-def _hidden(job: Job, probes: Probes, direction: int, wanted: Lanes) -> Lanes:
-    clear, points = floats(1), probes.in_voxels
-    for index in range(len(job.occlusion.sets)):
-        occluders, at = job.occlusion.sets[index], 4 * index * LANES
-        height_map = occluders.maps[direction]
-        x, y, z = in_map(
-            height_map, (load(points, at), load(points, at + LANES), load(points, at + 2 * LANES))
+def _list_crossing(occluders: OccluderMaps, probes: Probes, facing: int, point: Vector, bias: Lanes) -> int:
+    """Lists a lookup for each ray that passes through its map."""
+    count = 0
+    for index in range(facing):
+        ray, lookup = probes.rays[index], probes.lookups[count]
+        height_map = occluders.maps[ray.direction]
+        x, y, z = in_map(height_map, point)
+        column, row = (
+            clamped(x - 0.5, 0, height_map.width - 1.001),
+            clamped(y - 0.5, 0, height_map.height - 1.001),
         )
-        inside = (x > 1) & (x < height_map.width - 1) & (y > 1) & (y < height_map.height - 1)
-        if mask_bits(wanted & inside):
-            clear *= 1 - occluders.strength * _filtered(
-                occluders, height_map, x, y, z + load(points, at + 3 * LANES)
-            )
-    return 1 - clear
+        wanted = (column == x - 0.5) & (row == y - 0.5) & (load(ray.cosine, 0) > 0)
+        store(lookup.x, 0, column)
+        store(lookup.y, 0, row)
+        texel = ints(row) * height_map.width + ints(column)
+        store(lookup.texel, 0, texel)
+        for lane in _CORNERS:
+            prefetch(occluders.heights, height_map.start + lookup.texel[lane])
+            prefetch(occluders.heights, height_map.start + height_map.width + lookup.texel[lane])
+        store(lookup.own, 0, np.where(wanted, ints(clamped(z + bias, 0, 256)), 256))
+        lookup.ray, lookup.start, lookup.width = index, height_map.start, height_map.width
+        count += mask_bits(wanted) != 0
+    return count
 
 
-def _filtered(occluders: OccluderMaps, height_map: HeightMap, x: Lanes, y: Lanes, z: Lanes) -> Lanes:
-    """Percentage-closer filtering of the four nearest texels."""
-    x, y = clamped(x - 0.5, 0, height_map.width - 1.001), clamped(y - 0.5, 0, height_map.height - 1.001)
-    column, row, own = ints(x), ints(y), ints(clamped(z, 0, 256))
-    index, right, lower = (
-        row * height_map.width + column + height_map.start,
-        x - floats(column),
-        y - floats(row),
-    )
-    (a, b), (c, d) = (
-        gather_pairs(occluders.heights, index),
-        gather_pairs(occluders.heights, index + height_map.width),
-    )
-    above = np.where(a > own, 1 - right, 0) + np.where(b > own, right, 0)
-    below = np.where(c > own, 1 - right, 0) + np.where(d > own, right, 0)
+def _keep_blocked(occluders: OccluderMaps, probes: Probes, crossing: int) -> int:
+    """Reads the four nearest texels of each lookup, and lists those in which any is above a probe."""
+    count = 0
+    for index in range(crossing):
+        lookup = probes.lookups[index]
+        tops = gather_squares(occluders.heights, lookup.start, lookup.width, lookup.texel, 0)
+        store(lookup.texel, 0, tops)
+        highest = np.maximum(
+            np.maximum(tops & 255, tops >> 8 & 255), np.maximum(tops >> 16 & 255, tops >> 24 & 255)
+        )
+        probes.blocked[count] = index
+        count += mask_bits(highest > load(lookup.own, 0)) != 0
+    return count
+
+
+def _filtered(lookup: Lookup) -> Lanes:
+    """Percentage-closer filtering."""
+    x, y, tops, own = load(lookup.x, 0), load(lookup.y, 0), load(lookup.texel, 0), load(lookup.own, 0)
+    right, lower = x - np.floor(x), y - np.floor(y)
+    above = np.where(tops & 255 > own, 1 - right, 0) + np.where(tops >> 8 & 255 > own, right, 0)
+    below = np.where(tops >> 16 & 255 > own, 1 - right, 0) + np.where(tops >> 24 & 255 > own, right, 0)
     return above + (below - above) * lower

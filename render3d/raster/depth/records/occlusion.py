@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from render3d.jit.lanes import Lanes
+from render3d.jit.lanes import LANES, Lanes
 from render3d.jit.records import Record, inline, pointer, single
 
 TEXEL = 1.35  # in voxels: nearly every texel that a surface covers then gets one of its points
+MOST_DIRECTIONS = 192
 GRID_BITS = 2  # visibility is found for one pixel in each square of this many bits a side
 
 
@@ -36,6 +37,29 @@ class LightDirection(Record):
     toward: Lanes = inline(np.float32, 3)  # in the world
     weight: Lanes = inline(np.float32, 3)  # its share of the light, in each channel
     brightness: float
+
+
+class Ray(Record):
+    """Eight probes' view in one direction."""
+
+    cosine: Lanes = inline(np.float32, LANES)
+    lobe: Lanes = inline(np.float32, LANES)  # its part in the light that they mirror
+    clear: Lanes = inline(np.float32, LANES)  # the share that no set has blocked yet
+    direction: int
+    padding: Lanes = inline(np.int32, LANES - 1)
+
+
+class Lookup(Record):
+    """A Ray in the height map of one set."""
+
+    x: Lanes = inline(np.float32, LANES)
+    y: Lanes = inline(np.float32, LANES)
+    texel: Lanes = inline(np.int32, LANES)  # the first of the four nearest; later, their four heights
+    own: Lanes = inline(np.int32, LANES)  # the probes' heights
+    ray: int
+    start: int  # as in the HeightMap
+    width: int
+    padding: Lanes = inline(np.int32, LANES - 3)
 
 
 class FloorGrid(Record):

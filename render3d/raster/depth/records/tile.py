@@ -11,7 +11,7 @@ import numpy as np
 from render3d.jit.lanes import LANES, Lanes
 from render3d.jit.records import Record, inline, single
 from render3d.limits import MAX_SHADOW_LIGHTS
-from render3d.raster.depth.records.occlusion import GRID_BITS
+from render3d.raster.depth.records.occlusion import GRID_BITS, MOST_DIRECTIONS, Lookup, Ray
 
 TILE_WIDTH_BITS, TILE_HEIGHT_BITS = 6, 5
 TILE_WIDTH, TILE_HEIGHT = 1 << TILE_WIDTH_BITS, 1 << TILE_HEIGHT_BITS
@@ -56,7 +56,10 @@ class Probes(Record):
     normal: Lanes = inline(np.float32, 3 * PROBES)
     visibility: Lanes = inline(np.float32, 4 * PROBES)
     target: Lanes = inline(np.int32, PROBES)  # a point of the grid, or a fragment of the queue
-    in_voxels: Lanes = inline(np.float32, 12 * LANES)  # the eight being tested and their bias, a set
+    # For the eight being tested.
+    rays: Sequence[Ray] = inline(Ray, MOST_DIRECTIONS)
+    lookups: Sequence[Lookup] = inline(Lookup, MOST_DIRECTIONS)
+    blocked: Lanes = inline(np.int32, MOST_DIRECTIONS)  # among the lookups
     count: int
     stride: int  # between the directions that are used
     padding: Lanes = inline(np.int32, 14)  # to whole cache lines

@@ -20,6 +20,7 @@ from render3d.raster.depth.resolve import put_span
 from render3d.raster.depth.samples import lanes_of_mask, paired
 from render3d.raster.depth.shade.cutouts import cut_out
 from render3d.raster.depth.shade.interpolation import interpolate
+from render3d.raster.depth.shade.merging import merge_fragments
 from render3d.raster.depth.shade.rows import (
     ALPHA,
     BEHIND_ALPHA,
@@ -41,6 +42,9 @@ def shade_queue(job: Job, tile: Tile, queue: Queue) -> None:
     _fill_last_lanes(queue)
     interpolate(tile, queue, MAIN, tile.main)
     _undo_perspective(job, tile, queue, material)
+    if material.lit and not (queue.whole or tile.layered or material.uv_sets or material.has_slopes):
+        merge_fragments(job, tile, queue)
+        _fill_last_lanes(queue)
     if material.color_map.used:
         call(job.stages.sample_map, tile, queue, material.color_map)
         _apply_texture(tile, queue)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import render3d
 from tests.raster.drawing import (
     FLOOR,
     HEAD_ON,
@@ -120,3 +121,17 @@ def test_emitted_light_adds_to_reflected_light(raster):
     sheet = rectangle(0, 0, 32, 32, {"color": css(CLAY), "emissive": "#206080"})
     frame = draw([sheet], lights=[{"type": "ambient", "intensity": 0.25}], raster=raster)
     assert_near(frame[..., :3], encode(0.25 * decode(CLAY) + decode([0x20, 0x60, 0x80])), 0.6)
+
+
+@pytest.mark.parametrize("fold", [0, 0.01, 0.1, 1])
+def test_a_fold_within_a_pixel_shows_the_mean_of_its_sides(fold):
+    corners = [(x, y, -fold * max(x, 0)) for x in (-9, 0, 9) for y in (-9, 9)]
+    material = {"color": "white", "shading": "flat"}
+    sheet = {"type": "mesh", "vertices": corners, "faces": [[0, 2, 3, 1], [2, 4, 5, 3]], "material": material}
+    sun = {"type": "sun", "direction": [-1, 0, -0.3]}
+    camera = {"position": [0, 0, 20], "look_at": [0, 0, 0], "ortho": 1}
+    row = render3d.render_frame({"size": [9, 9], "camera": camera, "lights": [sun], "objects": [sheet]})[
+        4, :, 0
+    ]
+    sides = [encode(unit((1, 0, 0.3)) @ unit((slope, 0, 1))) for slope in (0, fold)]
+    assert_near(row[3:6], [sides[0], np.mean(sides), sides[1]], 1.5)

@@ -1,0 +1,67 @@
+"""Merges the fragments of a pixel that would be lit alike, as most are on a finely divided surface."""
+
+import numpy as np
+
+from render3d.jit.lanes import (
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    bit_count,
+    floats,
+    ints,
+    load,
+    mask_bits,
+    permuted,
+    set_lanes,
+    store,
+)
+from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
+from render3d.raster.depth.shade.rows import COLOR, NEARNESS, NORMAL, load_vector
+from render3d.shading.vectors import dot, subtracted
+
+_TURN = 0.02  # radians between two normals
+_TINT = 0.002  # between two linear colours
+_DEPTH = 2  # in pixels' widths
+
+
+def merge_fragments(job: Job, tile: Tile, queue: Queue) -> None:
+    """Of an opaque material without maps, once they are interpolated. Those of one pixel are adjacent."""
+    repeats, kept = tile.taps, 0
+    repeats[0] = 0
+    for at in range(1, queue.count, LANES):
+        queued = ints(LANE_NUMBERS) + at < queue.count
+        store(repeats, at, np.where(queued & _is_like_previous(job, tile, queue, at), -1, 0))
+    store(repeats, queue.count, ints(0))
+    for at in range(0, queue.count, LANES):
+        mask = ints(0)
+        for later in range(3, 0, -1):
+            mask = (mask | load(queue.mask, at + later)) & load(repeats, at + later)
+        firsts = mask_bits((load(repeats, at) == 0) & (ints(LANE_NUMBERS) + at < queue.count))
+        picks = set_lanes(firsts)
+        store(queue.mask, kept, permuted(mask | load(queue.mask, at), picks))
+        store(queue.x, kept, permuted(load(queue.x, at), picks))
+        store(queue.y, kept, permuted(load(queue.y, at), picks))
+        store(queue.surface, kept, permuted(load(queue.surface, at), picks))
+        store(queue.target, kept, permuted(load(queue.target, at), picks))
+        for row in range(0, LANES * STRIDE, STRIDE):
+            store(tile.main, row + kept, permuted(load(tile.main, row + at), picks))
+        kept += bit_count(firsts)
+    queue.count = kept
+    for row in range(0, LANES * STRIDE, STRIDE):
+        store(tile.main, row + kept, floats(tile.main[row + kept - 1]))
+
+
+def _is_like_previous(job: Job, tile: Tile, queue: Queue, at: int) -> Lanes:
+    lens, rows = job.lens[0], tile.main
+    turn = subtracted(load_vector(rows, NORMAL + at), load_vector(rows, NORMAL + at - 1))
+    tint = subtracted(load_vector(rows, COLOR + at), load_vector(rows, COLOR + at - 1))
+    nearness = load(rows, NEARNESS + at)
+    tolerance = (nearness if lens.perspective else floats(1)) * (_DEPTH * lens.pixel_size)
+    alike: Lanes = (
+        (load(queue.target, at) == load(queue.target, at - 1))
+        & (dot(turn, turn) < _TURN * _TURN)
+        & (dot(tint, tint) < _TINT * _TINT)
+        & (np.abs(nearness - load(rows, NEARNESS + at - 1)) < tolerance)
+    )
+    return alike
