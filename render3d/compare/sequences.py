@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.compare import video
 from render3d.compare.files import VIDEO_SUFFIXES, read_file
 from render3d.errors import AssetError, Render3dError
 from render3d.image.profiles import WIDE_GAMUT, Profile, convert, equivalent
@@ -89,7 +88,7 @@ def _still(samples: Samples, profile: Profile | None = None) -> FrameSequence:
 
 def _open_file(path: Path) -> FrameSequence:
     if path.suffix.lower() in VIDEO_SUFFIXES:
-        return FrameSequence(video.read_video(path))
+        return FrameSequence(_read_video(path))
     data = read_file(path)
     from PIL import Image
 
@@ -105,7 +104,13 @@ def _open_file(path: Path) -> FrameSequence:
     if image.format == "GIF":  # it counts repeats, where the others count plays
         plays = 1 if plays is None else plays and plays + 1
     deep = image.format == "PNG" and first.dtype == np.uint16
-    return FrameSequence(video.read_video(path) if deep else _read_animation(image, path), plays, profile)
+    return FrameSequence(_read_video(path) if deep else _read_animation(image, path), plays, profile)
+
+
+def _read_video(path: Path) -> Generator[Frame, None, None]:
+    from render3d.compare.video import read_video
+
+    return read_video(path)
 
 
 def _read_animation(image: Image, path: Path) -> Generator[Frame, None, None]:

@@ -1,80 +1,72 @@
 """Every frame of a video as it is stored: none dropped or repeated, with its alpha, depth and length."""
 
-import re
-from collections.abc import Generator
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
 from fractions import Fraction
 from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 
-import numpy as np
+import av
 
 from render3d.errors import AssetError
+from render3d.image.moving.conversion import upright
+from render3d.image.moving.streams import decoder_of, every_packet
 from render3d.limits import MAX_IMAGE_PIXELS
 from render3d.numeric.arrays import Samples
 
 # Under a video's name there may be a playlist, which FFmpeg would follow to other files.
-_CONFINED = ["-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,apng"]
-# FFmpeg's own VP8 and VP9 decoders drop alpha.
-_DECODERS = {"vp8": ["-c:v", "libvpx"], "vp9": ["-c:v", "libvpx-vp9"]}
-_DISCARDED_PACKET = 4
-
-
-@dataclass(frozen=True)
-class _Stream:
-    codec: str
-    deep: bool  # more than 8 bits a channel
-    lengths: list[Fraction]
+_CONFINED = {"protocol_whitelist": "file", "format_whitelist": "mov,matroska,avi,apng"}
 
 
 def read_video(path: Path) -> Generator[tuple[Samples, Fraction], None, None]:
-    import imageio_ffmpeg
-
-    address = f"file:{path}"
     try:
-        stream = _probe(address)
-        reader = imageio_ffmpeg.read_frames(
-            address,
-            pix_fmt="rgba64le" if stream.deep else "rgba",
-            bits_per_pixel=64 if stream.deep else 32,
-            input_params=["-xerror", *_CONFINED, *_DECODERS.get(stream.codec, [])],
-            output_params=["-map", "0:V:0", "-fps_mode", "passthrough"],
-        )
-        with closing(reader):
-            width, height = next(reader)["size"]
-            for number, length in enumerate(stream.lengths):
-                data = next(reader, None)
-                if data is None:
-                    raise RuntimeError(f"frame {number} of {len(stream.lengths)} cannot be decoded")
-                yield np.frombuffer(data, "<u2" if stream.deep else "u1").reshape(height, width, 4), length
-    except (OSError, RuntimeError) as error:
-        raise AssetError(f"{path}: cannot read the video: {str(error).splitlines()[0]}") from error
+        with _open(path) as file:
+            lengths = _frame_lengths(file)
+        with _open(path) as file:
+            pictures = _pictures(file)
+            for number, length in enumerate(lengths):
+                if (picture := next(pictures, None)) is None:
+                    raise ValueError(f"frame {number} of {len(lengths)} cannot be decoded")
+                yield picture, length
+    except (av.FFmpegError, OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise AssetError(f"{path}: cannot read the video: {cause}") from error
 
 
-def _probe(address: str) -> _Stream:
-    """List the packets without decoding them, since imageio-ffmpeg gives only a rounded, average rate."""
-    import subprocess
+def _open(path: Path) -> av.container.InputContainer:
+    return av.open(f"file:{path}", container_options=_CONFINED)
 
-    import imageio_ffmpeg
 
-    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-loglevel", "level+info", *_CONFINED]
-    command += ["-i", address, "-map", "0:V:0", "-c", "copy", "-f", "framecrc", "-"]
-    run = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
-    faults = re.findall(r"^(?:\[[^]]*\] )*\[(?:error|fatal)\] (.*)", run.stderr, re.MULTILINE)
-    if faults or run.returncode:
-        raise RuntimeError(faults[0] if faults else "FFmpeg failed")
-    header = dict(re.findall(r"^#(\w+) 0: (.*)", run.stdout, re.MULTILINE))
-    width, height = map(int, header["dimensions"].split("x"))
-    if width * height > MAX_IMAGE_PIXELS:
-        raise RuntimeError(f"it is past the limit of {MAX_IMAGE_PIXELS:,} pixels a frame")
-    # Each line is: stream, decoding time, showing time, length, size, checksum, and any flags.
-    lines = re.findall(r"^0, *\S+, *(\S+), *(\S+), *\S+, \w+(?:, F=(\w+))?", run.stdout, re.MULTILINE)
-    packets = sorted(
-        (int(at), int(n)) for at, n, flags in lines if not int(flags or "0", 16) & _DISCARDED_PACKET
-    )
-    if not packets:
-        raise RuntimeError("it has no frames")
-    times = [start for start, _ in packets] + [sum(packets[-1])]
-    deep = re.search(r"Stream #.*Video: .*, \w+(9|1[0246]|48|64)[lb]e\b", run.stderr) is not None
-    return _Stream(header["codec_id"], deep, [(b - a) * Fraction(header["tb"]) for a, b in pairwise(times)])
+def _stream(file: av.container.InputContainer) -> av.VideoStream:
+    for stream in file.streams.video:
+        if stream.codec_context and not stream.disposition & av.stream.Disposition.attached_pic:
+            return stream
+    raise ValueError("it has no frames")
+
+
+def _frame_lengths(file: av.container.InputContainer) -> list[Fraction]:
+    """From the packets, which need no decoding."""
+    stream = _stream(file)
+    if stream.codec_context.width * stream.codec_context.height > MAX_IMAGE_PIXELS:
+        raise ValueError(f"it is past the limit of {MAX_IMAGE_PIXELS:,} pixels a frame")
+    # AVI says only when a frame is decoded, and FFmpeg's guess at when it is shown may be uneven.
+    stamp = attrgetter("dts" if file.format.name == "avi" else "pts")
+    shown = (packet for packet in every_packet(file, stream) if not packet.is_discard)
+    spans = sorted((stamp(packet) or 0, packet.duration or 0) for packet in shown)
+    if not spans:
+        raise ValueError("it has no frames")
+    tick = Fraction(stream.time_base.numerator, stream.time_base.denominator)
+    return [(end - start) * tick for start, end in pairwise([*(at for at, _ in spans), sum(spans[-1])])]
+
+
+def _pictures(file: av.container.InputContainer) -> Iterator[Samples]:
+    stream = _stream(file)
+    decoder, reformatter = decoder_of(stream), av.video.reformatter.VideoReformatter()
+    decoder.thread_type, decoder.options = "AUTO", {"max_pixels": str(MAX_IMAGE_PIXELS)}
+    for packet in file.demux(stream):
+        for frame in decoder.decode(packet):
+            if frame.is_corrupt:
+                return
+            deep = any(component.bits > 8 for component in frame.format.components)
+            rgba = reformatter.reformat(frame, format="rgba64le" if deep else "rgba", interpolation="BICUBIC")
+            yield upright(rgba.to_ndarray(), frame)

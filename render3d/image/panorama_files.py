@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
@@ -23,6 +22,7 @@ from render3d.process import is_configured
 
 _BRIGHTEST = 1e9  # far above any sun, and sums of its square still fit a float32
 _RADIANCE_SIZE = re.compile(rb"\n\s*\n([-+])Y +(\d{1,9}) +([-+])X +(\d{1,9}) *\r?\n")
+_FLOAT_PLANES = re.compile("gbra?pf(16|32)le")
 _LONGEST_HEADER = 1 << 16
 _DAMAGED = "the file is damaged or cut short"
 
@@ -127,7 +127,7 @@ def _read_exr(source: Path | bytes, names: list[str] | None = None) -> Floats:
         # OpenEXR's inverse DCT rounds differently with AVX, with SSE2 and with neither. FFmpeg has only one,
         # but does not notice damage, and lacks some layouts.
         with suppress(ValueError):
-            radiance = _decode_with_ffmpeg("exr", _whole(source), width, height, "A" in channels)
+            radiance = _decode_with_ffmpeg("exr", _whole(source), width, height)
             # The data are halves: the further bits are only those of the C library's `powf`.
             return (radiance.view(np.uint32) + 0x1000 & 0xFFFFE000).view(np.float32)
     stored = np.stack([channels[name].pixels for name in names], axis=-1, dtype=np.float32)
@@ -178,20 +178,24 @@ def _quietly() -> Iterator[None]:
             os.close(kept)
 
 
-def _decode_with_ffmpeg(codec: str, data: bytes, width: int, height: int, has_alpha: bool = False) -> Floats:
-    import imageio_ffmpeg
+def _decode_with_ffmpeg(codec: str, data: bytes, width: int, height: int) -> Floats:
+    import av
 
-    # With no output format named, the decoder's own planes come out: any conversion would clip at 1.
-    command = [
-        *(imageio_ffmpeg.get_ffmpeg_exe(), "-loglevel", "error"),
-        *("-f", "image2pipe", "-frame_size", str(len(data)), "-codec:v", codec, "-i", "pipe:0"),
-        *("-f", "rawvideo", "pipe:1"),
-    ]
-    result = subprocess.run(command, input=data, capture_output=True, check=False)
-    sample_bytes = len(result.stdout) / (width * height * (3 + has_alpha))
-    if result.returncode or result.stderr or sample_bytes not in (2, 4):
+    try:
+        decoder: Any = av.CodecContext.create(codec, "r")
+        decoder.thread_count, decoder.options = 1, {"err_detect": "explode"}
+        (frame,) = decoder.decode(av.Packet(data))
+    except (av.FFmpegError, ValueError):
+        raise ValueError(_DAMAGED) from None
+    # The decoder's own planes are taken, since any conversion would clip at 1.
+    if not (found := _FLOAT_PLANES.fullmatch(frame.format.name)) or (frame.width, frame.height) != (
+        width,
+        height,
+    ):
         raise ValueError(_DAMAGED)
-    green, blue, red, *_ = np.frombuffer(result.stdout, f"f{sample_bytes:.0f}").reshape(-1, height, width)
+    green, blue, red = (
+        np.frombuffer(plane, f"float{found[1]}").reshape(height, -1)[:, :width] for plane in frame.planes[:3]
+    )
     return np.stack([red, green, blue], axis=-1, dtype=np.float32)
 
 

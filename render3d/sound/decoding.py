@@ -1,12 +1,13 @@
-"""Sound files, through the FFmpeg that imageio-ffmpeg ships."""
+"""Sound files, through FFmpeg."""
 
-import subprocess
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from functools import lru_cache
+from itertools import chain, groupby, starmap
 from pathlib import Path
 
-import imageio_ffmpeg
+import av
+import av.filter
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,38 +18,67 @@ from render3d.sound.track import SAMPLE_RATE
 SAMPLE_BYTES = 8  # left and right, as float32
 _BLOCK_SAMPLES = 1 << 16
 # FFmpeg goes by a file's content. None of these formats can name another file or an address, as playlists do.
-_ONLY_THAT_FILE = (
-    "-protocol_whitelist",
-    "file",
-    "-format_whitelist",
-    "mp3,wav,w64,flac,ogg,aac,aiff,caf,mov,matroska",
-)
+_ONLY_THAT_FILE = {
+    "protocol_whitelist": "file",
+    "format_whitelist": "mp3,wav,w64,flac,ogg,aac,aiff,caf,mov,matroska",
+}
 # FFmpeg's own mix would make mono 3 dB quieter than a player does.
-_TO_STEREO = f"pan=stereo|FL<FL+FC+SL+BL|FR<FR+FC+SR+BR,aresample={SAMPLE_RATE}"
+_FILTERS = {
+    "pan": "stereo|FL<FL+FC+SL+BL|FR<FR+FC+SR+BR",
+    "aresample": str(SAMPLE_RATE),
+    "aformat": "sample_fmts=flt",
+    "asetnsamples": f"n={_BLOCK_SAMPLES}:p=0",
+}
 _KINDS = "MP3, WAV, FLAC, Ogg, Opus, AAC, M4A, AIFF, or an MP4, MOV or WebM video"
 
 
 def read_sound(path: Path, first: int, count: int) -> Iterator[NDArray[np.float32]]:
     """At most `count` samples from number `first` on, in blocks of shape (samples, 2)."""
     # Decoding from the start is exact, and seeking is not.
-    filters = f"{_TO_STEREO},asetpts=N/SR/TB,atrim=start_sample={first}:end_sample={first + count}"
-    arguments = [
-        *("-nostdin", "-loglevel", "error", "-xerror", *_ONLY_THAT_FILE, "-i", f"file:{path}"),
-        *("-map", "0:a:0", "-af", filters, "-f", "f32le", "pipe:1"),
-    ]
-    with tempfile.TemporaryFile() as messages:
-        try:
-            command = [imageio_ffmpeg.get_ffmpeg_exe(), *arguments]
-            process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=messages)
-        except (OSError, RuntimeError) as error:
-            raise AssetError(f"{path}: cannot start FFmpeg to read the sound: {error}") from None
-        with process:
-            assert process.stdout
-            while block := process.stdout.read(_BLOCK_SAMPLES * SAMPLE_BYTES):
-                yield np.frombuffer(block, "<f4", len(block) // SAMPLE_BYTES * 2).reshape(-1, 2)
-        if process.returncode:
-            messages.seek(0)
-            raise AssetError(f"{path}: {_cause(messages.read().decode(errors='replace'))}")
+    position = 0
+    try:
+        with closing(_blocks(path)) as blocks:
+            for block in blocks:
+                if len(wanted := block[max(first - position, 0) : first + count - position]):
+                    yield wanted
+                position += len(block)
+                if position >= first + count:
+                    return
+    except PermissionError:
+        raise AssetError(f"{path}: cannot read the sound: Permission denied") from None
+    except (av.FFmpegError, ValueError):
+        raise AssetError(f"{path}: cannot read the sound; the file is damaged, or is not {_KINDS}") from None
+
+
+def _blocks(path: Path) -> Generator[NDArray[np.float32], None, None]:
+    with av.open(f"file:{path}", container_options=_ONLY_THAT_FILE) as file:
+        if not file.streams.audio:
+            raise AssetError(f"{path}: there is no sound in this file")
+        # Files that were joined end to end may change their rate or channels.
+        for _, frames in groupby(_frames(file), lambda each: (each.rate, each.format.name, each.layout.name)):
+            yield from _to_stereo(frames)
+
+
+def _frames(file: av.container.InputContainer) -> Iterator[av.AudioFrame]:
+    for packet in file.demux(file.streams.audio[0]):
+        if packet.is_corrupt:
+            raise ValueError
+        yield from packet.decode()
+
+
+def _to_stereo(frames: Iterator[av.AudioFrame]) -> Iterator[NDArray[np.float32]]:
+    first, graph = next(frames), av.filter.Graph()
+    graph.threads = 1
+    layout = (
+        av.AudioLayout(f"{first.layout.nb_channels}c") if "channels" in first.layout.name else first.layout
+    )
+    source = graph.add_abuffer(sample_rate=first.rate, format=first.format, layout=layout)
+    graph.link_nodes(source, *starmap(graph.add, _FILTERS.items()), graph.add("abuffersink")).configure()
+    for frame in chain([first], frames, [None]):
+        graph.push(frame)
+        with suppress(BlockingIOError, EOFError):  # it has no more for now, or for good
+            while True:
+                yield np.asarray(graph.pull().to_ndarray(), np.float32).reshape(-1, 2)
 
 
 def sound_length(path: Path, longest: float) -> float:
@@ -70,11 +100,3 @@ def sound_length(path: Path, longest: float) -> float:
 def _sample_count(path: Path, most: int, *stamp: int) -> int:
     """Kept while the file is untouched: a batch's scenes share their sounds."""
     return sum(map(len, read_sound(path, 0, most)))
-
-
-def _cause(messages: str) -> str:
-    if "matches no streams" in messages:
-        return "there is no sound in this file"
-    if "Permission denied" in messages:
-        return "cannot read the sound: Permission denied"
-    return f"cannot read the sound; the file is damaged, or is not {_KINDS}"

@@ -1,8 +1,11 @@
 """A decoded video frame as upright RGBA pixels, the same on every CPU."""
 
+from typing import Any
+
 import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+from numpy.typing import NDArray
 
 from render3d.image.moving.yuv import yuv_to_rgba
 from render3d.numeric.arrays import Pixels
@@ -39,16 +42,17 @@ def to_pixels(frame: av.VideoFrame, size: tuple[int, int], compiled: bool) -> Pi
     else:
         rgba = VideoReformatter().reformat(frame, *size, "rgba", guess, interpolation=_EXACT, threads=1)
         pixels = np.asarray(rgba.to_ndarray(), np.uint8)
-    return np.ascontiguousarray(_upright(pixels, frame))
+    return upright(pixels, frame)
 
 
-def _upright(pixels: Pixels, frame: av.VideoFrame) -> Pixels:
+def upright(pixels: NDArray[Any], frame: av.VideoFrame) -> NDArray[Any]:
     """Turned and mirrored by the display matrix, which takes (x, y) to (a x + c y, b x + d y)."""
+    pixels = np.ascontiguousarray(pixels)
     stored = frame.side_data.get("DISPLAYMATRIX")
     if stored is None:
         return pixels
     a, b, _, c, d = np.frombuffer(bytes(stored), np.int32)[:5].tolist()
     if abs(b) > abs(a):
         pixels, a, d = pixels.swapaxes(0, 1), c, b
-    words = pixels.view(np.uint32)[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
-    return np.ascontiguousarray(words).view(np.uint8)
+    words = pixels.view(f"u{4 * pixels.itemsize}")[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
+    return np.ascontiguousarray(words).view(pixels.dtype)

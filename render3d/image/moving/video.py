@@ -15,6 +15,7 @@ from imageio.plugins.pyav import PyAVPlugin
 
 from render3d.errors import AssetError, log
 from render3d.image.moving.conversion import has_alpha, is_hdr, to_pixels
+from render3d.image.moving.streams import decoder_of, every_packet
 from render3d.limits import MAX_FRAMES, MAX_VIDEO_TEXTURE_SIDE
 from render3d.numeric.arrays import Floats, Pixels
 from render3d.workers import core_count
@@ -23,9 +24,7 @@ from render3d.workers import core_count
 _CONFINED = {"format_whitelist": "mov,matroska", "protocol_whitelist": "none"}
 # Older codecs leave their rounding to the decoder, which would choose by the CPU.
 _EXACT = {"flags": "+bitexact", "idct": "simple"}
-_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own drop alpha
 _MOST_THREADS = 4
-_MISSING_SECONDS = 1  # a Matroska file that ends this long before it says has been cut short
 
 
 class Video:
@@ -95,29 +94,20 @@ class Video:
         if stream.codec_context is None:
             raise ValueError("its codec is unknown")
         _check_size(stream.codec_context.width, stream.codec_context.height)
-        self._decoder = stream.codec_context
-        tags = {name.lower(): value for name, value in stream.metadata.items()}
-        if tags.get("alpha_mode") == "1" and self._decoder.name in _ALPHA_DECODERS:
-            self._decoder = av.CodecContext.create(_ALPHA_DECODERS[self._decoder.name], "r")
+        self._decoder = decoder_of(stream)
         self._decoder.options = _EXACT | {"max_pixels": str(MAX_VIDEO_TEXTURE_SIDE**2)}
         self._decoder.thread_type, self._decoder.thread_count = "AUTO", min(core_count(), _MOST_THREADS)
 
     def _index(self) -> None:
         """Find when each frame starts, and which can be decoded alone."""
-        lengths, keys, reach = {}, [], 0.0
-        for packet in self._container.demux():
-            if packet.is_corrupt:
-                raise ValueError("the file is cut short")
-            if packet.size and packet.pts is not None:
-                reach = max(reach, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-                if packet.stream is self._stream:
-                    keys += [packet.pts] * packet.is_keyframe
-                    if not packet.is_discard:
-                        lengths[packet.pts] = packet.duration
+        lengths, keys = {}, []
+        for packet in every_packet(self._container, self._stream):
+            if packet.pts is not None:
+                keys += [packet.pts] * packet.is_keyframe
+                if not packet.is_discard:
+                    lengths[packet.pts] = packet.duration
             if len(lengths) > MAX_FRAMES:
                 raise ValueError(f"it is past the limit of {MAX_FRAMES:,} frames")
-        if reach < (self._container.duration or 0) / av.time_base - _MISSING_SECONDS:
-            raise ValueError(f"the file is cut short at {reach:.2f} s")
         self._keys = sorted(keys)
         self._stamps = stamps = sorted(stamp for stamp in lengths if keys and stamp >= self._keys[0])
         if not stamps:
