@@ -5,18 +5,19 @@ broadcast views, and all their values are finite.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import transform_directions, transform_points
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.shading.material import Material
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Instances:
     """Placed copies of the parts of one mesh set. A mirrored copy keeps its front."""
 
@@ -31,7 +32,7 @@ class Instances:
     mesh_scale: Floats | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Discs:
     """Unlit circles that face the camera."""
 
@@ -43,7 +44,7 @@ class Discs:
     in_pixels: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Lines:
     """Unlit segments with round ends."""
 

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.image.panorama import Panorama
 from render3d.image.texture import Texture
 from render3d.numeric.arrays import Floats, Ints, Pixels
 from render3d.primitives import Primitives
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Camera:
     position: Floats  # (3,)
     axes: Floats  # (3, 3): the unit vectors right, up and forward, one a row
@@ -34,7 +34,7 @@ class Camera:
         return (size[0] + 2 * abs(self.shift[0])) / self.stretch, size[1] + 2 * abs(self.shift[1])
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Light:
     """An ambient or punctual light. A headlight is a point light at the camera."""
 
@@ -49,7 +49,7 @@ class Light:
     inverse_square: bool = False  # it falls off as glTF's lights do, and `color` holds at a distance of 1
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Environment:
     """Light from all around."""
 
@@ -60,7 +60,7 @@ class Environment:
     only_reflected: bool = False  # shiny surfaces mirror it, but it lights nothing and is not occluded
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Ground:
     """The plane of the ground. Its shadow catcher is among the primitives."""
 
@@ -71,7 +71,7 @@ class Ground:
     lowest: float = -math.inf  # the height below which there is nothing
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Fog:
     color: Floats | None  # (3,), sRGB; None fades things into the background, whatever it holds
     start: float
@@ -79,7 +79,7 @@ class Fog:
     bottom_color: Floats | None = None  # of a gradient, whose `color` is at the frame's top
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Overlay:
     """An image laid over the finished frame, pixel for pixel. It may reach past the frame's sides."""
 
@@ -89,7 +89,7 @@ class Overlay:
     order: int = -1  # as a primitive's, by which it fades with its groups
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Fades:
     """The copies of groups that are partly see-through, outer ones first. Each holds a range of `order`."""
 
@@ -126,7 +126,7 @@ class Fades:
         return edges, groups, outer
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Snapshot:
     size: tuple[int, int]  # width, height
     camera: Camera

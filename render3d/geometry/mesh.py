@@ -1,15 +1,15 @@
 """Triangle meshes, alone and packed into sets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.numeric.arrays import Bools, Floats, Ints
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Mesh:
     """Triangles with finite values and indices in range. Counter-clockwise faces are the front."""
 
@@ -22,7 +22,7 @@ class Mesh:
     tangents: Floats | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class MeshSet:
     """Many meshes, called its parts, packed in shared arrays so that one array operation handles all.
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.frozen import frozen
 from render3d.image.texels import ROOTS, SRGB, as_texel, empty_sum, mean_of, with_texel
 from render3d.image.texture import Wrap
 from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, gather, ints, load, shuffle, store
@@ -20,7 +20,7 @@ _BAND_TEXELS = 2**18  # a thread's share at a time
 _EVEN, _ODD = (0, 2, 4, 6, 8, 10, 12, 14), (1, 3, 5, 7, 9, 11, 13, 15)
 
 
-@dataclass(frozen=True)
+@frozen()
 class Mipmap:
     """Levels end to end, each with a border of one texel that is filled in as the texture wraps."""
 

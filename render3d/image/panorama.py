@@ -1,11 +1,10 @@
 """Equirectangular panoramas of linear light."""
 
-from dataclasses import dataclass
-
+from render3d.frozen import frozen
 from render3d.numeric.arrays import Floats
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Panorama:
     """Compared by identity, like a Texture. Its top is +Y, its middle +X, and to the right of that is +Z."""
 

@@ -1,18 +1,18 @@
 """Textures, and how a surface reads them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
 from render3d.caching import MEGABYTE, bounded_cache
+from render3d.frozen import frozen
 from render3d.image.color import linear_rgba
 from render3d.numeric.arrays import Floats, Pixels
 
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Texture:
     """An image, compared by identity: rasterizers keep what they derive from it for as long as it lives.
 
@@ -54,7 +54,7 @@ class Texture:
         return Texture(self.pixels[top : top + height, left : left + width])
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class VaryingTexture(Texture):
     """A video or a drawing, whose `pixels` only stand in for it. No snapshot holds one."""
 
@@ -84,7 +84,7 @@ class VaryingTexture(Texture):
         return VaryingTexture(pixels, pick, self.always_opaque, self.moves)
 
 
-@dataclass(frozen=True)
+@frozen()
 class TextureMap:
     """A texture, and how a surface reads it."""
 

@@ -1,12 +1,13 @@
 """What a reader finds in a file, checked and in the same terms for every format."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from typing import Literal
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.mesh import Mesh
 from render3d.geometry.transforms import normalized
 from render3d.models.posing.clips import AnimationClip
@@ -15,7 +16,7 @@ from render3d.numeric.arrays import Floats, Ints
 from render3d.shading.material import Material
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SurfaceMaterial:
     """A material of the file, with its name and base colour."""
 
@@ -38,14 +39,14 @@ def unit_normals(normals: Floats) -> Floats:
     return unit if finite.all() else np.where(finite.all(axis=1, keepdims=True), unit, np.float32(0))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class MorphTarget:
     """What a weight of 1 adds to each of a mesh's arrays, by the name of the array; transposed."""
 
     offsets: dict[str, Floats]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Shape:
     """Triangles, or line segments or points if the mesh's faces have two corners or one."""
 
@@ -56,7 +57,7 @@ class Shape:
     joint_weights: Floats | None = None  # (vertices, influences), each row summing to 1
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Skin:
     """The joints that deform a mesh, and their inverse bind matrices."""
 
@@ -64,7 +65,7 @@ class Skin:
     inverse_binds: Floats  # (joints, 3, 4)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Placement:
     """A shape attached to a node of the rig."""
 
@@ -75,7 +76,7 @@ class Placement:
     copies: Floats | None = None  # (copies, 3, 4), within the node
 
 
-@dataclass(frozen=True)
+@frozen()
 class ModelCamera:
     """A camera in a model, looking along its node's -Z with +Y up. One of `fov` and `ortho` is set."""
 
@@ -87,7 +88,7 @@ class ModelCamera:
     far: float | None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ModelLight:
     """A light in a model, shining along its node's -Z. Its terms are those of a snapshot's Light."""
 
@@ -98,7 +99,7 @@ class ModelLight:
     cone: tuple[float, float]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Content:
     """What a reader returns: all that one file holds."""
 

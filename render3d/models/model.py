@@ -1,7 +1,6 @@
 """A model that has been read and checked, ready to be posed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from render3d.errors import AssetError
+from render3d.frozen import frozen
 from render3d.geometry.transforms import cross, transform_directions, transform_points
 from render3d.models.checks import ModelError, check_numbers
 from render3d.models.content import Content, find_named
@@ -18,7 +18,7 @@ from render3d.numeric.arrays import Floats
 from render3d.primitives import Instances
 
 
-@dataclass(frozen=True)
+@frozen()
 class ModelFacts:
     """Counts and bounds of what is drawn when no clip plays, every copy counted."""
 

@@ -2,18 +2,18 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from render3d.errors import OutputError
+from render3d.frozen import frozen
 from render3d.limits import MAX_WEBP_SIDE
 
 if TYPE_CHECKING:
     from render3d.output.ownership import Owner
 
 
-@dataclass(frozen=True)
+@frozen()
 class Format:
     writer: str  # "module.Class" in formats/, imported on first use
     animated: bool
@@ -40,7 +40,7 @@ PICTURE_FORMATS = tuple(name for name, kind in FORMATS.items() if not kind.passe
 _FRAME_FIELD = re.compile(r"%(0\d{1,2})d|%(\d?)d(?![A-Za-z])")
 
 
-@dataclass(frozen=True)
+@frozen()
 class Numbering:
     """How a sequence's files are named."""
 
@@ -57,7 +57,7 @@ class Numbering:
         return int(middle) if middle.isdecimal() and self.name(int(middle)) == name else None
 
 
-@dataclass(frozen=True)
+@frozen()
 class Target:
     """One output. For a sequence, `path` is the pattern."""
 

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from render3d.errors import OutputError, log
+from render3d.frozen import frozen
 from render3d.numeric.arrays import Pixels
 from render3d.output.ownership import Owner, mark_ours, require_ours
 from render3d.output.pixels import MATTE_NAME, over_matte
@@ -27,7 +28,7 @@ Inspect: TypeAlias = Callable[[Sequence[Path]], None]
 """Called with each target's finished temporary file, just before they are renamed into place."""
 
 
-@dataclass(frozen=True)
+@frozen()
 class _Preparation:
     """Every writer's `prepare` as one picklable function. Payloads are keyed by the writer's position."""
 

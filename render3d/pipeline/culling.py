@@ -1,9 +1,8 @@
 """Drops whole instances by their bounding boxes, before any vertex is touched."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.pipeline.view import LARGEST_DISTANCE, View, view_axes
 from render3d.primitives import Instances
@@ -12,7 +11,7 @@ from render3d.snapshot import Camera
 _MARGIN_PIXELS = 64  # the edges of an object just outside the frame may reach into it
 
 
-@dataclass(frozen=True)
+@frozen()
 class Placed:
     """Instances in view space. Arrays have the instance as their last axis."""
 
@@ -24,7 +23,7 @@ class Placed:
     reach: float  # of the drawable ones, along any axis
 
 
-@dataclass(frozen=True)
+@frozen()
 class Visible:
     """The instances of a batch that may show."""
 

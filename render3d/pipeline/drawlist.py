@@ -1,13 +1,13 @@
 """What both rasterizers draw: triangles, discs and strokes on the screen, and their light."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.frozen import frozen
 from render3d.image.texture import Texture
 from render3d.jit.records import Record, inline
 from render3d.numeric.arrays import Floats, Ints
@@ -41,7 +41,7 @@ class FaceRun(Record):
     thickness_scale: float  # from a volume's thickness to the view's unit
 
 
-@dataclass(frozen=True)
+@frozen()
 class Triangles:
     """Faces are clipped to the guard band. One whose first two indices are equal has been dropped.
 
@@ -81,7 +81,7 @@ class Stroke(Record):
     next: int
 
 
-@dataclass(frozen=True)
+@frozen()
 class ShadowPass:
     """One shadow map to draw: a cascade of a light, on one of its faces. Lengths are in texels."""
 
@@ -97,7 +97,7 @@ class ShadowPass:
     apron: float  # how far past the trusted part the casters are still whole
 
 
-@dataclass(frozen=True)
+@frozen()
 class DrawList:
     view: View
     background: Texture  # as in Snapshot

@@ -1,10 +1,10 @@
 """Finds the lines that `material.edges` asks for: creases, borders and the outline, or every edge."""
 
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.normals import CREASE_ANGLE
 from render3d.geometry.transforms import cross, dot, length, normalized
@@ -17,7 +17,7 @@ from render3d.pipeline.view import View
 _CREASE_COSINE = sincos(CREASE_ANGLE)[1]  # lines go where shading is crisp
 
 
-@dataclass(frozen=True)
+@frozen()
 class _Topology:
     # (edges, 4), counted from the part's first vertex: both ends, then the far corner of the face on each
     # side. The first face runs from the first end to the second. A border has its one face twice.

@@ -1,11 +1,11 @@
 """A snapshot's environment as the rasterizers take it: a sky, its suns as lights, and what occludes it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from render3d.caching import bounded_cache
+from render3d.frozen import frozen
 from render3d.geometry.transforms import transform_directions
 from render3d.numeric.arrays import Floats
 from render3d.pipeline.occluders import Occluders, find_occluders
@@ -15,7 +15,7 @@ from render3d.shading.ibl.sky import Sky, sky_of
 from render3d.snapshot import Environment, Light, Snapshot
 
 
-@dataclass(frozen=True)
+@frozen()
 class ViewEnvironment:
     source: Environment
     sky: Sky

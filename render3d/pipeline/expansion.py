@@ -1,12 +1,12 @@
 """Writes the vertices and faces of visible instances into the frame's arrays, in view space."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.mesh import MeshSet
 from render3d.numeric.arrays import Bools, Floats, Ints, joined_ranges
 from render3d.pipeline.culling import Visible, combine_columns
@@ -18,7 +18,7 @@ _ROUND_VERTICES = 32768  # so that a round's temporary arrays stay in the cache
 _TURNS = ((0, 1, 2), (1, 2, 0), (2, 0, 1))
 
 
-@dataclass(frozen=True)
+@frozen()
 class Layout:
     """Where the visible instances of a batch lie in the frame's arrays."""
 

@@ -5,11 +5,11 @@ wall nor a wide cloud of confetti costs a product the detail of its shadow. The 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import dot, length, transform_directions, transform_points
 from render3d.numeric.arrays import Bools, Floats, Ints
@@ -38,7 +38,7 @@ class OccluderBatch(NamedTuple):
     radius: Floats
 
 
-@dataclass(frozen=True)
+@frozen()
 class OccluderSet:
     batches: Sequence[OccluderBatch]
     low: Floats  # (3,), of its box
@@ -50,7 +50,7 @@ class OccluderSet:
     holds_floor: bool
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Occluders:
     sets: Sequence[OccluderSet]
     floor: Floor | None

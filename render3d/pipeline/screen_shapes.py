@@ -1,12 +1,12 @@
 """Projects discs and lines, which keep their shape on the screen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.frozen import frozen
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.pipeline.clipping import clip_segments
 from render3d.pipeline.drawlist import Disc, Stroke
@@ -17,7 +17,7 @@ from render3d.primitives import Discs
 _LARGEST_RADIUS = 1e6  # pixels; float32 still places the rim of such a disc
 
 
-@dataclass(frozen=True)
+@frozen()
 class Segments:
     """Lines in view space; see `Lines`."""
 

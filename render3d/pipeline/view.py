@@ -5,11 +5,12 @@ Depth is kept as *nearness*, which is linear across the screen and larger for ne
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.transforms import transform_directions
 from render3d.numeric.arrays import Floats
 from render3d.snapshot import Camera
@@ -34,7 +35,7 @@ def to_view(camera: Camera, points: Floats) -> Floats:
     return transform_directions(view_axes(camera), points - camera.position).T
 
 
-@dataclass(frozen=True)
+@frozen()
 class View:
     camera: Camera
     size: tuple[int, int]

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
+from render3d.frozen import frozen
 from render3d.image.frame import Frame, Pass, Plane
 from render3d.numeric.arrays import Ints
 from render3d.snapshot import Snapshot
@@ -28,7 +29,7 @@ class PassOrder:
     result: dict[str, NDArray[Any]] | None = None
 
 
-@dataclass(frozen=True)
+@frozen()
 class FrameRequest:
     """One frame to draw. A pass hands on a changed copy to get what it needs from the passes before it."""
 

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, is_dataclass
+from dataclasses import is_dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
+from render3d.frozen import frozen
 from render3d.image.texture import TextureMap
 
 Rgb: TypeAlias = tuple[float, float, float]
@@ -14,14 +15,14 @@ WHITE: Rgb = (1.0, 1.0, 1.0)
 _CLEAREST = 0.7  # of the light that meets clear glass; the rest is reflected or bent out of its shadow
 
 
-@dataclass(frozen=True)
+@frozen()
 class Edges:
     color: tuple[float, float, float, float]  # sRGB and straight alpha
     width: float  # pixels of the output
     mode: Literal["creases", "all"] = "creases"
 
 
-@dataclass(frozen=True)
+@frozen()
 class Specular:
     """KHR_materials_specular: the strength and tint of a dielectric's reflection."""
 
@@ -31,7 +32,7 @@ class Specular:
     color_map: TextureMap | None = None
 
 
-@dataclass(frozen=True)
+@frozen()
 class SpecularGlossiness:
     """KHR_materials_pbrSpecularGlossiness. It takes the place of metallic, roughness, ior and specular."""
 
@@ -40,7 +41,7 @@ class SpecularGlossiness:
     color_map: TextureMap | None = None  # with the glossiness in alpha
 
 
-@dataclass(frozen=True)
+@frozen()
 class Clearcoat:
     """KHR_materials_clearcoat: a varnish over everything else."""
 
@@ -52,7 +53,7 @@ class Clearcoat:
     normal_scale: float = 1.0
 
 
-@dataclass(frozen=True)
+@frozen()
 class Sheen:
     """KHR_materials_sheen: the glow of cloth at grazing angles."""
 
@@ -62,7 +63,7 @@ class Sheen:
     roughness_map: TextureMap | None = None  # alpha
 
 
-@dataclass(frozen=True)
+@frozen()
 class Iridescence:
     """KHR_materials_iridescence: interference in a thin film."""
 
@@ -73,7 +74,7 @@ class Iridescence:
     thickness_map: TextureMap | None = None  # green
 
 
-@dataclass(frozen=True)
+@frozen()
 class Anisotropy:
     """KHR_materials_anisotropy: highlights stretched along a tangent, as on brushed metal."""
 
@@ -82,7 +83,7 @@ class Anisotropy:
     map: TextureMap | None = None  # the direction in red and green, the strength in blue
 
 
-@dataclass(frozen=True)
+@frozen()
 class Transmission:
     """KHR_materials_transmission and KHR_materials_dispersion: light that passes through, as in glass."""
 
@@ -91,7 +92,7 @@ class Transmission:
     dispersion: float = 0.0  # 20 over the Abbe number
 
 
-@dataclass(frozen=True)
+@frozen()
 class DiffuseTransmission:
     """KHR_materials_diffuse_transmission: light that scatters through, as in a leaf."""
 
@@ -101,7 +102,7 @@ class DiffuseTransmission:
     color_map: TextureMap | None = None
 
 
-@dataclass(frozen=True)
+@frozen()
 class Volume:
     """KHR_materials_volume: a solid that refracts and absorbs what it transmits."""
 
@@ -111,7 +112,7 @@ class Volume:
     attenuation_distance: float = math.inf  # in world units
 
 
-@dataclass(frozen=True)
+@frozen()
 class Pbr:
     """The physical terms of a glTF material. Colours are linear RGB; a map scales its factor."""
 
@@ -134,7 +135,7 @@ class Pbr:
     volume: Volume | None = None
 
 
-@dataclass(frozen=True)
+@frozen()
 class Material:
     shading: Literal["smooth", "flat", "unlit"] = "smooth"
     color_map: TextureMap | None = None

@@ -14,11 +14,11 @@ gives, with the nodes that gave it.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.numeric.arrays import Bools, Floats
 from render3d.primitives import Discs, Primitives
 from render3d.scene.schema.camera import CameraNode, OrbitNode
@@ -32,7 +32,7 @@ EPSILON = 1e-12  # an animated length is kept above this, so that it can be divi
 FRONT_VIEW = CameraNode(orbit=OrbitNode(azimuth=0.0, elevation=0.0))  # what flat objects suggest
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SceneState:
     """The scene's numbers at one time. The arrays are shared: do not write to them."""
 
@@ -65,7 +65,7 @@ class Pose(NamedTuple):
 Viewpoint: TypeAlias = Callable[[SceneState], Pose]
 
 
-@dataclass(frozen=True)
+@frozen()
 class Hints:
     """Defaults that an emitter suggests, each taken only where the scene and the options say nothing."""
 

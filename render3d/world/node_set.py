@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.scene.copies import Copies
 from render3d.scene.schema.kinds import Node, keys_of
@@ -26,7 +26,7 @@ RandomKey: TypeAlias = tuple[int | str, ...]  # seeds `portable.uniform`
 _COSMETIC_KEYS = frozenset({"count", "color", "colors", "variants"})
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class NodeSet(Generic[N]):
     """Nodes of one type in the scene's order, each with at least one copy.
 

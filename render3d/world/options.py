@@ -1,10 +1,10 @@
 """The choices made outside a scene file that change its pixels."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
+from render3d.frozen import frozen
 from render3d.models.reading import Strictness
 from render3d.scene import ENVIRONMENTS
 
@@ -20,7 +20,7 @@ VIEWS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen()
 class Moment:
     """Picks the frame that is nearest to a time."""
 
@@ -30,7 +30,7 @@ class Moment:
 Selection: TypeAlias = int | Moment | slice | None  # of frames, on a command line; None is all
 
 
-@dataclass(frozen=True)
+@frozen()
 class Options:
     """Render options, picklable and with a stable repr. `None` leaves a choice to the scene."""
 

@@ -2,11 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.image.color import to_linear
 from render3d.image.texture import TextureMap
 from render3d.limits import MAX_MODEL_MAGNITUDE
@@ -21,7 +21,7 @@ _MAP_ROLES |= {"bump": "bump", "map_bump": "bump", "norm": "bump"}
 _WHITE = (1.0, 1.0, 1.0)
 
 
-@dataclass(frozen=True)
+@frozen()
 class MtlDefinition:
     """The statements that follow one `newmtl`."""
 

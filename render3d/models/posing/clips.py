@@ -3,12 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.models.checks import clamped
 from render3d.models.posing.rig import quaternion_dot, unit_quaternions
 from render3d.numeric.arrays import Floats
@@ -18,7 +19,7 @@ from render3d.numeric.portable import sincos
 INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Channel:
     """The keyframes of one property."""
 
@@ -29,7 +30,7 @@ class Channel:
     target: int  # where its values start in the rig's state
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class AnimationClip:
     """A named animation of a model: channels that play together."""
 

@@ -6,10 +6,10 @@ may be hidden, which is 0 while it is.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.transforms import IDENTITY, compose
 from render3d.models.checks import ModelError, clamped
 from render3d.numeric.arrays import Bools, Floats, Ints
@@ -18,7 +18,7 @@ REST_NODE: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0
 NODE_FIELDS: dict[str, slice] = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Rig:
     """A model's node hierarchy and its rest pose. World matrices are found by pointer jumping."""
 

@@ -7,10 +7,11 @@ it. They lie on a grid that is fixed in the world. So a still thing's shadow sta
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.transforms import cross, length, perpendicular, transform_directions
 from render3d.numeric.arrays import Bools, Floats
 from render3d.numeric.portable import sincos
@@ -46,7 +47,7 @@ _COARSEST_PERSPECTIVE = 1 / 256  # a texel's angle; shadows grow with their dist
 _WIDEST_FACE = 50  # degrees from the axis, for a spot with a single face
 
 
-@dataclass(frozen=True)
+@frozen()
 class _Face:
     """A view from a light. Rectangles are (2, 2): the low and the high corner, in its projection."""
 

@@ -1,10 +1,11 @@
 """What casts shadows, how dark they are, and which of it the picture is about. All lights share this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.transforms import cross, dot, length, normalized, transform_directions
 from render3d.numeric.arrays import Bools, Floats
 from render3d.pipeline.culling import Placed, combine_columns
@@ -17,7 +18,7 @@ _BOX_FACES = 12
 _NOTABLE = 0.3  # of the apparent size of whatever looks largest
 
 
-@dataclass(frozen=True)
+@frozen()
 class Floor:
     """A plane or box that no other caster shows beneath, so its own shadow falls on nothing in sight."""
 
@@ -32,7 +33,7 @@ class Floor:
         return bool(dot(to_view(view.camera, vector), self.normal) > self.top)
 
 
-@dataclass(frozen=True)
+@frozen()
 class Casters:
     """The instances that cast shadows, with the opacity of each one's shadow as its alpha.
 

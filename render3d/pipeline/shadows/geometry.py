@@ -1,13 +1,14 @@
 """The triangles of one shadow map: solid casters as they are, and the rest through the usual pipeline."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from render3d.caching import bounded_cache
+from render3d.frozen import frozen
 from render3d.geometry.mesh import MeshSet
 from render3d.jit.records import Record, inline
 from render3d.numeric.arrays import Bools, Floats
@@ -35,7 +36,7 @@ class SolidCaster(Record):
     opacity: float
 
 
-@dataclass(frozen=True)
+@frozen()
 class ShadowGeometry:
     view: View  # whose nearness the map holds
     solids: Sequence[tuple[MeshSet, NDArray[Any]]]  # with their SolidCasters

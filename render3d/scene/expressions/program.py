@@ -1,8 +1,8 @@
 """The compiled form of an expression."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from render3d.frozen import frozen
 from render3d.numeric.arrays import Floats
 
 VARIABLES = ("t", "duration", "i", "count")
@@ -10,7 +10,7 @@ COORDINATES = ("u", "v")  # of a place on a surface or a curve. A param of such 
 MOST_COMPONENTS = 4
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Series:
     """One component of a list param or of a table's column."""
 

@@ -11,9 +11,10 @@ A kind says what a file may hold and what the node then gets. fields.py has the 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, field, fields
 from typing import Any, NamedTuple, TypeAlias, TypeVar, dataclass_transform
 
+from render3d.frozen import frozen
 from render3d.limits import MAX_MAGNITUDE
 
 KeyPath: TypeAlias = tuple[str | int, ...]
@@ -162,7 +163,7 @@ N = TypeVar("N", bound=Node)
 @dataclass_transform(kw_only_default=True, eq_default=False, frozen_default=True, field_specifiers=(key,))
 def node(cls: type[N]) -> type[N]:
     """Make a subclass of Node a dataclass. Its docstring describes it in the JSON Schema."""
-    return dataclass(frozen=True, eq=False, kw_only=True)(cls)
+    return frozen(eq=False, kw_only=True)(cls)
 
 
 def keys_of(cls: Any) -> dict[str, Key]:

@@ -1,10 +1,10 @@
 """Shapes, groups and models."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from render3d.frozen import frozen
 from render3d.geometry.shapes import DEFAULT_SEGMENTS
 from render3d.limits import MAX_BOX_SEGMENTS, MAX_COPIES, MAX_SEGMENTS, MAX_TABLE_ROWS
 from render3d.scene import UP_AXES
@@ -46,7 +46,7 @@ _LENGTH = Animated(NON_NEGATIVE)
 _SEGMENTS = whole(3, MAX_SEGMENTS)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Variants:
     """The node that each row of a table makes of an object, by filling in `${column}`."""
 

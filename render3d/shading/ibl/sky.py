@@ -2,7 +2,6 @@
 
 import math
 import threading
-from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, cast
@@ -10,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from render3d.caching import bounded_cache
+from render3d.frozen import frozen
 from render3d.image.panorama import Panorama
 from render3d.numeric.arrays import Floats
 from render3d.shading.ibl import equirect
@@ -33,7 +33,7 @@ _UNIFORM_SHARE = 0.35  # of the directions for occlusion; the rest go where the 
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
-@dataclass(frozen=True)
+@frozen()
 class Floor:
     """A matte floor without end, square to the panorama's Y. It takes the place of the lower half."""
 

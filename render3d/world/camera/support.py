@@ -8,12 +8,12 @@ so far are opened.
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
+from render3d.frozen import frozen
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.transforms import dot, length, transform_directions, transform_points
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
@@ -28,7 +28,7 @@ _CELLS_COST = 24  # sorting a vertex into a cell takes as long as measuring it i
 _BLOCK = 1 << 16  # pairs of a sphere and a direction that are measured at once
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Boxes:
     """Tight boxes, each around a run of the next level's items."""
 
@@ -45,7 +45,7 @@ class _Boxes:
         return np.diff(self.starts)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _BoxTree:
     """A bounding volume hierarchy over the vertices of a mesh set."""
 

@@ -1,13 +1,13 @@
 """Draws a frame's shadow maps, or keeps those of the frame before where they would come out the same."""
 
 import threading
-from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.frozen import frozen
 from render3d.geometry.transforms import transform_directions
 from render3d.jit.lanes import LANES
 from render3d.jit.loader import run
@@ -34,7 +34,7 @@ _LEAST_DITHERED_RADIUS = 3.5  # less would let the pattern show
 _MOST_RADIUS = 400.0  # what the pyramid's last level holds
 
 
-@dataclass(frozen=True)
+@frozen()
 class _Drawn:
     """A map in a worker's scratch memory."""
 
