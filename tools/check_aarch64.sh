@@ -59,19 +59,15 @@ install_wheels() {
     requirements >"$work/wheels/requirements.txt"
 }
 
-# The kernel compiler is started as sys.executable, so that must be something the host can run. So must FFmpeg.
+# The kernel compiler is started as sys.executable, so that must be something the host can run.
 write_python() {
     cat >"$work/python" <<END
 #!/usr/bin/env bash
 export PYTHONHOME=${work@Q}/root/usr PYTHONPATH=${work@Q}/wheels:\${PYTHONPATH:-.} PYTHONNOUSERSITE=1
-export RENDER3D_CACHE_DIR=${work@Q}/cache NUMBA_CPU_NAME=$cpu IMAGEIO_FFMPEG_EXE=${work@Q}/ffmpeg
+export RENDER3D_CACHE_DIR=${work@Q}/cache NUMBA_CPU_NAME=$cpu
 exec qemu-aarch64 -cpu $cpu -L ${work@Q}/root -0 "\$0" ${work@Q}/root/usr/bin/python$python_version "\$@"
 END
-    cat >"$work/ffmpeg" <<END
-#!/usr/bin/env bash
-exec qemu-aarch64 -cpu $cpu -L ${work@Q}/root ${work@Q}/wheels/imageio_ffmpeg/binaries/ffmpeg-* "\$@"
-END
-    chmod +x "$work/python" "$work/ffmpeg"
+    chmod +x "$work/python"
 }
 
 if ! command -v qemu-aarch64 >/dev/null; then

@@ -1,9 +1,9 @@
 """Small WebM copies of MOV outputs for the contact sheet, since browsers cannot play ProRes."""
 
-import subprocess
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from render3d.errors import OutputError, log
@@ -13,11 +13,7 @@ from render3d.workers import core_count
 
 _SUFFIX = ".preview.webm"
 _SECONDS, _SIDE = 20, 480
-_ENCODING = (
-    *("-vf", f"scale='min({_SIDE},iw)':'min({_SIDE},ih)':force_original_aspect_ratio=decrease"),
-    *("-c:v", "libvpx-vp9", "-pix_fmt", "yuva420p", "-crf", "32", "-b:v", "0"),
-    *("-deadline", "realtime", "-cpu-used", "8", "-f", "webm"),
-)
+_ENCODING = {"crf": "32", "b": "0", "deadline": "realtime", "cpu-used": "8"}
 
 
 def make_previews(out_dir: Path, movies: Mapping[str, str]) -> dict[str, str]:
@@ -34,12 +30,27 @@ def make_previews(out_dir: Path, movies: Mapping[str, str]) -> dict[str, str]:
 
 
 def _transcode(movie: Path, preview: Path) -> None:
-    import imageio_ffmpeg
+    import av
 
     try:
-        with whole_file(preview) as draft:
-            source = ("-t", str(_SECONDS), "-f", "mov", "-i", f"file:{movie}")
-            command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", *source, *_ENCODING, f"file:{draft}"]
-            subprocess.run(command, check=True, capture_output=True)
-    except (OSError, RuntimeError, OutputError, subprocess.CalledProcessError):
+        with (
+            whole_file(preview) as draft,
+            av.open(f"file:{movie}", format="mov") as source,
+            av.open(f"file:{draft}", "w", "webm") as copy,
+        ):
+            stored = source.streams.video[0]
+            small = copy.add_stream("libvpx-vp9", stored.average_rate, _ENCODING)
+            decoder, encoder = stored.codec_context, small.codec_context
+            scale = min(_SIDE / max(decoder.width, decoder.height), 1)
+            encoder.width, encoder.height = (
+                max(round(side * scale), 1) for side in (decoder.width, decoder.height)
+            )
+            encoder.pix_fmt = "yuva420p"
+            for name in ("colorspace", "color_range", "color_primaries", "color_trc"):
+                setattr(encoder, name, getattr(decoder, name))
+            for frame in takewhile(lambda frame: (frame.time or 0) < _SECONDS, source.decode(stored)):
+                frame.pict_type = av.video.frame.PictureType.NONE  # or each would stay a keyframe
+                copy.mux(small.encode(frame))
+            copy.mux(small.encode(None))
+    except (OSError, IndexError, OutputError, av.FFmpegError):
         log.warning("%s: FFmpeg could not make a preview of it for index.html", movie)

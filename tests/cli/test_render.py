@@ -4,12 +4,11 @@ import signal
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from render3d.cli import progress
 from tests.output.clips import names, read
-from tests.running import RENDER3D, color_of, fading, is_alive, posix_only, save, started, wait_until, wall
+from tests.running import RENDER3D, color_of, fading, posix_only, save, started, wait_until, wall
 
 
 def test_default_outputs(run):
@@ -86,11 +85,9 @@ def test_a_signal_leaves_the_earlier_file_and_nothing_else(run, number, status):
     save("a.mp4", "earlier")
     with started(*RENDER3D, "render", "a.json", "-o", "a.mp4", start_new_session=True) as process:
         wait_until(lambda: list(Path().glob(".render3d-*/*")))
-        children = psutil.Process(process.pid).children()
         os.killpg(process.pid, number)  # as a terminal does
         assert process.communicate(timeout=30)[1].splitlines()[-1] == "interrupted"
     assert process.returncode == status
-    assert children and not any(map(is_alive, children))
     assert names(Path()) == ["a.json", "a.mp4"]
     assert Path("a.mp4").read_text() == "earlier"
 

@@ -8,7 +8,6 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from threading import Barrier
 
-import psutil
 import pytest
 
 from render3d.errors import OutputError
@@ -27,10 +26,6 @@ def interrupt_at(last):
     return before_frame
 
 
-def encoders():
-    return [child for child in psutil.Process().children() if "ffmpeg" in child.name()]
-
-
 def run_python(code):
     prelude = "import os, numpy as np\nfrom tests.output.clips import *\n"
     # Without -B, a limit on file sizes would leave cut-off bytecode behind, which breaks later imports.
@@ -46,7 +41,6 @@ def test_an_interruption_leaves_only_the_earlier_file(tmp_path, suffix):
         write(moving_square(), output, before_frame=interrupt_at(3))
     assert output.read_text() == "earlier"
     assert names(tmp_path) == [output.name]
-    assert not encoders()
 
 
 @posix_only
@@ -67,25 +61,6 @@ for name in {[*outputs, "%04d.png"]}:
 """)
     assert result.stdout.count("cannot write") == 9, result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"] * 9
-
-
-@posix_only
-@pytest.mark.parametrize("last", [1, 5])
-def test_a_killed_encoder_is_an_error(tmp_path, last):
-    def kill_encoder(number):
-        if number == last:
-            encoders()[0].kill()
-
-    with pytest.raises(OutputError, match=r"a\.mp4: cannot write: FFmpeg was stopped"):
-        write(moving_square(), tmp_path / "a.mp4", before_frame=kill_encoder)
-    assert names(tmp_path) == []
-
-
-def test_a_missing_encoder_is_an_error(tmp_path, monkeypatch):
-    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(tmp_path / "absent"))
-    with pytest.raises(OutputError, match="cannot start FFmpeg"):
-        write(moving_square(), tmp_path / "a.mp4")
-    assert names(tmp_path) == []
 
 
 def test_the_next_run_clears_up_after_a_killed_one(tmp_path):

@@ -1,15 +1,15 @@
 """MP4 that plays everywhere: H.264, 4:2:0, with its index at the front."""
 
 from render3d.errors import log
-from render3d.output.formats.ffmpeg import FfmpegWriter, sound_rate
+from render3d.output.formats.ffmpeg import Component, FfmpegWriter, sound_rate
 from render3d.output.formats.yuv import NARROWEST, to_yuv_planes
 from render3d.output.pixels import padded_to_even
 from render3d.output.writer import Draft
 
-# "veryfast" comes within 1 dB of "medium" at this quality, in half the time.
-_ENCODING = ("-c:v", "libx264", "-preset", "veryfast", "-movflags", "+faststart", "-f", "mp4")
+_CONTAINER = Component("mp4", {"movflags": "+faststart"})
+_PRESET = "veryfast"  # within 1 dB of "medium" at this quality, in half the time
 _CRF = 18
-_TRACK_NAME = ("-metadata:s:v", "handler_name=Video")  # unlike FFmpeg's own, by which unsealed.py knows 0.1.0
+_TRACK_NAME = "Video"  # unlike FFmpeg's own, by which unsealed.py knows 0.1.0
 
 
 class Mp4Writer(FfmpegWriter):
@@ -21,8 +21,7 @@ class Mp4Writer(FfmpegWriter):
                 "%s: H.264 needs even sides, so %dx%d is padded to %dx%d", draft.name, width, height, *even
             )
         loss = draft.clip.loss
-        encoding = (*_TRACK_NAME, "-crf", str(_CRF + loss), *_ENCODING)
-        sound = ("-c:a", "aac", "-b:a", sound_rate(192, loss))
-        converts = draft.clip.compiled and width >= NARROWEST
-        self.prepare = to_yuv_planes if converts else padded_to_even
-        super().__init__(draft, even, "yuv420p", encoding, sound, converts)
+        video = Component("libx264", {"preset": _PRESET, "crf": _CRF + loss})
+        self.prepare = to_yuv_planes if draft.clip.compiled and width >= NARROWEST else padded_to_even
+        super().__init__(draft, even, "yuv420p", _CONTAINER, video, Component("aac", sound_rate(192, loss)))
+        self.stream.metadata["handler_name"] = _TRACK_NAME

@@ -1,11 +1,12 @@
 """ProRes 4444 in QuickTime, which video editors read with its alpha."""
 
-from render3d.output.formats.ffmpeg import FfmpegWriter
+from render3d.output.formats.ffmpeg import Component, FfmpegWriter
 from render3d.output.pixels import unchanged
 from render3d.output.writer import Draft
 
 # A fixed quantizer spares the encoder its search for one, which is most of its time.
-_ENCODING = ("-c:v", "prores_ks", "-profile:v", "4444", "-qscale:v", "4", "-vendor", "apl0", "-f", "mov")
+_QUANTIZER = {"flags": "+qscale", "global_quality": str(4 * 118)}  # FFmpeg counts 118 to a step
+_VIDEO = Component("prores_ks", {"profile": "4444", "vendor": "apl0", **_QUANTIZER})
 
 
 class ProresWriter(FfmpegWriter):
@@ -13,4 +14,6 @@ class ProresWriter(FfmpegWriter):
 
     def __init__(self, draft: Draft) -> None:
         pixel_format = "yuva444p10le" if draft.clip.transparent else "yuv444p10le"
-        super().__init__(draft, draft.clip.size, pixel_format, _ENCODING, ("-c:a", "pcm_s16le"))
+        super().__init__(
+            draft, draft.clip.size, pixel_format, Component("mov"), _VIDEO, Component("pcm_s16le")
+        )

@@ -3,16 +3,15 @@
 import numpy as np
 
 from render3d.numeric.arrays import Pixels
-from render3d.output.formats.ffmpeg import FfmpegWriter, sound_rate
+from render3d.output.formats.ffmpeg import Component, FfmpegWriter, sound_rate
 from render3d.output.pixels import unchanged, words
 from render3d.output.writer import Draft
 
 # About four times as fast as "good" at CRF 22, and no worse to look at, in files 0.9 to 1.7 times the size.
-_SPEED = ("-deadline", "realtime", "-cpu-used", "6", "-row-mt", "1")
+_SPEED = {"deadline": "realtime", "cpu-used": "6", "row-mt": "1"}
 _CRF = 19
-_QUALITY = ("-b:v", "0", "-tune-content", "screen")  # suits flat colours and crisp edges
-_NO_LOOKAHEAD = ("-lag-in-frames", "0")  # it holds 25 frames, and gains nothing in one pass
-_ENCODING = ("-c:v", "libvpx-vp9", *_SPEED, *_QUALITY, *_NO_LOOKAHEAD, "-f", "webm")
+_QUALITY = {"b": "0", "tune-content": "screen"}  # suits flat colours and crisp edges
+_NO_LOOKAHEAD = {"lag-in-frames": "0"}  # it holds 25 frames, and gains nothing in one pass
 _SPREAD_PIXELS = 2
 
 
@@ -36,6 +35,7 @@ class WebmWriter(FfmpegWriter):
     def __init__(self, draft: Draft) -> None:
         clip = draft.clip
         self.prepare = spread_colors if clip.transparent else unchanged
-        encoding = ("-crf", str(_CRF + 2 * clip.loss), *_ENCODING)
-        sound = ("-c:a", "libopus", "-b:a", sound_rate(128, clip.loss))
-        super().__init__(draft, clip.size, "yuva420p" if clip.transparent else "yuv420p", encoding, sound)
+        video = Component("libvpx-vp9", {**_SPEED, **_QUALITY, **_NO_LOOKAHEAD, "crf": _CRF + 2 * clip.loss})
+        sound = Component("libopus", sound_rate(128, clip.loss))
+        pixel_format = "yuva420p" if clip.transparent else "yuv420p"
+        super().__init__(draft, clip.size, pixel_format, Component("webm"), video, sound)

@@ -1,4 +1,4 @@
-"""RGBA as BT.709 YUV 4:2:0: several times as quick as FFmpeg's conversion, and 3/8 of the bytes to pipe."""
+"""RGBA as BT.709 YUV 4:2:0, several times as quick as FFmpeg's conversion."""
 
 import numpy as np
 
