@@ -40,8 +40,8 @@ Each scene is in [scenes/](../scenes). `render3d init NAME` copies one here with
 `render3d render NAME.yaml` makes a video of it.
 
 The previews are small and compressed, and a checkerboard stands for transparency.
-`python tools/make_gallery.py [SCENE...]` remakes them and this page, and the `tools/draw_*.py` scripts make the
-files that the scenes use.
+`python tools/make_gallery.py [SCENE...]` remakes them and this page, and the `tools/draw_*.py` scripts make
+the files that the scenes use.
 """
 
 
