@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -69,6 +69,14 @@ class NodeSet(Generic[N]):
     def bind(self, read: Callable[[N], Value], width: int) -> Ints:
         """Slots of shape (rows, width) for one key of every node."""
         return self.context.bind_each([read(node) for node in self.nodes], width, self.copies)
+
+    def bind_size(self: "NodeSet[Any]", overlay_share: float, width: int) -> Ints:
+        """Slots for the `size` of texts or sprites. It defaults to 1, or on screen to a share of the height."""
+        on_screen = self.context.root.size[1] * overlay_share
+        return self.bind(
+            lambda node: (1.0 if node.overlay is None else on_screen) if node.size is None else node.size,
+            width,
+        )
 
     def matrices(self, state: SceneState) -> Floats:
         """(rows, 3, 4): each copy's world matrix, in a fresh array."""

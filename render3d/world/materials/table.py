@@ -115,18 +115,18 @@ class MaterialTable:
 
     def instances(
         self,
+        node_set: NodeSet[Any],
         state: SceneState,
         meshes: MeshSet,
         part: Ints,
-        matrix: Floats,
-        order: Ints,
-        visible: Bools,
         size: Floats | None = None,
+        only: Bools | bool = True,
     ) -> Instances:
         """The visible rows as instances, with their materials. Each array has an entry for every row.
 
-        For unit meshes, `matrix` is scaled in place by `size`, of shape (rows,) or (3, rows).
+        Unit meshes are scaled by `size`, of shape (rows,) or (3, rows). `only` leaves out further rows.
         """
+        matrix, visible = node_set.matrices(state), node_set.visible(state) & only
         materials, material = self.materials(state.values)
         color = self.linear(state.values)
         shown = slice(None) if visible.all() else np.flatnonzero(visible)
@@ -143,7 +143,7 @@ class MaterialTable:
             material[shown],
             matrix[shown],
             color[shown],
-            order[shown],
+            node_set.order[shown],
             mesh_scale,
         )
 

@@ -14,21 +14,20 @@ from render3d.image.color import linear_rgba
 from render3d.models.checks import ModelError
 from render3d.models.parsing.polygons import triangulate
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
-from render3d.primitives import Instances
 from render3d.scene.copies import SINGLE
 from render3d.scene.schema.objects import MeshNode
 from render3d.scene.schema.values import Expr, Keys, Tween, Value, differs_by_copy
-from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter
+from render3d.world.emitter import Emitter
 from render3d.world.materials.style import image_keys
 from render3d.world.materials.table import DEFAULT_COLOR, WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
+from render3d.world.objects.deforming import DeformingEmitter
 
 _WIDTHS = {"vertices": 3, "normals": 3, "uvs": 2, "colors": 4}
 
 
-class Meshes(ViewIndependentEmitter):
+class Meshes(DeformingEmitter):
     """Mesh nodes, packed as the parts of one mesh set."""
 
     def __init__(self, node_set: NodeSet[MeshNode], context: Context) -> None:
@@ -64,7 +63,6 @@ class Meshes(ViewIndependentEmitter):
             if isinstance(getattr(nodes[0], name), np.ndarray)
         }
         self._material_table = MaterialTable(context, list(self._surfaces()))
-        self._fixed: MeshSet | None = None
 
     def prepare(self) -> None:
         context = self._node_set.context
@@ -85,22 +83,11 @@ class Meshes(ViewIndependentEmitter):
         if not context.varies(*self._slots.values()):
             self._fixed = self._meshes(values)
 
-    def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
-        yield self._placed(state, self._fixed or self._meshes(state.values))
-
-    def extent(self, state: SceneState) -> Iterator[Instances]:
-        yield self._placed(state, self._fixed or self._vertices_only(state.values))
-
     def _read(self, name: str, values: Floats) -> Floats:
         """(width, vertices)."""
         return self._arrays[name] if name in self._arrays else values[self._slots[name]]
 
-    def _placed(self, state: SceneState, meshes: MeshSet) -> Instances:
-        node_set = self._node_set
-        matrix, visible = node_set.matrices(state), node_set.visible(state)
-        return self._material_table.instances(state, meshes, self._part, matrix, node_set.order, visible)
-
-    def _vertices_only(self, values: Floats) -> MeshSet:
+    def _framed(self, values: Floats) -> MeshSet:
         """The meshes without faces or normals, which would take most of the time of framing."""
         starts = np.searchsorted(self._part_of_vertex, np.arange(len(self._sizes) + 1))
         return MeshSet(self._read("vertices", values), self._faces[:0], starts, 0 * starts)

@@ -48,7 +48,7 @@ class Sprites(Emitter):
         node_set.check_total(on_screen, "overlays", MAX_OVERLAYS)
         self._on_screen = np.repeat(on_screen, node_set.counts)
         self._anchor = node_set.bind(lambda node: node.overlay or 0.0, 2)
-        self._size = node_set.bind(lambda node: _size(node, context.root.size[1] * OVERLAY_SIZE), 2)
+        self._size = node_set.bind_size(OVERLAY_SIZE, 2)
         self._keeps_shape = np.repeat([_is_one_number(node.size) for node in node_set.nodes], node_set.counts)
         self._upright = np.repeat([node.anchor == "bottom" for node in node_set.nodes], node_set.counts)
         self._near_fade = node_set.bind(lambda node: node.near_fade, 1)[:, 0]
@@ -176,12 +176,6 @@ def _check_sheet(context: Context, node: SpriteNode, texture: Texture) -> None:
     if node.sheet is not None and (node.sheet.columns > width or node.sheet.rows > height):
         grid = f"{node.sheet.columns} x {node.sheet.rows}"
         context.problem(node, "sheet", f"an image of {width}x{height} pixels cannot hold {grid} pictures")
-
-
-def _size(node: SpriteNode, on_screen: float) -> Value:
-    if node.size is not None:
-        return node.size
-    return 1.0 if node.overlay is None else on_screen
 
 
 def _is_one_number(value: Value | None) -> bool:

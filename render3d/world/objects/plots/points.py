@@ -106,8 +106,7 @@ class Points(ViewIndependentEmitter):
         """Meshes with no faces, which framing can search by their boxes."""
         node_set, meshes = self._node_set, self._fixed_meshes or self._meshes(state.values)
         part = np.arange(len(node_set.order)) % (len(meshes.vertex_starts) - 1)
-        matrix, visible = node_set.matrices(state), node_set.visible(state)
-        yield self._material_table.instances(state, meshes, part, matrix, node_set.order, visible)
+        yield self._material_table.instances(node_set, state, meshes, part)
 
     def _bind(self, name: str, listed: Sequence[Value], width: int) -> None:
         slots = self._node_set.context.bind_vertices([listed], width, self._node_set.copies)

@@ -1,6 +1,6 @@
 """`surface`: a grid whose points, and perhaps colours, are expressions of `u` and `v`."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 
 import numpy as np
 
@@ -8,14 +8,13 @@ from render3d.geometry.grids import grid_faces, grid_normals
 from render3d.geometry.mesh import MeshSet
 from render3d.image.color import to_linear
 from render3d.numeric.arrays import Floats
-from render3d.primitives import Instances
 from render3d.scene.expressions.program import COORDINATES
 from render3d.scene.schema.plots import SurfaceNode
-from render3d.snapshot import Camera
 from render3d.world.context import Context
-from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter
+from render3d.world.emitter import Emitter
 from render3d.world.materials.table import WHITE, MaterialTable, Surface
 from render3d.world.node_set import NodeSet
+from render3d.world.objects.deforming import DeformingEmitter
 from render3d.world.objects.plots.field import (
     Field,
     Samples,
@@ -30,7 +29,7 @@ _PAINTED_KEYS = {"color": (4, WHITE), "opacity": (1, 1.0)}
 _MOST_FRAMED_CELLS = 128  # each way, of a moving surface, which framing evaluates for every frame
 
 
-class Surfaces(ViewIndependentEmitter):
+class Surfaces(DeformingEmitter):
     """The copies of one node."""
 
     def __init__(self, node_set: NodeSet[SurfaceNode], context: Context) -> None:
@@ -58,7 +57,6 @@ class Surfaces(ViewIndependentEmitter):
         self._uvs = np.empty((2, len(kinds), along_v + 1, along_u + 1), np.float32)
         self._uvs[0], self._uvs[1] = coordinates["u"], 1 - coordinates["v"]
         self._shape: tuple[Floats, Floats] | None = None
-        self._fixed: MeshSet | None = None
 
     def prepare(self) -> None:
         context = self._node_set.context
@@ -69,18 +67,8 @@ class Surfaces(ViewIndependentEmitter):
         if not context.varies(*self._slots):
             self._fixed = self._meshes(context.timeline.at(0))
 
-    def draw(self, state: SceneState, camera: Camera) -> Iterator[Instances]:
-        yield self._placed(state, self._fixed or self._meshes(state.values))
-
-    def extent(self, state: SceneState) -> Iterator[Instances]:
-        yield self._placed(
-            state, self._fixed or MeshSet.alike(self._outline.at(state.values), self._faces[:0])
-        )
-
-    def _placed(self, state: SceneState, meshes: MeshSet) -> Instances:
-        node_set = self._node_set
-        matrix, visible = node_set.matrices(state), node_set.visible(state)
-        return self._material_table.instances(state, meshes, self._part, matrix, node_set.order, visible)
+    def _framed(self, values: Floats) -> MeshSet:
+        return MeshSet.alike(self._outline.at(values), self._faces[:0])
 
     def _positions_and_normals(self, values: Floats) -> tuple[Floats, Floats]:
         positions = self._samples["point"].at(values)

@@ -6,7 +6,7 @@ import numpy as np
 
 from render3d.geometry.mesh import MeshSet
 from render3d.geometry.tubes import Spines
-from render3d.numeric.arrays import Bools, Floats
+from render3d.numeric.arrays import Floats
 from render3d.primitives import Instances
 from render3d.scene.copies import SINGLE
 from render3d.scene.schema.plots import TubeNode
@@ -65,16 +65,13 @@ class Tubes(ViewIndependentEmitter):
         values = state.values
         shown = ((values[self._reveal] > 0) & (values[self._radius] > 0))[self._part]
         if shown.any():
-            yield self._placed(state, self._fixed or self._meshes(values), shown)
+            meshes = self._fixed or self._meshes(values)
+            yield self._material_table.instances(self._node_set, state, meshes, self._part, only=shown)
 
     def extent(self, state: SceneState) -> Iterator[Instances]:
         """The whole tube, however little is revealed."""
-        yield self._placed(state, self._whole or self._balls(state.values), True)
-
-    def _placed(self, state: SceneState, meshes: MeshSet, shown: Bools | bool) -> Instances:
-        node_set = self._node_set
-        matrix, visible = node_set.matrices(state), node_set.visible(state) & shown
-        return self._material_table.instances(state, meshes, self._part, matrix, node_set.order, visible)
+        meshes = self._whole or self._balls(state.values)
+        yield self._material_table.instances(self._node_set, state, meshes, self._part)
 
     def _spines_at(self, values: Floats) -> Spines:
         return self._spines or Spines(self._curve.at(values), self._closed, self._node.segments)

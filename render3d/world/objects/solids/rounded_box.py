@@ -50,12 +50,9 @@ class RoundedBoxes(ViewIndependentEmitter):
         yield self._placed(state, self._outline)
 
     def _placed(self, state: SceneState, cube: RoundedCube) -> Instances:
-        node_set, values = self._node_set, state.values
-        meshes = self._fixed or cube.meshes(*self._shapes(values[self._part_slots]))
-        matrix, size = node_set.matrices(state), np.maximum(values[self._slots[:, :3].T], 0)
-        return self._material_table.instances(
-            state, meshes, self._part, matrix, node_set.order, node_set.visible(state), size
-        )
+        meshes = self._fixed or cube.meshes(*self._shapes(state.values[self._part_slots]))
+        size = np.maximum(state.values[self._slots[:, :3].T], 0)
+        return self._material_table.instances(self._node_set, state, meshes, self._part, size)
 
     @staticmethod
     def _shapes(numbers: Floats) -> tuple[Floats, Ints]:

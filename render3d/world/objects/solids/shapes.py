@@ -33,11 +33,8 @@ class Shapes(ViewIndependentEmitter):
         self._material_table = MaterialTable.of(node_set)
 
     def extent(self, state: SceneState) -> Iterator[Instances]:
-        node_set = self._node_set
-        matrix, size = node_set.matrices(state), np.maximum(state.values[self._size], 0)
-        yield self._material_table.instances(
-            state, self._meshes, self._part, matrix, node_set.order, node_set.visible(state), size
-        )
+        size = np.maximum(state.values[self._size], 0)
+        yield self._material_table.instances(self._node_set, state, self._meshes, self._part, size)
 
     def _bind_sizes(self, context: Context) -> Ints:
         """Slots of shape (3, rows). A plane's size has two numbers, so planes are bound apart."""

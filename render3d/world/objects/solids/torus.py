@@ -37,12 +37,9 @@ class Tori(ViewIndependentEmitter):
             self._fixed = self._meshes(values)
 
     def extent(self, state: SceneState) -> Iterator[Instances]:
-        node_set = self._node_set
         meshes, part = self._fixed or self._meshes(state.values)
-        matrix, size = node_set.matrices(state), np.maximum(state.values[self._sizes], 0).sum(axis=0)
-        yield self._material_table.instances(
-            state, meshes, part, matrix, node_set.order, node_set.visible(state), size
-        )
+        size = np.maximum(state.values[self._sizes], 0).sum(axis=0)
+        yield self._material_table.instances(self._node_set, state, meshes, part, size)
 
     def _thickness(self, values: Floats) -> Floats:
         """The tube's share of the outer radius."""

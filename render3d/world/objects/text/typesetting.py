@@ -10,7 +10,6 @@ import numpy as np
 from render3d.limits import MAX_SCENE_CHARACTERS
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.scene.schema.text import TextNode
-from render3d.scene.schema.values import Number
 from render3d.scene.templates import NumberFormat
 from render3d.typography.counters import counter_layout, put_digits
 from render3d.typography.font_stack import FontStack
@@ -69,8 +68,7 @@ class Typesetter:
         each_node = list(zip(node_set.nodes, fonts, formats, strict=True))
         self._rows = [each_node[owner] for owner in node_set.owner.tolist()]
 
-        on_screen = context.root.size[1] * OVERLAY_SIZE
-        self.size = node_set.bind(lambda node: _size(node, on_screen), 1)[:, 0]
+        self.size = node_set.bind_size(OVERLAY_SIZE, 1)[:, 0]
         self.line_height = node_set.bind(lambda node: node.line_height, 1)[:, 0]
         value = node_set.bind(lambda node: node.value or 0.0, 1)
         weight = node_set.bind(lambda node: node.weight or 0.0, 1)
@@ -147,9 +145,3 @@ class Typesetter:
             )
             glyphs.glyph[at], glyphs.places[at, 0] = glyph, x
         return glyphs
-
-
-def _size(node: TextNode, on_screen: float) -> Number:
-    if node.size is not None:
-        return node.size
-    return 1.0 if node.overlay is None else on_screen
