@@ -60,7 +60,7 @@ def unchanged_files(out_dir: Path, written: Written, leave_out: Container[str] =
 
 def require_replaceable(job: Job, target: Target, numbers: range, written: Written) -> None:
     """Raise `OutputError` if the target would replace anything but this job's own unchanged files."""
-    owner = Owner("frame", job.source.name) if target.numbering else Owner("batch")
+    owner = Owner("frame", path_from(target.path.parent, job.source)) if target.numbering else Owner("batch")
     is_own_source = cache(lambda source: _stands_for(job, job.out_dir / source))
     for path in target.files(numbers):
         versions = written.get(path.relative_to(job.out_dir).as_posix(), ())

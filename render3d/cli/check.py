@@ -25,6 +25,7 @@ def check(sources: tuple[str, ...], options: Options) -> None:
     for source in sources:
         try:
             scene = load_scene(source, options)
+            scene.verify_videos()
         except Render3dError as error:
             say(error)
             failures += 1

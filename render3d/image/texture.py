@@ -62,6 +62,7 @@ class VaryingTexture(Texture):
     always_opaque: bool
     moves: bool = False
     own_size: tuple[float, float] | None = None  # of a drawing
+    verify: Callable[[float], None] = lambda seconds: None  # decodes all pictures up to a time, or raises
 
     @property
     def size(self) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from render3d.errors import log
 from render3d.numeric.arrays import Pixels
-from render3d.output.ownership import Owner, is_ours, is_sealed, mark_ours
+from render3d.output.ownership import Owner, is_ours, is_sealed, mark_ours, path_from
 from render3d.output.staging import as_write_error, locked, scratch_folder
 from render3d.output.targets import Numbering
 from render3d.output.writer import ClipSpec, Writer
@@ -19,7 +19,7 @@ class SequenceWriter(Writer):
     def __init__(
         self, folder: Path, numbering: Numbering, clip: ClipSpec, encode: Callable[[Pixels], bytes]
     ) -> None:
-        self._owner = _owner(clip)
+        self._owner = _owner(folder.parent, clip)  # `whole_sequence` moves the frames up to there
         self._folder = folder
         self._numbering = numbering
         self.prepare = encode
@@ -55,7 +55,7 @@ def _publish(scratch: Path, pattern: Path, numbering: Numbering, clip: ClipSpec)
         (scratch / name).replace(pattern.with_name(name))
 
     inputs = {path.resolve() for path in clip.inputs}
-    owner, kept, others = _owner(clip), 0, []
+    owner, kept, others = _owner(pattern.parent, clip), 0, []
     for position, (number, path) in enumerate(sorted(earlier.items())):
         if number < clip.frame_count:
             kept += number not in clip.numbers
@@ -73,9 +73,9 @@ def _publish(scratch: Path, pattern: Path, numbering: Numbering, clip: ClipSpec)
         log.warning("%s%s: named like a frame but no part of this sequence; left alone", others[0], more)
 
 
-def _owner(clip: ClipSpec) -> Owner:
-    """Frames belong to the name of their scene's file, which is the first that it reads."""
-    return Owner("frame", clip.inputs[0].name if clip.inputs else "")
+def _owner(folder: Path, clip: ClipSpec) -> Owner:
+    """The frames in a folder belong to their scene's file, which is the first that it reads."""
+    return Owner("frame", path_from(folder, clip.inputs[0]) if clip.inputs else "")
 
 
 def _frames_in(folder: Path, numbering: Numbering) -> dict[int, Path]:

@@ -71,7 +71,7 @@ class NodeSet(Generic[N]):
         return self.context.bind_each([read(node) for node in self.nodes], width, self.copies)
 
     def bind_size(self: "NodeSet[Any]", overlay_share: float, width: int) -> Ints:
-        """Slots for the `size` of texts or sprites. It defaults to 1, or on screen to a share of the height."""
+        """Slots for the `size` of texts or sprites. Unset, it is 1, or on screen a share of the height."""
         on_screen = self.context.root.size[1] * overlay_share
         return self.bind(
             lambda node: (1.0 if node.overlay is None else on_screen) if node.size is None else node.size,

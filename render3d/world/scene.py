@@ -80,6 +80,12 @@ class Scene:
         """The scenes that are played in turn: without `shots`, only this one."""
         return (self,)
 
+    def verify_videos(self) -> None:
+        """Decode as much of each moving image as plays, which loading leaves to the frames that show it."""
+        seconds = max(shot.time_of(shot.frame_count - 1) for shot in self.shots)
+        for texture in self.shots[0].graph.context.assets.varying.values():
+            texture.verify(seconds)
+
     def __repr__(self) -> str:
         length = f"{self.frame_count} frames" if self.frame_count > 1 else "a still"
         return f"<Scene {self.name!r}: {self.size[0]}x{self.size[1]}, {length}>"

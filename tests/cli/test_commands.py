@@ -3,10 +3,12 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import render3d
 from render3d.cli.main import COMMANDS
+from tests.image.test_moving import H264, encode
 from tests.output.clips import names
 from tests.running import TRIANGLE, fading, save
 
@@ -70,3 +72,14 @@ def test_init_lists_the_gallery(run):
     status, _, error = run("init", "../README")
     assert status == 2
     assert ", ".join(listed) in error
+
+
+@pytest.mark.parametrize(("duration", "status"), [(0.3, 0), (1.3, 2)])
+def test_check_finds_damage_in_the_part_of_a_video_that_plays(run, duration, status):
+    noise = np.random.default_rng(0).integers(0, 256, (40, 16, 32, 4), np.uint8)
+    data = bytearray(encode(Path("a.mp4"), H264, noise).read_bytes())
+    data[len(data) // 2 : len(data) // 2 + 3000] = bytes(3000)
+    Path("a.mp4").write_bytes(data)
+    save("a.json", {"duration": duration, "objects": [{"type": "sprite", "image": "a.mp4"}]})
+    found, _, error = run("check", "a.json")
+    assert (found, "a.mp4: cannot read the video at 0." in error) == (status, bool(status))

@@ -88,3 +88,13 @@ def test_a_render_that_was_given_its_default_name_is_replaced_without_it(run, fo
     save("a.json", fading(2))
     assert run("render", "a.json", "-o", folder() / "outputs/a.png")[0] == 0
     assert (run("render", "a.json", "--frame", 1)[0], color_of("outputs/a.png")) == (0, (1, 1, 1))
+
+
+def test_scenes_of_one_name_in_two_folders_are_two_jobs(run):
+    save("a/scene.json", fading(4))
+    save("b/scene.json", fading(2))
+    run("render", "a/scene.json", "-o", "out/scene/")
+    assert run("batch", "b/scene.json", "--out-dir", "out", "--format", "frames")[0] == 1
+    _, _, error = run("render", "b/scene.json", "-o", "out/scene/")
+    assert len(names(Path("out/scene"))) == 4
+    assert "0002.png and 1 more: named like a frame" in error

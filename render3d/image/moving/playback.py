@@ -29,7 +29,7 @@ class Decoder(Protocol):
 
 def moving_texture(decoder: Decoder) -> VaryingTexture:
     player = _Player(decoder)
-    return VaryingTexture(player.at(0, 0).pixels, player.at, decoder.opaque, moves=True)
+    return VaryingTexture(player.at(0, 0).pixels, player.at, decoder.opaque, moves=True, verify=player.verify)
 
 
 class _Player:
@@ -47,6 +47,12 @@ class _Player:
         times = self._decoder.times
         number = int(np.searchsorted(times, (time + _EARLY_SECONDS) % times[-1], "right")) - 1
         return self._picture(min(number, self._count - 1))
+
+    def verify(self, seconds: float) -> None:
+        reached = int(np.searchsorted(self._decoder.times, seconds + _EARLY_SECONDS, "right"))
+        with self._lock:
+            for number in range(min(reached, self._count)):
+                list(self._decoder.pictures(number, number))
 
     def _picture(self, number: int) -> Texture:
         with self._lock:
