@@ -192,3 +192,41 @@ def test_a_playlist_under_a_videos_name_is_not_followed(tmp_path, monkeypatch, p
     (tmp_path / "b.mp4").write_text(playlist)
     with pytest.raises(AssetError, match="not an MP4"):
         Assets().texture(tmp_path / "b.mp4")
+
+
+def tagged_color(path, rgb, curve, primaries="bt2020"):
+    tags = f"setparams=color_trc={curve}:color_primaries={primaries}:colorspace=bt2020nc"
+    options = [
+        "-vf",
+        f"scale=out_color_matrix=bt2020,format=yuv444p10le,{tags}",
+        "-c:v",
+        "libx264",
+        "-qp",
+        "0",
+    ]
+    encode(path, options, np.full((2, 16, 32, 4), (*rgb, 255), np.uint8))
+    return Assets().texture(path).pixels[8, 8].tolist()
+
+
+@pytest.mark.parametrize(
+    ("curve", "stored", "shown"),
+    [
+        # BT.2408 gives the signals of an 18% grey card, 26 nits, which is 0.128 of white and 100 in sRGB.
+        ("arib-std-b67", (97, 97, 97), (100, 100, 100)),
+        ("smpte2084", (97, 97, 97), (100, 100, 100)),
+        # White, 203 nits, is halfway from the knee to the top: 0.875, or 240.
+        ("arib-std-b67", (191, 191, 191), (240, 240, 240)),
+        ("smpte2084", (148, 148, 148), (240, 240, 240)),
+        ("smpte2084", (255, 255, 255), (255, 255, 255)),
+        # Rec. 2020's red at 26 nits is 1.66 times as much of sRGB's, and less than none of the others.
+        ("smpte2084", (97, 0, 0), (127, 0, 0)),
+    ],
+)
+def test_hdr_is_tone_mapped(tmp_path, curve, stored, shown):
+    assert tagged_color(tmp_path / "a.mp4", stored, curve) == pytest.approx([*shown, 255], abs=2)
+
+
+def test_display_p3_is_converted(tmp_path):
+    # By the matrix of CSS Color 4, this is sRGB's (200, 60, 30).
+    shown = tagged_color(tmp_path / "a.mp4", (185, 71, 43), "iec61966-2-1", "smpte432")
+    assert shown == pytest.approx([200, 60, 30, 255], abs=3)

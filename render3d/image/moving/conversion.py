@@ -7,7 +7,11 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
+from render3d.image.moving.hdr import HLG, PQ, tone_mapped
 from render3d.image.moving.yuv import yuv_to_rgba
+from render3d.image.png_color import SRGB_CICP, icc_from_cicp
+from render3d.image.profiles import Profile, convert
+from render3d.image.reading import to_8_bits
 from render3d.numeric.arrays import Pixels
 
 _EXACT = Interpolation.BILINEAR | Interpolation.BITEXACT | Interpolation.ACCURATE_RND
@@ -15,19 +19,29 @@ _USUAL_FORMATS = ("yuv420p", "yuvj420p")
 _UNSPECIFIED = 2
 # Red's and blue's shares of luma in BT.709 and BT.601, by the matrix's number in H.273.
 _LUMA_SHARES = {1: (0.2126, 0.0722), 5: (0.299, 0.114), 6: (0.299, 0.114)}
-_HDR_CURVES = (16, 18)  # PQ and HLG, by their numbers in H.273
+_WIDE_PRIMARIES = (9, 11, 12)  # Rec. 2020, and P3, in which Apple's screens are recorded
 
 
 def has_alpha(frame: av.VideoFrame) -> bool:
     return frame.format.has_palette or any(component.is_alpha for component in frame.format.components)
 
 
-def is_hdr(frame: av.VideoFrame) -> bool:
-    return frame.color_trc in _HDR_CURVES
-
-
 def to_pixels(frame: av.VideoFrame, size: tuple[int, int], compiled: bool) -> Pixels:
     """`size` is the width and height before any turn. `compiled` allows a kernel."""
+    if frame.color_trc in (PQ, HLG):
+        deep = VideoReformatter().reformat(
+            frame, *size, "rgba64le", Colorspace.BT2020, interpolation=_EXACT, threads=1
+        )
+        pixels = tone_mapped(np.asarray(deep.to_ndarray(), np.uint16), frame.color_trc)
+    else:
+        pixels = _stored_pixels(frame, size, compiled)
+        if frame.color_primaries in _WIDE_PRIMARIES:
+            icc = icc_from_cicp(bytes([frame.color_primaries]) + SRGB_CICP[1:])
+            pixels = to_8_bits(convert(pixels, Profile("wide gamut", icc)))
+    return upright(pixels, frame)
+
+
+def _stored_pixels(frame: av.VideoFrame, size: tuple[int, int], compiled: bool) -> Pixels:
     guess = None
     if frame.colorspace == _UNSPECIFIED:  # by the size, as players do
         guess = Colorspace.ITU709 if frame.width >= 1280 or frame.height > 576 else Colorspace.ITU601
@@ -38,11 +52,9 @@ def to_pixels(frame: av.VideoFrame, size: tuple[int, int], compiled: bool) -> Pi
             for each in frame.planes
         ]
         full_range = frame.color_range == ColorRange.JPEG or frame.format.name == "yuvj420p"
-        pixels = yuv_to_rgba(planes, *shares, full_range)
-    else:
-        rgba = VideoReformatter().reformat(frame, *size, "rgba", guess, interpolation=_EXACT, threads=1)
-        pixels = np.asarray(rgba.to_ndarray(), np.uint8)
-    return upright(pixels, frame)
+        return yuv_to_rgba(planes, *shares, full_range)
+    rgba = VideoReformatter().reformat(frame, *size, "rgba", guess, interpolation=_EXACT, threads=1)
+    return np.asarray(rgba.to_ndarray(), np.uint8)
 
 
 def upright(pixels: NDArray[Any], frame: av.VideoFrame) -> NDArray[Any]:

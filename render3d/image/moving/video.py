@@ -13,8 +13,8 @@ import numpy as np
 from imageio.core.request import InitializationError
 from imageio.plugins.pyav import PyAVPlugin
 
-from render3d.errors import AssetError, log
-from render3d.image.moving.conversion import has_alpha, is_hdr, to_pixels
+from render3d.errors import AssetError
+from render3d.image.moving.conversion import has_alpha, to_pixels
 from render3d.image.moving.streams import decoder_of, every_packet
 from render3d.limits import MAX_FRAMES, MAX_VIDEO_TEXTURE_SIDE
 from render3d.numeric.arrays import Floats, Pixels
@@ -49,8 +49,6 @@ class Video:
         self._size = max(round(first.width * self._aspect), 1), first.height
         with self._reading():
             _check_size(*self._size)
-        if is_hdr(first):
-            log.warning("%s is HDR video, which will look pale; export it as SDR (BT.709)", path)
 
     def pictures(self, first: int, last: int) -> Iterator[tuple[int, av.VideoFrame]]:
         """Frame `last`, after those from `first` on that have to be decoded on the way."""

@@ -40,6 +40,13 @@ def from_picture(pixels: Pixels) -> MazeMap:
     return MazeMap((pixels[..., :3].max(axis=2) > 0) & (pixels[..., 3] > 0), pixels)
 
 
+def from_jpeg(pixels: Pixels) -> MazeMap:
+    """A JPEG's black is never pure, so a pixel is open if it is less than half as bright as the mean."""
+    _check_size(pixels.shape[1], pixels.shape[0])
+    luma = (pixels[..., :3] * np.array([77, 150, 29], np.int32)).sum(axis=2)  # as JPEG stores it
+    return MazeMap(luma > luma.sum() // (2 * luma.size), pixels)
+
+
 def from_rows(rows: Sequence[str]) -> MazeMap:
     """`#` is a wall, `S` the start and `E` the end. Short rows are open to the right."""
     rows = [row.rstrip() for row in rows]

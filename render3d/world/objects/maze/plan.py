@@ -49,7 +49,8 @@ def _grid(node: MazeNode, context: Context) -> MazeMap:
         if claimed_pixels(node.map) > MAX_MAZE_SIDE**2:  # before it is decoded
             raise AssetError(f"the map passes the limit of {MAX_MAZE_SIDE} cells a side")
         # A profile may turn a very dark wall black, so the stored values decide where the walls are.
-        plan = grid.from_picture(context.assets.texture(node.map, stored=True).pixels)
+        read = grid.from_jpeg if node.map.suffix.lower() in (".jpg", ".jpeg") else grid.from_picture
+        plan = read(context.assets.texture(node.map, stored=True).pixels)
         return replace(plan, pixels=context.assets.texture(node.map).pixels) if node.pixel_colors else plan
     context.assets.record(node.map)
     rows = read_text(node.map, "map", MAX_MAZE_FILE_BYTES).splitlines()

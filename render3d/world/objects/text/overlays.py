@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from render3d.caching import MEGABYTE, bounded_cache
+from render3d.errors import log
 from render3d.limits import MAX_OVERLAY_EM, MAX_OVERLAYS
 from render3d.numeric.arrays import Floats
+from render3d.scene.schema.kinds import keys_of
 from render3d.scene.schema.text import TextNode
 from render3d.snapshot import Overlay
 from render3d.typography import glyph_images
@@ -27,6 +29,7 @@ LEAST_ROOM = 1 / 3  # of the frame's width: a text nearer to a side is moved, no
 
 _MOST_SAMPLES = 256
 _LINE_INK = 1.25  # ems: about the height of a line with accents and descenders
+_PLACING = ("position", "rotation", "scale", "matrix")
 
 
 class _Course(NamedTuple):
@@ -36,11 +39,18 @@ class _Course(NamedTuple):
     leaves: bool = False  # it is animated to or from a place outside the frame
 
 
+def _sets(node: TextNode, name: str) -> bool:
+    """Whether it is an overlay with a value for this key."""
+    return node.overlay is not None and getattr(node, name) != keys_of(TextNode)[name].default
+
+
 class TextOverlays:
     def __init__(self, node_set: NodeSet[TextNode], typesetter: Typesetter) -> None:
         node_set.check_total(
             [int(node.overlay is not None) for node in node_set.nodes], "overlays", MAX_OVERLAYS
         )
+        if ignored := [name for name in _PLACING if any(_sets(node, name) for node in node_set.nodes)]:
+            log.warning("a text with overlay ignores its %s; use overlay and size", " and ".join(ignored))
         self._node_set, self._typesetter = node_set, typesetter
         self._anchor = node_set.bind(lambda node: node.overlay or 0.0, 2)
         self._rows = np.flatnonzero(~typesetter.in_world)

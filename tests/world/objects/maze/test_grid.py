@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from PIL import Image
 
+import render3d
 from render3d.errors import AssetError
 from render3d.world.objects.maze import grid
 from render3d.world.objects.maze.blocks import CEILING, FLOOR, WALLS, MazeBlocks
@@ -32,6 +34,17 @@ def test_bad_rows(rows, message):
 def test_every_pixel_but_black_and_transparent_is_a_wall():
     pixels = np.array([[(0, 0, 0, 255), (0, 0, 1, 255), (255, 255, 255, 0)]], np.uint8)
     assert grid.from_picture(pixels).walls.tolist() == [[False, True, False]]
+
+
+def test_a_map_saved_as_a_jpeg_keeps_its_walls(tmp_path):
+    walls = grid.generate((5,), 21, 21).walls
+    picture = Image.fromarray((walls[..., None] * (255, 150, 120)).astype(np.uint8))
+    frames = []
+    for name in ("map.png", "map.JPG"):
+        picture.save(tmp_path / name)
+        maze = {"type": "maze", "map": str(tmp_path / name)}
+        frames.append(render3d.render_frame({"size": [64, 36], "loop": True, "objects": [maze]}))
+    assert np.array_equal(*frames)
 
 
 @pytest.mark.parametrize("size", [(3, 3), (3, 9), (12, 7), (41, 41)])

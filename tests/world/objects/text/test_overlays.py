@@ -78,3 +78,10 @@ def test_a_ticker_and_rolling_credits_pass_through_at_their_size():
 def test_an_emoji_keeps_its_colours_and_takes_the_opacity():
     (square,) = scene_of("🟥", size=40, material={"color": "blue", "opacity": 0.5}).snapshot(0).overlays
     assert square.pixels[20, 20].tolist() == [0xDD, 0x2E, 0x44, 128]
+
+
+def test_keys_that_an_overlay_ignores_are_named(caplog):
+    scene_of("Hi", position=[0, 0, 0])
+    assert not caplog.text
+    scene_of("Hi", rotation=[0, 0, 30], scale=2)
+    assert "ignores its rotation and scale" in caplog.text
