@@ -40,9 +40,9 @@ def chromium():
 
 @pytest.fixture
 def open_page(chromium):
-    """Opens an HTML file and returns Playwright's Page. The keywords are those of `Browser.new_context`.
+    """Opens an HTML file or an address, and returns Playwright's Page. Keywords go to `Browser.new_context`.
 
-    The test fails if the page throws, logs an error, or asks for anything from the network.
+    The test fails if the page throws, logs an error, or asks for anything from another server.
     """
     contexts, problems = [], []
 
@@ -54,11 +54,12 @@ def open_page(chromium):
         context = chromium.new_context(viewport={"width": width, "height": height}, **settings)
         contexts.append(context)
         context.set_default_timeout(20_000)
-        context.route(lambda url: url.startswith(("http:", "https:")), refuse)
+        address = str(path) if str(path).startswith("http:") else Path(path).absolute().as_uri()
+        context.route(lambda url: url.startswith(("http:", "https:")) and not url.startswith(address), refuse)
         page = context.new_page()
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.goto(Path(path).absolute().as_uri())
+        page.goto(address)
         return page
 
     yield open_page

@@ -21,6 +21,7 @@ from render3d.version import __version__
 # import numpy and the rest of the library inside their functions.
 COMMANDS = (
     "render",
+    "preview",
     "batch",
     "check",
     "info",
@@ -38,6 +39,7 @@ EXAMPLES = """\b
 Examples:
   render3d init                          copy an example scene here
   render3d render crate.yaml             render it to outputs/crate.mp4
+  render3d preview crate.yaml            steer and scrub it in the browser
   render3d render part.stl -o part.png   a model needs no scene file
   render3d render --help                 the options of one command
 """

@@ -8,6 +8,7 @@ import numpy as np
 
 from render3d.errors import Render3dError
 from render3d.image.frame import PASSES, Frame, Pass
+from render3d.numeric.arrays import Floats, Ints
 from render3d.pipeline.view import View, view_axes
 from render3d.post.request import Draw, FrameRequest, PassOrder
 from render3d.primitives import is_shadow_catcher
@@ -38,6 +39,14 @@ def with_data(
     frame = draw(replace(request, passes=order))
     planes: dict[str, Any] = order.result or rasterizer.draw_passes(order)
     return replace(frame, **planes, names=names, **_camera(snapshot))
+
+
+def draw_orders(shot: Scene, snapshot: Snapshot) -> tuple[Floats, Ints]:
+    """The depth at each pixel's centre, and the `order` of the object there, or -1."""
+    orders = np.arange(-1, shot.graph.hierarchy.order.max(initial=0) + 1, dtype=np.int32)
+    passes: frozenset[Pass] = frozenset({"depth", "id"})
+    planes = Rasterizer(shot).draw_passes(PassOrder(_without_faint_groups(snapshot), passes, orders))
+    return planes["depth"], planes["id"]
 
 
 def _without_faint_groups(snapshot: Snapshot) -> Snapshot:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
 from numpy.typing import ArrayLike
@@ -26,6 +26,8 @@ from render3d.workers import core_count, map_ahead
 from render3d.world.loading import Source, load_scene
 from render3d.world.poses import checked_poses
 from render3d.world.scene import Scene
+
+CameraKeys: TypeAlias = Mapping[str, Any] | None
 
 # Past these, cores share frames, to bound the memory.
 MAX_PIXELS_UNDER_WAY = 2**27  # 16 frames of 4K
@@ -63,23 +65,25 @@ class Renderer:
     def render(
         self,
         time: float = 0.0,
-        camera: Mapping[str, Any] | None = None,
+        camera: CameraKeys | list[CameraKeys] = None,
         poses: Mapping[str, ArrayLike] | None = None,
         passes: Iterable[str] = (),
     ) -> Frame:
         """The frame at a time in seconds. No argument outlasts the call.
 
-        `camera` has keys of a scene's camera, which replace their like. `poses` has a 4x4 matrix for some
-        named objects, in place of their position, rotation and scale. `passes` are "depth", "normal" or "id".
+        `camera` has keys of a scene's camera, which replace their like; a list has such keys, or None, for
+        each shot. `poses` has a 4x4 matrix for some named objects, in place of their position, rotation and
+        scale. `passes` are "depth", "normal" or "id".
         """
         wanted = checked_passes(passes)
         hierarchies = [shot.graph.hierarchy for shot in self.scene.shots]
         placed = None if poses is None else checked_poses(poses, hierarchies)
+        if isinstance(camera, list) and len(camera) != len(hierarchies):
+            raise Render3dError(f"camera: a list has an item for each of the {len(hierarchies)} shots")
 
         def view(shot: Scene) -> SnapshotAt:
-            return partial(
-                shot.snapshot, rig=None if camera is None else shot.camera_rig(camera), poses=placed
-            )
+            keys = camera[self.scene.shots.index(shot)] if isinstance(camera, list) else camera
+            return partial(shot.snapshot, rig=None if keys is None else shot.camera_rig(keys), poses=placed)
 
         is_light = self.scene.triangles <= _LIGHT_TRIANGLES and math.prod(self.size) <= _LIGHT_PIXELS
         (frame,) = self._run([self._position_of(time)], view, lambda _, frame: frame, wanted, is_light)

@@ -1,9 +1,9 @@
 """A validated scene, which still knows where each of its nodes was written."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from render3d.errors import Problem, SceneError
 from render3d.scene.hints import printable
@@ -41,6 +41,8 @@ class Document:
     named_files: tuple[Path, ...] = ()
     shots: tuple["Document", ...] = ()  # if there are any, `root` has only the size and the frame rate
     audio: tuple[tuple["Document", range], ...] = ()  # each root's `audio` plays during these shots
+    params: Mapping[str, Any] = field(default_factory=dict)  # all that `--set` can change, as written
+    camera_is_given: bool = False  # after it was read, so that no view or turntable moves it
     _noted: list[tuple[Node, KeyPath, str]] = field(default_factory=list)
 
     def problem(self, node: Node, key: str | KeyPath, message: str) -> None:
@@ -49,6 +51,11 @@ class Document:
         `key` may be a path, such as ("faces", 3), or () for the node itself.
         """
         self._noted.append((node, (key,) if isinstance(key, str) else key, message))
+
+    def place_of(self, node: Node) -> Problem:
+        """Where a node under `root` was written, as a problem without a message."""
+        path = next((path for each, path in _nodes(self.root, (), {}) if each is node), ())
+        return self.locate([(path, "")])[0]
 
     def raise_problems(self) -> None:
         """Raise a SceneError with all the problems noted so far, if there are any."""

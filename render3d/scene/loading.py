@@ -64,7 +64,7 @@ def load_document(
         raise error
     for each in (draft, *composer.files.values()):
         each.data = {}
-    document.named_files = tuple(composer.named_files)
+    document.named_files, document.params = tuple(composer.named_files), {**declared, **values.values}
     return document
 
 

@@ -60,6 +60,8 @@ class Context:
         self.fps: Fraction = options.fps or root.fps
         duration = options.turntable or root.duration
         self.duration = duration and max(duration, _SHORTEST_SECONDS)  # None in a still
+        if document.camera_is_given:
+            self.options = replace(options, view=None, turntable=None)
         self.still = self.duration is None
         self.loop = root.loop
         self.frame_count = frame_count or max(1, round((self.duration or 0) * self.fps))

@@ -104,6 +104,14 @@ class Hierarchy:
                 return row, range(self.order[row], self.order[row] + self._orders_per_copy[number])
         return None
 
+    def lineage(self, order: int) -> list[ObjectNode]:
+        """The object that is drawn at this place in the order, and then the groups around it, outward."""
+        rows = np.flatnonzero(self.order == order).tolist()  # a group shares its first child's order
+        rows = [row for row in rows if not isinstance(self.nodes[self._owner[row]], GroupNode)][:1]
+        while rows and self._depth[rows[-1]]:
+            rows.append(self._parent[rows[-1]])
+        return [self.nodes[self._owner[row]] for row in rows]
+
     @cached_property
     def named_rows(self) -> dict[str, Ints]:
         """The rows of all copies of all objects of each name."""

@@ -1,7 +1,7 @@
 """From a scene file, a model file or a dict to a Scene. A bare model needs neither pydantic nor yaml."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -25,11 +25,20 @@ Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 _NO_OPTIONS = Options()
 
 
-def load_scene(source: Source, options: Options = _NO_OPTIONS) -> Scene:
-    """Read and check a scene or a model. A Render3dError from here lists the `files` read or sought."""
+def load_scene(
+    source: Source,
+    options: Options = _NO_OPTIONS,
+    cameras: Sequence[Mapping[str, Any] | None] = (),
+    assets: Assets | None = None,
+) -> Scene:
+    """Read and check a scene or a model. A Render3dError from here lists the `files` read or sought.
+
+    Each of `cameras` that is not None replaces the whole camera of the shot at its place. With the `assets`
+    of an earlier load, models and images are not read again.
+    """
     if not isinstance(source, str | os.PathLike | Mapping):
         raise Render3dError(f"a scene is a path or a dict, not {type(source).__name__}")
-    assets = Assets()
+    assets = assets or Assets()
     path = None if isinstance(source, Mapping) else Path(source)
     try:
         _check_options(options)
@@ -47,6 +56,10 @@ def load_scene(source: Source, options: Options = _NO_OPTIONS) -> Scene:
         assets.expect(document.named_files)
         for each in document.shots or [document]:
             each.root = _with_options(each.root, options, assets)
+        for each, keys in zip(document.shots or [document], cameras, strict=False):
+            if keys is not None:
+                camera = _read_document({"camera": keys}, _NO_OPTIONS).root.camera
+                each.root, each.camera_is_given = replace(each.root, camera=camera), True
         scene = _build("scene" if path is None else path.stem, document, options, assets)
         for name in ("animation", "up", "variant"):
             # No error, since a batch gives the same options to its scenes and its models.

@@ -32,7 +32,7 @@ class Montage(Scene):
     """A Scene to its users. It has no objects of its own: each of its `shots` is a Scene that has."""
 
     def __init__(self, name: str, document: Document, options: Options, assets: Assets) -> None:
-        self.name, self.animated, self.loop = name, True, False
+        self.name, self.animated, self.loop, self.params = name, True, False, document.params
         self.size, self.fps = options.size or document.root.size, options.fps or document.root.fps
         times = list(_times(document.shots, options.turntable))
         self.duration = float(times[-1][1])

@@ -11,7 +11,7 @@ import numpy as np
 
 from render3d.errors import log
 from render3d.numeric.arrays import Floats
-from render3d.snapshot import Overlay, Snapshot
+from render3d.snapshot import Camera, Overlay, Snapshot
 from render3d.sound.track import Track
 from render3d.world.camera.animated_bounds import AnimatedBounds
 from render3d.world.camera.choice import choose_camera
@@ -35,6 +35,7 @@ class Scene:
     def __init__(self, name: str, context: Context) -> None:
         root = context.root
         self.name = name
+        self.params = context.document.params
         self.size: tuple[int, int] = context.size
         self.fps: Fraction = context.fps
         self.frame_count: int = context.frame_count  # 1 for a still
@@ -108,6 +109,20 @@ class Scene:
         context.document.raise_problems()
         rig.prepare(self.bounds)
         return rig
+
+    def camera_at(self, time: float) -> tuple[Camera, Floats]:
+        """The scene's own camera, not yet focused, and the world axis that is up for it."""
+        return self._camera.at(self.graph.state_at(time)), self._camera.up
+
+    def is_built_alike(self, rig: CameraRig) -> bool:
+        """Whether all else would be as it is if the scene had been loaded with a camera of `camera_rig`."""
+        context = self.graph.context
+        if "maze" in context.types and None in (context.root.lights, context.root.background):
+            return False  # it suggests these for a walk, and not for a look from outside
+        if (ground := context.root.ground) is None:
+            return True
+        rests_alike = ground.height is not None or not self.graph.changes
+        return rests_alike and bool((rig.up == self._camera.up).all())
 
     def seen_from(self, view: str) -> "Scene":
         """The scene as if it had been loaded with this view in place of another. They share all else."""

@@ -112,6 +112,15 @@ def test_another_camera_serves_every_shot():
     assert (seen == render_frame(scene | {"camera": camera}, 3)).all()
 
 
+def test_a_list_has_a_camera_for_each_shot():
+    camera = {"position": [1, 0, 5], "ortho": 3}
+    renderer = Renderer(video({}, {"transition": "fade"}, **MOVING))
+    expected = render_frame(video({}, {"transition": "fade", "camera": camera}, **MOVING), 3)
+    assert (renderer.render(0.75, camera=[None, camera]).color == expected).all()
+    with pytest.raises(render3d.Render3dError, match="an item for each of the 2 shots"):
+        renderer.render(0.75, camera=[camera])
+
+
 def test_each_shot_fills_the_defaults_with_its_params():
     scene = video({}, {"params": {"tint": "blue"}}, params={"tint": "red"}, background="${tint}", fps=1)
     assert corners(scene) == [RED, BLUE]

@@ -1,0 +1,1 @@
+"""The live preview: a local server, and the page that shows its pictures."""

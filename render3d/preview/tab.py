@@ -1,0 +1,87 @@
+"""One open page: answers its messages, each kind on a thread of its own."""
+
+from functools import partial
+from typing import Any, Protocol
+
+from render3d.preview.clips import ClipMaker
+from render3d.preview.messages import Message, Request, describe_error, describe_scene
+from render3d.preview.pictures import Painter, Picture
+from render3d.preview.pointing import Pointer
+from render3d.preview.project import Project, Revision
+from render3d.preview.subject import Subject
+from render3d.preview.worker import Superseded, Worker, as_error
+
+
+class Send(Protocol):
+    def __call__(self, message: Message, picture: bytes = b"") -> None:
+        """From any thread."""
+
+
+class Tab:
+    def __init__(self, project: Project, send: Send) -> None:
+        self._project, self._send = project, send
+        self._painter, self._drawing, self._pointing = Painter(project.jobs), Worker(), Worker()
+        self._describes: object = None
+        self._resting: Subject | None = None
+        self._pointer: Pointer | None = None
+        self.clips = ClipMaker(send, project.jobs)
+
+    def receive(self, message: Any) -> None:
+        """Returns at once. A message of another form raises a ValueError, a TypeError or a LookupError."""
+        if (revision := self._project.state.revision) is None:
+            return
+        match message["type"]:
+            case "draw":
+                self._drawing.submit(partial(self._draw, revision, Request.parse(message)))
+            case "point":
+                self._pointing.submit(partial(self._point, float(message["x"]), float(message["y"])))
+            case "clip":
+                self.clips.start(revision, Request.parse(message), message["format"])
+            case "cancel":
+                self.clips.cancel()
+            case _:
+                raise ValueError("no such message")
+
+    def close(self) -> None:
+        self._drawing.close()
+        self._pointing.close()
+        self.clips.close()
+
+    def _draw(self, revision: Revision, request: Request) -> None:
+        self._resting = None
+        try:
+            subject = Subject(revision, request, self._drawing.is_superseded)
+            if subject.scene is not self._describes:
+                self._describes = subject.scene
+                self._send(describe_scene(subject.scene, revision.scene))
+            show = partial(self._show, request, subject)
+            if request.moving:
+                show(self._painter.moving(subject, request.playing))
+            else:
+                picture = self._painter.resting(subject)
+                self._resting = subject
+                show(picture)
+        except Superseded:
+            raise
+        except Exception as error:
+            problems = describe_error(as_error(error))
+            self._send({"type": "refused", "number": request.number, "problems": problems})
+
+    def _show(self, request: Request, subject: Subject, picture: Picture) -> None:
+        facts = {
+            "type": "picture",
+            "number": request.number,
+            "resting": not request.moving,
+            "exact": not request.moving,
+        }
+        self._send(facts | subject.describe(), picture.data)
+
+    def _point(self, across: float, down: float) -> None:
+        found = None
+        try:
+            if subject := self._resting:
+                if self._pointer is None or self._pointer.subject is not subject:
+                    self._pointer = Pointer(subject)
+                found = self._pointer.at(across, down)
+        finally:
+            self._send({"type": "pointed", "x": across, "y": down, "object": found})

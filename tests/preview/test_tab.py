@@ -1,0 +1,237 @@
+"""What a tab answers: pictures, the timeline, params, what is pointed at, edits and clips."""
+
+import shlex
+import threading
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from render3d import load_scene, render_frame
+from render3d.preview.messages import describe_error
+from render3d.preview.pictures import SizeChoice
+from render3d.preview.worker import Worker
+from tests.preview.tabs import pixels_of, previewing, request
+from tests.running import fading, posix_only, save, wait_until, wall
+
+pytestmark = pytest.mark.usefixtures("run")
+
+
+def color(picture):
+    return tuple(picture["pixels"][12, 16, :3])
+
+
+def test_only_the_newest_of_the_waiting_jobs_is_done():
+    worker, begun, go, done = Worker(), threading.Event(), threading.Event(), []
+    worker.submit(lambda: (begun.set(), go.wait(), done.append(worker.is_superseded())))
+    begun.wait()
+    for number in range(100):
+        worker.submit(lambda number=number: done.append(number))
+    go.set()
+    wait_until(lambda: len(done) == 2)
+    worker.close()
+    assert done == [True, 99]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "width"),
+    [
+        (lambda share: 0.01, 1280),
+        (lambda share: 0.06 * share, 640),
+        (lambda share: 2 * share, 427),
+        (lambda share: 0.1 + 0.01 * share, 1280),  # its time is in the geometry
+    ],
+)
+def test_moving_pictures_shrink_only_if_that_is_needed_and_helps(seconds, width):
+    choice = SizeChoice()
+    for _ in range(12):
+        size = choice.best((1280, 720))
+        choice.note(size, seconds((size[0] / 1280) ** 2))
+    assert size[0] == width
+
+
+def test_a_slow_scene_moves_at_a_smaller_size_and_rests_at_its_own(monkeypatch):
+    monkeypatch.setattr(SizeChoice, "best", lambda self, full: (16, 12))
+    save("scene.json", fading())
+    with previewing("scene.json") as page:
+        wait_until(lambda: page.draw(moving=True)["pixels"].shape == (12, 16, 4))
+        resting = page.draw(time=0.3)
+    assert resting["exact"]
+    assert (resting["pixels"] == render_frame(fading(), 3)).all()
+
+
+def test_playing_trails_gives_each_frames_own_pixels():
+    ball = {"type": "sphere", "radius": 0.2, "position": {"from": [-1, 0, 0], "to": [1, 0, 0]}}
+    scene = {"size": [48, 16], "fps": 10, "duration": 1, "trails": 0.1, "background": "transparent"}
+    save("scene.json", scene := scene | {"raster": "pillow", "objects": [ball]})
+    with previewing("scene.json") as page:
+        for frame in (2, 3, 6, 6, 9, 0):
+            picture = page.draw(time=frame / 10, moving=True, playing=True)
+            assert (picture["pixels"] == render_frame(scene, frame)).all()
+
+
+def test_the_timeline_has_shots_and_their_keys():
+    keyed = wall({"color": {"keys": [[0.2, "red"], [0.5, "blue"], [7, "red"]]}})["objects"]
+    shots = [
+        {"duration": 1},
+        {"duration": 2, "objects": keyed, "transition": {"type": "wipe", "duration": 0.3}},
+    ]
+    save("scene.json", wall({}, fps=10, shots=shots))
+    with previewing("scene.json") as page:
+        assert page.draw(time=1e300)["frame"] == 26
+        assert (page.scene["shots"], page.scene["keys"]) == ([(0, 10), (7, 27)], [9, 12])
+
+
+PARAMS = """
+size: [64, 32]
+raster: pillow
+params: {title: Ada, tint: "#ff0000", size: 1.10, shown: true, at: [0, 1], names: [a, b], a.b: 1}
+objects:
+  - {type: box, scale: {expr: size}, material: {color: "${tint}"}}
+  - {type: text, text: "${title}", overlay: [0.5, 0.5], size: 12}
+"""
+
+
+def test_each_param_has_a_fitting_control():
+    save("scene.yaml", PARAMS)
+    with previewing("scene.yaml", overrides=("params.title=Bo",)) as page:
+        page.draw()
+    assert [(each["kind"], each["text"], each["fixed"]) for each in page.scene["params"]] == [
+        ("text", "Bo", False),
+        ("color", "#ff0000", False),
+        ("number", "1.10", False),
+        ("flag", "true", False),
+        ("vector", "[0, 1]", False),
+        ("list", '["a", "b"]', False),
+        ("number", "1", True),
+    ]
+
+
+@posix_only
+@pytest.mark.parametrize("title", ["it's $(a) `b`", "007", "[x", " two\nlines\u00a0", "", "null", '"é" 🙂'])
+def test_the_copied_options_give_the_same_pixels(run, title):
+    save("scene.yaml", PARAMS)
+    with previewing("scene.yaml") as page:
+        picture = page.draw(params={"title": title, "tint": "#00ff00", "size": "0.5", "gone": "1"})
+    assert picture["paramOptions"].isprintable()
+    assert run("render", "scene.yaml", "-o", "out.png", *shlex.split(picture["paramOptions"]))[0] == 0
+    assert (picture["pixels"] == pixels_of("out.png")).all()
+    expected = load_scene("scene.yaml", params={"title": title, "tint": "#00ff00", "size": 0.5})
+    assert (picture["pixels"] == render_frame(expected)).all()
+
+
+def test_the_params_of_a_shots_file_can_be_changed():
+    save("shot.json", wall({"color": "${tint}"}, params={"tint": "red"}, duration=1))
+    save("scene.json", {"shots": [{"scene": "shot.json"}]})
+    with previewing("scene.json") as page:
+        assert color(page.draw(params={"tint": "blue"})) == (0, 0, 255)
+        (problem,) = page.draw(params={"tint": "bleu"})["problems"]
+    assert "not a colour" in problem["message"]
+
+
+POINTED = """size: [40, 40]
+camera: {position: [0, 0, 5], LENS}
+objects:
+  - type: group
+    name: shelf
+    children:
+      - {type: box, name: left, position: [-1, 0, 0]}
+      - {type: box, position: [1, 0, 0]}
+  - {type: include, file: more.yaml}
+  - {type: text, text: "■", name: title, overlay: [0.5, 0.1], size: 12}
+"""
+
+
+@pytest.mark.parametrize(("lens", "pixels_a_unit"), [("ortho: 4", 10), ("focal_length: 54", 54 / 4.5)])
+def test_pointing_gives_the_name_the_line_and_the_point(lens, pixels_a_unit):
+    save("scene.yaml", POINTED.replace("LENS", lens))
+    save("more.yaml", "\nobjects:\n  - {type: box, name: low, position: [0, -1.2, 0]}")
+    with previewing("scene.yaml") as page:
+        page.draw()
+        left, right, low, title, nothing = (
+            page.point(*at) for at in ((9, 18), (30, 20), (20, 33), (20, 4), (1, 38))
+        )
+        outside = page.point(-3, 20)
+    assert (left["name"], left["groups"], left["file"], left["line"]) == ("left", ["shelf"], "scene.yaml", 7)
+    assert left["point"] == pytest.approx([-10.5 / pixels_a_unit, 1.5 / pixels_a_unit, 0.5], abs=1e-4)
+    assert (right["name"], right["kind"], right["line"]) == (None, "box", 8)
+    assert (low["name"], low["file"], low["line"]) == ("low", "more.yaml", 3)
+    assert (title["name"], title["line"], title["point"]) == ("title", 10, None)
+    assert nothing is outside is None
+
+
+def test_pointing_follows_the_shot_and_the_view():
+    shots = [{"objects": [{"type": "box", "name": name}]} for name in ("first", "second")]
+    save("scene.json", {"size": [21, 21], "duration": 1, "shots": shots})
+    view = {"position": [4, 0, 0], "look_at": [0, 0, 0], "up": [0, 1, 0], "right": [0, 0, -1], "ortho": None}
+    with previewing("scene.json") as page:
+        page.draw(time=1.5, views={"1": view})
+        found = page.point(10, 10)
+    assert (found["name"], found["point"]) == ("second", pytest.approx([0.5, 0, 0], abs=1e-4))
+
+
+def test_edits_of_every_used_file_show_and_bad_ones_keep_the_last_scene():
+    save("a.png", (255, 0, 0))
+    save("b.png", (0, 0, 9))
+    save("scene.json", scene := wall({"texture": "${file}"}, params={"file": "a.png"}))
+    with previewing("scene.json") as page:
+        save("a.png", (0, 255, 0))
+        page.reloaded()
+        assert color(page.draw()) == (0, 255, 0)
+
+        assert color(page.draw(params={"file": "b.png"})) == (0, 0, 9)
+        save("b.png", (0, 0, 99))  # which only the changed param names
+        page.reloaded()
+        assert color(page.draw(params={"file": "b.png"})) == (0, 0, 99)
+
+        save("scene.json", scene | {"params": {"file": "later.png"}})
+        page.reloaded(lambda state: "later.png" in str(state.error))
+        assert color(page.draw()) == (0, 255, 0)
+        save("later.png", (7, 7, 7))
+        page.reloaded()
+        assert color(page.draw()) == (7, 7, 7)
+
+
+def test_a_problem_has_its_place_and_its_lines():
+    save("scene.yaml", "size: [8, 8]\r\nobjects:\r\n  - {type: box, colr: red}\r\n")
+    with previewing("scene.yaml") as page:
+        (problem,) = describe_error(page.project.state.error)
+    assert (problem["file"], problem["line"], problem["column"]) == ("scene.yaml", 3, 17)
+    assert problem["excerpt"][:2] == [(2, "objects:"), (3, "  - {type: box, colr: red}")]
+
+
+def test_what_a_model_lacks_is_noticed():
+    save("part.obj", "mtllib gone.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    with previewing("part.obj") as page:
+        assert "gone.mtl" in "".join(page.project.state.notices)
+
+
+def test_a_clip_has_the_params_and_the_view_and_goes_with_its_tab():
+    box = {"type": "box", "rotation": [0, {"from": 0, "to": 90}, 0], "material": {"color": "${tint}"}}
+    scene = {"size": [32, 24], "raster": "pillow", "fps": 4, "duration": 1, "objects": [box]}
+    save("scene.json", scene | {"params": {"tint": "red"}})
+    view = {"position": [0, 0, 4], "look_at": [0, 0, 0], "up": [0, 1, 0], "right": [1, 0, 0], "ortho": 2}
+    with previewing("scene.json") as page:
+        page.tab.receive(
+            request(type="clip", views={"0": view}, params={"tint": "blue"}) | {"format": "apng"}
+        )
+        assert [page.next("clip").get("done") for _ in range(6)] == [0, 1, 2, 3, 4, None]
+        (path,) = page.tab.clips.finished.values()
+        with Image.open(path) as clip:
+            clip.seek(2)
+            clip.convert("RGBA").save("second.png")
+    expected = scene | {"params": {"tint": "blue"}, "camera": {"position": [0, 0, 4], "ortho": 2}}
+    assert (pixels_of("second.png") == render_frame(expected, 2)).all()
+    assert not path.parent.exists()
+    assert sorted(each.name for each in Path().iterdir()) == ["scene.json", "second.png"]
+
+
+def test_a_clip_can_be_cancelled():
+    save("scene.json", fading(100_000))
+    with previewing("scene.json") as page:
+        page.tab.receive(request(type="clip") | {"format": "apng"})
+        page.next("clip")
+        page.tab.receive({"type": "cancel"})
+        while (state := page.next("clip")["state"]) == "rendering":
+            pass
+        assert (state, page.tab.clips.finished) == ("cancelled", {})
