@@ -26,6 +26,7 @@ from benchmarks.groups import (
     loading,
     memory,
     poses,
+    preview,
     survey,
     video_textures,
 )
@@ -40,6 +41,7 @@ GROUPS = {
     "drawing": drawing.ROWS,
     "fidelity": fidelity.ROWS,
     "poses": poses.ROWS,
+    "preview": preview.ROWS,
     "commands": commands.ROWS,
     "batches": batches.ROWS,
     "comparing": comparing.ROWS,

@@ -151,12 +151,10 @@ def test_a_closed_tab_and_ctrl_c_stop_their_clips_and_leave_nothing(run):
 
     with serving("scene.json", env=os.environ | {"TMPDIR": str(temporary)}) as preview:
         asyncio.run(talk())
-        assert (
-            preview.stderr.read().split() == "previewing scene.json; press Ctrl-C to stop interrupted".split()
-        )
+        assert preview.stderr.read() == "previewing scene.json; press Ctrl-C to stop\n\ninterrupted\n"
     assert not any(temporary.glob("render3d-preview-*"))
 
 
 def test_help_does_not_import_the_server():
-    code = "import sys; from render3d.cli.main import main; main(['--help']); assert 'tornado' not in sys.modules"
+    code = "import sys; from render3d.cli.main import main; main(['-h']); assert 'tornado' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
