@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from render3d.compare.files import PICTURE_SUFFIXES, identical_png_size
+from render3d.compare.files import PICTURE_SUFFIXES, identical_png_size, read_file
 from render3d.compare.result import Comparison, combine
 from render3d.compare.tolerance import Rectangle, Tolerance
 from render3d.errors import AssetError, Render3dError
@@ -18,6 +18,8 @@ from render3d.workers import core_count
 
 if TYPE_CHECKING:
     from render3d.compare.sequences import Source
+
+_MANY_FILES = 50  # from here on a kernel decodes them, though it may first take a second to compile
 
 
 def compare_images(
@@ -67,7 +69,9 @@ def _folders(expected: Path, actual: Path, tolerance: Tolerance, jobs: int) -> C
         if name not in wanted or name not in found:
             only = expected if name in wanted else actual
             return Comparison(match=False, reasons=(f"only in {only}",), name=name)
-        return replace(_pair(expected / name, actual / name, tolerance, 1), name=name)
+        return replace(
+            _pair(expected / name, actual / name, tolerance, 1, len(wanted) >= _MANY_FILES), name=name
+        )
 
     with ThreadPoolExecutor(jobs) as pool:
         files = tuple(pool.map(one, sorted(wanted | found)))
@@ -79,10 +83,18 @@ def _pictures_in(folder: Path) -> set[str]:
     return {file.relative_to(folder).as_posix() for file in files if file.suffix.lower() in PICTURE_SUFFIXES}
 
 
-def _pair(expected: Source, actual: Source, tolerance: Tolerance, jobs: int) -> Comparison:
+def _pair(
+    expected: Source, actual: Source, tolerance: Tolerance, jobs: int, compiled: bool = False
+) -> Comparison:
     paths = [side for side in (expected, actual) if isinstance(side, Path) and side.suffix.lower() == ".png"]
-    if len(paths) == 2 and (size := identical_png_size(*paths)):
-        return Comparison(total_pixels=tolerance.pixels_compared(size[1], size[0]))
+    if len(paths) == 2:
+        first, second = map(read_file, paths)
+        if size := identical_png_size(first, second):
+            return Comparison(total_pixels=tolerance.pixels_compared(size[1], size[0]))
+        if compiled:
+            from render3d.compare.plain_png import plain_pair
+
+            expected, actual = plain_pair(first, second) or paths
     from render3d.compare.sequence_pairs import compare_sequences
 
     return compare_sequences(expected, actual, tolerance, jobs)

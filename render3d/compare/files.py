@@ -22,13 +22,12 @@ def read_file(path: Path) -> bytes:
         raise AssetError(f"{path}: cannot read the file: {error.strerror}") from error
 
 
-def identical_png_size(first: Path, second: Path) -> tuple[int, int] | None:
+def identical_png_size(data: bytes, other: bytes) -> tuple[int, int] | None:
     """The width and height of two still PNG files with the same bytes and sound checksums; else None.
 
     Most pairs in a folder of frames are like that, and need not be decoded.
     """
-    data = read_file(first)
-    if data != read_file(second):
+    if data != other:
         return None
     chunks = dict(png_chunks(data))
     is_whole = b"IDAT" in chunks and b"IEND" in chunks and len(chunks.get(b"IHDR", b"")) == 13

@@ -59,6 +59,7 @@ KERNELS = {
     "convolve_panorama": "shading.ibl.prefilter",
     "convert_yuv": "image.moving.yuv",
     "write_yuv_planes": "output.formats.yuv",
+    "unfilter_rows": "image.png_filters",
     "reduce_rows": "image.mipmaps",
     "draw_backdrop": "world.environment.backdrop",
     "fade_reflection": "post.reflection",

@@ -14,14 +14,19 @@ from render3d.jit.primitive import primitive
 from render3d.jit.record_type import WORD, ArrayType, element_address, load_at, store_at
 
 _STORED_AS = {np.float32: FLOATS, np.float64: DOUBLES, np.int32: INTS}
+_BYTES = ir.VectorType(ir.IntType(8), LANES)
 
 
 @primitive(lanes.load, ArrayType, types.Integer)
 def _load(array_type: ArrayType, _start: Any) -> Any:
-    kind = _STORED_AS[array_type.member.element]
+    narrow = array_type.member.element is np.uint8
+    kind = INTS if narrow else _STORED_AS[array_type.member.element]
 
     def generate(context: Any, builder: Any, array: Any, start: Any) -> Any:
-        return load_at(builder, element_address(context, builder, array_type, array, start, LANES), kind.llvm)
+        address = element_address(context, builder, array_type, array, start, LANES)
+        if narrow:
+            return builder.zext(load_at(builder, address, _BYTES), kind.llvm)
+        return load_at(builder, address, kind.llvm)
 
     return kind(array_type, types.int64), generate
 
@@ -32,7 +37,7 @@ def _store(array_type: ArrayType, _start: Any, _values: LanesType) -> Any:
 
     def generate(context: Any, builder: Any, array: Any, start: Any, values: Any) -> None:
         if narrow:
-            values = builder.trunc(values, ir.VectorType(ir.IntType(8), LANES))
+            values = builder.trunc(values, _BYTES)
         store_at(builder, element_address(context, builder, array_type, array, start, LANES), values)
 
     return types.none(

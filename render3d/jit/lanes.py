@@ -45,7 +45,8 @@ def from_bits(bits: Lanes) -> Lanes:
 
 
 def load(array: NDArray[Any], start: int) -> Lanes:
-    return array[start : start + LANES].copy()
+    """Bytes come as ints."""
+    return array[start : start + LANES].astype(np.int32 if array.dtype == np.uint8 else array.dtype)
 
 
 def store(array: NDArray[Any], start: int, values: Lanes) -> None:
