@@ -52,6 +52,6 @@ objects:
     sheet: {columns: 4, rows: 2, fps: 8}
     size: 1.9
     anchor: bottom
-    position: [0, {expr: "0.7 * abs(sin(180 * t))"}, 0]
+    position: [0, {expr: "0.3 + 0.5 * abs(sin(180 * t))"}, 0]
   - {type: text, text: render3d, overlay: [0.05, 0.11], align: left, size: 48}
   - {type: text, text: from YAML to video, overlay: [0.051, 0.175], align: left, size: 22, weight: 400, material: {color: "#b9b0e8"}}

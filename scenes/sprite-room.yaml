@@ -4,7 +4,7 @@ loop: true
 camera: {position: [{expr: "1.1 * sin(90 * t)"}, 2.5, 10], look_at: [0, 1.2, 0], fov: 24}
 lights:
   - {type: ambient, color: "#d4d8f0", intensity: 0.45}
-  - {type: point, position: [-3.2, 2.2, -1.6], color: "#ffb070", intensity: 2, range: 7}
+  - {type: point, position: [-3.2, 2.2, -1.6], color: "#ffbf8a", intensity: 1.4, range: 7}
   - {type: spot, position: [0, 7, 2], angle: 30, softness: 1, color: "#ffe2bd", intensity: 0.6}
 objects:
   - {type: plane, size: [16, 12], position: [0, 0, 3], rotation: [-90, 0, 0], material: {texture: assets/floorboards.png, uv_scale: [5, 4]}}

@@ -2,7 +2,6 @@
 duration: 4
 loop: true
 background: "#02040b"
-bloom: 0.5
 camera:
   # The field repeats every 40 units, so after 40 the view is the first one again.
   position: {expr: "[3 * sin(90 * t), cos(90 * t), -10 * t + 4.5 * sin(90 * t)]"}
@@ -20,7 +19,7 @@ objects:
     material: {blend: add}
   - type: starfield
     name: nebula
-    count: 460
+    count: 400
     image: assets/cloud.png
     radius: [3, 6]
     near_fade: 12
