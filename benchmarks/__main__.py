@@ -16,6 +16,7 @@ import click
 from benchmarks.bench import ROOT, Bench, NotRun, Row
 from benchmarks.groups import (
     batches,
+    cliffs,
     commands,
     comparing,
     drawing,
@@ -49,6 +50,7 @@ GROUPS = {
     "first-run": first_run.ROWS,
     "memory": memory.ROWS,
     "growth": [*growth.ROWS, *video_textures.ROWS],
+    "cliffs": cliffs.ROWS,
     "gil": gil.ROWS,
     "survey": survey.ROWS,
 }

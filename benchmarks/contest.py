@@ -1,7 +1,9 @@
 """Whole jobs for PyVista, pyrender and F3D, and the race that finds the fastest of them."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from benchmarks.pictures import same_outlines
 from benchmarks.processes import MESA, CommandFailed, run
 from benchmarks.results import Check
 from render3d.numeric.arrays import Pixels
+from render3d.workers import in_parallel
 from render3d.world.environment.background import DEFAULT_BACKGROUND
 
 PEERS = {"pyvista": "PyVista", "pyrender": "pyrender", "f3d": "F3D"}
@@ -26,16 +29,31 @@ Models = Sequence[tuple[str, Sequence[dict[str, Any]]]]  # each file, with a cam
 class Entrant:
     peer: str
     backend: str
+    processes: int = 1  # several share out models of one frame each
+    threaded: bool = True  # whether llvmpipe has threads of its own
 
     def __str__(self) -> str:
-        return f"{PEERS[self.peer]} on {self.backend}"
+        shared = f", {self.processes} processes" * (self.processes > 1) + " without threads" * (
+            not self.threaded
+        )
+        return f"{PEERS[self.peer]} on {self.backend}{shared}"
 
     def seconds(self, bench: Bench, models: Models, size: tuple[int, int], suffix: str = "png") -> float:
         """Leaves its output in the folder `theirs`."""
         output = bench.empty_folder("theirs") / ("%04d.png" if suffix == "png" else f"clip.{suffix}")
-        job = {"peer": self.peer, "backend": self.backend, "models": models, "size": size}
-        file = bench.json_file("job", job | {"background": DEFAULT_BACKGROUND[:3], "output": str(output)})
-        return run([bench.peers_python, "-m", "benchmarks.peers.job", file], MESA).seconds
+        job = {"peer": self.peer, "backend": self.backend, "size": size, "output": str(output)}
+        job |= {"background": DEFAULT_BACKGROUND[:3]}
+        bounds = sorted({len(models) * share // self.processes for share in range(self.processes + 1)})
+        files = [
+            bench.json_file(f"job-{first}", job | {"models": models[first:end], "first": first})
+            for first, end in pairwise(bounds)
+        ]
+        settings = MESA | ({} if self.threaded else {"LP_NUM_THREADS": "0"})
+        start = time.perf_counter()
+        in_parallel(
+            lambda file: run([bench.peers_python, "-m", "benchmarks.peers.job", file], settings), files
+        )
+        return time.perf_counter() - start
 
 
 ENTRANTS = [Entrant(peer, "EGL") for peer in PEERS] + [Entrant(peer, "OSMesa") for peer in ("pyvista", "f3d")]
@@ -54,12 +72,18 @@ class Race:
         return min(expected, key=lambda each: expected[each], default=None), "; ".join(listed + self.absent)
 
 
-def race(bench: Bench, job: Callable[[int], Models], size: tuple[int, int], frames: int) -> Race:
+def race(
+    bench: Bench,
+    job: Callable[[int], Models],
+    size: tuple[int, int],
+    frames: int,
+    entrants: Sequence[Entrant] = ENTRANTS,
+) -> Race:
     """Time every entrant on the first frame of a job, and on its first `frames`."""
     times, absent = {}, []
     if missing := [name for peer, name in PEERS.items() if not bench.peer(peer)]:
         absent.append(bench.absent(*missing))
-    for entrant in (each for each in ENTRANTS if bench.peer(each.peer)):
+    for entrant in (each for each in entrants if bench.peer(each.peer)):
         try:
             # The first run fills the caches of files and shaders.
             first = min(entrant.seconds(bench, job(1), size) for _ in range(bench.count(2, 1)))
@@ -77,10 +101,20 @@ def same_outputs(bench: Bench, frames: int) -> Check:
     return same_outlines(zip(ours, theirs, strict=True))
 
 
+def output_sizes(bench: Bench, with_peer: bool) -> list[int]:
+    """The bytes of the pictures and videos in the folders `ours` and `theirs`."""
+    sides = ("ours", "theirs")[: 1 + with_peer]
+    return [sum(path.stat().st_size for path in _outputs(bench.folder / side)) for side in sides]
+
+
+def _outputs(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.suffix in (".png", ".gif", ".mp4"))
+
+
 def _sampled(folder: Path) -> tuple[int, list[Pixels]]:
     """The number of frames in a folder's files, and some of them."""
     count, kept = 0, []
-    for path in sorted(path for path in folder.iterdir() if path.suffix in (".png", ".gif", ".mp4")):
+    for path in _outputs(folder):
         for image in _images(path):
             if count % _CHECKED_EVERY == 0:
                 kept.append(np.asarray(image.convert("RGB")))

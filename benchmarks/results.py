@@ -33,6 +33,7 @@ class Result:
     against: str = ""
     check: Check | None = None
     note: str = ""
+    sizes: list[int] = field(default_factory=list)  # the bytes that we wrote, and then the other side
     failed: bool = False
     quick: bool = False  # from a shortened run, whose figures mean nothing
 

@@ -33,7 +33,10 @@ def results_table(results: Iterable[Result]) -> str:
 
 
 def cells(result: Result) -> list[str]:
-    ours, theirs = (f"{number(median(s))} {result.unit}" if s else "" for s in (result.ours, result.theirs))
+    sides = [f"{number(median(s))} {result.unit}" if s else "" for s in (result.ours, result.theirs)]
+    for side, size in enumerate(result.sizes):
+        sides[side] += f", {number(size / 1e6)} MB" if size >= 1e6 else f", {number(size / 1e3)} kB"
+    ours, theirs = sides
     return [result.work, ours, result.against, theirs, outcome(result), _target(result), result.verdict]
 
 

@@ -1,9 +1,10 @@
-"""200 thumbnails: beside a peer that loops, again with nothing changed, and on a Dask cluster."""
+"""200 thumbnails: beside a peer on each core, again with nothing changed, and on a Dask cluster."""
 
 import importlib.util
 import logging
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from unittest.mock import patch
@@ -11,7 +12,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.bench import Bench, NotRun, Row
-from benchmarks.contest import race, same_outputs
+from benchmarks.contest import ENTRANTS, output_sizes, race, same_outputs
 from benchmarks.handover import camera_path
 from benchmarks.meshes import knot_file
 from benchmarks.processes import RENDER3D, run
@@ -46,14 +47,19 @@ def _warm_up(bench: Bench) -> None:
 
 
 def _thumbnails(bench: Bench) -> Iterator[Result]:
-    result = Result("thumbnails", "200 thumbnails in one batch", target=4)
+    result = Result("thumbnails", "200 thumbnails in one batch", target=3)
     models = [(str(path), camera_path(load_scene(path, size=SIZE))) for path in _models(bench)]
-    peer, result.note = race(bench, lambda n: models[:n], SIZE, bench.count(_RACED, 4)).winner(len(models))
+    entrants = [
+        replace(each, processes=core_count(), threaded=on) for each in ENTRANTS for on in (False, True)
+    ]
+    trial = race(bench, lambda count: models[:count], SIZE, bench.count(_RACED, 4), entrants)
+    peer, result.note = trial.winner(len(models))
     _warm_up(bench)
     theirs = partial(peer.seconds, bench, models, SIZE) if peer else None
     result.ours, result.theirs = bench.interleave(partial(_batch, bench), theirs)
+    result.sizes = output_sizes(bench, bool(peer))
     if peer:
-        result.against, result.check = f"{peer}, looping", same_outputs(bench, len(models))
+        result.against, result.check = str(peer), same_outputs(bench, len(models))
     yield result
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from benchmarks.bench import Bench, Row, scan
-from benchmarks.contest import Race, race, same_outputs
+from benchmarks.contest import Race, output_sizes, race, same_outputs
 from benchmarks.handover import camera_path
 from benchmarks.processes import RENDER3D, run
 from benchmarks.results import Result
@@ -33,6 +33,7 @@ def _against_fastest(
     theirs = partial(peer.seconds, bench, [(str(scan()), cameras)], SIZE, suffix) if peer else None
     ours("--frames", "0:1")  # compiles the kernels
     result.ours, result.theirs = bench.interleave(ours, theirs, repeats=3 if turntable else 5)
+    result.sizes = output_sizes(bench, bool(peer))
     if peer:
         result.against, result.check = str(peer), same_outputs(bench, len(cameras))
     return result

@@ -14,7 +14,8 @@ from PIL import Image
 from benchmarks.bench import GALLERY, Bench, Row
 from benchmarks.processes import RENDER3D, CommandFailed, Server, run, serving
 from benchmarks.results import Check, Result
-from render3d.api import load_scene, render_to
+from render3d.api import load_scene, render_frames
+from render3d.numeric.arrays import Pixels
 from render3d.workers import core_count
 
 Verdict = tuple[float, bool]  # seconds, and whether the folders match
@@ -23,27 +24,28 @@ CASES = {"identical": "byte-identical", "reencoded": "re-encoded", "different": 
 
 
 @cache
-def _frames(bench: Bench, name: str, *overrides: str) -> Path:
-    scene = load_scene(GALLERY["showcase"], overrides=overrides)
-    render_to(scene, bench.empty_folder(name) / "%04d.png", range(bench.count(100, 4)))
-    return bench.folder / name
+def _frames(bench: Bench, name: str, *overrides: str, mode: str = "RGBA", level: int = 6) -> Path:
+    """Saved by Pillow, with the filters that most programs use. Our own files are quicker to read."""
+
+    def save(number: int, pixels: Pixels) -> None:
+        Image.fromarray(pixels).convert(mode).save(folder / f"{number:04}.png", compress_level=level)
+
+    folder, numbers = bench.empty_folder(name), range(bench.count(100, 4))
+    with ThreadPoolExecutor(core_count()) as pool:
+        list(
+            pool.map(
+                save, numbers, render_frames(load_scene(GALLERY["showcase"], overrides=overrides), numbers)
+            )
+        )
+    return folder
 
 
 def _actual(bench: Bench, case: str) -> Path:
     if case == "different":
-        return _frames(bench, case, "lights.1.intensity=0.9")
-
-    def copy(path: Path) -> None:
-        if case == "identical":
-            shutil.copy(path, folder)
-        else:
-            with Image.open(path) as image:
-                image.save(folder / path.name)
-
-    folder = bench.empty_folder(case)
-    with ThreadPoolExecutor(core_count()) as pool:
-        list(pool.map(copy, _frames(bench, "expected").iterdir()))
-    return folder
+        return _frames(bench, case, "exposure=-0.15")
+    if case == "reencoded":
+        return _frames(bench, case, mode="RGB", level=3)
+    return Path(shutil.copytree(_frames(bench, "expected"), bench.folder / case, dirs_exist_ok=True))
 
 
 def _ours(expected: Path, actual: Path) -> Verdict:

@@ -30,7 +30,8 @@ def _share(name: str, bench: Bench) -> Iterator[Result]:
         run([spy, "record", "--pid", drawing.pid, *sampling, "--format", "raw", "--output", stacks])
     held = sum(int(line.split()[-1]) for line in stacks.read_text().splitlines())
     share = 100 * held / (_SAMPLES_A_SECOND * seconds)
-    yield Result(f"gil-{name}", f"A frame's time under the GIL: {name}", "%", "amount", ours=[share])
+    target = 15 if name == "showcase" else None
+    yield Result(f"gil-{name}", f"A frame's time under the GIL: {name}", "%", "amount", target, [share])
 
 
 ROWS = [Row(f"gil-{name}", partial(_share, name)) for name in (*DRAWING, "showcase")]

@@ -26,7 +26,7 @@ _AXES: dict[str, tuple[int, Callable[[Path, int], Document]]] = {
     "triangles": (100_000, lambda folder, count: workloads.turning_model(knot_file(folder, count, "ply"))),
     "pieces": (20_000, lambda _, count: workloads.confetti(count)),
     "objects": (2_000, lambda _, count: workloads.many_objects(count)),
-    "rows": (200, workloads.labelled_bars),
+    "rows": (2_000, workloads.labelled_bars),
     "pixels": (1280 * 720, _pixels),
 }
 

@@ -27,9 +27,9 @@ _ENCODINGS: dict[str, dict[str, Any]] = {
 
 
 @contextmanager
-def _writer(output: str, size: tuple[int, int]) -> Iterator[Callable[[np.ndarray], object]]:
+def _writer(output: str, size: tuple[int, int], first: int) -> Iterator[Callable[[np.ndarray], object]]:
     if output.endswith(".png"):
-        numbers = count()
+        numbers = count(first)
         yield lambda frame: imageio.imwrite(output % next(numbers), frame, compress_level=1)
         return
     import imageio_ffmpeg
@@ -48,7 +48,7 @@ def main() -> None:
     os.environ["VTK_DEFAULT_OPENGL_WINDOW"] = window
     viewer = VIEWERS[job["peer"]](job["size"], job["background"], job["backend"])
     # Encoding has a thread of its own, so that it overlaps drawing.
-    with _writer(job["output"], tuple(job["size"])) as write, ThreadPoolExecutor(1) as encoder:
+    with _writer(job["output"], tuple(job["size"]), job["first"]) as write, ThreadPoolExecutor(1) as encoder:
         pending: deque[Future[object]] = deque()
         for model, cameras in job["models"]:
             viewer.show(model)
