@@ -120,11 +120,20 @@ def _atlas(bench: Bench) -> Iterator[Result]:
 
 
 def _textures(bench: Bench) -> Iterator[Result]:
-    size = (_ATLAS_SIDE, _ATLAS_SIDE)
-    textures: list[Document] = [{"texture": _photo(bench, f"atlas-{n}.jpg", size, n)} for n in range(8)]
-    _still(bench, _boxes([{"texture": _photo(bench, "small.jpg", (64, 64))}]))
-    result = Result("cliff-textures", "Peak memory, eight 8k textures", "MB", "amount", 3000)
-    yield from _peak(bench, result, _boxes(textures))
+    def model(*pictures: str) -> Document:
+        """A triangle for each."""
+        statements, materials = ["mtllib eight.mtl", "vt 0 0", "vt 1 0", "vt 0 1"], []
+        for x, picture in enumerate(pictures):
+            statements += [f"v {x} 0 0", f"v {x + 1} 0 0", f"v {x} 1 0", f"usemtl m{x}", "f -3/1 -2/2 -1/3"]
+            materials += [f"newmtl m{x}", f"map_Kd {Path(picture).name}"]
+        (bench.folder / "eight.mtl").write_text("\n".join(materials))
+        (bench.folder / "eight.obj").write_text("\n".join(statements))
+        return {"objects": [{"type": "model", "file": "eight.obj"}]}
+
+    _still(bench, model(_photo(bench, "small.jpg", (64, 64))))
+    pictures = (_photo(bench, f"atlas-{n}.jpg", (_ATLAS_SIDE, _ATLAS_SIDE), n) for n in range(8))
+    result = Result("cliff-textures", "Peak memory, a model with eight 8k textures", "MB", "amount", 3000)
+    yield from _peak(bench, result, model(*pictures))
 
 
 def _planes(bench: Bench) -> Iterator[Result]:

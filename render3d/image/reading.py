@@ -129,6 +129,14 @@ def animation_profile(path: Path, stored: bool = False) -> Profile | None:
     return None
 
 
+def check_profile(path: Path) -> None:
+    """Give any warning that decoding the image would give about its colour profile."""
+    from render3d.image.profiles import declared_profile
+
+    with suppress(Exception), _open(path) as image:
+        declared_profile(image, str(path))
+
+
 def _open(source: Path | bytes, name: str = "") -> ImageFile:
     from PIL import Image
 

@@ -1,29 +1,22 @@
 """The files of one scene, each read once."""
 
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from render3d.errors import AssetError
 from render3d.image.panorama import Panorama
-from render3d.image.reading import animation_profile, claimed_pixels, read_image
+from render3d.image.reading import animation_profile, claimed_pixels
 from render3d.image.texture import Texture, VaryingTexture
 from render3d.limits import MAX_IMAGE_PIXELS, MAX_SCENE_IMAGE_PIXELS
 from render3d.models.files import TextureBudget
 from render3d.models.model import Model
 from render3d.models.reading import MODEL_SUFFIXES, Strictness, claimed_texture_pixels, read_model
 from render3d.scene.reading.memory import InMemory
+from render3d.world.recent_files import recent_panorama, recent_texture
 
 _DRAWING_SUFFIXES = (".svg", ".svgz")
 _VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".webm", ".mkv")
 _DRAWING_FONT = Path(__file__).parents[1] / "typography" / "fonts" / "Inter-SemiBold.otf"
-
-
-@lru_cache(maxsize=1)
-def _last_panorama(path: Path, *stamp: int) -> Panorama:
-    """Kept while its file is untouched, with all that is derived from it: a batch's scenes share one."""
-    from render3d.image.panorama_files import read_panorama
-
-    return read_panorama(path)
 
 
 class Assets:
@@ -74,11 +67,7 @@ class Assets:
 
             return panorama_of(path.value)
         self.record(path)
-        try:
-            status = path.stat()
-        except OSError as error:
-            raise AssetError(f"{path}: cannot read the panorama: {error.strerror}") from None
-        return _last_panorama(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return recent_panorama(path)
 
     def model(self, path: Path, strict: Strictness, variant: str | int | None = None) -> Model:
         if isinstance(path, InMemory) and (path, variant) not in self._models:
@@ -141,4 +130,4 @@ def _read_any_image(path: Path, stored: bool, compiled: bool) -> Texture:
         from render3d.image.moving.playback import moving_texture
 
         return moving_texture(Animation(path, profile))
-    return Texture(read_image(path, stored=stored))
+    return recent_texture(path, stored)

@@ -48,7 +48,7 @@ class BackgroundRig:
                 self._video = image if image.moves else None
                 width, height = context.size
                 image = image.pick(0, max(width, height * image.size[0] / image.size[1]))
-            self.undithered = self._fixed = Texture(cover(image.pixels, context.size))
+            self.undithered = self._fixed = _covered(image, context.size)
         self.opaque = self._blur is not None or (self._video or self.undithered).opaque
 
     def at(
@@ -82,6 +82,11 @@ class BackgroundRig:
             camera.stretch,
         )
         return self._backdrop(view)
+
+
+@bounded_cache(1)
+def _covered(picture: Texture, size: tuple[int, int]) -> Texture:
+    return Texture(cover(picture.pixels, size))
 
 
 @bounded_cache(1)
