@@ -31,7 +31,7 @@ function showAxes() {
 
 function rows([name, value]) {
   if (value.constructor === Object) return Object.entries(value).flatMap(rows);
-  if (name === "pose") return rows([name, value.slice(0, 3).map((row) => row[3])]); // where it stands
+  if (name === "pose") return rows(["pose at", value.slice(0, 3).map((row) => row[3])]);
   const cells = typeof value === "string" ? [value] : shortened([value].flat());
   return [element("dt", {}, name), ...cells.map((cell) => element("dd", {}, cell))];
 }
