@@ -1,13 +1,33 @@
 """The errors that bad input raises, and the logger that carries everything milder."""
 
 import logging
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 # The library never prints: the commands attach a handler to this logger.
 log = logging.getLogger("render3d")
 log.addHandler(logging.NullHandler())
+
+
+@contextmanager
+def logged() -> Iterator[list[logging.LogRecord]]:
+    """Gathers what this thread logs meanwhile, which is handled as ever."""
+    records: list[logging.LogRecord] = []
+    thread = threading.get_ident()
+
+    def gather(record: logging.LogRecord) -> bool:
+        if threading.get_ident() == thread:
+            records.append(record)
+        return True
+
+    log.addFilter(gather)
+    try:
+        yield records
+    finally:
+        log.removeFilter(gather)
 
 
 class Render3dError(Exception):

@@ -22,10 +22,12 @@ class FileWatch:
         self._before: Stamps = {}
         self._seen: Stamps = {}
 
-    def begin(self) -> None:
-        """Call it before reading, so that an edit made meanwhile is seen."""
+    def begin(self) -> set[Path]:
+        """Call it before reading, so that an edit made meanwhile is seen. Gives the files that changed."""
+        last = self._seen
         self._before, self._seen, self._files = _stamps(self._files), {}, set()
         self.add([self._source])
+        return {path for path, stamp in self._before.items() if stamp != last.get(path)}
 
     def add(self, files: Iterable[Path]) -> None:
         """Another thread may be waiting meanwhile."""

@@ -64,7 +64,7 @@ def _previewed(source: Path) -> Iterator[Any]:
 
 
 def _rest(page: Any) -> None:
-    page.wait_for_selector("#status[data-state=exact]")
+    page.wait_for_selector("#status.exact")
     time.sleep(0.3)
 
 

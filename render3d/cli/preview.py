@@ -12,6 +12,8 @@ from render3d.world.options import Options
 if TYPE_CHECKING:
     from render3d.preview.project import State
 
+SWITCH_SECONDS = 0.0005  # a load in the background holds up a picture for this long, at each of its steps
+
 EXAMPLES = """\b
 Examples:
   render3d preview scene.yaml
@@ -33,6 +35,7 @@ Examples:
 @jobs_option
 def preview(source: str, port: int | None, no_open: bool, options: Options, jobs: int | None) -> None:
     """Show a scene or a model in the browser: steer, scrub, and see each edit at once."""
+    import sys
     import threading
     import webbrowser
 
@@ -40,6 +43,7 @@ def preview(source: str, port: int | None, no_open: bool, options: Options, jobs
     from render3d.preview.server import ADDRESS, listen, serve
 
     show_notices(repeats=False)
+    sys.setswitchinterval(SWITCH_SECONDS)
     project = Project(Path(source), options, jobs)
     sockets = listen(port)
     address = f"http://{ADDRESS}:{sockets[0].getsockname()[1]}/"

@@ -31,6 +31,7 @@ class Request:
     time: float
     moving: bool  # so speed counts for more than exact pixels
     playing: bool
+    waited: bool  # it was due before the last one was answered
     views: dict[int, View]  # by shot, for those whose camera has been steered
     params: dict[str, str]  # the changed ones, as typed
 
@@ -40,7 +41,8 @@ class Request:
             raise ValueError("no such time")
         views = {int(shot): View.parse(view) for shot, view in data["views"].items()}
         params = {name: str(text) for name, text in data["params"].items()}
-        return Request(int(data["number"]), time, bool(data["moving"]), bool(data["playing"]), views, params)
+        moving, playing, waited = (bool(data.get(name)) for name in ("moving", "playing", "waited"))
+        return Request(int(data["number"]), time, moving, playing, waited, views, params)
 
     def frame_of(self, scene: Scene) -> int:
         return min(round(min(self.time, scene.duration) * scene.fps), scene.frame_count - 1)

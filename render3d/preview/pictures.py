@@ -1,7 +1,9 @@
 """Draws a tab's pictures: quick ones while something moves, and the exact one at rest."""
 
+import copy
 import time
-from collections.abc import Generator
+from collections.abc import Iterator
+from functools import lru_cache
 from statistics import median
 from typing import NamedTuple
 
@@ -9,23 +11,27 @@ from render3d.numeric.arrays import Pixels
 from render3d.output.formats.jpeg import encode_jpeg
 from render3d.output.formats.png import encode_png
 from render3d.post.passes import history_frames
-from render3d.preview.subject import Subject
+from render3d.preview.messages import Request
+from render3d.preview.subject import Cameras, Subject
 from render3d.render.renderer import Renderer
 from render3d.world.scene import Scene
 
 Size = tuple[int, int]
 
-_PICTURE_SECONDS = 0.022  # with encoding and showing, that makes over 30 a second
+_PICTURE_SECONDS = 0.029  # over 30 a second
+_SLOW_SECONDS = 0.2  # a resting picture that takes longer gets a quick one before it
+_STEADY_SECONDS = 0.25  # for which a camera must stand still before trails are played
 _DIVISORS = (2, 3, 6)
 _SMALLEST_SIDE = 320  # of the longer one
 _WORTH_SHRINKING = 0.8  # a smaller picture must take at most this share of the time
 _TIMES_KEPT = 5
-_FORGOTTEN_AFTER = 90  # pictures; a larger size is then tried again
+_REVIEW_SECONDS = 2.0  # of drawing, after which other sizes may be tried again
 
 
 class Picture(NamedTuple):
     data: bytes  # a PNG or a JPEG
-    size: Size
+    resting: bool = False  # at full size, and with all its effects
+    exact: bool = False  # no better one follows
 
 
 class SizeChoice:
@@ -33,13 +39,17 @@ class SizeChoice:
 
     def __init__(self) -> None:
         self._times: dict[Size, list[float]] = {}
-        self._count = 0
+        self._spent = 0.0
 
     def note(self, size: Size, seconds: float) -> None:
-        self._count += 1
+        self._spent += seconds
         self._times[size] = [*self._times.get(size, ()), seconds][-_TIMES_KEPT:]
-        if self._count % _FORGOTTEN_AFTER == 0 and median(self._times[size]) < _PICTURE_SECONDS / 3:
-            self._times = {size: self._times[size]}
+        if self._spent > _REVIEW_SECONDS:  # the view may have changed, or the machine's other work
+            self._spent, usual = 0.0, median(self._times[size])
+            if usual > _PICTURE_SECONDS:
+                self._times = {each: times for each, times in self._times.items() if each >= size}
+            elif usual < _PICTURE_SECONDS / 2:
+                self._times = {size: self._times[size]}
 
     def best(self, full: Size) -> Size:
         smaller = [(-(-full[0] // each), -(-full[1] // each)) for each in _DIVISORS]
@@ -59,21 +69,25 @@ class SizeChoice:
 class Playback:
     """Frames that follow each other. With trails, one such frame costs a fraction of a lone one."""
 
-    def __init__(self, renderer: Renderer, first: int) -> None:
-        self._scene, self._next = renderer.scene, first
-        self._history = max(map(history_frames, self._scene.shots))
-        self._frames: Generator[Pixels, None, None] = renderer.draw(
-            range(first, renderer.frame_count), lambda _, pixels: pixels
+    def __init__(self, scene: Scene, cameras: Cameras, first: int, jobs: int | None) -> None:
+        self._shows, self._next = (scene, cameras), first
+        self._history = max(map(history_frames, scene.shots))
+        shots = zip(scene.shots, cameras, strict=True)
+        seen = scene.with_shots(
+            shot.seen_through(shot.camera_rig(keys)) if keys else shot for shot, keys in shots
+        )
+        self._frames = Renderer(seen, jobs=jobs).draw(
+            range(first, scene.frame_count), lambda _, pixels: pixels
         )
 
-    def reaches(self, scene: Scene, frame: int) -> bool:
-        return scene is self._scene and 0 <= frame - self._next <= self._history
+    def reaches(self, scene: Scene, cameras: Cameras, frame: int) -> bool:
+        return (scene, cameras) == self._shows and -1 <= frame - self._next <= self._history
 
     def advance(self, frame: int) -> Pixels:
         for _ in range(self._next, frame + 1):
-            pixels = next(self._frames)
+            self._pixels = next(self._frames)
         self._next = frame + 1
-        return pixels
+        return self._pixels
 
     def close(self) -> None:
         self._frames.close()
@@ -85,38 +99,72 @@ class Painter:
     def __init__(self, jobs: int | None) -> None:
         self._jobs, self._sizes = jobs, SizeChoice()
         self._playback: Playback | None = None
-        self._overrides: tuple[str, ...] = ()
+        self._scene: Scene | None = None  # of the last request
+        self._cameras, self._steered_at = Cameras(), 0.0
+        self._last: tuple[Size, float] | None = None  # the last moving picture's size, and when it was begun
+        self._resting_seconds = 0.0
 
-    def moving(self, subject: Subject, playing: bool) -> Picture:
-        size = self._sizes.best(subject.scene.size)
-        # While a param slides, each picture needs a load, and a second one would only delay it.
-        is_sliding, self._overrides = (
-            subject.variation.overrides != self._overrides,
-            subject.variation.overrides,
-        )
-        scene, cameras = subject.approximate(None if is_sliding or size == subject.scene.size else size)
-        renderer, started = Renderer(scene, jobs=self._jobs), time.perf_counter()
-        if playing and not any(cameras) and scene.shots[subject.shot].trails:
-            pixels = self._played(renderer, subject.frame)
-        else:
-            pixels = renderer.render(subject.time, list(cameras)).color
-        if not is_sliding:
-            self._sizes.note(scene.size, time.perf_counter() - started)
-        return Picture((encode_png if scene.transparent else encode_jpeg)(pixels), scene.size)
-
-    def resting(self, subject: Subject) -> Picture:
-        self.stop_playing()
+    def pictures(self, subject: Subject, request: Request) -> Iterator[Picture]:
+        """Better and better ones, to be shown in turn."""
+        # A scene that has just loaded is being edited, or a param slides: a second load would only delay it.
+        is_new, self._scene = subject.scene is not self._scene, subject.scene
+        if request.moving or subject.revision.is_draft:
+            yield self._moving(subject, request, is_new)
+            return
+        self._stop_playing()
+        if (
+            self._resting_seconds > _SLOW_SECONDS
+            and not self._last
+            and any(map(_has_history, subject.scene.shots))
+        ):
+            yield self._moving(subject, request, is_new)
+        self._last = None
         scene, cameras = subject.exact()
+        started = time.perf_counter()
         pixels = Renderer(scene, jobs=self._jobs).render(subject.time, list(cameras)).color
-        return Picture(encode_png(pixels), scene.size)
+        self._resting_seconds = time.perf_counter() - started
+        yield Picture(encode_png(pixels), resting=True, exact=True)
 
-    def stop_playing(self) -> None:
+    def _moving(self, subject: Subject, request: Request, is_new: bool) -> Picture:
+        started = time.perf_counter()
+        if self._last and request.waited and not is_new:  # so the browser's share of the time is known too
+            self._sizes.note(self._last[0], started - self._last[1])
+        size = self._sizes.best(subject.scene.size)
+        scene, cameras = subject.approximate(None if is_new or size == subject.scene.size else size)
+        self._last = scene.size, started
+        if cameras != self._cameras:
+            self._cameras, self._steered_at = cameras, started
+        is_steady = not any(cameras) or started - self._steered_at > _STEADY_SECONDS
+        if request.playing and is_steady and not is_new and scene.shots[subject.shot].trails:
+            if not (self._playback and self._playback.reaches(scene, cameras, subject.frame)):
+                self._stop_playing()
+                self._playback, self._last = Playback(scene, cameras, subject.frame, self._jobs), None
+            pixels = self._playback.advance(subject.frame)
+        else:
+            self._stop_playing()
+            pixels = (
+                Renderer(_without_history(scene), jobs=self._jobs).render(subject.time, list(cameras)).color
+            )
+        if self._last and not (request.waited or is_new):
+            self._sizes.note(scene.size, time.perf_counter() - started)
+        return Picture((encode_png if scene.transparent else encode_jpeg)(pixels))
+
+    def _stop_playing(self) -> None:
         if self._playback:
             self._playback.close()
         self._playback = None
 
-    def _played(self, renderer: Renderer, frame: int) -> Pixels:
-        if not (self._playback and self._playback.reaches(renderer.scene, frame)):
-            self.stop_playing()
-            self._playback = Playback(renderer, frame)
-        return self._playback.advance(frame)
+
+def _has_history(shot: Scene) -> bool:
+    return bool(shot.trails) or shot.motion_blurred
+
+
+@lru_cache(maxsize=2)
+def _without_history(scene: Scene) -> Scene:
+    """Trails and motion blur draw many moments for one picture."""
+    if not any(map(_has_history, scene.shots)):
+        return scene
+    shots = list(map(copy.copy, scene.shots))
+    for shot in shots:
+        shot.trails, shot.motion_blurred = None, False
+    return scene.with_shots(shots)

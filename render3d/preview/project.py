@@ -1,17 +1,18 @@
 """The previewed file: its last revision that loaded, and what is wrong with it now."""
 
-import logging
 import threading
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
-from render3d.errors import Render3dError, log
+from render3d.errors import Render3dError, logged
 from render3d.preview.worker import Superseded, as_error
 from render3d.watching import FileWatch
 from render3d.world.assets import Assets
@@ -21,6 +22,8 @@ from render3d.world.scene import Scene
 
 _POLL_SECONDS = 0.012
 _KEPT_VARIATIONS = 6
+_SLOW_LOAD_SECONDS = 0.25  # after a longer one, the next edit is shown as a draft first
+_DRAFT_SECONDS = 0.4  # at most, for which a draft has the cores to itself
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,19 @@ class Variation:
 
 
 class Revision:
-    """The files as they were at one moment. Its variations share their models and images."""
+    """The files as they were at one moment. Its variations share their models and images.
 
-    def __init__(self, source: Path, options: Options, watch: FileWatch, loader: Executor) -> None:
-        self._source, self._options, self._watch, self._loader = source, options, watch, loader
-        self._assets = Assets()
+    A draft is a quick look at a scene that is slow to load; see `load_scene`.
+    """
+
+    def __init__(self, project: "Project", assets: Assets, is_draft: bool = False) -> None:
+        self._project, self.assets, self.is_draft = project, assets, is_draft
+        self.drawn = threading.Event()
         self._variations: LRUCache[Variation, Future[Scene]] = LRUCache(_KEPT_VARIATIONS)
         self._lock = threading.Lock()
-        self.scene = self._load(Variation())
+        started = time.perf_counter()
+        self.scene = project.load(Variation(), assets, is_draft)
+        self.seconds = time.perf_counter() - started
 
     def ready(self, variation: Variation) -> Scene | None:
         """The scene if it has loaded. If not, loading goes on in the background."""
@@ -65,25 +73,16 @@ class Revision:
             return own
         with self._lock:
             if (future := self._variations.get(variation)) is None or future.cancelled():
-                future = self._variations[variation] = self._loader.submit(self._load, variation)
+                work = partial(self._project.load, variation, self.assets.for_reloading(), self.is_draft)
+                future = self._variations[variation] = self._project.loader.submit(work)
         return future
-
-    def _load(self, variation: Variation) -> Scene:
-        overrides, size = self._options.overrides + variation.overrides, variation.size or self._options.size
-        options = replace(self._options, overrides=overrides, size=size)
-        try:
-            scene = load_scene(self._source, options, variation.cameras, self._assets)
-        except Render3dError as error:
-            self._watch.add(error.files)
-            raise
-        self._watch.add((*scene.files, *scene.missing))
-        return scene
 
 
 class State(NamedTuple):
     revision: Revision | None = None  # None until the file has loaded once
     error: Render3dError | None = None
     notices: tuple[str, ...] = ()
+    draft: Revision | None = None  # of a newer revision, which is still loading
 
 
 class Project:
@@ -94,16 +93,16 @@ class Project:
             raise Render3dError(f"{source}: no such file")
         self.source, self.jobs, self.state = source, jobs, State()
         self._options, self._watch = options, FileWatch(source, _POLL_SECONDS)
-        self._loader, self._closed = ThreadPoolExecutor(1), threading.Event()
+        self.loader, self._closed = ThreadPoolExecutor(1), threading.Event()
+        self._draft_seconds = 0.0
 
     def follow(self, on_change: Callable[[State], None]) -> None:
         """Runs until the project is closed."""
+        changed: set[Path] = set()  # since the last revision that loaded
         while not self._closed.is_set():
-            self._watch.begin()
+            changed |= self._watch.begin()
             try:
-                with _notices() as notices:
-                    revision = Revision(self.source, self._options, self._watch, self._loader)
-                self.state = State(revision, None, tuple(notices))
+                self.state, changed = self._reloaded(changed, on_change), set()
             except Exception as error:
                 self.state = State(self.state.revision, as_error(error))
             on_change(self.state)
@@ -111,24 +110,32 @@ class Project:
                 self._watch.add_neighbours()
             self._watch.wait(self._closed.wait)
 
+    def _reloaded(self, changed: set[Path], on_draft: Callable[[State], None]) -> State:
+        last = self.state.revision
+        assets = last.assets.for_reloading(changed) if last else Assets()
+        if last and last.seconds > max(_SLOW_LOAD_SECONDS, 2 * self._draft_seconds):
+            draft = Revision(self, assets, is_draft=True)
+            if changed == {self.source}:  # or else its time went on reading other files
+                self._draft_seconds = draft.seconds
+            self.state, assets = State(last, None, self.state.notices, draft), assets.for_reloading()
+            on_draft(self.state)
+            draft.drawn.wait(_DRAFT_SECONDS)
+        with logged() as records:
+            revision = Revision(self, assets)
+        return State(revision, None, tuple(dict.fromkeys(each.getMessage() for each in records)))
+
+    def load(self, variation: Variation, assets: Assets, is_draft: bool) -> Scene:
+        """What it reads is watched from then on."""
+        overrides, size = self._options.overrides + variation.overrides, variation.size or self._options.size
+        options = replace(self._options, overrides=overrides, size=size)
+        try:
+            scene = load_scene(self.source, options, variation.cameras, assets, is_draft)
+        except Render3dError as error:
+            self._watch.add(error.files)
+            raise
+        self._watch.add((*scene.files, *scene.missing))
+        return scene
+
     def close(self) -> None:
         self._closed.set()
-        self._loader.shutdown(wait=False, cancel_futures=True)
-
-
-@contextmanager
-def _notices() -> Iterator[dict[str, None]]:
-    """Gathers what the library logs on this thread."""
-    notices: dict[str, None] = {}
-    thread = threading.get_ident()
-
-    def gather(record: logging.LogRecord) -> bool:
-        if record.thread == thread:
-            notices[record.getMessage()] = None
-        return True
-
-    log.addFilter(gather)
-    try:
-        yield notices
-    finally:
-        log.removeFilter(gather)
+        self.loader.shutdown(wait=False, cancel_futures=True)

@@ -133,9 +133,10 @@ class _Connection(_Local, WebSocketHandler):
         self.announce(self.project.state)
 
     def announce(self, state: State) -> None:
-        files = {"type": "files", "source": str(self.project.source), "formats": CLIP_FORMATS}
+        files: Message = {"type": "files", "source": str(self.project.source), "formats": CLIP_FORMATS}
+        files |= {"loaded": state.revision is not None, "draft": state.draft is not None}
         problems = {"problems": describe_error(state.error), "notices": state.notices}
-        self._write(json.dumps(files | problems | {"loaded": state.revision is not None}))
+        self._write(json.dumps(files | problems))
 
     def on_message(self, message: str | bytes) -> None:
         try:

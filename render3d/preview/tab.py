@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from render3d.preview.clips import ClipMaker
 from render3d.preview.messages import Message, Request, describe_error, describe_scene
-from render3d.preview.pictures import Painter, Picture
+from render3d.preview.pictures import Painter
 from render3d.preview.pointing import Pointer
 from render3d.preview.project import Project, Revision
 from render3d.preview.subject import Subject
@@ -28,11 +28,12 @@ class Tab:
 
     def receive(self, message: Any) -> None:
         """Returns at once. A message of another form raises a ValueError, a TypeError or a LookupError."""
-        if (revision := self._project.state.revision) is None:
+        revision, _, _, draft = self._project.state
+        if revision is None:
             return
         match message["type"]:
             case "draw":
-                self._drawing.submit(partial(self._draw, revision, Request.parse(message)))
+                self._drawing.submit(partial(self._draw, draft or revision, Request.parse(message)))
             case "point":
                 self._pointing.submit(partial(self._point, float(message["x"]), float(message["y"])))
             case "clip":
@@ -54,27 +55,18 @@ class Tab:
             if subject.scene is not self._describes:
                 self._describes = subject.scene
                 self._send(describe_scene(subject.scene, revision.scene))
-            show = partial(self._show, request, subject)
-            if request.moving:
-                show(self._painter.moving(subject, request.playing))
-            else:
-                picture = self._painter.resting(subject)
-                self._resting = subject
-                show(picture)
+            for picture in self._painter.pictures(subject, request):
+                self._resting = subject if picture.resting else None
+                facts = {"number": request.number, "resting": picture.resting, "exact": picture.exact}
+                self._send({"type": "picture", **facts, **subject.describe()}, picture.data)
+                revision.drawn.set()
+                if self._drawing.is_superseded():
+                    break
         except Superseded:
             raise
         except Exception as error:
             problems = describe_error(as_error(error))
             self._send({"type": "refused", "number": request.number, "problems": problems})
-
-    def _show(self, request: Request, subject: Subject, picture: Picture) -> None:
-        facts = {
-            "type": "picture",
-            "number": request.number,
-            "resting": not request.moving,
-            "exact": not request.moving,
-        }
-        self._send(facts | subject.describe(), picture.data)
 
     def _point(self, across: float, down: float) -> None:
         found = None

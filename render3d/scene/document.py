@@ -43,6 +43,7 @@ class Document:
     audio: tuple[tuple["Document", range], ...] = ()  # each root's `audio` plays during these shots
     params: Mapping[str, Any] = field(default_factory=dict)  # all that `--set` can change, as written
     camera_is_given: bool = False  # after it was read, so that no view or turntable moves it
+    is_draft: bool = False  # it is to be built quickly, by looking at only a few of its frames
     _noted: list[tuple[Node, KeyPath, str]] = field(default_factory=list)
 
     def problem(self, node: Node, key: str | KeyPath, message: str) -> None:

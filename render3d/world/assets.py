@@ -1,9 +1,12 @@
 """The files of one scene, each read once."""
 
+from collections.abc import Callable, Hashable, Set
 from functools import cached_property, partial
+from logging import LogRecord
 from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
-from render3d.errors import AssetError
+from render3d.errors import AssetError, log, logged
 from render3d.image.panorama import Panorama
 from render3d.image.reading import animation_profile, claimed_pixels
 from render3d.image.texture import Texture, VaryingTexture
@@ -14,9 +17,19 @@ from render3d.models.reading import MODEL_SUFFIXES, Strictness, claimed_texture_
 from render3d.scene.reading.memory import InMemory
 from render3d.world.recent_files import recent_panorama, recent_texture
 
+T = TypeVar("T")
+
 _DRAWING_SUFFIXES = (".svg", ".svgz")
 _VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".webm", ".mkv")
 _DRAWING_FONT = Path(__file__).parents[1] / "typography" / "fonts" / "Inter-SemiBold.otf"
+
+
+class _Reading(NamedTuple):
+    """What was made of some files, and what was said of them."""
+
+    value: Any
+    files: tuple[Path, ...]
+    notices: list[LogRecord]
 
 
 class Assets:
@@ -24,6 +37,8 @@ class Assets:
 
     def __init__(self) -> None:
         self._files: dict[Path, None] = {}
+        self._readings: dict[Hashable, _Reading] = {}
+        self._earlier: dict[Hashable, _Reading] = {}
         self._textures: dict[tuple[Path, bool], Texture | str] = {}  # or why it could not be read
         self._expected: tuple[Path, ...] = ()
         self._models: dict[tuple[Path, str | int | None], Model] = {}
@@ -41,6 +56,27 @@ class Assets:
     def models(self) -> dict[tuple[Path, str | int | None], Model]:
         """Every model read so far, by its file and variant."""
         return dict(self._models)
+
+    def for_reloading(self, changed: Set[Path] = frozenset()) -> "Assets":
+        """New assets, which take from these what they need of the files that have not `changed`."""
+        other = Assets()
+        other._earlier = {key: each for key, each in self._readings.items() if changed.isdisjoint(each.files)}
+        return other
+
+    def once(self, kind: Hashable, paths: tuple[Path, ...], read: Callable[[], T]) -> T:
+        """What `read` makes of these files, which are recorded. It runs once for each `kind` of result."""
+        self.record(*paths)
+        if (key := (kind, paths)) in self._earlier:
+            self._readings[key] = self._earlier.pop(key)
+            for notice in self._readings[key].notices:
+                log.handle(notice)
+        if key not in self._readings:
+            with logged() as notices:
+                value = read()
+            more = (*value.files, *value.missing) if isinstance(value, Model) else ()
+            self._readings[key] = _Reading(value, (*paths, *more), notices)
+        found: T = self._readings[key].value
+        return found
 
     def record(self, *paths: Path) -> None:
         """Note files that the picture depends on. Call it before reading them, since that may fail."""
@@ -75,9 +111,9 @@ class Assets:
 
             self._models[path, variant] = read_trimesh(path.value, path)
         if (path, variant) not in self._models:
-            self.record(path)
             try:
-                model = self._models[path, variant] = read_model(path, strict, self._budget, variant)
+                read = partial(read_model, path, strict, self._budget, variant)
+                model = self._models[path, variant] = self.once(("model", variant), (path,), read)
             except AssetError as error:
                 self.record(*error.files)
                 raise
@@ -102,7 +138,8 @@ class Assets:
         if could_pass_limit and self._claimed_pixels > MAX_SCENE_IMAGE_PIXELS:
             return f"the scene's images pass the limit of {MAX_SCENE_IMAGE_PIXELS:,} pixels together"
         try:
-            texture = _read_any_image(path, stored, self.compiled)
+            read = partial(_read_any_image, path, stored, self.compiled)
+            texture = self.once(("texture", stored, self.compiled), (path,), read)
         except AssetError as error:
             return str(error)
         if isinstance(texture, VaryingTexture):

@@ -30,6 +30,7 @@ from render3d.world.assets import Assets
 from render3d.world.options import Options
 
 _SHORTEST_SECONDS = 1e-30  # so that speeds stay finite
+_DRAFT_STEPS = 4
 _SETS_LENS = re.compile(
     r"\s*camera\s*(?:\.|=.*\b)(?:fov|focal_length|intrinsics)\b(?!\s*=\s*null)", re.DOTALL
 )
@@ -114,6 +115,8 @@ class Context:
         brief movements that fall between the others.
         """
         count = self.frame_count
+        if self.document.is_draft:
+            return sorted({(count - 1) * each // _DRAFT_STEPS for each in range(_DRAFT_STEPS + 1)})
         if count <= most:
             return list(range(count))
         # Uneven steps cannot fall in time with a repeating motion.

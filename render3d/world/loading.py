@@ -30,11 +30,12 @@ def load_scene(
     options: Options = _NO_OPTIONS,
     cameras: Sequence[Mapping[str, Any] | None] = (),
     assets: Assets | None = None,
+    draft: bool = False,
 ) -> Scene:
     """Read and check a scene or a model. A Render3dError from here lists the `files` read or sought.
 
-    Each of `cameras` that is not None replaces the whole camera of the shot at its place. With the `assets`
-    of an earlier load, models and images are not read again.
+    Each of `cameras` that is not None replaces the whole camera of the shot at its place. `assets` may come
+    from `Assets.for_reloading`. A `draft` checks and measures only a few frames, so its framing may be off.
     """
     if not isinstance(source, str | os.PathLike | Mapping):
         raise Render3dError(f"a scene is a path or a dict, not {type(source).__name__}")
@@ -55,7 +56,7 @@ def load_scene(
             raise Render3dError(f"{path}: cannot read this kind of file; expected {kinds}")
         assets.expect(document.named_files)
         for each in document.shots or [document]:
-            each.root = _with_options(each.root, options, assets)
+            each.root, each.is_draft = _with_options(each.root, options, assets), draft
         for each, keys in zip(document.shots or [document], cameras, strict=False):
             if keys is not None:
                 camera = _read_document({"camera": keys}, _NO_OPTIONS).root.camera

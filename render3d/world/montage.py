@@ -2,7 +2,7 @@
 
 import copy
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -78,8 +78,11 @@ class Montage(Scene):
         ]
 
     def seen_from(self, view: str) -> Scene:
+        return self.with_shots(shot.seen_from(view) for shot in self._shots)
+
+    def with_shots(self, shots: Iterable[Scene]) -> Scene:
         other = copy.copy(self)
-        other._shots = tuple(shot.seen_from(view) for shot in self._shots)
+        other._shots = tuple(shots)
         return other
 
     def camera_rig(self, keys: Mapping[str, Any]) -> CameraRig:

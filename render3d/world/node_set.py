@@ -95,16 +95,16 @@ class NodeSet(Generic[N]):
 
     def is_alone(self) -> bool:
         """Whether the world holds objects of this type only. Text on the screen is not in the world."""
+        return _are_all(self.context.root.objects, self.nodes[0].type)
 
-        def only(objects: Iterable[ObjectNode]) -> bool:
-            return all(
-                only(each.children)
-                if isinstance(each, GroupNode)
-                else each.type == self.nodes[0].type or getattr(each, "overlay", None) is not None
-                for each in objects
-            )
 
-        return only(self.context.root.objects)
+def _are_all(objects: Iterable[ObjectNode], kind: str) -> bool:
+    return all(
+        _are_all(each.children, kind)
+        if isinstance(each, GroupNode)
+        else each.type == kind or getattr(each, "overlay", None) is not None
+        for each in objects
+    )
 
 
 def _describe(value: object) -> str:

@@ -1,7 +1,7 @@
 """A scene that is ready to draw."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -128,9 +128,18 @@ class Scene:
         """The scene as if it had been loaded with this view in place of another. They share all else."""
         rig = choose_camera(self.graph, self._hints, self.graph.context.with_view(view))
         rig.prepare(self.bounds)
+        return self.seen_through(rig)
+
+    def seen_through(self, rig: CameraRig) -> "Scene":
+        """A shot with another camera. They share all else."""
         other = copy.copy(self)
         other._camera = rig
         return other
+
+    def with_shots(self, shots: Iterable["Scene"]) -> "Scene":
+        """With a changed copy in place of each of its `shots`."""
+        (only,) = shots
+        return only
 
     @cached_property
     def bounds(self) -> AnimatedBounds:

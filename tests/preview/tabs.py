@@ -36,9 +36,11 @@ class FakePage:
         return message
 
     def draw(self, **wanted):
-        """The first answer, with the `pixels` of its picture."""
+        """The last answer, with the `pixels` of its picture."""
         self.tab.receive(request(**wanted))
         answer = self.next("picture", "refused")
+        while not (wanted.get("moving") or answer.get("exact", True)):
+            answer = self.next("picture", "refused")
         return answer | {"pixels": pixels_of(answer["file"]) if answer["file"] else None}
 
     def point(self, x, y):
@@ -47,7 +49,7 @@ class FakePage:
         self.tab.receive({"type": "point", "x": (x + 0.5) / width, "y": (y + 0.5) / height})
         return self.next("pointed")["object"]
 
-    def reloaded(self, is_wanted=lambda state: not state.error):
+    def reloaded(self, is_wanted=lambda state: not (state.error or state.draft)):
         while not is_wanted(state := self.states.get(timeout=60)):
             pass
         return state

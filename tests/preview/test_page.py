@@ -43,7 +43,7 @@ def served(tmp_path_factory):
 def show(open_page):
     def show(address, **settings):
         page = open_page(address, permissions=["clipboard-read", "clipboard-write"], **settings)
-        page.wait_for_selector("#status:is([data-state=exact], [data-state=broken])", timeout=180_000)
+        page.wait_for_selector("#status:is(.exact, .broken)", timeout=180_000)
         return page
 
     return show
@@ -66,7 +66,7 @@ def show_file(show, run):
 
 def shown(page):
     """The pixels of the canvas, once they are final."""
-    page.wait_for_selector("#status[data-state=exact]")
+    page.wait_for_selector("#status.exact")
     return canvas_of(page)
 
 
@@ -179,6 +179,12 @@ def test_a_model_with_z_up_orbits_about_z_without_perspective(show_file):
     assert (moved["up"], moved["position"][2], moved["position"][0] < -1) == ([0, 0, 1], 0, True)
     assert moved["ortho"] < 3
     assert (shown(page) == render_frame(scene | {"camera": moved})).all()
+
+
+def test_a_rolled_camera_is_copied_as_a_matrix(show_file):
+    pose = [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 5], [0, 0, 0, 1]]
+    save("scene.json", {"size": [90, 60], "camera": {"pose": pose}, "objects": [{"type": "box"}]})
+    assert camera_of(show_file("scene.json")) == {"pose": pose, "fov": 45}
 
 
 def test_the_timeline_marks_scrubs_steps_and_plays(show, served):

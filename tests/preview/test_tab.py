@@ -12,7 +12,7 @@ from render3d.preview.messages import describe_error
 from render3d.preview.pictures import SizeChoice
 from render3d.preview.worker import Worker
 from tests.preview.tabs import pixels_of, previewing, request
-from tests.running import fading, posix_only, save, wait_until, wall
+from tests.running import TRIANGLE, fading, posix_only, save, wait_until, wall
 
 pytestmark = pytest.mark.usefixtures("run")
 
@@ -60,11 +60,13 @@ def test_a_slow_scene_moves_at_a_smaller_size_and_rests_at_its_own(monkeypatch):
     assert (resting["pixels"] == render_frame(fading(), 3)).all()
 
 
-def test_playing_trails_gives_each_frames_own_pixels():
+def test_trails_are_left_out_while_scrubbing_and_exact_while_playing():
     ball = {"type": "sphere", "radius": 0.2, "position": {"from": [-1, 0, 0], "to": [1, 0, 0]}}
     scene = {"size": [48, 16], "fps": 10, "duration": 1, "trails": 0.1, "background": "transparent"}
     save("scene.json", scene := scene | {"raster": "pillow", "objects": [ball]})
     with previewing("scene.json") as page:
+        dragged = page.draw(time=0.5, moving=True)
+        assert (dragged["pixels"] == render_frame(scene | {"trails": None}, 5)).all()
         for frame in (2, 3, 6, 6, 9, 0):
             picture = page.draw(time=frame / 10, moving=True, playing=True)
             assert (picture["pixels"] == render_frame(scene, frame)).all()
@@ -192,18 +194,41 @@ def test_edits_of_every_used_file_show_and_bad_ones_keep_the_last_scene():
         assert color(page.draw()) == (7, 7, 7)
 
 
+def test_an_edit_reads_only_the_changed_files_again(monkeypatch):
+    save("part.obj", f"mtllib part.mtl\nusemtl a\n{TRIANGLE}")
+    save("scene.json", scene := {"size": [32, 24], "objects": [{"type": "model", "file": "part.obj"}]})
+    with previewing("scene.json") as page:
+        (notice,) = page.project.state.notices
+        with monkeypatch.context() as patch:
+            patch.setattr("render3d.world.assets.read_model", lambda *arguments: 1 / 0)
+            save("scene.json", scene | {"background": "navy"})
+            assert page.reloaded().notices == (notice,)
+        save("part.mtl", "newmtl a\nKd 0 1 0")
+        assert page.reloaded().notices == ()
+        assert (page.draw()["pixels"] == render_frame("scene.json")).all()
+
+
+def test_a_slow_scene_shows_a_draft_that_is_never_called_exact():
+    save("scene.json", fading())
+    with previewing("scene.json") as page:
+        page.project.state.revision.seconds = 5
+        save("scene.json", wall({"color": "red"}))
+        state = page.reloaded(lambda state: state.draft)
+        page.reloaded()
+        assert page.draw()["exact"]
+        page.project.state = state
+        page.tab.receive(request())
+        draft = page.next("picture")
+    assert not draft["resting"]
+    assert pixels_of(draft["file"])[12, 16].tolist() == pytest.approx([255, 0, 0, 255], abs=2)
+
+
 def test_a_problem_has_its_place_and_its_lines():
     save("scene.yaml", "size: [8, 8]\r\nobjects:\r\n  - {type: box, colr: red}\r\n")
     with previewing("scene.yaml") as page:
         (problem,) = describe_error(page.project.state.error)
     assert (problem["file"], problem["line"], problem["column"]) == ("scene.yaml", 3, 17)
     assert problem["excerpt"][:2] == [(2, "objects:"), (3, "  - {type: box, colr: red}")]
-
-
-def test_what_a_model_lacks_is_noticed():
-    save("part.obj", "mtllib gone.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
-    with previewing("part.obj") as page:
-        assert "gone.mtl" in "".join(page.project.state.notices)
 
 
 def test_a_clip_has_the_params_and_the_view_and_goes_with_its_tab():

@@ -1,11 +1,13 @@
 // The camera's panel, the way back to the scene's camera, and the axes in the corner.
 
-import { byId, copy, element, isShortcut, shortened } from "./dom.js";
+import { byId, copy, element, isShortcut, shortened, update } from "./dom.js";
 import { known, on, wanted } from "./session.js";
 import { isSteered, presentView, resetView, steer } from "./steering.js";
 import { axesOf, dot, seenFrom } from "./view.js";
 
 const AXIS_PIXELS = 27;
+const LIST_MS = 120; // nobody reads numbers that change more often
+let listedAt = -Infinity;
 
 const sides = [1, -1].flatMap((sign) =>
   [..."XYZ"].map((letter, axis) => {
@@ -39,6 +41,9 @@ function rows([name, value]) {
 const copyYaml = () => known.picture && copy(`${known.picture.cameraYaml}\n`, "the camera as YAML");
 
 on("picture", (picture) => {
+  showAxes();
+  if (!picture.resting && performance.now() < listedAt + LIST_MS) return;
+  listedAt = performance.now();
   byId("camera").replaceChildren(...Object.entries(picture.camera).flatMap(rows));
   byId("axes").hidden = byId("copy-camera").disabled = byId("copy-camera-option").disabled = false;
   byId("copy-camera-option").hidden = known.scene.shots.length > 0; // a shot's own camera would win
@@ -47,10 +52,9 @@ on("picture", (picture) => {
 on("picture change", () => {
   if (!known.picture) return;
   const shot = known.scene.shots.length ? `Shot ${known.picture.shot + 1} · ` : "";
-  byId("camera-state").textContent = shot + (isSteered() ? "Moved" : "Scene's own");
+  update("camera-state", { textContent: shot + (isSteered() ? "Moved" : "Scene's own") });
   byId("camera-state").classList.toggle("on", isSteered());
   byId("reset-view").hidden = !Object.keys(wanted.views).length;
-  showAxes();
 });
 
 byId("reset-view").onclick = resetView;

@@ -8,6 +8,11 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+/** Sets properties, but none to what it is already, which would make the browser lay the page out again. */
+export function update(id, properties) {
+  for (const [name, value] of Object.entries(properties)) if (byId(id)[name] !== value) byId(id)[name] = value;
+}
+
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 export const percent = (share) => `${100 * share}%`;
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,6 +1,6 @@
 // Saves the frame, and has the clip rendered. Both come as downloads.
 
-import { byId, counted, element } from "./dom.js";
+import { byId, counted, element, toast } from "./dom.js";
 import { isResting, known, on, redraw, request, send, wanted } from "./session.js";
 
 const note = byId("clip-note"), bar = document.querySelector("#rendering progress");
@@ -39,7 +39,7 @@ function showClip(isRendering, ...words) {
 }
 
 byId("render-clip").onclick = () => {
-  if (!known.online) return;
+  if (!known.online || known.files.draft) return toast("The scene is not ready yet");
   send(request("clip", { moving: false, format: byId("format").value }));
   bar.removeAttribute("value");
   showClip(true, "Starting");

@@ -1,6 +1,6 @@
 // Shows the pictures and the state of the preview, and starts it.
 
-import { byId, counted, isShortcut } from "./dom.js";
+import { byId, counted, isShortcut, update } from "./dom.js";
 import { connect, isResting, known, on } from "./session.js";
 import { presentProblems } from "./problems.js";
 import "./camera.js";
@@ -31,7 +31,7 @@ on("picture", (picture, bitmap) => {
 function status() {
   if (!known.online) return ["offline", "Disconnected"];
   if (presentProblems().length) return ["broken", counted(presentProblems().length, "problem")];
-  if (isResting()) return ["exact", "Final pixels"];
+  if (isResting() && known.picture.exact) return ["exact", "Final pixels"];
   if (recent.length < 3) return ["working", "Drawing"];
   const rate = Math.round((1000 * (recent.length - 1)) / (recent.at(-1) - recent[0]));
   const share = Math.round((100 * canvas.width) / known.scene.size[0]);
@@ -39,7 +39,8 @@ function status() {
 }
 
 on("connection files change picture refused", () => {
-  [byId("status").dataset.state, byId("status").textContent] = status();
+  const [className, textContent] = status();
+  update("status", { className, textContent });
   document.body.classList.toggle("offline", !known.online);
 });
 

@@ -1,7 +1,7 @@
 // A control for each of the scene's params. Each maker takes the param and a function that changes its text,
 // and gives its inputs and a function that shows a text in them.
 
-import { byId, copy, element } from "./dom.js";
+import { byId, copy, element, update } from "./dom.js";
 import { known, on, redraw, wanted } from "./session.js";
 
 function input(type, properties, changed) {
@@ -115,7 +115,7 @@ on("scene", ({ params }) => {
 
 on("change picture refused", () => {
   const count = wanted.params.size;
-  byId("changed-count").textContent = `${count} changed`;
+  update("changed-count", { textContent: `${count} changed` });
   byId("changed-count").hidden = byId("reset-params").disabled = !count;
   byId("copy-params").disabled = !count || !known.picture?.paramOptions || known.refusal.length > 0;
 });

@@ -40,7 +40,7 @@ export function request(type, more) {
 
 /** Call it after changing `wanted`. More such changes are to be expected if it is `moving`. */
 export function redraw({ moving = false } = {}) {
-  next = { moving: moving || wanted.playing };
+  next = { moving: moving || wanted.playing, waited: !isAnswered || decoding > 1 };
   restSoon(next.moving);
   flush();
   emit("change");
@@ -74,7 +74,7 @@ function receive(message) {
   if (message.type === "files") {
     if (known.files && known.files.source !== message.source) return location.reload(); // another preview's port
     known.files = message;
-    if (!message.problems.length || !known.picture) redraw();
+    if (!message.problems.length || !isResting()) redraw();
   }
   if (message.type === "refused") {
     known.refusal = message.problems;

@@ -1,6 +1,6 @@
 // Plays, scrubs and steps through the frames, and marks shots and keys.
 
-import { byId, clamp, element, isShortcut, percent } from "./dom.js";
+import { byId, clamp, element, isShortcut, percent, update } from "./dom.js";
 import { hold, known, on, redraw, wanted } from "./session.js";
 
 const LABEL_PIXELS = 70, KEY_PIXELS = 4; // the least between two labels, and between two keys
@@ -96,8 +96,8 @@ function showTime() {
   if (!known.scene) return;
   const frame = (tracks.ariaValueNow = presentFrame());
   byId("playhead").style.left = placeOf(frame);
-  byId("seconds").textContent = `${(frame / known.scene.fps).toFixed(2)} s`;
-  byId("frame-number").textContent = `frame ${frame} / ${lastFrame()}`;
+  update("seconds", { textContent: `${(frame / known.scene.fps).toFixed(2)} s` });
+  update("frame-number", { textContent: `frame ${frame} / ${lastFrame()}` });
   if (byId("play").ariaLabel === (wanted.playing ? "Pause" : "Play")) return;
   byId("play").ariaLabel = wanted.playing ? "Pause" : "Play";
   byId("play").querySelector("use").setAttribute("href", wanted.playing ? "#i-pause" : "#i-play");

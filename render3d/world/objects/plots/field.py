@@ -93,7 +93,7 @@ class Samples:
     def check(self) -> None:
         """Note a problem if a value is not finite. Call it once everything is bound."""
         field, context = self._field, self._field.context
-        moves, frames = context.varies(self._slots), context.frame_count
+        moves, frames = context.varies(self._slots), 1 if context.document.is_draft else context.frame_count
         count = min(max(_CHECK_WORK // max(self._work, 10_000), 2), frames) if moves else 1
         for time in map(context.time_of, np.linspace(0, frames - 1, count).round().tolist()):
             bad = ~(np.abs(self._unchecked(context.timeline.at(time))) <= MAX_MAGNITUDE)

@@ -29,8 +29,8 @@ class Drawings(ViewIndependentEmitter):
         self._node_set, self._artwork = node_set, Artwork([], 1)
         first = node_set.nodes[0]
         try:
-            context.assets.record(first.file)
-            self._artwork = read_artwork(read_drawing(first.file))
+            file = first.file
+            self._artwork = context.assets.once("artwork", (file,), lambda: read_artwork(read_drawing(file)))
         except AssetError as error:
             context.problem(first, "file", str(error))
         self._measures = node_set.bind(lambda node: (node.size, node.depth, node.bevel), 3)

@@ -1,6 +1,7 @@
 """The fonts of each text."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from render3d.caching import bounded_cache
@@ -30,23 +31,25 @@ def read_fonts(node_set: NodeSet[TextNode]) -> list[FontList]:
     """Each node's fonts, checked to have every character that it may show."""
     context = node_set.context
     files: dict[Path | str, FontFile | None] = {"default": None}
-    lists: dict[tuple[Path | str, ...], FontList] = {(): FontList(())}
+    lists: dict[tuple[Path | str, ...], FontList] = {}
     found, notes = [], []
     for node in node_set.nodes:
         names = node.font if isinstance(node.font, tuple) else (node.font,) if node.font else ()
         for number, name in enumerate(names):
             if isinstance(name, Path) and name not in files:
-                context.assets.record(name)
                 try:
-                    files[name] = read_font(name)
+                    files[name] = context.assets.once("font", (name,), partial(read_font, name))
                 except AssetError as error:
                     context.problem(node, ("font", number) if names is node.font else "font", str(error))
         if all(name in files for name in names):
-            found.append(lists.setdefault(names, FontList([files[name] for name in names])))
+            if names not in lists:  # the meshes of glyphs are kept for as long as their list is
+                paths = tuple(name for name in names if isinstance(name, Path))
+                lists[names] = context.assets.once(names, paths, partial(FontList, [*map(files.get, names)]))
+            found.append(lists[names])
             _check(context, node, found[-1])
             notes.append(_weight_note(node, found[-1]))
         else:
-            found.append(lists[()])
+            found.append(FontList(()))
     for note in filter(None, dict.fromkeys(notes)):
         log.warning("%s", note)
     return found
