@@ -153,7 +153,7 @@ def _sprites(bench: Bench) -> Iterator[Result]:
         [200 + 0 * x, 180 + 40 * y, 160 + 40 * x, 120 * np.clip(1 - x * x - y * y, 0, 1)], axis=-1
     )
     Image.fromarray(puff.astype(np.uint8)).save(image := bench.folder / "puff.png")
-    places = np.random.default_rng(0).uniform(-2, 2, (bench.count(300, 10), 3)).round(3).tolist()
+    places = np.random.default_rng(0).uniform(-2, 2, (bench.count(300, 10), 3)).tolist()
     scene = staged(
         _FRONT, *({"type": "sprite", "image": str(image), "size": 4, "position": at} for at in places)
     )

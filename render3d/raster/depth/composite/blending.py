@@ -52,7 +52,10 @@ def _blended(job: Job, top: int) -> Color:
         layer = job.layers[index]
         prefetch(job.layers, min(index + 2, len(job.layers) - 1))  # a face's layers lie cell after cell
         covered, own_depth = lanes_of_mask(layer.mask), load(layer.depth, 0)
-        if mask_bits(covered & (own_depth - depth > (DEPTH_TIE if layer.rank < rank else -DEPTH_TIE - 1))):
+        lead = own_depth - depth
+        if mask_bits(covered & (lead < -DEPTH_TIE)) == ALL:
+            rank = _HIGHEST_RANK  # no layer before this one can tie with one after it
+        elif mask_bits(covered & (lead > (DEPTH_TIE if layer.rank < rank else -DEPTH_TIE - 1))):
             return _sorted_and_blended(job, top)
         total = _with_layer_behind(total, layer, covered)
         depth, rank, index = np.where(covered, own_depth, depth), min(rank, layer.rank), layer.below
