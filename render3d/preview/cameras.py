@@ -150,7 +150,8 @@ def _orbit_axis(camera: Camera, node: CameraNode, pole: Floats) -> Floats:
     right, own_up, _ = camera.axes
     is_constant = isinstance(node.up, tuple) and all(isinstance(each, float) for each in node.up)
     written = [np.array(node.up, np.float64)] if is_constant else []
-    nearest = BOX_DIRECTIONS[np.argsort(-dot(BOX_DIRECTIONS, own_up))]
+    upward = dot(BOX_DIRECTIONS, own_up)
+    nearest = BOX_DIRECTIONS[np.argsort(-upward)[: np.count_nonzero(upward > _LEVEL)]]
     # A matrix does not say which axis is up, and often comes from a world where Z is.
     for axis in (*written, *([pole] if node.pose is None else []), *nearest):
         unit: Floats = axis / length(axis)

@@ -6,12 +6,14 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from render3d.api import render_to
-from render3d.output.targets import FORMATS
+from render3d.api import write_frames
+from render3d.errors import logged
+from render3d.output.targets import FORMATS, Target
 from render3d.preview.messages import Message, Request
 from render3d.preview.project import Revision
 from render3d.preview.subject import Subject
 from render3d.preview.worker import Superseded, Worker, as_error
+from render3d.render.renderer import Renderer
 
 CLIP_FORMATS = tuple(name for name, kind in FORMATS.items() if kind.animated)
 _CLEAN_UP_SECONDS = 1.5
@@ -52,14 +54,15 @@ class ClipMaker:
                 self.finished.popitem()[1].unlink()
             scene = Subject(revision, request, self._worker.is_superseded).clip()
             progress(0, scene.frame_count)
-            render_to(scene, path, jobs=self._jobs, progress=progress)
+            target = Target(path, path.suffix[1:], label=scene.name + path.suffix)
+            with logged() as records:
+                renderer = Renderer(scene, jobs=self._jobs)
+                write_frames(renderer, [target], range(scene.frame_count), self._jobs, progress)
             self.finished[secret := secrets.token_urlsafe()] = path
-            file = {
-                "address": f"/clip/{secret}",
-                "name": scene.name + path.suffix,
-                "bytes": path.stat().st_size,
-            }
-            self._send({"type": "clip", "state": "done", **file})
+            file = {"address": f"/clip/{secret}", "name": target.name, "bytes": path.stat().st_size}
+            self._send(
+                {"type": "clip", "state": "done", "notices": [each.getMessage() for each in records], **file}
+            )
         except Superseded:
             raise
         except Exception as error:

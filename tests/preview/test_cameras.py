@@ -43,6 +43,7 @@ SCENES = {
     "z up": {"camera": {"up": [0, 0, 1]}, "ground": True},
     "upside down": {"camera": {"position": [1, 2, 5], "up": [0, -1, 0]}},
     "leaning": {"camera": {"position": [1, 2, 5], "up": [1, 2, 0]}},
+    "rolling": {"camera": {"position": [0, 0, 5], "up": {"from": [0, 1, 0], "to": [4, 1, 0]}}},
     "from above": {"camera": {"orbit": {"azimuth": 30, "elevation": 90}}, "ground": True},
     "calibrated": {"camera": {"pose": POSE, "intrinsics": {"fx": 120, "fy": 100, "cx": 40, "cy": 36}}},
     "rounded matrix": {"camera": {"pose": ROUNDED_POSE}},
@@ -85,7 +86,7 @@ def test_the_copied_camera_gives_the_same_pixels(keys, size):
     assert (own["pixels"] == rendered(copied(own))).all()
     assert (moved["pixels"] == rendered(copied(moved))).all()
     assert (moved["pixels"] != own["pixels"]).any()
-    if keys is not SCENES["calibrated"]:  # whose studio then turns to stand on Z
+    if "pose" not in copied(own)["camera"]:  # or else the studio turns to stand on another axis
         assert np.abs(held["pixels"].astype(int) - own["pixels"]).mean() < 0.5
 
 

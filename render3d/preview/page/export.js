@@ -33,7 +33,7 @@ on("refused", () => (byId("save-frame").disabled = wantsFrame = false));
 
 function showClip(isRendering, ...words) {
   byId("rendering").hidden = !isRendering;
-  byId("render-clip").disabled = byId("format").disabled = isRendering;
+  byId("clip").hidden = isRendering || !(known.scene?.frames > 1);
   note.classList.remove("failed");
   note.replaceChildren(...words);
 }
@@ -43,10 +43,11 @@ byId("render-clip").onclick = () => {
   send(request("clip", { moving: false, format: byId("format").value }));
   bar.removeAttribute("value");
   showClip(true, "Starting");
+  note.scrollIntoView({ block: "nearest" });
 };
 byId("cancel-clip").onclick = () => send({ type: "cancel" });
 
-on("clip", ({ state, done, total, address, name, bytes, message }) => {
+on("clip", ({ state, done, total, address, name, bytes, notices, message }) => {
   if (state === "rendering") {
     if (!done) started = performance.now();
     const left = done > 2 ? `, ${Math.ceil((((performance.now() - started) / done) * (total - done)) / 1000)} s left` : "";
@@ -54,7 +55,8 @@ on("clip", ({ state, done, total, address, name, bytes, message }) => {
     showClip(true, `${done} of ${counted(total, "frame")}${left}`);
   } else if (state === "done") {
     const link = element("a", { href: address, download: name }, name);
-    showClip(false, "Rendered ", link, `, ${bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`}`);
+    const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+    showClip(false, "Rendered ", link, [`, ${size}`, ...notices].join("\n"));
     link.click();
   } else {
     showClip(false, message ?? "Cancelled");
@@ -63,7 +65,7 @@ on("clip", ({ state, done, total, address, name, bytes, message }) => {
 });
 
 on("connection", () => showClip(false));
-on("scene", (scene) => (byId("clip").hidden = scene.frames < 2));
+on("scene", (scene) => (byId("clip").hidden = scene.frames < 2 || !byId("rendering").hidden));
 on("files", ({ formats }) => {
   if (!byId("format").length) byId("format").append(...formats.map((name) => new Option(name.toUpperCase(), name)));
 });
