@@ -20,6 +20,7 @@ Size = tuple[int, int]
 
 _PICTURE_SECONDS = 0.029  # over 30 a second
 _SLOW_SECONDS = 0.2  # a resting picture that takes longer gets a quick one before it
+_MOST_SLOW_IN_A_ROW = 3  # then playing goes on without trails, which need every frame to be drawn
 _STEADY_SECONDS = 0.25  # for which a camera must stand still before trails are played
 _DIVISORS = (2, 3, 6)
 _SMALLEST_SIDE = 320  # of the longer one
@@ -102,7 +103,7 @@ class Painter:
         self._scene: Scene | None = None  # of the last request
         self._cameras, self._steered_at = Cameras(), 0.0
         self._last: tuple[Size, float] | None = None  # the last moving picture's size, and when it was begun
-        self._resting_seconds = 0.0
+        self._resting_seconds, self._slow_in_a_row = 0.0, 0
 
     def pictures(self, subject: Subject, request: Request) -> Iterator[Picture]:
         """Better and better ones, to be shown in turn."""
@@ -118,7 +119,7 @@ class Painter:
             and any(map(_has_history, subject.scene.shots))
         ):
             yield self._moving(subject, request, is_new)
-        self._last = None
+        self._last, self._slow_in_a_row = None, 0
         scene, cameras = subject.exact()
         started = time.perf_counter()
         pixels = Renderer(scene, jobs=self._jobs).render(subject.time, list(cameras)).color
@@ -135,11 +136,13 @@ class Painter:
         if cameras != self._cameras:
             self._cameras, self._steered_at = cameras, started
         is_steady = not any(cameras) or started - self._steered_at > _STEADY_SECONDS
-        if request.playing and is_steady and not is_new and scene.shots[subject.shot].trails:
+        keeps_up = self._slow_in_a_row < _MOST_SLOW_IN_A_ROW
+        if request.playing and is_steady and keeps_up and not is_new and scene.shots[subject.shot].trails:
             if not (self._playback and self._playback.reaches(scene, cameras, subject.frame)):
                 self._stop_playing()
                 self._playback, self._last = Playback(scene, cameras, subject.frame, self._jobs), None
             pixels = self._playback.advance(subject.frame)
+            self._slow_in_a_row = (self._slow_in_a_row + 1) * (time.perf_counter() - started > _SLOW_SECONDS)
         else:
             self._stop_playing()
             pixels = (

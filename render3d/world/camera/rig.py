@@ -55,9 +55,8 @@ class CameraRig:
         if (ground := context.root.ground) is not None:
             self._share = _SHARE_OVER_SHADOW if ground.reflection == 0 else _SHARE_OVER_REFLECTION
         orbit = node.orbit or OrbitNode()
-        self._lens = LensRig(
-            node, context, viewpoint is None and node.position is None and orbit.distance is None
-        )
+        fitted = all(each is None for each in (viewpoint, node.position, node.pose, orbit.distance))
+        self._lens = LensRig(node, context, fitted)
         vectors = {name: getattr(node, name) for name in ("position", "look_at", "direction", "up")}
         self._written = {
             name: (value, 3 if name in vectors else 1)
