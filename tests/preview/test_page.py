@@ -3,8 +3,9 @@
 import base64
 import math
 import shlex
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -315,3 +316,15 @@ def test_requests_never_queue_up_while_dragging(show, served):
         }"""
     )
     assert numbers in ([1, 2, 3], [1, 2])  # the first move, the last unless the rest is due, and the rest
+
+
+def test_a_tab_outlives_its_server_and_keeps_its_time(chromium, run):
+    save("scene.yaml", SCENE)
+    with closing(chromium.new_page()) as page:
+        with serving("scene.yaml") as first:
+            page.goto(first.address)
+            page.get_by_title("Key at frame 15").click()
+        assert page.inner_text("#status.offline") == "Disconnected"
+        save("scene.yaml", edited := SCENE.replace("radius: 0.3", "radius: 0.6"))
+        with serving("scene.yaml", "--port", str(urlsplit(first.address).port)):
+            assert (shown(page) == rendered(15, edited)).all()
