@@ -18,7 +18,7 @@ from render3d.jit.lanes import (
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 from render3d.raster.depth.shade.rows import COLOR, NEARNESS, NORMAL, load_vector
-from render3d.shading.vectors import dot, subtracted
+from render3d.shading.vectors import Vector, added, dot, scaled, splat, subtracted
 
 _TURN = 0.02  # radians between two normals
 _TINT = 0.002  # between two linear colours
@@ -34,14 +34,13 @@ def merge_fragments(job: Job, tile: Tile, queue: Queue) -> None:
         store(repeats, at, np.where(queued & _is_like_previous(job, tile, queue, at), -1, 0))
     store(repeats, queue.count, ints(0))
     for at in range(0, queue.count, LANES):
-        mask = ints(0)
-        for later in range(3, 0, -1):
-            mask = (mask | load(queue.mask, at + later)) & load(repeats, at + later)
+        mask, (x, y, nearness) = _joined(tile, queue, at)
+        store(tile.main, NEARNESS + at, nearness)
         firsts = mask_bits((load(repeats, at) == 0) & (ints(LANE_NUMBERS) + at < queue.count))
         picks = set_lanes(firsts)
-        store(queue.mask, kept, permuted(mask | load(queue.mask, at), picks))
-        store(queue.x, kept, permuted(load(queue.x, at), picks))
-        store(queue.y, kept, permuted(load(queue.y, at), picks))
+        store(queue.mask, kept, permuted(mask, picks))
+        store(queue.x, kept, permuted(x, picks))
+        store(queue.y, kept, permuted(y, picks))
         store(queue.surface, kept, permuted(load(queue.surface, at), picks))
         store(queue.target, kept, permuted(load(queue.target, at), picks))
         for row in range(0, LANES * STRIDE, STRIDE):
@@ -50,6 +49,32 @@ def merge_fragments(job: Job, tile: Tile, queue: Queue) -> None:
     queue.count = kept
     for row in range(0, LANES * STRIDE, STRIDE):
         store(tile.main, row + kept, floats(tile.main[row + kept - 1]))
+
+
+def _joined(tile: Tile, queue: Queue, at: int) -> tuple[Lanes, Vector]:
+    """The samples of eight fragments and of those that repeat them, and the mean place of those samples."""
+    mask, own, follows = load(queue.mask, at), _place(tile, queue, at), ints(-1)
+    shift = splat(floats(0))
+    for later in range(at + 1, at + 4):
+        follows &= load(tile.taps, later)
+        more = load(queue.mask, later) & follows
+        step = scaled(subtracted(_place(tile, queue, later), own), _sample_count(more))
+        shift = added(shift, (_only(follows, step[0]), _only(follows, step[1]), _only(follows, step[2])))
+        mask |= more
+    return mask, added(own, scaled(shift, 1 / np.maximum(_sample_count(mask), 1)))
+
+
+def _only(follows: Lanes, values: Lanes) -> Lanes:
+    """Past the queue's end they may be NaN, which a weight of 0 would keep."""
+    return np.where(follows != 0, values, 0)
+
+
+def _place(tile: Tile, queue: Queue, at: int) -> Vector:
+    return load(queue.x, at), load(queue.y, at), load(tile.main, NEARNESS + at)
+
+
+def _sample_count(mask: Lanes) -> Lanes:
+    return floats(mask - (mask >> 1) - (mask >> 2) - (mask >> 3))
 
 
 def _is_like_previous(job: Job, tile: Tile, queue: Queue, at: int) -> Lanes:
