@@ -48,6 +48,7 @@ class OccluderSet:
     radius: float
     area: float  # a rough estimate
     holds_floor: bool
+    anchor: Floats  # (3,): of its voxels and texels. A lone object takes them along, so none crawl.
 
 
 @frozen(eq=False)
@@ -171,6 +172,9 @@ def _gathered(
             parts.append(OccluderBatch(batch.meshes, batch.part[rows], batch.matrix[rows], opacity, radius))
     centers, halves, radii = bounds.center[chosen], bounds.half_size[chosen], bounds.radius[chosen]
     center = ((centers - radii[:, None]).min(axis=0) + (centers + radii[:, None]).max(axis=0)) / 2
+    is_lone = np.ptp(bounds.order[chosen]) == 0
+    # The first of equal parts, however their sizes round.
+    largest = np.argmax(radii >= radii.max() * 0.999)
     return OccluderSet(
         parts,
         (centers - halves).min(axis=0),
@@ -179,4 +183,5 @@ def _gathered(
         float((length(centers - center) + radii).max()),
         float(4 * (radii * radii).sum()),
         floor_row >= 0 and bool(chosen[floor_row]),
+        np.concatenate([each.matrix[:, :, 3] for each in parts])[largest] if is_lone else np.zeros(3),
     )

@@ -14,7 +14,7 @@ from render3d.raster.depth.records.tile import PROBES, Probes
 from render3d.shading.vectors import saturate
 
 _AT_ONCE = 160  # probes
-_GENTLE = 0.14  # the most that the visibility may change over two cells for the grid to do
+_BEND, _FALL = 0.08, 0.14  # the most that the grid can follow: of what a blur changes, and over two cells
 _STREAK = 0.18  # a detail that is taken for a real edge in full light
 
 
@@ -78,7 +78,7 @@ def smooth_floor_grid(grid: FloorGrid, smoothing: Smoothing) -> None:
                 store(planes, at, _shrunk(load(planes, at), change))
         step *= 2
     for at in range(size, 2 * size, LANES):
-        store(planes, 4 * size + at, load(planes, at) - load(planes, 4 * size + at))
+        store(planes, 4 * size + at, np.minimum(load(planes, at) - load(planes, 4 * size + at), 0))
     _mark_steep(grid)
 
 
@@ -86,14 +86,20 @@ def _mark_steep(grid: FloorGrid) -> None:
     """Fills the fifth plane with how much a fragment needs a test of its own, as at a box's foot."""
     planes, size = grid.visibility, grid.rows * grid.columns
     for at in range(size, 2 * size, LANES):
-        across = np.abs(load(planes, at + 1) - load(planes, at - 1))
-        down = np.abs(load(planes, at + grid.columns) - load(planes, at - grid.columns))
         # At the grid's sides, the neighbours are those of another row or plane.
-        column = ints(LANE_NUMBERS) + at % grid.columns
-        across = np.where((column > 0) & (column < grid.columns - 1), across, 0)
-        if at < size + grid.columns or at >= 2 * size - grid.columns:
-            down = floats(0)
-        store(planes, 3 * size + at, saturate((np.maximum(across, down) - _GENTLE) * (1 / _GENTLE)))
+        column, need = ints(LANE_NUMBERS) + at % grid.columns, floats(0)
+        inside = (column > 0) & (column < grid.columns - 1)
+        down = grid.columns if size + grid.columns <= at < 2 * size - grid.columns else 0
+        for step in (1, down - 1, down + 1):
+            need = np.maximum(need, _steepness(planes, at, step))
+        store(planes, 3 * size + at, np.maximum(np.where(inside, need, 0), _steepness(planes, at, down)))
+
+
+def _steepness(visibility: Lanes, at: int, offset: int) -> Lanes:
+    """A sharp bend, or a fall to the dark under an object. An even slope is smoother when interpolated."""
+    before, after = load(visibility, at - offset), load(visibility, at + offset)
+    fall = (np.abs(before - after) - 3 * np.minimum(before, after)) * (1 / _FALL)
+    return saturate(np.maximum(np.abs(_blurring(visibility, at, offset)) * (1 / _BEND), fall) - 1)
 
 
 def _blurring(values: Lanes, at: int, offset: int) -> Lanes:

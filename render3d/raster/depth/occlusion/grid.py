@@ -47,6 +47,7 @@ from render3d.shading.vectors import Vector, dot, saturate, unit_vector
 _STEP = 1 << GRID_BITS
 # Rows of Tile.grid: nearness; the normal in 10 bits a component; and the four visibilities in 15 bits each.
 _NEARNESS, _NORMAL, _RED_GREEN, _BLUE_SPECULAR = (row * PROBES for row in range(4))
+_STEEPNESS, _KEPT = SPARE, SPARE + STRIDE  # rows of Tile.shading; the share of the light that smoothing left
 _BAND = 3  # rows of the grid
 _ONE = 2**15 - 1
 _LEAST_WEIGHT = 0.04
@@ -198,39 +199,40 @@ def _read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
             continue
         across, down = (x + tile.left) / grid.spacing, (y + tile.top) / grid.spacing
         column, row = ints(across), ints(down)
-        right, lower, point = across - floats(column), down - floats(row), row * grid.columns + column
-        close = _are_close(point)
-        for plane in range(5):
-            a, b = _pairs(grid.visibility, plane * grid.rows * grid.columns, point, close)
-            c, d = _pairs(grid.visibility, (plane * grid.rows + 1) * grid.columns, point, close)
-            above, below = a + (b - a) * right, c + (d - c) * right
-            store(
-                tile.shading,
-                (VISIBILITY + plane * STRIDE if plane < 4 else SPARE) + at,
-                above + (below - above) * lower,
-            )
-        steep = on_floor & mask_bits(load(tile.shading, SPARE + at) > 0) & _queued(queue, at)
+        point = row * grid.columns + column
+        cell = point, across - floats(column), down - floats(row), _are_close(point)
+        for plane in range(4):
+            store(tile.shading, VISIBILITY + plane * STRIDE + at, _on_floor_grid(grid, plane, cell))
+        store(tile.shading, _STEEPNESS + at, _on_floor_grid(grid, 4, cell))
+        steep = on_floor & mask_bits(load(tile.shading, _STEEPNESS + at) > 0) & _queued(queue, at)
         if steep:
+            # As a ratio, in which the black points under an object count for nothing.
+            smoothed = load(tile.shading, VISIBILITY + STRIDE + at) + 1e-6
+            store(tile.shading, _KEPT + at, smoothed / (smoothed - _on_floor_grid(grid, 5, cell)))
             _add_probes(tile, steep, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
     _test_probes(job, probes)
-    _blend_own_tests(grid, tile)
+    _blend_own_tests(tile)
     return everywhere == ALL
 
 
-def _blend_own_tests(grid: FloorGrid, tile: Tile) -> None:
+def _on_floor_grid(grid: FloorGrid, plane: int, cell: tuple[Lanes, Lanes, Lanes, bool]) -> Lanes:
+    point, right, lower, close = cell
+    a, b = _pairs(grid.visibility, plane * grid.rows * grid.columns, point, close)
+    c, d = _pairs(grid.visibility, (plane * grid.rows + 1) * grid.columns, point, close)
+    above, below = a + (b - a) * right, c + (d - c) * right
+    value: Lanes = above + (below - above) * lower
+    return value
+
+
+def _blend_own_tests(tile: Tile) -> None:
     """Where the floor's grid is steep. They are darkened as smoothing darkened the grid, to leave no seam."""
-    probes = tile.probes
+    probes, rows = tile.probes, tile.shading
     for index in range(probes.count):
-        column, row = (
-            int(probes.place[index] / grid.spacing + 0.5),
-            int(probes.place[PROBES + index] / grid.spacing + 0.5),
-        )
-        darkening = min(grid.visibility[(5 * grid.rows + row) * grid.columns + column], 0)
-        share = tile.shading[SPARE + probes.target[index]]
+        fragment = probes.target[index]
         for plane in range(4):
-            at = VISIBILITY + plane * STRIDE + probes.target[index]
-            own = max(probes.visibility[plane * PROBES + index] + darkening, 0)
-            tile.shading[at] += (own - tile.shading[at]) * share
+            at = VISIBILITY + plane * STRIDE + fragment
+            own = probes.visibility[plane * PROBES + index] * rows[_KEPT + fragment]
+            rows[at] += (own - rows[at]) * rows[_STEEPNESS + fragment]
 
 
 def _queued(queue: Queue, at: int) -> int:

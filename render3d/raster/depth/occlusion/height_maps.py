@@ -52,17 +52,18 @@ def build_height_maps(
     wanted = max(2 * occluders.radius / (resolution * TEXEL), math.sqrt(occluders.area / _MOST_AREA))
     mantissa, exponent = math.frexp(wanted)
     voxel = math.ldexp(math.ceil(mantissa * 16) / 16, exponent)
-    corner = np.floor(occluders.low / voxel) - 0.5
-    sides = np.clip(occluders.high / voxel - corner + 1, 1, 2 * resolution).astype(np.int32)
-    points = _voxel_points(occluders, corner * voxel, voxel, sides, scratch)
-    maps = _lay_out(directions, corner, sides, occluders.center / voxel - corner, occluders.radius / voxel)
+    corner = np.floor((occluders.low - occluders.anchor) / voxel) - 0.5
+    origin = corner * voxel + occluders.anchor
+    sides = np.clip((occluders.high - origin) / voxel + 1, 1, 2 * resolution).astype(np.int32)
+    points = _voxel_points(occluders, origin, voxel, sides, scratch)
+    maps = _lay_out(directions, corner, sides, (occluders.center - origin) / voxel, occluders.radius / voxel)
     heights = np.zeros(int((maps["width"] * maps["height"]).sum()), np.uint8)
     jobs = [
         SplatJob.row({"points": points, "maps": some, "heights": heights})
         for some in np.array_split(maps, threads)
     ]
     in_parallel(lambda job: run(splat_voxels, job), jobs)
-    return HeightMaps(maps, heights, corner * voxel, voxel, _height_scale(occluders.radius / voxel))
+    return HeightMaps(maps, heights, origin, voxel, _height_scale(occluders.radius / voxel))
 
 
 def _voxel_points(

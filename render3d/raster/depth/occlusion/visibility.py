@@ -17,6 +17,7 @@ from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scal
 
 _LIFT = 1.2 * TEXEL  # voxels along the normal, so that a surface's own points never shade it
 _BIAS = 1.8 * TEXEL  # voxels along the direction, or the foot of a wall would shade itself from all sides
+_FLOOR_BIAS = 0.6  # of that; with less, a ragged dark line runs along whatever stands on the floor
 _CORNERS = (0, 2, 5, 7)  # lanes whose cache lines hold most of the others' texels too
 _GRAZING = 0.1  # lower directions bring a hundredth of the light, and the maps resolve them worst
 
@@ -89,16 +90,18 @@ def _weigh(occlusion: Occlusion, probes: Probes, count: int, reflection: Vector)
 
 
 def _lifted(occluders: OccluderMaps, position: Vector, normal: Vector) -> tuple[Vector, Lanes]:
-    """In voxels, and its bias in heights. The floor needs neither, and keeps tight contact shadows."""
+    """In voxels, and its bias in heights. The floor needs no lift, and keeps tight contact shadows."""
     m, floor = occluders.transform, occluders.floor
     point = (
         dot(position, (m[0], m[1], m[2])) + m[3],
         dot(position, (m[4], m[5], m[6])) + m[7],
         dot(position, (m[8], m[9], m[10])) + m[11],
     )
-    above_floor = np.abs(dot(point, (floor[0], floor[1], floor[2])) + floor[3])
-    share = saturate(above_floor * 2)
-    return added(point, scaled(normal, share * _LIFT)), share * (_BIAS * occluders.height_scale) + 0.5
+    up = floor[0], floor[1], floor[2]
+    share = saturate(2 * (np.abs(dot(point, up) + floor[3]) + 1 - np.abs(dot(normal, up))))
+    return added(point, scaled(normal, share * _LIFT)), np.maximum(share, _FLOOR_BIAS) * (
+        _BIAS * occluders.height_scale
+    ) + 0.5
 
 
 def _list_crossing(occluders: OccluderMaps, probes: Probes, facing: int, point: Vector, bias: Lanes) -> int:

@@ -63,7 +63,7 @@ class Lookup(Record):
 
 
 class FloorGrid(Record):
-    # (6, rows, columns): four visibilities, their steepness, and what smoothing added. Empty without a floor.
+    # (6, rows, columns): four visibilities, their steepness, and what smoothing took. Empty without a floor.
     visibility: Lanes = pointer(np.float32)
     rows: int
     columns: int  # whole lanes

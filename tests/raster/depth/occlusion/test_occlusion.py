@@ -168,3 +168,24 @@ def test_the_rasterizers_agree_on_a_matte_surface_under_a_panorama():
     }
     depth, pillow = (render3d.render_frame(source | {"raster": each})[16, 16] for each in ("depth", "pillow"))
     assert_near(depth, pillow, 2)
+
+
+def test_the_shadow_along_a_box_has_no_beads():
+    """Its foot rises by a pixel in eight, so pixels that far apart lie alike."""
+    camera = {"position": [0, 2, 3], "look_at": [0, 0, 0.5], "ortho": 1.5}
+    turn = np.degrees(np.arctan(1 / 8 / np.sin(np.arctan2(2, 2.5))))
+    box = {"type": "box", "size": [3, 1, 1], "position": [0, 0.5, 0], "rotation": [0, turn, 0]}
+    scene = {"size": [400, 300], "camera": camera, "objects": [box], "ground": True, "background": "white"}
+    frame = draw(scene, WHITE_SKY)
+    steps = np.arange(25)
+    foot = np.flatnonzero(frame[:, 100, 0] != frame[:, 100, 2])[-1]
+    lines = np.array([frame[foot + gap - steps, 100 + 8 * steps, 1] for gap in range(1, 9)])
+    assert np.abs(np.diff(lines, 2)).max() <= 8 and lines.std(axis=1).max() < 2.4
+
+
+def test_the_shadow_of_a_sliding_object_does_not_shimmer():
+    ball = {"type": "sphere", "position": [{"from": 0, "to": 0.05}, 0.5, 0]}
+    source = seen(ball, ground=True, background="white", duration=1)
+    frames = np.array([draw(source, WHITE_SKY, time=time) for time in np.arange(8) / 8])
+    ground = (frames[..., 0] == frames[..., 2]).all(axis=0)
+    assert np.abs(np.diff(frames[..., 1], 2, axis=0))[:, ground].max() <= 3  # rounding gives 2
