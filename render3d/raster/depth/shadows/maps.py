@@ -29,7 +29,7 @@ from render3d.raster.depth.stages import load_alpha_stages
 _KERNEL_RADIUS = 1.28  # of a biweight kernel whose edge is as wide as that of a disc of radius 1
 _WIDEST_STRETCH = 1.6  # of a round light in a perspective map, at the side of a face
 # In texels:
-_LEAST_RADIUS = 2.0
+_LEAST_RADIUS = 2.7  # less would let the texels show as a sawtooth
 _LEAST_DITHERED_RADIUS = 3.5  # less would let the pattern show
 _MOST_RADIUS = 400.0  # what the pyramid's last level holds
 

@@ -51,7 +51,7 @@ def share_of_disc(offset):
 def test_a_suns_penumbra_is_its_disc_behind_an_edge(size, height):
     left = light_left([GROUND, roof(-4, height)], sun(size=size))
     assert_near(left, share_of_disc(X / (height * np.tan(np.radians(size / 2)))), 0.05)
-    assert (np.diff(left, axis=1) > -0.006).all()
+    assert (np.diff(left, axis=1) > -0.01).all()  # a level of dither
 
 
 @pytest.mark.parametrize("kind", ["point", "spot"])
@@ -117,7 +117,7 @@ def test_a_huge_wall_has_no_stripes_under_a_grazing_sun(grazing):
     eye = Eye((2, 3, 7), focal_length=200, size=(240, 160))
     left = light_left(objects, sun((1, -0.5, -grazing), intensity=0.5 / grazing), eye)
     on_wall = eye.hits((0, 0, 1), -1)[0][..., 1] > 0.1
-    assert_near(left[on_wall], 1, 0.01)
+    assert_near(left[on_wall], 1, 0.013)  # a level of dither
 
 
 def test_a_moving_shadow_keeps_its_shape():
@@ -211,3 +211,12 @@ def test_a_map_is_kept_only_while_it_would_come_out_the_same(monkeypatch):
     in_a_run = [frame(time, kept) for time in times]
     assert len(drawn) == 2
     assert np.array_equal(in_a_run, [frame(time, Scratch()) for time in times])
+
+
+def test_a_shadow_much_nearer_than_the_subject_has_a_straight_edge():
+    eye = Eye((0, 1, 0), (0, 0, -1), focal_length=240, size=(SIDE, SIDE))
+    wide = {"type": "group", "rotation": [0, 16, 0], "children": [roof(-20, 3, size=(40, 60))]}
+    subject = {"type": "box", "size": 3, "position": [2, 1.5, -12]}
+    edge, rows = light_left([GROUND, wide, subject], sun(), eye)[100:].sum(axis=1), np.arange(SIDE - 100)
+    wiggle = edge - np.polyval(np.polyfit(rows, edge, 1), rows)
+    assert np.ptp(edge) > 20 and wiggle.std() < 0.5  # pixels; a texel is 5 there
