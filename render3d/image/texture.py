@@ -29,9 +29,18 @@ class Texture:
     @cached_property
     def mean_color(self) -> Floats:
         """Linear RGB and alpha, from a few thousand of its pixels."""
-        rows, columns = (-(-side // 61) | 1 for side in self.pixels.shape[:2])
-        mean: Floats = linear_rgba(self.pixels[::rows, ::columns].reshape(-1, 4) / 255).mean(axis=0)
+        mean: Floats = linear_rgba(self._some_values()).mean(axis=0)
         return mean
+
+    @cached_property
+    def mean_values(self) -> Floats:
+        """Likewise of a map that holds numbers, not colours."""
+        mean: Floats = self._some_values().mean(axis=0)
+        return mean
+
+    def _some_values(self) -> Floats:
+        rows, columns = (-(-side // 61) | 1 for side in self.pixels.shape[:2])
+        return self.pixels[::rows, ::columns].reshape(-1, 4) / 255
 
     @cached_property
     def opaque(self) -> bool:

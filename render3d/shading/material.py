@@ -162,14 +162,14 @@ class Material:
 
     @property
     def clearness(self) -> float:
-        """The share of light that it transmits into its shadow if it is white. A map counts as half dark."""
+        """The share of light that it transmits into its shadow if it is white."""
         pbr, share = self.pbr, 0.0
         if pbr is None:
             return share
-        for layer in (pbr.transmission, pbr.diffuse_transmission):
+        for layer, channel in ((pbr.transmission, 0), (pbr.diffuse_transmission, 3)):
             if layer is not None:
-                share += (1 - share) * layer.factor * (0.5 if layer.map else 1)
-        return _CLEAREST * share * (1 - pbr.metallic * (0.5 if pbr.metallic_roughness_map else 1))
+                share += (1 - share) * layer.factor * _mean(layer.map, channel)
+        return share and _CLEAREST * share * (1 - pbr.metallic * _mean(pbr.metallic_roughness_map, 2))
 
     @cached_property
     def maps(self) -> dict[str, TextureMap]:
@@ -187,6 +187,10 @@ class Material:
         return bool(
             pbr and (pbr.normal_map or pbr.anisotropy or (pbr.clearcoat and pbr.clearcoat.normal_map))
         )
+
+
+def _mean(image: TextureMap | None, channel: int) -> float:
+    return float(image.texture.mean_values[channel]) if image else 1.0
 
 
 def _maps_in(part: Any, prefix: str) -> Iterator[tuple[str, TextureMap]]:

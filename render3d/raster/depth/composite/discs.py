@@ -79,9 +79,9 @@ def cover_discs(job: Job, tile: Tile) -> None:
                 if tile.only_discs:
                     _add_to_front_layer(tile, pixel, faded(color, coverage))
                     continue
-                # A frame's planes see only what is in layers.
+                # Only what is in layers reaches a frame's planes, or is kept out of a backdrop.
                 in_front = depth - DEPTH_TIE > (
-                    ints(NEAREST_DEPTH) if job.has_planes else load(tile.nearest, pixel)
+                    ints(NEAREST_DEPTH) if job.has_planes or tile.peeled else load(tile.nearest, pixel)
                 )
                 _add_to_front_layer(tile, pixel, faded(color, np.where(in_front, coverage, 0)))
                 coverage = np.where(in_front, 0, coverage)

@@ -26,6 +26,9 @@ from render3d.shading.vectors import saturate
 _PIXEL_CENTERS = (0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5)
 _TILE_RADIUS = math.sqrt(TILE_WIDTH**2 + TILE_HEIGHT**2) / 2
 _LIFT = 0.75  # pixels toward the eye for each pixel from a stroke's middle, to clear curved surfaces
+_ON_GLASS = (
+    12  # times that: a stroke so close behind glass may lie on a slanted face of it, not in its backdrop
+)
 
 
 def _rim(stroke: Stroke) -> float:
@@ -94,11 +97,15 @@ def _cover_cell(job: Job, tile: Tile, stroke: Stroke, rank: int, column: int, ro
         wanted &= distance < nearest_point(job.strokes[stroke.previous], x, y)[0]
     if stroke.next >= 0:
         wanted &= distance <= nearest_point(job.strokes[stroke.next], x, y)[0]
+    lift = (distance + 0.5) * (_LIFT * job.lens[0].pixel_size)
+    if job.lens[0].perspective:
+        lift *= nearness
+    cell = (row - tile.top) * ROW_SAMPLES + (column - tile.left) * 4
+    if tile.peeled:
+        wanted &= float_bits(nearness + lift * _ON_GLASS) < load(tile.glass_depth, cell)
     if not mask_bits(wanted):
         return
-    lift = (distance + 0.5) * (_LIFT * job.lens[0].pixel_size)
-    lifted = nearness + (lift * nearness if job.lens[0].perspective else lift)
-    cell = (row - tile.top) * ROW_SAMPLES + (column - tile.left) * 4
+    lifted = nearness + lift
     depth = float_bits(lifted)
     mask = unhidden(job, tile, cell, wanted, depth, rank)
     if mask != mask_bits(wanted):

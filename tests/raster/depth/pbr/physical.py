@@ -42,7 +42,7 @@ def draw(source, panorama=None, order=0, time=0.0, **material):
             materials=[*batch.materials, *(replace(each, **material) for each in batch.materials)],
             material=batch.material + len(batch.materials) * (batch.order == order),
         )
-        if material
+        if material and hasattr(batch, "materials")
         else batch
         for batch in snapshot.primitives
     ]

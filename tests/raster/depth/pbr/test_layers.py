@@ -1,5 +1,7 @@
 """glTF's material extensions, against the laws that they follow."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from render3d.shading.material import (
     Clearcoat,
     DiffuseTransmission,
     Iridescence,
+    Material,
     Pbr,
     Sheen,
     Specular,
@@ -17,7 +20,19 @@ from render3d.shading.material import (
     Volume,
 )
 from tests.raster.depth.pbr.physical import draw, one_texel, sky
-from tests.raster.drawing import assert_near, centroid, css, decode, encode, mesh, rectangle, scene, unlit
+from tests.raster.drawing import (
+    assert_near,
+    centroid,
+    css,
+    decode,
+    discs,
+    encode,
+    line,
+    mesh,
+    rectangle,
+    scene,
+    unlit,
+)
 
 WHITE_SKY, HALF_SKY = sky(lambda toward: 1), sky(lambda toward: 0.5)
 GLASS = Transmission(1.0)
@@ -244,3 +259,34 @@ def test_glass_does_not_jump_as_it_gains_a_thickness():
     )
     assert_near(thicker, thin, 2)
     assert np.abs(solid - thin).max() > 50
+
+
+def test_specular_glossiness_dims_the_diffuse_colour_by_the_strongest_specular():
+    glossy = Pbr(specular_glossiness=SpecularGlossiness((1, 0.5, 0.25), 1.0, one_texel(188, 188, 188, 255)))
+    specular = decode(188) * np.array([1, 0.5, 0.25])
+    expected = decode(np.array([64, 128, 255])) * (1 - specular.max()) + specular
+    assert_near(draw(scene([pane("#4080ff")]), WHITE_SKY, pbr=glossy)[16, 16, :3], encode(expected))
+
+
+def test_a_film_on_half_metal_is_the_mean_of_those_on_metal_and_on_a_dielectric():
+    film = Iridescence(1.0, 1.67, (0, 400))
+    dielectric, half, metal = (
+        decode(draw(scene([pane("#c0c0c0")]), HALF_SKY, pbr=Pbr(each, 0, iridescence=film))[16, 16, :3])
+        for each in (0, 0.5, 1)
+    )
+    assert_near(half, (dielectric + metal) / 2, 0.005)
+
+
+@pytest.mark.parametrize(("metal", "transmission"), [(0, 255), (255, 255), (51, 102)])
+def test_a_map_decides_how_much_light_glass_lets_into_its_shadow(metal, transmission):
+    maps = {"metallic_roughness_map": one_texel(0, 0, metal, 255)}
+    mapped = Pbr(1, transmission=Transmission(1.0, map=one_texel(transmission, 0, 0, 255)), **maps)
+    plain = Pbr(metal / 255, transmission=Transmission(transmission / 255))
+    assert Material(pbr=mapped).clearness == pytest.approx(Material(pbr=plain).clearness)
+
+
+@pytest.mark.parametrize("thing", [line([[16, 0, 30], [16, -32, 30]], 2), discs([[16, -16, 30]], 3)])
+@pytest.mark.parametrize("pbr", [Pbr(roughness=0, volume=Volume(20)), Pbr(roughness=0.6)])
+def test_lines_and_discs_in_front_of_glass_do_not_show_in_it(thing, pbr):
+    glass = draw(scene([pane(rotation=[0, 30, 0]), thing], lights=[]), pbr=replace(pbr, transmission=GLASS))
+    assert_near(glass[..., :3], draw(scene([thing], lights=[]))[..., :3], 0)
