@@ -63,6 +63,7 @@ KERNELS = {
     "reduce_rows": "image.mipmaps",
     "draw_backdrop": "world.environment.backdrop",
     "fade_reflection": "post.reflection",
+    "smear_frame": "post.motion.smear",
     "fade_trail": "post.trails.afterimage",
     "spread_layer": "post.defocus.layers",
     "finish_layers": "post.defocus.layers",

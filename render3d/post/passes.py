@@ -24,7 +24,14 @@ def post_passes(scene: Scene) -> Iterator[PostPass]:
     if scene.motion_blurred:
         from render3d.post.motion.blur import blur_motion
 
-        yield partial(blur_motion, duration=scene.time_of(scene.frame_count), loop=scene.loop)
+        yield partial(
+            blur_motion,
+            duration=scene.time_of(scene.frame_count),
+            loop=scene.loop,
+            # A picture must stay sharp where it shows through fog or a shadow.
+            may_smear=scene.raster == "depth" and not scene.shows_picture,
+            far_background=scene.shows_environment,
+        )
     if scene.graph.hierarchy.can_fade:
         from render3d.post.fading import fade_groups
 

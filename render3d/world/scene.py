@@ -46,6 +46,7 @@ class Scene:
         self.loop: bool = root.loop
         self.trails: float | None = root.trails if self.frame_count > 1 else None  # half-life in seconds
         self.motion_blurred: bool = root.motion_blur != 0 and self.frame_count > 1
+        self.shows_picture: bool = getattr(root.background, "image", None) is not None
         self.shows_environment: bool = getattr(root.background, "environment", None) is not None
         self.foggy: bool = root.fog is not None
 

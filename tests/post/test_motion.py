@@ -82,6 +82,36 @@ def test_a_moving_camera_blurs_a_wall_whose_corners_are_out_of_sight(tmp_path):
     )  # one moment in sixteen may fall on either side of an edge
 
 
+def passing(objects, **keys):
+    """The camera moves right, so that what is 100 units away travels 40 pixels in the frame."""
+    camera = Eye((0, 0, 100), focal_length=100, size=(120, 16)).keys
+    camera |= {"position": [{"from": -200, "to": 200}, 0, 100], "direction": [0, 0, -1]}
+    del camera["look_at"]
+    return film(objects, camera=camera, **keys)
+
+
+def post(width, material, x=0, z=0):
+    return {"type": "plane", "size": [width, 200], "position": [x, 0, z], "material": material}
+
+
+@pytest.mark.parametrize("background", ["black", "transparent"])
+def test_a_moving_camera_needs_few_drawings_for_a_smooth_streak(draws, background):
+    frame = passing([post(8, unlit())], background=background)
+    assert_near(frame[8, :, 0 if background == "black" else 3], 255 * streak(40, 80), 3)
+    assert len(draws) <= 8
+
+
+def test_a_thin_lamp_that_the_camera_passes_leaves_no_ghosts():
+    row = passing([post(1, lamp(9))], **DARK)[8, :, 0]
+    assert np.ptp(row[45:75]) <= 6 and decode(row).sum() == pytest.approx(9, rel=0.08)
+
+
+def test_what_is_far_or_keeps_pace_stays_sharp_beside_what_the_camera_passes():
+    far = post(4e3, unlit("red"), 2.7e4, 100 - 1e5) | {"size": [4e3, 1e5]}
+    for other in far, post(4, unlit("red"), {"from": -173, "to": 227}):
+        assert passing([post(2, unlit("blue")), other])[8, 84:90, 0].tolist() == [0, 255, 255, 255, 255, 0]
+
+
 def test_a_whole_turn_in_a_frame_is_blurred():
     blade = rectangle(54, 7, 12, 2, unlit(), rotation=[0, 0, {"expr": "3600 * t"}])
     frame = film([blade])[..., 0]

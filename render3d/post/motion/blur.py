@@ -1,27 +1,38 @@
-"""The post pass for motion blur: the mean of the scene at moments so close that no steps show."""
+"""The post pass for motion blur: the mean of the scene at moments so close that no steps show.
+
+Where it is the camera that moves fast, fewer moments do, since each is smeared up to the next.
+"""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 from render3d.image.frame import Frame, Plane
 from render3d.image.packing import packed_bytes, straightened
+from render3d.jit.lanes import LANES
 from render3d.numeric.arrays import Floats
+from render3d.pipeline.triangles import varies_in_alpha
 from render3d.post.glow import padded, with_glow
 from render3d.post.motion.travel import screen_travel
 from render3d.post.request import Draw, FrameRequest
-from render3d.primitives import Instances
+from render3d.primitives import Discs, Instances, Primitives
 from render3d.snapshot import Snapshot
 from render3d.world.shutter import Shutter
 
 MOST_MOMENTS = 256  # each then adds at most a level, and their sums fit 16 bits
+_FEWEST_SMEARED = 4  # moments; up to these, smearing saves too little
+_FARTHEST_SMEARED = 1024  # pixels of travel that still add moments: 32 of them
 _STILL = 0.5  # pixels of travel
 _SHORTEST = 1e-9  # of the duration; below it, the moments cannot be told apart
 
 
-def blur_motion(request: FrameRequest, draw: Draw, duration: float, loop: bool) -> Frame:
+def blur_motion(
+    request: FrameRequest, draw: Draw, duration: float, loop: bool, may_smear: bool, far_background: bool
+) -> Frame:
     if request.snapshot.motion_blur <= _SHORTEST * duration:
         return draw(request)
     shutter = Shutter(request.time, request.snapshot.motion_blur, duration, loop)
@@ -29,21 +40,66 @@ def blur_motion(request: FrameRequest, draw: Draw, duration: float, loop: bool) 
     def snapshot_at(share: float) -> Snapshot:
         return request.snapshot_at(shutter.start + share * (shutter.end - shutter.start), shutter=shutter)
 
-    travel = screen_travel(snapshot_at)
+    probe_at = cache(snapshot_at)
+    travel = screen_travel(probe_at)
     if travel < _STILL:
         return draw(request)
-    # A pixel apart, and further in a streak so long that each moment is faint.
-    count = min(max(math.ceil(travel / (1 + travel / (2 * MOST_MOMENTS))), 2), MOST_MOMENTS)
+    count = all_moments = _moments(travel)
+    if may_smear and count > _FEWEST_SMEARED and _depth_tells_motion(request.snapshot):
+        camera, background = request.snapshot.camera, request.snapshot.background
+        own_travel = screen_travel(
+            lambda share: replace(probe_at(share), camera=camera, background=background)
+        )
+        count = min(max(_moments(own_travel), math.ceil(math.sqrt(min(travel, _FARTHEST_SMEARED)))), count)
+    probe_at.cache_clear()
     planes: frozenset[Plane] = (
         request.planes | {"overexposure"} if _is_lit(request.snapshot) else request.planes
     )
-    frames = (
-        draw(
-            replace(request, snapshot=snapshot_at((moment + 0.5) / count), planes=planes, premultiplied=True)
-        )
-        for moment in range(count)
-    )
+    each = replace(request, planes=planes, premultiplied=True)
+    snapshots = (snapshot_at((moment + 0.5) / count) for moment in range(count))
+    if count < all_moments:
+        frames = _smeared_frames(each, draw, snapshots, far_background)
+    else:
+        frames = (draw(replace(each, snapshot=snapshot)) for snapshot in snapshots)
     return _mean(frames, count, request.snapshot, draw(request) if request.straight else None)
+
+
+def _moments(travel: float) -> int:
+    """A pixel apart, and further in a streak so long that each moment is faint."""
+    return min(max(math.ceil(travel / (1 + travel / (2 * MOST_MOMENTS))), 2), MOST_MOMENTS)
+
+
+def _depth_tells_motion(snapshot: Snapshot) -> bool:
+    """Not so where a pixel shows things at two depths, as through glass or in the ground's mirror."""
+    mirrors = snapshot.ground is not None and snapshot.ground.reflection > 0
+    if snapshot.camera.orthographic or mirrors or snapshot.size[0] < LANES:
+        return False
+    return not any(map(_is_see_through, snapshot.primitives))
+
+
+def _is_see_through(batch: Primitives) -> bool:
+    if not isinstance(batch, Instances):
+        return isinstance(batch, Discs) and bool((batch.color[:, 3] <= 0.5).any())
+    if batch.materials[0].shadow_catcher:
+        return False
+    is_glass = np.array([bool(each.pbr and each.pbr.transmission) for each in batch.materials])[
+        batch.material
+    ]
+    return bool((is_glass | (batch.color[:, 3] < 1) | varies_in_alpha(batch, np.arange(len(is_glass)))).any())
+
+
+def _smeared_frames(
+    request: FrameRequest, draw: Draw, snapshots: Iterator[Snapshot], far_background: bool
+) -> Iterator[Frame]:
+    from render3d.post.motion.smear import smeared
+
+    def drawn(snapshot: Snapshot, neighbour: Snapshot) -> Frame:
+        frame = draw(replace(request, snapshot=snapshot, planes=request.planes | {"nearest"}))
+        return smeared(frame, snapshot, neighbour, far_background)
+
+    for earlier, later in pairwise(snapshots):
+        yield drawn(earlier, later)
+    yield drawn(later, earlier)
 
 
 def _is_lit(snapshot: Snapshot) -> bool:
