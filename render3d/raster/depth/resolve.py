@@ -4,8 +4,9 @@ import operator
 
 import numpy as np
 
+from render3d.image.dithering import dithered, is_gentle
 from render3d.image.packing import Color, faded, packed_bytes, straightened, unpacked
-from render3d.jit.lanes import LANES, Lanes, floats, load, store
+from render3d.jit.lanes import LANES, Lanes, floats, ints, load, store
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.tile import CLEAR, TILE_PIXELS, TILE_WIDTH, TILE_WIDTH_BITS, Tile
 from render3d.raster.depth.samples import combined, store_at_samples
@@ -64,7 +65,22 @@ def _finished(job: Job, tile: Tile, pixel: int, translucent: bool) -> Color:
         color = _under_front_layer(tile, pixel, color)
     if len(job.patterns) > 1:
         color = faded(_with_earlier_patterns(tile, pixel, color), floats(1 / len(job.patterns)))
-    return straightened(color) if job.straighten else color
+    if job.straighten:
+        color = straightened(color)
+    if translucent and is_gentle(_front_levels(tile, pixel), _front_levels(tile, pixel ^ TILE_WIDTH)[0]):
+        color = dithered(color, ints(pixel >> TILE_WIDTH_BITS), floats(1))
+    return color
+
+
+def _front_levels(tile: Tile, pixel: int) -> Lanes:
+    """The sum of the channels of what is translucent, as it would show over white."""
+    red, green, blue = (
+        load(tile.front_layer, pixel),
+        load(tile.front_layer, TILE_PIXELS + pixel),
+        load(tile.front_layer, 2 * TILE_PIXELS + pixel),
+    )
+    levels: Lanes = red + green + blue + load(tile.front_layer, CLEAR + pixel) * (3 * 255)
+    return levels
 
 
 def _mean(tile: Tile, pixel: int) -> Color:

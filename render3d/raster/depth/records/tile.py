@@ -106,6 +106,7 @@ class Surfaces(Record):
     # partly covers.
     traits: Lanes = inline(np.int32, SURFACES + 2 * LANES)
     opacity: Lanes = inline(np.float32, SURFACES + 2 * LANES)
+    dither: Lanes = inline(np.float32, SURFACES + 2 * LANES)  # 1 once a span of it has been dithered
     normal_variance: Lanes = inline(
         np.float32, SURFACES + 2 * LANES
     )  # within a pixel; only if it is physical

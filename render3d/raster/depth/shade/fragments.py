@@ -40,6 +40,7 @@ def shade_opaque(job: Job, tile: Tile) -> None:
     _set_up_visible_faces(job, tile, count)
     for at in range(spans):
         queue_span(job, tile, job.entry_surfaces[listed.face_id[at]], listed.place[at])
+    flush_queues(job, tile)  # the spans first, since they decide which faces are dithered
     store(listed.face_id, count, ints(listed.face_id[0]))
     for at in range(spans, count, LANES):
         surface, place = gather(job.entry_surfaces, load(listed.face_id, at)), load(listed.place, at)

@@ -1,6 +1,7 @@
 """Shades a queue of fragments, a stage at a time, and delivers their colours."""
 
 from render3d.image.color import to_srgb
+from render3d.image.dithering import dithered
 from render3d.image.packing import packed_bytes
 from render3d.jit.lanes import (
     LANES,
@@ -18,6 +19,7 @@ from render3d.raster.depth.records.materials import IGNORE_ALPHA, MASK_ALPHA, Pa
 from render3d.raster.depth.records.tile import MAIN, STRIDE, Queue, Tile
 from render3d.raster.depth.resolve import put_span
 from render3d.raster.depth.samples import lanes_of_mask, paired
+from render3d.raster.depth.shade.banding import dither_strength
 from render3d.raster.depth.shade.cutouts import cut_out
 from render3d.raster.depth.shade.interpolation import interpolate
 from render3d.raster.depth.shade.merging import merge_fragments
@@ -144,7 +146,11 @@ def _deliver_to_samples(job: Job, tile: Tile, queue: Queue, material: PackedMate
     for at in range(0, queue.count, LANES):
         red, green, blue = scaled(load_vector(tile.main, COLOR + at), 255)
         alpha = load(tile.shading, BEHIND_ALPHA + at) * 255 if material.has_transmission else floats(255)
-        colors = packed_bytes((red, green, blue, alpha))
+        colors = packed_bytes(
+            dithered(
+                (red, green, blue, alpha), ints(load(queue.y, at)), dither_strength(job, tile, queue, at)
+            )
+        )
         if queue.whole:
             put_span(job, tile, queue.target[at] >> 2, colors)
             continue

@@ -43,6 +43,7 @@ def _measure_faces(job: Job, tile: Tile, first: int) -> None:
         at_corners(job.nearness, corners),
     )
     _store_three(surfaces.corners, 0, corners)
+    store(surfaces.dither, first, floats(0))
     _store_three(surfaces.normal, 0, face_normal(job.lens[0], xs, ys, nearness))
 
     # Snapped corners keep the weights in range at each covered sample.

@@ -42,7 +42,9 @@ def expected(metallic, roughness, normal=(0, 0, 1)):
 @pytest.mark.parametrize("metallic", [0, 0.4, 1])
 @pytest.mark.parametrize("roughness", [0.2, 0.5, 1])
 def test_a_sun_follows_the_brdf(metallic, roughness):
-    assert_near(shade(wall(), pbr=Pbr(metallic, roughness)), expected(metallic, roughness))
+    assert_near(
+        shade(wall(), pbr=Pbr(metallic, roughness)), expected(metallic, roughness), 1.4
+    )  # with dither
 
 
 def test_shading_is_continuous_up_to_a_roughness_of_1():
@@ -85,7 +87,7 @@ def test_a_normal_map_tilts_toward_the_images_right_and_top(keys, right, up, str
     x, y, z = np.array([180, 160, 240]) / 127.5 - 1
     pbr = Pbr(normal_map=one_texel(180, 160, 240, 255), normal_scale=strength)
     normal = (*(strength * (x * np.array(right) + y * np.array(up))), z)
-    assert_near(shade(wall(**keys), pbr=pbr), expected(0, 1, normal))
+    assert_near(shade(wall(**keys), pbr=pbr), expected(0, 1, normal), 1.6)  # with dither
 
 
 def test_a_normal_map_on_constant_uvs_leaves_the_surface_lit():

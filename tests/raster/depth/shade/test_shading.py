@@ -135,3 +135,26 @@ def test_a_fold_within_a_pixel_shows_the_mean_of_its_sides(fold):
     ]
     sides = [encode(unit((1, 0, 0.3)) @ unit((slope, 0, 1))) for slope in (0, fold)]
     assert_near(row[3:6], [sides[0], np.mean(sides), sides[1]], 1.5)
+
+
+def lit_wall(*lights, **material):
+    camera = {"position": [0, 0, 20], "look_at": [0, 0, 0], "ortho": 1}
+    wall = {"type": "plane", "size": 2, "material": {"color": "#606060", **material}}
+    scene = {"size": [128, 128], "camera": camera, "lights": list(lights), "background": "black"}
+    return render3d.render_frame(scene | {"objects": [wall]})[..., 0].astype(float)
+
+
+@pytest.mark.parametrize("opacity", [1, 0.5])
+@pytest.mark.parametrize("position", [(3, 0, 6), (0, 3, 6)])
+def test_a_slow_gradient_of_light_has_no_bands(position, opacity):
+    frame = lit_wall({"type": "point", "position": position}, opacity=opacity)
+    x, y = (np.mgrid[:128, :128][::-1] + 0.5) / 128 - 0.5
+    cosine = position[2] / np.sqrt((x - position[0]) ** 2 + (y + position[1]) ** 2 + position[2] ** 2)
+    exact = (1.055 * (decode(0x60) * cosine) ** (1 / 2.4) - 0.055) * 255 * opacity
+    errors = (frame - exact).reshape(32, 4, 32, 4).mean(axis=(1, 3))
+    assert np.ptp(exact) > 1 and np.percentile(np.abs(errors), 99) < 0.2  # rounding alone leaves 0.5
+
+
+@pytest.mark.parametrize("opacity", [1, 0.5])
+def test_an_evenly_lit_face_has_one_colour(opacity):
+    assert np.ptp(lit_wall({"type": "sun", "direction": [1, 0, -1.1]}, opacity=opacity)) == 0
