@@ -17,6 +17,8 @@ def configure_process() -> None:
         return
     _configured = True
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on our cores
+    # Huge pages would make the peak of memory creep up in a long clip, as arrays land on new ones.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     gc.set_threshold(100_000)  # importing and loading make many lasting objects and few cycles
     # Pillow's size warning is covered by our own limit, and its others are about metadata.
     warnings.filterwarnings("ignore", module=r"PIL\.")

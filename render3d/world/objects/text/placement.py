@@ -38,6 +38,8 @@ class Placement:
         matrices, visible = self._node_set.matrices(state), self._node_set.visible(state)
         if camera is None:
             visible = visible & ~self.faces_camera
+            if not visible.any():
+                return
         elif len(labels := self._labels):
             scales, roll = axis_scales(matrices[labels]), state.values[self._roll[labels]]
             turned = facing(camera, matrices[labels, :, 3], scales, np.zeros(len(labels), bool), roll)

@@ -81,9 +81,8 @@ class Typesetter:
         self.in_world = np.repeat([node.overlay is None for node in node_set.nodes], node_set.counts)
 
     def settings(self, rows: Ints, values: Floats) -> Iterator[Setting]:
-        for row, (value, weight, width, size) in zip(
-            rows.tolist(), values[self._inputs[rows]].tolist(), strict=True
-        ):
+        columns = values[self._inputs[rows]].T.tolist()
+        for row, value, weight, width, size in zip(rows.tolist(), *columns, strict=True):
             node, fonts, number_format = self._rows[row]
             bounds = UNBOUNDED
             if node.max_width is not None or node.max_lines:
@@ -117,12 +116,15 @@ class Typesetter:
 
     def _glyphs(self, rows: Ints, values: Floats) -> Glyphs:
         stacks: dict[FontStack, int] = {}
-        counters: dict[FontStack, dict[int, Setting]] = {}  # those whose layout has zeros, by their places
-        layouts, numbers = [], []
+        counters: dict[FontStack, list[int]] = {}  # the places of those whose layout has zeros
+        # No container is kept for a row: many of them would set off the garbage collector again and again.
+        layouts, numbers, texts, shares_before = [], [], [], []
         for place, setting in enumerate(self.settings(rows, values)):
             fonts, text, align, tabular, bounds = setting
             if zeros := counter_layout(fonts, text, align, bounds) if tabular else None:
-                counters.setdefault(fonts, {})[place] = setting
+                counters.setdefault(fonts, []).append(place)
+            texts.append(text)
+            shares_before.append(SHARE_BEFORE[align])
             layouts.append(zeros or lay_out(*setting))
             numbers.append(stacks.setdefault(fonts, len(stacks)))
         counts = np.array([len(layout.glyphs) for layout in layouts], np.intp)
@@ -135,13 +137,11 @@ class Typesetter:
             np.concatenate([np.zeros((0, 4)), *(layout.boxes for layout in layouts)]),
             np.repeat([layout.scale for layout in layouts], counts),
         )
-        for fonts, settings in counters.items():
-            own = counts[list(settings)]
-            at = joined_ranges((np.cumsum(counts) - counts)[list(settings)], own)
+        for fonts, places in counters.items():
+            own = counts[places]
+            at = joined_ranges((np.cumsum(counts) - counts)[places], own)
             glyph, x = glyphs.glyph[at], glyphs.places[at, 0]
-            before = np.repeat([SHARE_BEFORE[each.align] for each in settings.values()], own)
-            put_digits(
-                fonts, "".join(each.text for each in settings.values()), glyph, x, glyphs.lines[at], before
-            )
+            before = np.repeat(np.take(shares_before, places), own)
+            put_digits(fonts, "".join(texts[place] for place in places), glyph, x, glyphs.lines[at], before)
             glyphs.glyph[at], glyphs.places[at, 0] = glyph, x
         return glyphs
