@@ -17,7 +17,7 @@ from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scal
 
 _LIFT = 1.2 * TEXEL  # voxels along the normal, so that a surface's own points never shade it
 _BIAS = 1.8 * TEXEL  # voxels along the direction, or the foot of a wall would shade itself from all sides
-_FLOOR_BIAS = 0.6  # of that; with less, a ragged dark line runs along whatever stands on the floor
+_FLOOR_BIAS = 0.35  # of that; less leaves a ragged line along a wall's foot, and more lets things float
 _CORNERS = (0, 2, 5, 7)  # lanes whose cache lines hold most of the others' texels too
 _GRAZING = 0.1  # lower directions bring a hundredth of the light, and the maps resolve them worst
 
