@@ -10,24 +10,27 @@ from render3d.jit.lanes import (
     LANE_NUMBERS,
     LANES,
     Lanes,
-    bit_count,
     call,
     float_bits,
     floats,
     from_bits,
     gather,
-    gather_pairs,
     ints,
     load,
     mask_bits,
-    permuted,
-    set_lanes,
     store,
     store_where,
 )
-from render3d.raster.depth.occlusion.floor import floor_nearness
+from render3d.raster.depth.occlusion.floor_lookup import floor_likeness, read_floor
+from render3d.raster.depth.occlusion.probes import (
+    add_probes,
+    are_close,
+    point_pairs,
+    queued_lanes,
+    run_probes,
+)
 from render3d.raster.depth.records.job import Job
-from render3d.raster.depth.records.occlusion import GRID_BITS, FloorGrid
+from render3d.raster.depth.records.occlusion import GRID_BITS
 from render3d.raster.depth.records.tile import (
     GRID_COLUMNS,
     GRID_POINTS,
@@ -36,18 +39,16 @@ from render3d.raster.depth.records.tile import (
     SAMPLE_GRID,
     STRIDE,
     TILE_WIDTH,
-    Probes,
     Queue,
     Tile,
 )
 from render3d.raster.depth.samples import lanes_of_mask
-from render3d.raster.depth.shade.rows import NEARNESS, NORMAL, SPARE, VISIBILITY, load_vector
+from render3d.raster.depth.shade.rows import NEARNESS, NORMAL, VISIBILITY, load_vector
 from render3d.shading.vectors import Vector, dot, saturate, unit_vector
 
 _STEP = 1 << GRID_BITS
 # Rows of Tile.grid: nearness; the normal in 10 bits a component; and the four visibilities in 15 bits each.
 _NEARNESS, _NORMAL, _RED_GREEN, _BLUE_SPECULAR = (row * PROBES for row in range(4))
-_STEEPNESS, _KEPT = SPARE, SPARE + STRIDE  # rows of Tile.shading; the share of the light that smoothing left
 _BAND = 3  # rows of the grid
 _ONE = 2**15 - 1
 _LEAST_WEIGHT = 0.04
@@ -86,9 +87,9 @@ def fill_visibility_grid(job: Job, tile: Tile, surface: int) -> None:
                 _plane_at(planes, corner + 3, across, down),
             )
         )
-        wanted &= (nearness > 0) & (_floor_likeness(job, tile, across, down, nearness, normal) < 1)
-        _add_probes(tile, mask_bits(wanted), row * GRID_COLUMNS + column, (across, down, nearness), normal)
-    _test_probes(job, probes)
+        wanted &= (nearness > 0) & (floor_likeness(job, tile, across, down, nearness, normal) < 1)
+        add_probes(tile, mask_bits(wanted), row * GRID_COLUMNS + column, (across, down, nearness), normal)
+    run_probes(job, probes)
     _copy_probes_to_grid(tile)
     tile.has_grid = True
 
@@ -135,28 +136,10 @@ def _ten_bits(component: Lanes) -> Lanes:
     return ints(saturate(component * 0.5 + 0.5) * 1023 + 0.5)
 
 
-def _add_probes(tile: Tile, lanes: int, target: Lanes, place: Vector, normal: Vector) -> None:
-    probes, picks = tile.probes, set_lanes(lanes)
-    place = place[0] + tile.left, place[1] + tile.top, place[2]
-    store(probes.target, probes.count, permuted(target, picks))
-    for axis in range(3):
-        store(probes.place, axis * PROBES + probes.count, permuted(place[axis], picks))
-        store(probes.normal, axis * PROBES + probes.count, permuted(normal[axis], picks))
-    probes.count += bit_count(lanes)
-
-
-def _test_probes(job: Job, probes: Probes) -> None:
-    if probes.count:
-        for end in range(probes.count, 3 * PROBES, PROBES):
-            store(probes.place, end, floats(probes.place[end - 1]))
-            store(probes.normal, end, floats(probes.normal[end - 1]))
-        call(job.stages.find_visibility, job, probes)
-
-
 def sample_visibility(job: Job, tile: Tile, queue: Queue) -> None:
     """Fills the rows of VISIBILITY."""
     probes = tile.probes
-    if len(job.occlusion.floor.visibility) and _read_floor(job, tile, queue):
+    if len(job.occlusion.floor.visibility) and read_floor(job, tile, queue):
         return
     if not tile.has_grid and not tile.layered:
         call(job.stages.fill_visibility_grid, job, tile, -1)
@@ -169,79 +152,12 @@ def sample_visibility(job: Job, tile: Tile, queue: Queue) -> None:
             break
         call(job.stages.fill_visibility_grid, job, tile, surface)
     probes.stride = 4 if tile.layered else 2
-    _test_probes(job, probes)
+    run_probes(job, probes)
     for index in range(probes.count):
         for row in range(4):
             tile.shading[VISIBILITY + row * STRIDE + probes.target[index]] = probes.visibility[
                 row * PROBES + index
             ]
-
-
-def _floor_likeness(job: Job, tile: Tile, x: Lanes, y: Lanes, nearness: Lanes, normal: Vector) -> Lanes:
-    """At least 1 on the floor."""
-    grid = job.occlusion.floor
-    gap = np.abs(floor_nearness(grid, x + tile.left, y + tile.top) - nearness)
-    facing = dot(normal, (grid.normal[0], grid.normal[1], grid.normal[2]))
-    return np.where(gap < (nearness if job.lens[0].perspective else floats(1)) * 1e-3, facing * 1.001, 0)
-
-
-def _read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
-    """True if all the fragments lie on the floor. Those that do are marked in Tile.on_floor."""
-    grid, probes, everywhere = job.occlusion.floor, tile.probes, ALL
-    probes.count, probes.stride = 0, 1
-    for at in range(0, queue.count, LANES):
-        x, y, nearness = load(queue.x, at), load(queue.y, at), load(tile.main, NEARNESS + at)
-        normal = load_vector(tile.main, NORMAL + at)
-        on_floor = mask_bits(_floor_likeness(job, tile, x, y, nearness, normal) >= 1)
-        tile.on_floor[at // LANES] = on_floor
-        everywhere &= on_floor
-        if not on_floor:
-            continue
-        across, down = (x + tile.left) / grid.spacing, (y + tile.top) / grid.spacing
-        column, row = ints(across), ints(down)
-        point = row * grid.columns + column
-        cell = point, across - floats(column), down - floats(row), _are_close(point)
-        for plane in range(4):
-            store(tile.shading, VISIBILITY + plane * STRIDE + at, _on_floor_grid(grid, plane, cell))
-        store(tile.shading, _STEEPNESS + at, _on_floor_grid(grid, 4, cell))
-        steep = on_floor & mask_bits(load(tile.shading, _STEEPNESS + at) > 0) & _queued(queue, at)
-        if steep:
-            # As a ratio, in which the black points under an object count for nothing.
-            smoothed = load(tile.shading, VISIBILITY + STRIDE + at) + 1e-6
-            store(tile.shading, _KEPT + at, smoothed / (smoothed - _on_floor_grid(grid, 5, cell)))
-            _add_probes(tile, steep, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
-    _test_probes(job, probes)
-    _blend_own_tests(tile)
-    return everywhere == ALL
-
-
-def _on_floor_grid(grid: FloorGrid, plane: int, cell: tuple[Lanes, Lanes, Lanes, bool]) -> Lanes:
-    point, right, lower, close = cell
-    a, b = _pairs(grid.visibility, plane * grid.rows * grid.columns, point, close)
-    c, d = _pairs(grid.visibility, (plane * grid.rows + 1) * grid.columns, point, close)
-    above, below = a + (b - a) * right, c + (d - c) * right
-    value: Lanes = above + (below - above) * lower
-    return value
-
-
-def _blend_own_tests(tile: Tile) -> None:
-    """Where the floor's grid is steep. They are darkened as smoothing darkened the grid, to leave no seam."""
-    probes, rows = tile.probes, tile.shading
-    for index in range(probes.count):
-        fragment = probes.target[index]
-        for plane in range(4):
-            at = VISIBILITY + plane * STRIDE + fragment
-            own = probes.visibility[plane * PROBES + index] * rows[_KEPT + fragment]
-            rows[at] += (own - rows[at]) * rows[_STEEPNESS + fragment]
-
-
-def _queued(queue: Queue, at: int) -> int:
-    """The bits of the lanes from `at` that hold a fragment."""
-    return ALL >> max(LANES + at - queue.count, 0)
-
-
-def _are_close(point: Lanes) -> bool:
-    return mask_bits((point >= point[0]) & (point < point[0] + LANES)) == ALL
 
 
 def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
@@ -274,19 +190,19 @@ def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
                     saturate(sums[channel] * scale),
                 )
             missed &= ALL - mask_bits(sums[4] > _LEAST_WEIGHT)
-        missed &= _queued(queue, at)
+        missed &= queued_lanes(queue, at)
         if missed:
-            _add_probes(tile, missed, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
+            add_probes(tile, missed, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
 
 
 def _with_row(
     sums: _Sums, grid: Lanes, point: Lanes, fragment: tuple[Lanes, Lanes, Vector], right: Lanes, weight: Lanes
 ) -> _Sums:
-    close = _are_close(point)
-    nearness, normal = _pairs(grid, _NEARNESS, point, close), _pairs(grid, _NORMAL, point, close)
+    close = are_close(point)
+    nearness, normal = point_pairs(grid, _NEARNESS, point, close), point_pairs(grid, _NORMAL, point, close)
     red_green, blue_specular = (
-        _pairs(grid, _RED_GREEN, point, close),
-        _pairs(grid, _BLUE_SPECULAR, point, close),
+        point_pairs(grid, _RED_GREEN, point, close),
+        point_pairs(grid, _BLUE_SPECULAR, point, close),
     )
     for side in range(2):
         share = (
@@ -302,16 +218,6 @@ def _with_row(
             sums[4] + share,
         )
     return sums
-
-
-def _pairs(grid: Lanes, row: int, point: Lanes, close: bool) -> tuple[Lanes, Lanes]:
-    """Most fragments of a queue lie side by side, and then two loads hold all their points."""
-    if close:
-        first = point[0]
-        return permuted(load(grid, row + first), point - first), permuted(
-            load(grid, row + first + 1), point - first
-        )
-    return gather_pairs(grid, point + row)
 
 
 def _likeness(fragment: tuple[Lanes, Lanes, Vector], nearness: Lanes, normal: Lanes) -> Lanes:
