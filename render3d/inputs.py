@@ -16,7 +16,18 @@ from render3d.models.reading import holds_model
 from render3d.scene import SCENE_SUFFIXES
 
 _MAIN_KEYS = {"objects", "camera", "lights", "background"}
-_SETTING_KEYS = {"size", "fps", "duration", "samples", "raster", "fog", "ground", "trails", "params"}
+_SETTING_KEYS = {
+    "size",
+    "fps",
+    "duration",
+    "samples",
+    "raster",
+    "quality",
+    "fog",
+    "ground",
+    "trails",
+    "params",
+}
 _DISTINCT_TYPES = {"box", "sphere", "cylinder", "cone", "torus", "plane", "starfield", "confetti", "maze"}
 _COMMON_TYPES = {
     "text",

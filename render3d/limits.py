@@ -24,6 +24,7 @@ MAX_BOX_SEGMENTS = 512
 MAX_CURVE_SAMPLES = 100_000
 MAX_POINT_ROWS = 1_000_000  # of a table that `points` reads
 MAX_LINE_WIDTH = 1000.0  # pixels
+MAX_PATHS = 16_384  # a pixel, in photo quality
 MAX_LIGHTS = 64
 MAX_SHADOW_LIGHTS = 16  # further lights shine, but cast no shadows
 MAX_TEXT_CHARACTERS = 100_000  # of any one string

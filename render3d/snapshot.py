@@ -47,6 +47,7 @@ class Light:
     axis: Floats | None = None  # (3,): the unit direction of a spot
     cone: tuple[float, float] = (0.0, 45.0)  # degrees from a spot's axis at which it starts and ends fading
     inverse_square: bool = False  # it falls off as glTF's lights do, and `color` holds at a distance of 1
+    never_shadows: bool = False  # else it casts them in photo quality, even without `shadows`
 
 
 @frozen(eq=False)

@@ -70,6 +70,7 @@ def _scene_facts(source: str) -> dict[str, Any]:
         **_shot_facts(scene),
         "samples": scene.samples,
         "raster": scene.raster,
+        "quality": scene.quality,
         "files": list(map(str, scene.files)),
     }
 

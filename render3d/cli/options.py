@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 
 import click
 
-from render3d.limits import MAX_JOBS
-from render3d.scene import ENVIRONMENTS, RASTERS, SAMPLE_COUNTS, UP_AXES
+from render3d.limits import MAX_JOBS, MAX_PATHS
+from render3d.scene import ENVIRONMENTS, QUALITIES, RASTERS, SAMPLE_COUNTS, UP_AXES
 from render3d.world.options import VIEWS, Moment, Options
 
 Command: TypeAlias = Callable[..., Any]
@@ -75,6 +75,10 @@ _SCENE_OPTIONS = (
     click.option("--fps", type=_rate, metavar="R", help="Frames a second: a number or a ratio."),
     click.option("--samples", type=click.Choice(SAMPLE_COUNTS), help="Antialiasing samples a pixel."),
     click.option("--raster", type=_word(*RASTERS), help="The rasterizer."),
+    click.option("--quality", type=_word(*QUALITIES), help="photo traces light, in seconds a frame."),
+    click.option(
+        "--paths", type=click.IntRange(1, MAX_PATHS), metavar="N", help="The effort a pixel in photo quality."
+    ),
     click.option(
         "--set",
         "overrides",

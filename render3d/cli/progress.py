@@ -1,6 +1,7 @@
 """Progress on standard error: a bar on a terminal, and now and then a plain line in a log."""
 
 import sys
+import threading
 import time
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self
@@ -23,6 +24,7 @@ class Progress:
         self._on_terminal = sys.stderr.isatty()
         self._due = time.monotonic() + (BAR_AFTER_SECONDS if self._on_terminal else LINE_EVERY_SECONDS)
         self._first: tuple[int, float] | None = None
+        self._lock, self._most = threading.Lock(), 0
         self._bar: rich.progress.Progress | None = None
 
     def __enter__(self) -> Self:
@@ -40,13 +42,22 @@ class Progress:
             return
         rate = (done - first_done) / (now - started)
         left = timedelta(seconds=round((total - done) / rate))
-        status = f"{done}/{total} {self._unit}, {rate:.1f} a second, {left} left"
+        amount = (
+            f"{done}/{total} {self._unit}, {rate:.1f} a second" if self._unit else f"{100 * done // total}%"
+        )
+        status = f"{amount}, {left} left"
         if self._on_terminal:
             self._bar = self._bar or self._start_bar()
             self._bar.update(self._bar.task_ids[0], completed=done, total=total, status=status)
         else:
             say(f"{self._label}: {status}")
             self._due = now + LINE_EVERY_SECONDS
+
+    def show_share(self, share: float) -> None:
+        """For work that is all one frame. Any thread may call it."""
+        with self._lock:
+            self._unit, self._most = "", max(self._most, int(share * 1000))
+            self(self._most, 1000)
 
     def _start_bar(self) -> "rich.progress.Progress":
         from rich.console import Console

@@ -79,7 +79,7 @@ def render(
 
     from render3d.api import describe_clip, frame_numbers, write_frames
     from render3d.output.ownership import Owner, path_from
-    from render3d.render.renderer import frame_source
+    from render3d.render.renderer import Renderer, frame_source
     from render3d.world.loading import load_scene
 
     def write(scene: "Scene") -> None:
@@ -98,6 +98,8 @@ def render(
         renderer = frame_source(scene, jobs=jobs)
         numbers = frame_numbers(renderer, frames, None if sheet else target)
         with Progress(target.path.name, "frames") as progress:
+            if isinstance(renderer, Renderer) and len(numbers) == 1 and not max_size:
+                renderer.progress = progress.show_share
             if sheet:
                 from render3d.render.overview import evenly_spaced
                 from render3d.render.sheets import FrameSheet

@@ -174,6 +174,15 @@ def _from_bits(_bits: LanesType) -> Any:
     return FLOATS(INTS), lambda _context, builder, bits: builder.bitcast(bits, FLOATS.llvm)
 
 
+@primitive(lanes.reversed_bits, LanesType)
+def _reversed_bits(_bits: LanesType) -> Any:
+    def generate(_context: Any, builder: Any, bits: Any) -> Any:
+        function_type, name = ir.FunctionType(INTS.llvm, [INTS.llvm]), f"llvm.bitreverse.v{LANES}i32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, function_type, name), [bits])
+
+    return INTS(INTS), generate
+
+
 def _each_lane(value: int) -> Any:
     return INTS.llvm([value] * LANES)
 

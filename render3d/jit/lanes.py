@@ -44,6 +44,12 @@ def from_bits(bits: Lanes) -> Lanes:
     return bits.view(np.float32)
 
 
+def reversed_bits(bits: Lanes) -> Lanes:
+    """Each lane's 32 bits in the opposite order."""
+    digits = np.unpackbits(bits[..., None].view(np.uint8), axis=-1, bitorder="little")
+    return np.packbits(digits[..., ::-1], axis=-1, bitorder="little").view(np.int32)[..., 0]
+
+
 def load(array: NDArray[Any], start: int) -> Lanes:
     """Bytes come as ints."""
     return array[start : start + LANES].astype(np.int32 if array.dtype == np.uint8 else array.dtype)

@@ -23,13 +23,13 @@ BYTE, WORD = ir.IntType(8), ir.IntType(64)
 class RecordType(types.Type):
     def __init__(self, record: type[Record]) -> None:
         self.record = record
-        super().__init__(record.__name__)
+        super().__init__(f"{record.__module__}.{record.__name__}")  # numba takes types of one name for one
 
 
 class ArrayType(types.Type):
     def __init__(self, element: Any) -> None:
         self.member = Member(element)
-        super().__init__(f"{element.__name__}s")
+        super().__init__(f"{element.__module__}.{element.__name__}s")
 
 
 register_model(RecordType)(models.OpaqueModel)

@@ -10,6 +10,12 @@ from numpy.typing import DTypeLike, NDArray
 _ALIGNMENT = 64
 
 
+def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """An array with arbitrary contents that starts a cache line."""
+    buffer = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _ALIGNMENT, np.uint8)
+    return np.ndarray(shape, dtype, buffer, -buffer.ctypes.data % _ALIGNMENT)
+
+
 class Scratch:
     """An arena of named arrays, which only grow."""
 
@@ -22,8 +28,7 @@ class Scratch:
         size = math.prod(shape) * np.dtype(dtype).itemsize
         buffer = self._buffers.get(name)
         if buffer is None or len(buffer) < size:
-            buffer = np.empty(size + size // 8 + _ALIGNMENT, np.uint8)
-            buffer = self._buffers[name] = buffer[-buffer.ctypes.data % _ALIGNMENT :]
+            buffer = self._buffers[name] = aligned((size + size // 8,), np.uint8)
         return np.ndarray(shape, dtype, buffer)
 
     def room(self, name: str, dtype: DTypeLike) -> int:

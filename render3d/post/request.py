@@ -39,6 +39,7 @@ class FrameRequest:
     planes: frozenset[Plane] = frozenset()
     premultiplied: bool = False
     passes: PassOrder | None = None
+    moment: tuple[int, int] = (0, 1)  # its number among drawings that are averaged, and how many there are
     # For the pass with a history: what it left in the frame before, if that was drawn, and leaves in this.
     previous_state: Future[Any] | None = None
     state: Future[Any] = field(default_factory=Future)

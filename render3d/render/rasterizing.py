@@ -1,11 +1,12 @@
 """From a snapshot to a frame, through the pipeline and the scene's rasterizer."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -17,7 +18,17 @@ from render3d.pipeline.drawlist import DrawList
 from render3d.post.request import FrameRequest, PassOrder
 from render3d.world.scene import Scene
 
+if TYPE_CHECKING:
+    from render3d.raster.depth.records.traced import TracedLight
+
 _FACES_WORTH_A_THREAD = 50_000  # with more, the passes are found while the colour is drawn
+
+
+class Photo(NamedTuple):
+    """How to draw in photo quality."""
+
+    paths: int
+    progress: Callable[[float], None]  # takes the share of a drawing that is done; it may raise, to stop
 
 
 class Rasterizer:
@@ -29,13 +40,17 @@ class Rasterizer:
         self._announced: set[str] = set()
         self._announcing = threading.Lock()
 
-    def draw(self, shot: Scene, request: FrameRequest, threads: int = 1) -> Frame:
+    def draw(self, shot: Scene, request: FrameRequest, threads: int = 1, photo: Photo | None = None) -> Frame:
         """`shot` is the scene itself, or one of its shots."""
         scratch, snapshot = self._take_scratch(), request.snapshot
         order = request.passes if request.passes and request.passes.snapshot is snapshot else None
         if shot.raster == "depth":
             from render3d.raster.depth import draw as depth
 
+            traced, samples = None, shot.samples
+            if photo:
+                traced = _trace(request, photo, samples > 1, threads, scratch.child("trace"))
+                snapshot, samples = replace(snapshot, lights=(), environment=None), 16 if samples > 1 else 1
             draw_list = build_draw_list(snapshot, scratch, True, bool(order and "normal" in order.passes))
             beside = threads > 1 and len(draw_list.triangles.faces) > _FACES_WORTH_A_THREAD
             with ThreadPoolExecutor(1) if order and beside else nullcontext() as pool:
@@ -44,14 +59,14 @@ class Rasterizer:
                     find = partial(_draw_passes, order, draw_list, scratch.child("passes"))
                     passes = pool.submit(find).result if pool else find
                 frame = depth.rasterize(
-                    draw_list, shot.samples, scratch, threads, request.premultiplied, request.planes
+                    draw_list, samples, scratch, threads, request.premultiplied, request.planes, traced
                 )
                 if order and passes:
                     order.result = passes()
         else:
             from render3d.raster.pillow import draw as pillow
 
-            self._announce(pillow.left_out(snapshot))
+            self._announce(pillow.left_out(snapshot) | ({"photo quality"} if photo else set()))
             frame = Frame(
                 pillow.rasterize(build_draw_list(snapshot, scratch), shot.samples, request.premultiplied)
             )
@@ -84,6 +99,20 @@ class Rasterizer:
             self._announced |= news
         if news:
             log.warning("%s: the pillow rasterizer leaves out %s", self._name, ", ".join(sorted(news)))
+
+
+def _trace(
+    request: FrameRequest, photo: Photo, antialiased: bool, threads: int, scratch: Scratch
+) -> "TracedLight | None":
+    """Drawings that are averaged share the paths, and each has its own random numbers."""
+    from render3d.trace.tracing import Effort, trace_light
+
+    number, count = request.moment
+    paths = max(photo.paths // count, min(photo.paths, 2))
+    effort = Effort(
+        paths, number, antialiased, threads, lambda share: photo.progress((number + share) / count)
+    )
+    return trace_light(request.snapshot, effort, scratch)
 
 
 def _draw_passes(order: PassOrder, draw_list: DrawList, scratch: Scratch) -> dict[str, NDArray[Any]]:

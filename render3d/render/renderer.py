@@ -1,14 +1,15 @@
 """Draws a scene's frames on all cores."""
 
 import math
+import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 from numpy.typing import ArrayLike
@@ -19,11 +20,12 @@ from render3d.numeric.arrays import Pixels
 from render3d.post.passes import history_frames, with_post_passes
 from render3d.post.request import SnapshotAt
 from render3d.render.passes import checked_passes, with_data
-from render3d.render.rasterizing import Rasterizer
+from render3d.render.rasterizing import Photo, Rasterizer
 from render3d.render.source import Converted, FrameSource
 from render3d.render.steps import Stage, Step, plan_steps
 from render3d.workers import core_count, map_ahead
-from render3d.world.loading import Source, load_scene
+from render3d.world.loading import Source, check_options, load_scene
+from render3d.world.options import Options
 from render3d.world.poses import checked_poses
 from render3d.world.scene import Scene
 
@@ -31,6 +33,7 @@ CameraKeys: TypeAlias = Mapping[str, Any] | None
 
 # Past these, cores share frames, to bound the memory.
 MAX_PIXELS_UNDER_WAY = 2**27  # 16 frames of 4K
+_PHOTO_MEMORY = 48  # a traced pixel counts for this many
 MAX_TRIANGLES_UNDER_WAY = 50_000_000
 # Up to these, `render` saves the start of a thread, as no kernel keeps Ctrl-C waiting for long.
 _LIGHT_TRIANGLES, _LIGHT_PIXELS = 500_000, 1280 * 720
@@ -39,11 +42,24 @@ _LIGHT_TRIANGLES, _LIGHT_PIXELS = 500_000, 1280 * 720
 _rasterizers: WeakKeyDictionary[Scene, Rasterizer] = WeakKeyDictionary()
 
 
+class _Choices(NamedTuple):
+    """Those of one call, in place of the scene's."""
+
+    quality: str | None = None
+    paths: int | None = None
+    progress: Callable[[float], None] | None = None
+
+
+_AS_WRITTEN = _Choices()
+
+
 class Renderer:
     """Draws one scene, loaded once, at any time and through any camera. Many threads may use it.
 
     `scene` is a `Scene` or anything that `load_scene` takes. `jobs` is the number of cores, by default all.
     """
+
+    progress: Callable[[float], None] | None = None  # as in `render`, for any call that draws one frame
 
     def __init__(
         self, scene: Scene | Source, *, jobs: int | None = None, in_this_thread: bool = False
@@ -68,13 +84,19 @@ class Renderer:
         camera: CameraKeys | list[CameraKeys] = None,
         poses: Mapping[str, ArrayLike] | None = None,
         passes: Iterable[str] = (),
+        *,
+        quality: Literal["fast", "photo"] | None = None,
+        paths: int | None = None,
+        progress: Callable[[float], None] | None = None,
     ) -> Frame:
         """The frame at a time in seconds. No argument outlasts the call.
 
         `camera` has keys of a scene's camera, which replace their like; a list has such keys, or None, for
         each shot. `poses` has a 4x4 matrix for some named objects, in place of their position, rotation and
-        scale. `passes` are "depth", "normal" or "id".
+        scale. `passes` are "depth", "normal" or "id". `quality` and `paths` replace the scene's. While
+        light is traced, any thread may call `progress` with the share that is done; it may raise, to stop.
         """
+        check_options(Options(quality=quality, paths=paths))
         wanted = checked_passes(passes)
         hierarchies = [shot.graph.hierarchy for shot in self.scene.shots]
         placed = None if poses is None else checked_poses(poses, hierarchies)
@@ -86,7 +108,14 @@ class Renderer:
             return partial(shot.snapshot, rig=None if keys is None else shot.camera_rig(keys), poses=placed)
 
         is_light = self.scene.triangles <= _LIGHT_TRIANGLES and math.prod(self.size) <= _LIGHT_PIXELS
-        (frame,) = self._run([self._position_of(time)], view, lambda _, frame: frame, wanted, is_light)
+        (frame,) = self._run(
+            [self._position_of(time)],
+            view,
+            lambda _, frame: frame,
+            wanted,
+            is_light,
+            _Choices(quality, paths, progress),
+        )
         return replace(frame, nearest=None, overexposure=None)
 
     def draw(
@@ -127,16 +156,35 @@ class Renderer:
         convert: Callable[[float, Frame], Converted],
         passes: frozenset[Pass] = frozenset(),
         in_this_thread: bool = False,
+        choices: _Choices = _AS_WRITTEN,
     ) -> Generator[Converted, None, None]:
         """A frame a thread. Where there are fewer frames than cores, each is split by rows."""
         scene, history = self.scene, max(map(history_frames, self.scene.shots))
-        jobs = min(self._cores, max(MAX_PIXELS_UNDER_WAY // math.prod(scene.size), 1))
+        pixels = math.prod(scene.size) * (
+            _PHOTO_MEMORY if (choices.quality or scene.quality) == "photo" else 1
+        )
+        jobs = min(self._cores, max(MAX_PIXELS_UNDER_WAY // pixels, 1))
         jobs = min(jobs, max(MAX_TRIANGLES_UNDER_WAY // max(scene.triangles, 1), 1))
         threads_a_frame = max(self._cores // max(min(len(positions) + history, jobs), 1), 1)
 
+        abandoned, listener = threading.Event(), choices.progress or self.progress
+
+        def report(share: float) -> None:
+            if abandoned.is_set():
+                raise CancelledError
+            if listener and len(positions) == 1:
+                listener(share)
+
         @cache
         def stage(shot: Scene) -> Stage:
-            draw = with_post_passes(shot, partial(self._rasterizer.draw, shot, threads=threads_a_frame))
+            photo = (
+                Photo(choices.paths or shot.paths, report)
+                if (choices.quality or shot.quality) == "photo"
+                else None
+            )
+            draw = with_post_passes(
+                shot, partial(self._rasterizer.draw, shot, threads=threads_a_frame, photo=photo)
+            )
             finish = partial(with_data, shot=shot, passes=passes, rasterizer=self._rasterizer)
             return Stage(shot, view(shot), draw, history_frames(shot), finish)
 
@@ -149,8 +197,11 @@ class Renderer:
             yield from chain.from_iterable(map(take, steps))
             return
         with _interruptible_pool(jobs) as pool, closing(map_ahead(pool, take, steps, 2 * jobs)) as results:
-            for result in results:
-                yield from result
+            try:
+                for result in results:
+                    yield from result
+            finally:
+                abandoned.set()
 
 
 def frame_source(scene: Scene, *, jobs: int | None = None, in_this_thread: bool = False) -> FrameSource:

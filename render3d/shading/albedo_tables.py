@@ -6,6 +6,7 @@ its rows by roughness, and each word holds two values of 15 bits.
 
 import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def _bilinear(a: Lanes, b: Lanes, c: Lanes, d: Lanes, right: Floats, lower: Floa
 
 
 @functools.cache
-def ggx_albedo() -> Ints:
+def ggx_albedo(fresnel: Callable[[Floats], Floats] = schlick_weight) -> Ints:
     """The split sum's scale and bias: the factors of the reflectances head on and at a grazing angle."""
     eye_sine, eye_cosine, roughness, quantile, turn = _grid()
     alpha = np.maximum(roughness * roughness, SMALLEST_ALPHA)
@@ -47,7 +48,7 @@ def ggx_albedo() -> Ints:
     between = np.sqrt(1 - squared) * turn * eye_sine + halfway_cosine * eye_cosine
     light_cosine = np.maximum(2 * between * halfway_cosine - eye_cosine, 0)
     weight = 4 * ggx_visibility(light_cosine, eye_cosine, alpha) * light_cosine * between / halfway_cosine
-    bias = (weight * schlick_weight(between)).mean(axis=2)
+    bias = (weight * fresnel(between)).mean(axis=2)
     return _packed(weight.mean(axis=2) - bias, bias)
 
 

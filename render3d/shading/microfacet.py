@@ -29,6 +29,14 @@ def schlick_weight(cosine: Floats) -> Floats:
     return (rest * rest) * (rest * rest) * rest
 
 
+def fresnel_weight(cosine: Floats) -> Floats:
+    """The same by Fresnel's own equations, for an ior of 1.5. Schlick's is up to a fifth too dark."""
+    outer = saturate(cosine)
+    inner = np.sqrt(1.25 + outer * outer)
+    across, along = (outer - inner) / (outer + inner), (2.25 * outer - inner) / (2.25 * outer + inner)
+    return (across * across + along * along - 0.08) * (0.5 / 0.96)
+
+
 def reflectance_of_ior(ior: Floats, outside: Floats | float) -> Floats:
     root = (ior - outside) / (ior + outside)
     return root * root
@@ -69,15 +77,33 @@ def ggx_visibility(light_cosine: Floats, eye_cosine: Floats, alpha: Floats) -> F
 
 def anisotropic_ggx(halfway: Vector, light: Vector, eye: Vector, along: Floats, across: Floats) -> Floats:
     """Distribution times visibility. Vectors are in (tangent, bitangent, normal), with an alpha for each."""
+    masking = light[2] * _squeezed_length(eye, along, across) + eye[2] * _squeezed_length(
+        light, along, across
+    )
+    return 0.5 / (_inverse_distribution(halfway, along, across) * masking)
+
+
+def visible_normal_density(halfway: Vector, eye: Vector, along: Floats, across: Floats) -> Floats:
+    """Of the direction that is mirrored in a microfacet from `sampling.visible_normal`."""
+    return 0.5 / (
+        _inverse_distribution(halfway, along, across) * (eye[2] + _squeezed_length(eye, along, across))
+    )
+
+
+def stretched_alpha(alpha: Floats, anisotropy: Floats) -> Floats:
+    """Along the tangent."""
+    return alpha + (1 - alpha) * anisotropy * anisotropy
+
+
+def _inverse_distribution(halfway: Vector, along: Floats, across: Floats) -> Floats:
     stretched = halfway[0] / along, halfway[1] / across, halfway[2]
     spread = dot(stretched, stretched)
-    squeezed_eye, squeezed_light = (
-        (eye[0] * along, eye[1] * across, eye[2]),
-        (light[0] * along, light[1] * across, light[2]),
-    )
-    masking = light[2] * np.sqrt(dot(squeezed_eye, squeezed_eye))
-    masking = masking + eye[2] * np.sqrt(dot(squeezed_light, squeezed_light))
-    return 0.5 / (along * across * spread * spread * masking)
+    return along * across * spread * spread
+
+
+def _squeezed_length(direction: Vector, along: Floats, across: Floats) -> Floats:
+    squeezed = direction[0] * along, direction[1] * across, direction[2]
+    return np.sqrt(dot(squeezed, squeezed))
 
 
 def representative_direction(toward: Vector, radius: Floats, reflection: Vector) -> Vector:

@@ -52,6 +52,10 @@ def mixed(a: Vector, b: Vector, share: Any) -> Vector:
     return added(a, scaled(subtracted(b, a), share))
 
 
+def chosen(mask: Any, a: Vector, b: Vector) -> Vector:
+    return np.where(mask, a[0], b[0]), np.where(mask, a[1], b[1]), np.where(mask, a[2], b[2])
+
+
 def cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from render3d.errors import AssetError, Render3dError, log
-from render3d.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MIN_FPS
+from render3d.limits import MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_PATHS, MIN_FPS
 from render3d.models.reading import MODEL_SUFFIXES
-from render3d.scene import ENVIRONMENTS, RASTERS, SAMPLE_COUNTS, SCENE_SUFFIXES, UP_AXES
+from render3d.scene import ENVIRONMENTS, QUALITIES, RASTERS, SAMPLE_COUNTS, SCENE_SUFFIXES, UP_AXES
 from render3d.scene.colors import parse_color
 from render3d.scene.document import Document
 from render3d.scene.hints import listed, quoted, suggestion
@@ -42,7 +42,7 @@ def load_scene(
     assets = assets or Assets()
     path = None if isinstance(source, Mapping) else Path(source)
     try:
-        _check_options(options)
+        check_options(options)
         if options.views:
             options = replace(options, view=options.views[0])
         if path is not None:
@@ -134,7 +134,9 @@ def _around_model(path: Path, options: Options, assets: Assets) -> Document:
 
 def _with_options(root: SceneNode, options: Options, assets: Assets) -> SceneNode:
     """The root with the options applied, but for size, rate and duration: the Context needs both values."""
-    changes: dict[str, Any] = {"samples": options.samples, "raster": options.raster}
+    changes: dict[str, Any] = {
+        name: getattr(options, name) for name in ("samples", "raster", "quality", "paths")
+    }
     if options.ground:
         changes["ground"] = root.ground or GroundNode()
     if options.environment is not None:
@@ -167,10 +169,11 @@ def _environment_image(written: str, root_folder: str, assets: Assets) -> Path |
     return path
 
 
-def _check_options(options: Options) -> None:
+def check_options(options: Options) -> None:
     choices: dict[str, Collection[object]] = {
         "samples": SAMPLE_COUNTS,
         "raster": RASTERS,
+        "quality": QUALITIES,
         "view": VIEWS,
         "up": UP_AXES,
     }
@@ -179,6 +182,8 @@ def _check_options(options: Options) -> None:
             raise Render3dError(f"--{name}: expected {listed(map(str, known))}, not {quoted(str(value))}")
     if options.size is not None and not all(1 <= side <= MAX_IMAGE_SIDE for side in options.size):
         raise Render3dError(f"--size: each side must be from 1 to {MAX_IMAGE_SIDE:,} pixels")
+    if options.paths is not None and not (type(options.paths) is int and 1 <= options.paths <= MAX_PATHS):
+        raise Render3dError(f"--paths: expected a whole number from 1 to {MAX_PATHS:,}")
     if options.fps is not None and not MIN_FPS <= options.fps <= MAX_FPS:
         raise Render3dError(f"--fps: expected from {MIN_FPS} to {MAX_FPS:,} frames a second")
     if options.turntable is not None and not 0 < options.turntable <= MAX_FRAMES:

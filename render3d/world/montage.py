@@ -54,6 +54,8 @@ class Montage(Scene):
             raise SceneError(dict.fromkeys(problems))
         self._shots = tuple(shots)
         self.samples, self.raster = shots[0].samples, shots[0].raster
+        self.quality = "photo" if any(shot.quality == "photo" for shot in shots) else "fast"
+        self.paths = max(shot.paths for shot in shots)
         self.triangles = max(shot.triangles for shot in shots)
         self.transparent = any(shot.transparent for shot in shots)
         self.files, self.missing = assets.files, tuple(assets.missing)

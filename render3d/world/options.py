@@ -38,6 +38,8 @@ class Options:
     fps: Fraction | None = None
     samples: int | None = None
     raster: str | None = None
+    quality: str | None = None
+    paths: int | None = None
     overrides: tuple[str, ...] = ()  # each "PATH=VALUE"
     params: tuple[tuple[str, object], ...] = ()  # one row of a batch's table
     turntable: float | None = None  # seconds for one turn

@@ -43,6 +43,8 @@ class Scene:
         self.animated: bool = not context.still
         self.samples: int = root.samples
         self.raster: Literal["depth", "pillow"] = root.raster
+        self.quality: Literal["fast", "photo"] = root.quality
+        self.paths: int = root.paths
         self.loop: bool = root.loop
         self.trails: float | None = root.trails if self.frame_count > 1 else None  # half-life in seconds
         self.motion_blurred: bool = root.motion_blur != 0 and self.frame_count > 1

@@ -56,11 +56,11 @@ def blur_motion(
         request.planes | {"overexposure"} if _is_lit(request.snapshot) else request.planes
     )
     each = replace(request, planes=planes, premultiplied=True)
-    snapshots = (snapshot_at((moment + 0.5) / count) for moment in range(count))
-    if count < all_moments:
-        frames = _smeared_frames(each, draw, snapshots, far_background)
-    else:
-        frames = (draw(replace(each, snapshot=snapshot)) for snapshot in snapshots)
+    moments = (
+        replace(each, snapshot=snapshot_at((moment + 0.5) / count), moment=(moment, count))
+        for moment in range(count)
+    )
+    frames = _smeared_frames(moments, draw, far_background) if count < all_moments else map(draw, moments)
     return _mean(frames, count, request.snapshot, draw(request) if request.straight else None)
 
 
@@ -88,16 +88,14 @@ def _is_see_through(batch: Primitives) -> bool:
     return bool((is_glass | (batch.color[:, 3] < 1) | varies_in_alpha(batch, np.arange(len(is_glass)))).any())
 
 
-def _smeared_frames(
-    request: FrameRequest, draw: Draw, snapshots: Iterator[Snapshot], far_background: bool
-) -> Iterator[Frame]:
+def _smeared_frames(moments: Iterator[FrameRequest], draw: Draw, far_background: bool) -> Iterator[Frame]:
     from render3d.post.motion.smear import smeared
 
-    def drawn(snapshot: Snapshot, neighbour: Snapshot) -> Frame:
-        frame = draw(replace(request, snapshot=snapshot, planes=request.planes | {"nearest"}))
-        return smeared(frame, snapshot, neighbour, far_background)
+    def drawn(moment: FrameRequest, neighbour: FrameRequest) -> Frame:
+        frame = draw(replace(moment, planes=moment.planes | {"nearest"}))
+        return smeared(frame, moment.snapshot, neighbour.snapshot, far_background)
 
-    for earlier, later in pairwise(snapshots):
+    for earlier, later in pairwise(moments):
         yield drawn(earlier, later)
     yield drawn(later, earlier)
 

@@ -9,14 +9,19 @@ from render3d.image.frame import Frame, Plane
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import DrawList, Triangles
 from render3d.raster.depth.jobs import draw_pass
-from render3d.raster.depth.materials import pack_materials, smoothest_roughness
+from render3d.raster.depth.materials import (
+    albedo_fields,
+    for_traced_light,
+    pack_materials,
+    smoothest_roughness,
+)
 from render3d.raster.depth.patterns import BY_SAMPLE_COUNT
 from render3d.raster.depth.records.tile import TILE_WIDTH
+from render3d.raster.depth.records.traced import TracedLayer, TracedLight
 from render3d.raster.depth.shadows.maps import draw_shadow_maps
 from render3d.raster.depth.stages import load_stages
-from render3d.raster.depth.textures import pack_background
+from render3d.raster.depth.textures import background_fields
 from render3d.raster.depth.tiles import draw_tiles
-from render3d.shading.albedo_tables import ggx_albedo, sheen_albedo
 from render3d.shading.ibl.octahedral import EnvironmentMap
 
 
@@ -27,13 +32,16 @@ def rasterize(
     threads: int = 1,
     premultiplied: bool = False,
     planes: Set[Plane] = frozenset(),
+    traced: TracedLight | None = None,
 ) -> Frame:
+    """With `traced` light, the draw list needs none of its own."""
     width, height = draw_list.size
     frame = np.empty((height, width, 4), np.uint8)
     materials = pack_materials(draw_list.triangles.materials)
-    stages = load_stages(draw_list, materials, planes)
+    if traced:
+        materials = for_traced_light(materials, traced.has_glass)
+    stages = load_stages(draw_list, materials, planes, bool(traced))
     shadows = draw_shadow_maps(draw_list, scratch, threads)
-    background = pack_background(draw_list.background)
     padded = height, width + -width % TILE_WIDTH
     refracts = materials["refracts"].any()
     nearness = np.zeros(padded if "nearest" in planes or refracts else 0, np.float32)
@@ -54,9 +62,8 @@ def rasterize(
         "shadows": shadows,
         "shadow_count": draw_list.shadow_count,
         "pixels": frame.view(np.int32),
-        "background": background,
-        "background_step_x": draw_list.background.pixels.shape[1] > 1,
-        "background_step_y": background.shape[1] * (len(background) > 1),
+        **background_fields(draw_list.background),
+        **albedo_fields(materials),
         "straighten": not (premultiplied or draw_list.background.opaque),
         "hard_edges": samples == 1,
     }
@@ -70,15 +77,17 @@ def rasterize(
 
             occlusion = pack_occlusion(draw_list, environment.occluders, stages, scratch, threads)
             fields["occlusion"] = occlusion.record
-    if materials["physical"].any():
-        fields["ggx_albedo"] = ggx_albedo()
-    if materials["has_sheen"].any():
-        fields["sheen_albedo"] = sheen_albedo()
+    if traced:
+        scale = {"depth_unit": min(traced.unit / draw_list.view.unit, 1e30)}
+        layers = [
+            TracedLayer.row({"planes": own, "catcher": catcher} | scale) for own, catcher in traced.layers
+        ]
+        fields |= {"traced": np.concatenate(layers), "lit_by_environment": traced.lit_by_environment}
 
     def draw(triangles: Triangles, fields: dict[str, Any]) -> None:
         draw_pass(triangles, draw_tiles, BY_SAMPLE_COUNT[samples], fields, scratch, threads)
 
-    if materials["has_transmission"].any():
+    if materials["has_transmission"].any() and not traced:
         from render3d.raster.depth.glass import draw_with_glass
 
         draw_with_glass(draw_list.triangles, fields, scratch, draw)

@@ -1,13 +1,14 @@
 """Packs materials for the kernels, once each."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.numeric.arrays import Floats
 from render3d.numeric.elementary import log
 from render3d.numeric.portable import sincos
 from render3d.raster.depth.records.materials import (
@@ -18,7 +19,9 @@ from render3d.raster.depth.records.materials import (
     PackedMaterial,
 )
 from render3d.raster.depth.textures import pack_texture
+from render3d.shading.albedo_tables import ggx_albedo, sheen_albedo
 from render3d.shading.material import WHITE, Material, Pbr
+from render3d.shading.microfacet import schlick_weight
 
 _ALPHA_MODES = {"blend": BLEND_ALPHA, "mask": MASK_ALPHA, "opaque": IGNORE_ALPHA}
 _LAYERS = (
@@ -56,6 +59,24 @@ def pack_materials(materials: Sequence[Material]) -> NDArray[Any]:
     joined = _Rows(b"".join(rows))
     joined.kept = rows
     return np.frombuffer(joined, PackedMaterial.dtype)
+
+
+def albedo_fields(
+    materials: NDArray[Any], fresnel: Callable[[Floats], Floats] = schlick_weight
+) -> dict[str, Any]:
+    """Those of a Job: the tables that packed materials need."""
+    fields = {"ggx_albedo": ggx_albedo(fresnel)} if materials["physical"].any() else {}
+    return fields | ({"sheen_albedo": sheen_albedo()} if materials["has_sheen"].any() else {})
+
+
+def for_traced_light(materials: NDArray[Any], has_glass: bool) -> NDArray[Any]:
+    """Without the terms that the tracer has dealt with."""
+    plain = materials.copy()
+    for flag in ("physical", "refracts", "has_slopes", *(f"has_{name}" for name in _LAYERS)):
+        plain[flag] = False
+    # A pixel's light is of all that it shows, so a fragment beside glass has a share of what shows through.
+    plain["has_transmission"] = has_glass * plain["lit"] * (1 - plain["shadow_catcher"])
+    return plain
 
 
 def smoothest_roughness(materials: Sequence[Material]) -> float:

@@ -13,10 +13,13 @@ from render3d.pipeline.drawlist import DrawList, Triangles
 from render3d.raster.depth.records.job import Stages
 
 
-def load_stages(draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane]) -> NDArray[Any]:
+def load_stages(
+    draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane], traced: bool
+) -> NDArray[Any]:
     faces, strokes, discs = len(materials), len(draw_list.strokes), len(draw_list.discs)
     translucent = draw_list.triangles.runs["translucent"].any()
     environment = draw_list.environment
+    peeled = materials["has_transmission"].any() and not traced
     occluded = environment and environment.occluders and environment.occluders.sets
 
     def uses(flag: str) -> bool:
@@ -25,9 +28,11 @@ def load_stages(draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane]
     needs: dict[str, object] = {
         "draw_tiles": True,
         "shade_queue": faces,
-        "gather_irradiance": uses("lit"),
+        "read_traced_light": traced,
+        "gather_irradiance": uses("lit") and not traced,
+        **material_stages(materials),
         "add_environment_irradiance": environment and not environment.source.only_reflected,
-        "catch_shadows": uses("shadow_catcher"),
+        "catch_shadows": uses("shadow_catcher") and not traced,
         "sample_visibility": occluded,
         "fill_visibility_grid": occluded,
         "find_visibility": occluded,
@@ -38,21 +43,16 @@ def load_stages(draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane]
         "convolve_panorama": occluded or (environment and uses("physical")),
         "shade_physical": uses("physical"),
         "reflect_light": uses("physical"),
-        "read_specular": uses("has_specular"),
-        "read_tangent_space": uses("has_slopes"),
-        "read_anisotropy": uses("has_anisotropy"),
-        "apply_iridescence": uses("has_iridescence"),
         "add_sheen": uses("has_sheen"),
         "add_clearcoat": uses("has_clearcoat"),
         "show_backdrop": uses("has_transmission"),
-        "cover_behind_glass": uses("has_transmission"),
-        "transmit": uses("has_transmission"),
-        "blur_backdrop": uses("has_transmission"),
+        "cover_behind_glass": peeled,
+        "transmit": peeled,
+        "blur_backdrop": peeled,
         "transmit_diffusely": uses("has_diffuse_transmission"),
         "cover_translucent": translucent,
         "cover_strokes": strokes,
         "set_up_surfaces": faces,
-        "sample_map": uses("uv_sets"),
         "sample_shadows": draw_list.shadow_count,
         "cover_discs": discs,
         "cover_opaque": True,
@@ -67,7 +67,19 @@ def load_stages(draw_list: DrawList, materials: NDArray[Any], planes: Set[Plane]
         "collect_overexposure": "overexposure" in planes,
         "sort_bins": True,
     }
-    return _addresses(tuple(name for name in KERNELS if needs.get(name)))
+    return stage_addresses(tuple(name for name in KERNELS if needs.get(name)))
+
+
+def material_stages(materials: NDArray[Any]) -> dict[str, bool]:
+    """The stages that only read materials, and whether these need each."""
+    flags = {
+        "sample_map": "uv_sets",
+        "read_specular": "has_specular",
+        "read_tangent_space": "has_slopes",
+        "read_anisotropy": "has_anisotropy",
+        "apply_iridescence": "has_iridescence",
+    }
+    return {name: bool(materials[flag].any()) for name, flag in flags.items()}
 
 
 def load_alpha_stages(
@@ -77,10 +89,10 @@ def load_alpha_stages(
     names = ["cover_opaque", "set_up_batch", "bin_faces", draw, "sort_bins"]
     if triangles.runs["translucent"].any():
         names += ["shade_queue", "cover_translucent", "set_up_surfaces"]
-    return _addresses((*names, *["sample_map"] * bool(materials["uv_sets"].any())))
+    return stage_addresses((*names, *["sample_map"] * bool(materials["uv_sets"].any())))
 
 
 @functools.cache
-def _addresses(names: tuple[str, ...]) -> NDArray[Any]:
+def stage_addresses(names: tuple[str, ...]) -> NDArray[Any]:
     load_kernels(map(kernel_named, names))
     return Stages.row({name: address_of(kernel_named(name)) for name in names if name in Stages.members})

@@ -20,7 +20,17 @@ _mipmaps: WeakKeyDictionary[Texture, dict[object, Mipmap]] = WeakKeyDictionary()
 _backgrounds: WeakKeyDictionary[Texture, NDArray[np.int32]] = WeakKeyDictionary()
 
 
-def pack_background(background: Texture) -> NDArray[np.int32]:
+def background_fields(background: Texture) -> dict[str, Any]:
+    """Those of a Job."""
+    words = _pack_background(background)
+    return {
+        "background": words,
+        "background_step_x": background.pixels.shape[1] > 1,
+        "background_step_y": words.shape[1] * (len(words) > 1),
+    }
+
+
+def _pack_background(background: Texture) -> NDArray[np.int32]:
     """Premultiplied, with rows of whole tiles."""
     if (packed := _backgrounds.get(background)) is None:
         words = premultiplied_words(background)

@@ -7,7 +7,7 @@ from render3d.scene.schema.kinds import Animated, Faults, Node, Num, key, node
 from render3d.scene.schema.values import Color, Number, Paint, Vector
 
 _RANGE = "The distance at which the light has fallen to nothing. Without it, the light does not fall off."
-_SHADOWS = "Whether objects cast shadows."
+_SHADOWS = "Whether objects cast shadows. By default they do in photo quality."
 _RADIUS = "Its radius, which softens its shadows with distance."
 
 
@@ -33,7 +33,7 @@ class SunNode(LightNode):
 
     type = "sun"
     direction: Vector = key(Animated(XYZ), "Which way the light travels.", default=(-1.0, -2.0, -1.0))
-    shadows: bool = key(FLAG, _SHADOWS, default=False)
+    shadows: bool | None = key(FLAG, _SHADOWS, default=None)
     size: Number = key(
         Animated(Num(0, 90)), "Degrees across, which softens its shadows with distance.", default=0.0
     )
@@ -50,7 +50,7 @@ class PointNode(LightNode):
     type = "point"
     position: Vector = key(Animated(XYZ), "Where the light is.", default=(0.0, 0.0, 0.0))
     range: Number | None = key(Animated(POSITIVE), _RANGE, default=None)
-    shadows: bool = key(FLAG, _SHADOWS, default=False)
+    shadows: bool | None = key(FLAG, _SHADOWS, default=None)
     size: Number = key(Animated(NON_NEGATIVE), _RADIUS, default=0.0)
 
 
@@ -67,7 +67,7 @@ class SpotNode(LightNode):
     )
     softness: Number = key(Animated(FRACTION), "The share of the angle over which it fades.", default=0.25)
     range: Number | None = key(Animated(POSITIVE), _RANGE, default=None)
-    shadows: bool = key(FLAG, _SHADOWS, default=False)
+    shadows: bool | None = key(FLAG, _SHADOWS, default=None)
     size: Number = key(Animated(NON_NEGATIVE), _RADIUS, default=0.0)
 
     def faults(self) -> Faults:

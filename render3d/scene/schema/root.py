@@ -6,8 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from render3d.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS, MIN_FPS
-from render3d.scene import ENVIRONMENTS, RASTERS, SAMPLE_COUNTS
+from render3d.limits import MAX_COPIES, MAX_FPS, MAX_FRAMES, MAX_IMAGE_SIDE, MAX_LIGHTS, MAX_PATHS, MIN_FPS
+from render3d.scene import ENVIRONMENTS, QUALITIES, RASTERS, SAMPLE_COUNTS
 from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.editing import AUDIO, TRANSITION, SoundNode, TransitionNode
 from render3d.scene.schema.fields import (
@@ -159,6 +159,10 @@ class SceneNode(Node):
     )
     samples: int = key(Choice(SAMPLE_COUNTS), "Antialiasing samples a pixel.", default=4)
     raster: Literal["depth", "pillow"] = key(Choice(RASTERS), "The rasterizer.", default="depth")
+    quality: Literal["fast", "photo"] = key(
+        Choice(QUALITIES), "photo traces light: true shadows, reflections and refraction.", default="fast"
+    )
+    paths: int = key(whole(1, MAX_PATHS), "The effort a pixel in photo quality.", default=16)
     seed: int = key(whole(-(2**63), 2**63 - 1), "The source of all randomness.", default=0)
     camera: CameraNode | None = key(Nested(CameraNode), "By default it frames the objects.", default=None)
     lights: tuple[LightNode, ...] | None = key(

@@ -95,10 +95,13 @@ def _bilinear(texels: Lanes, start: Lanes, side: Lanes, u: Floats, v: Floats, we
     x, y = u * floats(side), v * floats(side)
     column, row = np.minimum(ints(x), side - 1), np.minimum(ints(y), side - 1)
     index, right, lower = start + row * (side + 1) + column, x - floats(column), (y - floats(row)) * weight
-    return added(_pair(texels, index, right, weight - lower), _pair(texels, index + side + 1, right, lower))
+    return added(
+        texel_pair(texels, index, right, weight - lower), texel_pair(texels, index + side + 1, right, lower)
+    )
 
 
-def _pair(texels: Lanes, index: Lanes, right_share: Floats, weight: Floats) -> Vector:
+def texel_pair(texels: Lanes, index: Lanes, right_share: Floats, weight: Floats) -> Vector:
+    """A blend of two texels side by side."""
     left, right = gather_pairs(texels, index)
     return added(_unpacked(left, weight - weight * right_share), _unpacked(right, weight * right_share))
 

@@ -1,6 +1,7 @@
 """The ground: an invisible plane beneath the objects, which catches their shadows."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -35,7 +36,8 @@ class GroundRig:
         opacity = (0.85 if context.root.has_environment else 0.4) if node.opacity is None else node.opacity
         self._shares = context.bind((opacity, node.reflection), 2)[0]
         self._height = None if node.height is None else context.bind(node.height, 1).item()
-        self._plane = MeshSet.pack([shapes.plane()])
+        # The same batch while nothing changes, so that what is built from a frame's batches is kept.
+        self._catcher = lru_cache(1)(partial(_catcher, MeshSet.pack([shapes.plane()])))
 
     def prepare(self, bounds: AnimatedBounds, camera: CameraRig) -> None:
         self._box, self._up = bounds.box, camera.up
@@ -64,8 +66,11 @@ class GroundRig:
         matrix = np.stack([across * sides, along * sides, up * sides.max(), center], axis=1)
         color, (opacity, reflection) = np.clip(values[self._color], 0, 1), np.clip(values[self._shares], 0, 1)
         color[3] *= opacity
-        catcher = Instances(
-            self._plane, [_CATCHER], _ONLY, _ONLY, matrix[None], linear_rgba(color[None]), _ONLY
-        )
+        catcher = self._catcher(tuple(matrix.flat), tuple(color))
         fade = _FADE * max(top - height, _GAP * extent, 1e-30)
         return Ground(up, height, float(reflection), fade, lowest), catcher
+
+
+def _catcher(plane: MeshSet, matrix: tuple[float, ...], color: tuple[float, ...]) -> Instances:
+    placed, tint = np.reshape(matrix, (1, 3, 4)), linear_rgba(np.array([color]))
+    return Instances(plane, [_CATCHER], _ONLY, _ONLY, placed, tint, _ONLY)

@@ -1,6 +1,7 @@
 """A scene's lights at any time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,7 +41,15 @@ class LightRig:
             )
             for node, color, slots in zip(self._nodes, colors, self._slots, strict=True)
         )
-        return [light for light in lights if light]
+        return [
+            replace(light, never_shadows=True) if _never_shadows(node) and not light.shadows else light
+            for node, light in zip(self._nodes, lights, strict=True)
+            if light
+        ]
+
+
+def _never_shadows(node: LightNode) -> bool:
+    return getattr(node, "shadows", None) is False
 
 
 def _shadow_casters(nodes: Sequence[LightNode], context: Context) -> Sequence[LightNode]:

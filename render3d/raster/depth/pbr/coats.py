@@ -3,22 +3,15 @@
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, call, floats, gather, load, store
-from render3d.raster.depth.pbr.maps import ALPHA_ROW, GREEN_ROW, read_map
-from render3d.raster.depth.pbr.tangent_space import bend_normals
+from render3d.raster.depth.pbr.layers import AMOUNT, read_clearcoat, read_sheen
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 from render3d.raster.depth.shade.rows import (
     COLOR,
-    DIELECTRIC,
     DIFFUSE,
-    GRAZING,
-    METALLIC,
     NORMAL,
     POSITION,
     REFLECTED,
-    ROUGHNESS,
-    SMOOTH_NORMAL,
-    SPARE,
     TO_EYE,
     TRANSMITTED,
     VARIANCE,
@@ -43,20 +36,12 @@ from render3d.shading.vectors import (
     unit_vector,
 )
 
-_VARNISH = 0.04  # its reflectance head on
-
 
 def add_sheen(job: Job, tile: Tile, queue: Queue) -> None:
-    layers, rows = job.materials[queue.material].layers[0], tile.shading
-    read_map(job, tile, queue, layers.sheen_roughness_map)
+    rows = tile.shading
+    read_sheen(job, tile, queue)
     for at in range(0, queue.count, LANES):
-        store(rows, SPARE + at, load(tile.texel, ALPHA_ROW + at) * layers.sheen_roughness)
-    read_map(job, tile, queue, layers.sheen_color_map)
-    for at in range(0, queue.count, LANES):
-        color, roughness = (
-            multiplied(load_vector(tile.texel, at), tinted(layers.sheen_color, floats(1))),
-            load(rows, SPARE + at),
-        )
+        color, roughness = load_vector(tile.texel, at), load(rows, AMOUNT + at)
         eye_cosine = np.abs(dot(load_vector(tile.main, NORMAL + at), load_vector(rows, TO_EYE + at)))
         albedo, _ = look_up_albedo(job.sheen_albedo, eye_cosine, roughness)
         light = multiplied(color, _sheen_light(job, tile, at, eye_cosine, roughness, albedo))
@@ -89,23 +74,15 @@ def _sheen_light(job: Job, tile: Tile, at: int, eye_cosine: Lanes, roughness: La
 
 
 def add_clearcoat(job: Job, tile: Tile, queue: Queue) -> None:
-    """It is a clear dielectric of its own, which takes the base layer's rows once that is done."""
-    layers, rows = job.materials[queue.material].layers[0], tile.shading
-    read_map(job, tile, queue, layers.clearcoat_roughness_map)
+    """Once the base layer is done."""
+    rows = tile.shading
     for at in range(0, queue.count, LANES):
-        store(rows, ROUGHNESS + at, load(tile.texel, GREEN_ROW + at) * layers.clearcoat_roughness)
         store(rows, VARIANCE + at, gather(tile.surfaces.normal_variance, load(queue.surface, at)))
-        store(rows, METALLIC + at, floats(0))
-        store(rows, GRAZING + at, floats(1))
-        store_vector(rows, DIELECTRIC + at, splat(floats(_VARNISH)))
-        store_vector(tile.main, NORMAL + at, load_vector(rows, SMOOTH_NORMAL + at))
-    if layers.clearcoat_normal_map.used:
-        bend_normals(job, tile, queue, layers.clearcoat_normal_map, layers.clearcoat_normal_scale)
+    read_clearcoat(job, tile, queue)
     tile.anisotropic = False
     call(job.stages.reflect_light, job, tile, queue)
-    read_map(job, tile, queue, layers.clearcoat_map)
     for at in range(0, queue.count, LANES):
-        amount = load(tile.texel, at) * layers.clearcoat_factor
+        amount = load(rows, AMOUNT + at)
         light = scaled(load_vector(rows, REFLECTED + at), amount)
         _lay_over(job, tile, queue, at, light, 1 - amount * (1 - load(rows, DIFFUSE + at)))
 

@@ -41,6 +41,7 @@ from render3d.shading.microfacet import (
     round_light_share,
     schlick_weight,
     specular_albedo,
+    stretched_alpha,
 )
 from render3d.shading.vectors import (
     Vector,
@@ -145,7 +146,7 @@ def _from_lights(job: Job, tile: Tile, at: int, alpha: Lanes) -> tuple[Vector, V
 def _stretched(tile: Tile, at: int, halfway: Vector, toward: Vector, alpha: Lanes) -> Lanes:
     normal, tangent = load_vector(tile.main, NORMAL + at), load_vector(tile.shading, TANGENT + at)
     frame, strength = (tangent, cross(normal, tangent), normal), load(tile.shading, ANISOTROPY + at)
-    to_eye, along = load_vector(tile.shading, TO_EYE + at), alpha + (1 - alpha) * strength * strength
+    to_eye, along = load_vector(tile.shading, TO_EYE + at), stretched_alpha(alpha, strength)
     return anisotropic_ggx(
         _in_frame(frame, halfway), _in_frame(frame, toward), _in_frame(frame, to_eye), along, alpha
     )

@@ -1,22 +1,18 @@
 """Shades a queue of a physical material: reads its surface, lights the base layer, and adds the others."""
 
-from render3d.jit.lanes import LANES, call, floats, gather, load, store
+from render3d.jit.lanes import LANES, call, gather, load, store
+from render3d.raster.depth.pbr.layers import read_base_layer
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.materials import PackedMaterial
 from render3d.raster.depth.records.tile import Queue, Tile
 from render3d.raster.depth.shade.rows import (
     BAKED_OCCLUSION,
     COLOR,
-    DIELECTRIC,
     DIFFUSE,
-    GRAZING,
     IRRADIANCE,
-    METAL,
-    METALLIC,
     NORMAL,
     POSITION,
     REFLECTED,
-    ROUGHNESS,
     SMOOTH_NORMAL,
     TO_EYE,
     VARIANCE,
@@ -25,12 +21,12 @@ from render3d.raster.depth.shade.rows import (
     store_vector,
 )
 from render3d.shading.lens import to_eye_at
-from render3d.shading.vectors import added, multiplied, saturate, scaled, splat
+from render3d.shading.vectors import added, multiplied, scaled
 
 
 def shade_physical(job: Job, tile: Tile, queue: Queue) -> None:
     material = job.materials[queue.material]
-    _read_base_layer(job, tile, queue, material)
+    _read_surface(job, tile, queue, material)
     if material.has_specular:
         call(job.stages.read_specular, job, tile, queue)
     if material.normal_map.used or material.has_anisotropy:
@@ -54,19 +50,14 @@ def shade_physical(job: Job, tile: Tile, queue: Queue) -> None:
         call(job.stages.add_sheen, job, tile, queue)
 
 
-def _read_base_layer(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
+def _read_surface(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
     rows, mapped = tile.shading, material.metallic_roughness_map.used
     if mapped:
         call(job.stages.sample_map, tile, queue, material.metallic_roughness_map)
     for at in range(0, queue.count, LANES):
-        _, rough, metal = load_vector(tile.texel, at) if mapped else splat(floats(1))
         position = fragment_position(job, tile, queue, at)
-        store(rows, METALLIC + at, saturate(metal * material.metallic))
-        store(rows, ROUGHNESS + at, saturate(rough * material.roughness))
+        read_base_layer(tile, material, at)
         store(rows, VARIANCE + at, gather(tile.surfaces.normal_variance, load(queue.surface, at)))
-        store_vector(rows, METAL + at, load_vector(tile.main, COLOR + at))
-        store_vector(rows, DIELECTRIC + at, splat(floats(material.reflectance)))
-        store(rows, GRAZING + at, floats(material.grazing))
         store_vector(rows, SMOOTH_NORMAL + at, load_vector(tile.main, NORMAL + at))
         store_vector(rows, POSITION + at, position)
         store_vector(rows, TO_EYE + at, to_eye_at(job.lens[0], position))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render3d.jit.lanes import LANES, Lanes, call, floats, load, store
+from render3d.jit.lanes import LANES, call, floats, load, store
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.materials import PackedTexture
 from render3d.raster.depth.records.tile import FIRST_UV, SLOPES, STRIDE, Queue, Tile
@@ -18,7 +18,17 @@ from render3d.raster.depth.shade.rows import (
     store_vector,
 )
 from render3d.raster.depth.shade.texturing import DU_DX, DU_DY, DV_DX, DV_DY
-from render3d.shading.vectors import Vector, added, cross, dot, saturate, scaled, subtracted, unit_vector
+from render3d.shading.vectors import (
+    Vector,
+    added,
+    chosen,
+    cross,
+    dot,
+    saturate,
+    scaled,
+    subtracted,
+    unit_vector,
+)
 
 
 def read_tangent_space(job: Job, tile: Tile, queue: Queue) -> None:
@@ -84,13 +94,9 @@ def _tangents(job: Job, tile: Tile, at: int) -> tuple[Vector, Vector]:
 
     stored, handedness = load_vector(tile.slopes, 3 * STRIDE + at), load(tile.slopes, 6 * STRIDE + at)
     given = dot(stored, stored) > 0
-    right = _chosen(given, scaled(stored, facing), right)
-    up = _chosen(given, scaled(cross(normal, stored), np.where(handedness < 0, -1.0, 1.0)), up)
+    right = chosen(given, scaled(stored, facing), right)
+    up = chosen(given, scaled(cross(normal, stored), np.where(handedness < 0, -1.0, 1.0)), up)
     return _across(normal, right), _across(normal, up)
-
-
-def _chosen(mask: Lanes, a: Vector, b: Vector) -> Vector:
-    return np.where(mask, a[0], b[0]), np.where(mask, a[1], b[1]), np.where(mask, a[2], b[2])
 
 
 def _across(normal: Vector, vector: Vector) -> Vector:

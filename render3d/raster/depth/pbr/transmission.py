@@ -5,7 +5,8 @@ import numpy as np
 from render3d.image.color import to_linear, to_srgb
 from render3d.jit.lanes import LANES, Lanes, call, floats, gather, load, mask_bits, store
 from render3d.raster.depth.pbr.backdrop import backdrop_at, nearness_at, overexposure_at
-from render3d.raster.depth.pbr.maps import ALPHA_ROW, GREEN_ROW, read_map
+from render3d.raster.depth.pbr.layers import AMOUNT, read_diffuse_transmission, read_transmission
+from render3d.raster.depth.pbr.maps import GREEN_ROW, read_map
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.materials import PackedLayers
 from render3d.raster.depth.records.tile import SLOPES, STRIDE, Queue, Tile
@@ -31,7 +32,7 @@ from render3d.raster.depth.shade.rows import (
 )
 from render3d.shading.ibl.octahedral import radiance
 from render3d.shading.lens import fogged, pixel_of
-from render3d.shading.refraction import refracted, transmittance
+from render3d.shading.refraction import refracted, share_out_of_picture, transmittance
 from render3d.shading.tone import compress_highlights, in_range, toe
 from render3d.shading.vectors import (
     Vector,
@@ -44,11 +45,9 @@ from render3d.shading.vectors import (
     scaled,
     splat,
     subtracted,
-    tinted,
 )
 
 _ROUNDING = 1e-4
-_IN_PICTURE = 0.7  # the cosine of the bend from which a ray starts to leave it
 _SOLID = 4.0  # a ball counts as solid from a thickness of about half its radius
 _THICKNESS_SCALE = 7 * STRIDE  # a row of Tile.slopes
 
@@ -57,9 +56,9 @@ def transmit(job: Job, tile: Tile, queue: Queue) -> None:
     """Fills TRANSMITTED with the share of the backdrop that shows, and BEHIND with the backdrop."""
     layers, rows = job.materials[queue.material].layers[0], tile.shading
     backdrop = job.backdrops[job.materials[queue.material].backdrop]
-    read_map(job, tile, queue, layers.transmission_map)
+    read_transmission(job, tile, queue)
     for at in range(0, queue.count, LANES):
-        share, entering = load(tile.texel, at) * layers.transmission_factor, load(rows, DIFFUSE + at)
+        share, entering = load(rows, AMOUNT + at), load(rows, DIFFUSE + at)
         store(rows, DIFFUSE + at, entering * (1 - share))
         store_vector(rows, TRANSMITTED + at, scaled(load_vector(tile.main, COLOR + at), entering * share))
     _read_thickness(job, tile, queue, layers)
@@ -90,7 +89,7 @@ def _see_surroundings(job: Job, tile: Tile, queue: Queue, at: int, ior: float) -
     inside = refracted(to_eye, load_vector(tile.main, NORMAL + at), ior)
     # As in a sphere, the ray is bent as much on its way out as on its way in.
     leaving = added(scaled(inside, -2 * dot(inside, to_eye)), to_eye)
-    share = saturate((_IN_PICTURE + dot(leaving, to_eye)) * 2) * _solidity(job, tile, queue, at)
+    share = share_out_of_picture(0 - dot(leaving, to_eye)) * _solidity(job, tile, queue, at)
     light = radiance(environment, rotated(environment.rotation, leaving), load(rows, ROUGHNESS + at))
     through = load_vector(rows, TRANSMITTED + at)
     shown = scaled(multiplied(through, light), share)
@@ -191,22 +190,17 @@ def transmit_diffusely(job: Job, tile: Tile, queue: Queue) -> None:
     call(job.stages.gather_irradiance, job, tile, queue)
     _swap_sides(tile, queue, True)
 
-    read_map(job, tile, queue, layers.diffuse_transmission_color_map)
+    read_diffuse_transmission(job, tile, queue)
     for at in range(0, queue.count, LANES):
-        color = multiplied(load_vector(tile.texel, at), tinted(layers.diffuse_transmission_color, floats(1)))
-        store_vector(rows, SPARE + STRIDE + at, multiplied(load_vector(rows, SPARE + STRIDE + at), color))
-    _read_thickness(job, tile, queue, layers)
-    read_map(job, tile, queue, layers.diffuse_transmission_map)
-    for at in range(0, queue.count, LANES):
-        share = saturate(load(tile.texel, ALPHA_ROW + at) * layers.diffuse_transmission_factor)
-        entering = load(rows, DIFFUSE + at)
-        light = multiplied(
-            load_vector(rows, SPARE + STRIDE + at), _left_after(job, layers, load(rows, SPARE + at))
-        )
-        store_vector(
-            rows, REFLECTED + at, added(load_vector(rows, REFLECTED + at), scaled(light, entering * share))
-        )
+        share, entering = load(rows, AMOUNT + at), load(rows, DIFFUSE + at)
+        light = multiplied(load_vector(rows, SPARE + STRIDE + at), load_vector(tile.texel, at))
+        store_vector(rows, SPARE + STRIDE + at, scaled(light, entering * share))
         store(rows, DIFFUSE + at, entering * (1 - share))
+    _read_thickness(job, tile, queue, layers)
+    for at in range(0, queue.count, LANES):
+        kept = _left_after(job, layers, load(rows, SPARE + at))
+        light = multiplied(load_vector(rows, SPARE + STRIDE + at), kept)
+        store_vector(rows, REFLECTED + at, added(load_vector(rows, REFLECTED + at), light))
 
 
 def _swap_sides(tile: Tile, queue: Queue, back: bool) -> None:

@@ -10,6 +10,7 @@ from render3d.pipeline.drawlist import Disc, FaceRun, Stroke
 from render3d.raster.depth.records.materials import PackedMaterial
 from render3d.raster.depth.records.occlusion import Occlusion
 from render3d.raster.depth.records.shadows import ShadowMap
+from render3d.raster.depth.records.traced import TracedLayer
 from render3d.shading.ibl.octahedral import EnvironmentMap
 from render3d.shading.lens import Lens
 from render3d.shading.lights import ViewLight
@@ -70,6 +71,7 @@ class Stages(Record):
     sample_map: int = single(np.int64)
     gather_irradiance: int = single(np.int64)
     add_environment_irradiance: int = single(np.int64)
+    read_traced_light: int = single(np.int64)
     catch_shadows: int = single(np.int64)
     sample_visibility: int = single(np.int64)
     fill_visibility_grid: int = single(np.int64)
@@ -117,6 +119,7 @@ class Job(Record):
     reflects_environment: bool
     lit_by_environment: bool
     occlusion: Occlusion = single(Occlusion)
+    traced: Sequence[TracedLayer] = pointer(TracedLayer)  # if there are any, they stand for all light
     ggx_albedo: Lanes = pointer(np.int32)
     sheen_albedo: Lanes = pointer(np.int32)
     backdrops: Sequence[Backdrop] = pointer(Backdrop)  # one for each pass with glass

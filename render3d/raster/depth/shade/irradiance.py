@@ -3,7 +3,7 @@
 import numpy as np
 
 from render3d.image.color import to_srgb
-from render3d.jit.lanes import LANES, call, floats, load, store
+from render3d.jit.lanes import LANES, Lanes, call, floats, load, store
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 from render3d.raster.depth.shade.rows import (
@@ -78,9 +78,13 @@ def catch_shadows(job: Job, tile: Tile, queue: Queue) -> None:
                 strength = luminance(tinted(light.color, matte_strength(light, normal, position)))
                 total += strength
                 blocked += strength * (1 - load(tile.unshadowed, light.shadow * STRIDE + at))
-        share = saturate(blocked / np.maximum(total, 1e-30))
-        if job.lit_by_environment:
-            # As dark as on a white floor, but with an end: a real shadow's last trace would fill the frame.
-            share = np.maximum(1 - to_srgb(1 - share), 0)
-            share = share * share * (1 + _TRACE) / (share + _TRACE)
-        store(tile.main, ALPHA + at, share)
+        store(tile.main, ALPHA + at, catcher_alpha(job, saturate(blocked / np.maximum(total, 1e-30))))
+
+
+def catcher_alpha(job: Job, blocked: Lanes) -> Lanes:
+    if not job.lit_by_environment:
+        return blocked
+    # As dark as on a white floor, but with an end: a real shadow's last trace would fill the frame.
+    share = np.maximum(1 - to_srgb(1 - blocked), 0)
+    alpha: Lanes = share * share * (1 + _TRACE) / (share + _TRACE)
+    return alpha

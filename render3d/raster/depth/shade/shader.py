@@ -36,7 +36,7 @@ from render3d.raster.depth.shade.rows import (
 )
 from render3d.shading.lens import fogged
 from render3d.shading.tone import neutral
-from render3d.shading.vectors import added, multiplied, saturate, scaled, tinted, unit_vector
+from render3d.shading.vectors import Vector, added, multiplied, saturate, scaled, tinted, unit_vector
 
 
 def shade_queue(job: Job, tile: Tile, queue: Queue) -> None:
@@ -49,7 +49,7 @@ def shade_queue(job: Job, tile: Tile, queue: Queue) -> None:
         _fill_last_lanes(queue)
     if material.color_map.used:
         call(job.stages.sample_map, tile, queue, material.color_map)
-        _apply_texture(tile, queue)
+        apply_texture(tile, queue)
     if material.alpha_mode == MASK_ALPHA and tile.layered:
         cut_out(job, tile, queue, material)
     if job.shades_light:
@@ -68,7 +68,9 @@ def _light(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None
         call(job.stages.sample_shadows, job, tile, queue)
     if len(job.occlusion.sets) and material.lit:
         call(job.stages.sample_visibility, job, tile, queue)
-    if material.shadow_catcher:
+    if material.lit and len(job.traced):
+        call(job.stages.read_traced_light, job, tile, queue)
+    elif material.shadow_catcher:
         call(job.stages.catch_shadows, job, tile, queue)
     elif material.physical:
         call(job.stages.shade_physical, job, tile, queue)
@@ -113,7 +115,7 @@ def _undo_perspective(job: Job, tile: Tile, queue: Queue, material: PackedMateri
             store_vector(tile.main, NORMAL + at, unit_vector(load_vector(tile.main, NORMAL + at)))
 
 
-def _apply_texture(tile: Tile, queue: Queue) -> None:
+def apply_texture(tile: Tile, queue: Queue) -> None:
     for at in range(0, queue.count, LANES):
         store_vector(
             tile.main, COLOR + at, multiplied(load_vector(tile.main, COLOR + at), load_vector(tile.texel, at))
@@ -125,10 +127,14 @@ def _add_glow(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> N
     if material.emissive_map.used:
         call(job.stages.sample_map, tile, queue, material.emissive_map)
     for at in range(0, queue.count, LANES):
-        glow = tinted(material.emissive, floats(1))
-        if material.emissive_map.used:
-            glow = multiplied(glow, load_vector(tile.texel, at))
+        glow = glow_at(tile, material, at)
         store_vector(tile.main, COLOR + at, added(load_vector(tile.main, COLOR + at), glow))
+
+
+def glow_at(tile: Tile, material: PackedMaterial, at: int) -> Vector:
+    """`tile.texel` holds the emissive map, if there is one."""
+    glow = tinted(material.emissive, floats(1))
+    return multiplied(glow, load_vector(tile.texel, at)) if material.emissive_map.used else glow
 
 
 def _encode(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:

@@ -137,6 +137,8 @@ class Mazes(Emitter):
     def _in_view(self, layout: _Layout, matrix: Floats, camera: Camera, opaque: bool) -> tuple[Cell, Cell]:
         """A rectangle of cells outside which nothing shows."""
         walls = layout.plan.walls
+        if self._context.root.quality == "photo":  # mirrors and light reach round corners
+            return (0, 0), (walls.shape[1], walls.shape[0])
         low, high = np.zeros(2), np.array(walls.shape[::-1], dtype=np.float64)
         eye = to_local(matrix, camera.position)
         if (

@@ -52,6 +52,7 @@ class Starfield:
         self._colors = bind_colors(context, node.colors, DEFAULT_COLORS, node_set.styles[number], copies)
         texture = context.texture(node, "image", node.image) if node.image else None
         base = Material("unlit", TextureMap(texture) if texture else None)
+        self._is_traced = node_set.context.root.quality == "photo"
         self.surface = Surface(tint_only(node, node_set.styles[number]), copies, WHITE, base)
 
     def ahead(
@@ -64,6 +65,8 @@ class Starfield:
         places, opacity = starfield.around(self._stars, extent, eye)
         centers = transform_points(matrix, places.T)
         depth = depth_of(centers, camera)
+        if self._is_traced:  # mirrors show those behind it
+            depth = np.abs(depth)
         seen = np.flatnonzero((depth > 0) & (opacity > 0))
 
         width = extent.max() * scale

@@ -1,0 +1,1 @@
+"""The path tracer of photo quality. It finds the light on lit surfaces, which the rasterizer then draws."""

@@ -1,0 +1,1 @@
+"""Importance sampling of light: the panorama, glowing surfaces and punctual lights."""
