@@ -2,8 +2,8 @@
 
 import copy
 import time
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from statistics import median
 from typing import NamedTuple
 
@@ -17,11 +17,13 @@ from render3d.render.renderer import Renderer
 from render3d.world.scene import Scene
 
 Size = tuple[int, int]
+Progress = Callable[[int, float], None]  # takes the paths a pixel, and the share of that picture that is done
 
 _PICTURE_SECONDS = 0.029  # over 30 a second
 _SLOW_SECONDS = 0.2  # a resting picture that takes longer gets a quick one before it
 _MOST_SLOW_IN_A_ROW = 3  # then playing goes on without trails, which need every frame to be drawn
 _STEADY_SECONDS = 0.25  # for which a camera must stand still before trails are played
+_ROUGH_PATHS = (1, 4, 16, 64, 256)  # of the traced pictures before the exact one
 _DIVISORS = (2, 3, 6)
 _SMALLEST_SIDE = 320  # of the longer one
 _WORTH_SHRINKING = 0.8  # a smaller picture must take at most this share of the time
@@ -31,7 +33,7 @@ _REVIEW_SECONDS = 2.0  # of drawing, after which other sizes may be tried again
 
 class Picture(NamedTuple):
     data: bytes  # a PNG or a JPEG
-    resting: bool = False  # at full size, and with all its effects
+    resting: bool = False  # at full size, and in the scene's own quality
     exact: bool = False  # no better one follows
 
 
@@ -73,13 +75,14 @@ class Playback:
     def __init__(self, scene: Scene, cameras: Cameras, first: int, jobs: int | None) -> None:
         self._shows, self._next = (scene, cameras), first
         self._history = max(map(history_frames, scene.shots))
-        shots = zip(scene.shots, cameras, strict=True)
-        seen = scene.with_shots(
-            shot.seen_through(shot.camera_rig(keys)) if keys else shot for shot, keys in shots
-        )
-        self._frames = Renderer(seen, jobs=jobs).draw(
-            range(first, scene.frame_count), lambda _, pixels: pixels
-        )
+        shots = [
+            shot.seen_through(shot.camera_rig(keys)) if keys else copy.copy(shot)
+            for shot, keys in zip(scene.shots, cameras, strict=True)
+        ]
+        for shot in shots:
+            shot.quality = "fast"
+        renderer = Renderer(scene.with_shots(shots), jobs=jobs)
+        self._frames = renderer.draw(range(first, scene.frame_count), lambda _, pixels: pixels)
 
     def reaches(self, scene: Scene, cameras: Cameras, frame: int) -> bool:
         return (scene, cameras) == self._shows and -1 <= frame - self._next <= self._history
@@ -105,26 +108,31 @@ class Painter:
         self._last: tuple[Size, float] | None = None  # the last moving picture's size, and when it was begun
         self._resting_seconds, self._slow_in_a_row = 0.0, 0
 
-    def pictures(self, subject: Subject, request: Request) -> Iterator[Picture]:
-        """Better and better ones, to be shown in turn."""
+    def pictures(self, subject: Subject, request: Request, progress: Progress) -> Iterator[Picture]:
+        """Better and better ones, to be shown in turn. `progress` is told of traced light, and may raise."""
         # A scene that has just loaded is being edited, or a param slides: a second load would only delay it.
         is_new, self._scene = subject.scene is not self._scene, subject.scene
         if request.moving or subject.revision.is_draft:
             yield self._moving(subject, request, is_new)
             return
         self._stop_playing()
-        if (
-            self._resting_seconds > _SLOW_SECONDS
-            and not self._last
-            and any(map(_has_history, subject.scene.shots))
-        ):
+        shot = subject.scene.shots[subject.shot]
+        is_traced = shot.quality == "photo" and shot.raster == "depth"
+        if not self._last and (is_traced or (self._resting_seconds > _SLOW_SECONDS and _has_history(shot))):
             yield self._moving(subject, request, is_new)
         self._last, self._slow_in_a_row = None, 0
         scene, cameras = subject.exact()
-        started = time.perf_counter()
-        pixels = Renderer(scene, jobs=self._jobs).render(subject.time, list(cameras)).color
+        rough = [paths for paths in _ROUGH_PATHS if is_traced and 4 * paths <= shot.paths]
+        for paths in rough:
+            renderer = Renderer(_without_history(scene), jobs=self._jobs)
+            frame = renderer.render(
+                subject.time, list(cameras), paths=paths, progress=partial(progress, paths)
+            )
+            yield Picture(encode_png(frame.color), resting=True)
+        started, renderer = time.perf_counter(), Renderer(scene, jobs=self._jobs)
+        frame = renderer.render(subject.time, list(cameras), progress=partial(progress, shot.paths))
         self._resting_seconds = time.perf_counter() - started
-        yield Picture(encode_png(pixels), resting=True, exact=True)
+        yield Picture(encode_png(frame.color), resting=True, exact=True)
 
     def _moving(self, subject: Subject, request: Request, is_new: bool) -> Picture:
         started = time.perf_counter()
@@ -145,9 +153,8 @@ class Painter:
             self._slow_in_a_row = (self._slow_in_a_row + 1) * (time.perf_counter() - started > _SLOW_SECONDS)
         else:
             self._stop_playing()
-            pixels = (
-                Renderer(_without_history(scene), jobs=self._jobs).render(subject.time, list(cameras)).color
-            )
+            renderer = Renderer(_without_history(scene), jobs=self._jobs)
+            pixels = renderer.render(subject.time, list(cameras), quality="fast").color
         if self._last and not (request.waited or is_new):
             self._sizes.note(scene.size, time.perf_counter() - started)
         return Picture((encode_png if scene.transparent else encode_jpeg)(pixels))

@@ -1,5 +1,6 @@
 """One open page: answers its messages, each kind on a thread of its own."""
 
+import time
 from functools import partial
 from typing import Any, Protocol
 
@@ -10,6 +11,8 @@ from render3d.preview.pointing import Pointer
 from render3d.preview.project import Project, Revision
 from render3d.preview.subject import Subject
 from render3d.preview.worker import Superseded, Worker, as_error
+
+_REPORT_SECONDS = 0.1
 
 
 class Send(Protocol):
@@ -22,6 +25,7 @@ class Tab:
         self._project, self._send = project, send
         self._painter, self._drawing, self._pointing = Painter(project.jobs), Worker(), Worker()
         self._describes: object = None
+        self._reported_at = 0.0
         self._resting: Subject | None = None
         self._pointer: Pointer | None = None
         self.clips = ClipMaker(send, project.jobs)
@@ -55,7 +59,7 @@ class Tab:
             if subject.scene is not self._describes:
                 self._describes = subject.scene
                 self._send(describe_scene(subject.scene, revision.scene))
-            for picture in self._painter.pictures(subject, request):
+            for picture in self._painter.pictures(subject, request, partial(self._report, request)):
                 self._resting = subject if picture.resting else None
                 facts = {"number": request.number, "resting": picture.resting, "exact": picture.exact}
                 self._send({"type": "picture", **facts, **subject.describe()}, picture.data)
@@ -67,6 +71,14 @@ class Tab:
         except Exception as error:
             problems = describe_error(as_error(error))
             self._send({"type": "refused", "number": request.number, "problems": problems})
+
+    def _report(self, request: Request, paths: int, share: float) -> None:
+        """From the threads that trace light, which stop as soon as another picture is wanted."""
+        if self._drawing.is_superseded():
+            raise Superseded
+        if (now := time.monotonic()) > self._reported_at + _REPORT_SECONDS:
+            self._reported_at = now
+            self._send({"type": "refining", "number": request.number, "paths": paths, "share": share})
 
     def _point(self, across: float, down: float) -> None:
         found = None

@@ -182,6 +182,14 @@ def test_a_model_with_z_up_orbits_about_z_without_perspective(show_file):
     assert (shown(page) == render_frame(scene | {"camera": moved})).all()
 
 
+def test_photo_quality_refines_to_the_pixels_of_the_copied_camera(show_file):
+    scene = {"size": [90, 60], "quality": "photo", "ground": True, "objects": [{"type": "box"}]}
+    save("scene.json", scene)
+    page = show_file("scene.json")
+    drag(page, 80, 10)
+    assert (shown(page) == render_frame(scene | {"camera": camera_of(page)})).all()
+
+
 def test_a_rolled_camera_is_copied_as_a_matrix(show_file):
     pose = [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 5], [0, 0, 0, 1]]
     save("scene.json", {"size": [90, 60], "camera": {"pose": pose}, "objects": [{"type": "box"}]})

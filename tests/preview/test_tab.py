@@ -72,6 +72,32 @@ def test_trails_are_left_out_while_scrubbing_and_exact_while_playing():
             assert (picture["pixels"] == render_frame(scene, frame)).all()
 
 
+PHOTO = {"size": [32, 24], "quality": "photo", "ground": True, "objects": [{"type": "box"}]}
+
+
+def test_photo_quality_is_fast_while_moving_and_refines_to_the_pixels_of_render():
+    save("scene.json", scene := PHOTO | {"background": "transparent"})
+    with previewing("scene.json") as page:
+        page.tab.receive(request())
+        steps = [page.next("picture") for _ in range(4)]
+        moving = page.draw(moving=True)
+    assert [each["exact"] for each in steps] == [False, False, False, True]
+    for step, keys in zip(steps, [{"quality": "fast"}, {"paths": 1}, {"paths": 4}, {}], strict=True):
+        assert (pixels_of(step["file"]) == render_frame(scene | keys)).all()
+    assert moving["file"] == steps[0]["file"] != steps[-1]["file"]
+
+
+def test_a_move_abandons_the_refinement(monkeypatch):
+    monkeypatch.setattr("render3d.preview.pictures._ROUGH_PATHS", ())
+    monkeypatch.setattr("render3d.preview.tab._REPORT_SECONDS", 0)
+    save("scene.json", PHOTO | {"size": [640, 480], "paths": 1024})
+    with previewing("scene.json") as page:
+        page.tab.receive(request())
+        assert page.next("refining")["paths"] == 1024
+        page.tab.receive(request(number=2, moving=True))
+        assert page.next("picture")["number"] == 2
+
+
 def test_the_timeline_has_shots_and_their_keys():
     keyed = wall({"color": {"keys": [[0.2, "red"], [0.5, "blue"], [7, "red"]]}})["objects"]
     shots = [

@@ -16,12 +16,14 @@ function saveFrameIfReady() {
 }
 
 byId("save-frame").onclick = () => {
-  wantsFrame = true;
   if (wanted.playing) {
     wanted.playing = false;
     redraw();
   }
+  wantsFrame = true;
   saveFrameIfReady();
+  byId("save-frame").disabled = wantsFrame;
+  if (wantsFrame && known.refining) toast("The frame is saved once it is traced");
 };
 
 on("picture", () => {
@@ -29,7 +31,10 @@ on("picture", () => {
   byId("save-frame").disabled = wantsFrame;
 });
 
-on("refused", () => (byId("save-frame").disabled = wantsFrame = false));
+// What was to be saved no longer shows.
+on("change refused", () => {
+  if (wantsFrame) byId("save-frame").disabled = wantsFrame = false;
+});
 
 function showClip(isRendering, ...words) {
   byId("rendering").hidden = !isRendering;
@@ -45,7 +50,10 @@ byId("render-clip").onclick = () => {
   showClip(true, "Starting");
   note.scrollIntoView({ block: "nearest" });
 };
-byId("cancel-clip").onclick = () => send({ type: "cancel" });
+byId("cancel-clip").onclick = () => {
+  send({ type: "cancel" });
+  showClip(true, "Stopping after this frame");
+};
 
 on("clip", ({ state, done, total, address, name, bytes, notices, message }) => {
   if (state === "rendering") {

@@ -32,13 +32,17 @@ function status() {
   if (!known.online) return ["offline", "Disconnected"];
   if (presentProblems().length) return ["broken", counted(presentProblems().length, "problem")];
   if (isResting() && known.picture.exact) return ["exact", "Final pixels"];
+  if (known.refining) {
+    const { paths, share } = known.refining;
+    return ["working", `Tracing ${counted(paths, "path")}: ${Math.floor(100 * share)}%`];
+  }
   if (recent.length < 3) return ["working", "Drawing"];
   const rate = Math.round((1000 * (recent.length - 1)) / (recent.at(-1) - recent[0]));
   const share = Math.round((100 * canvas.width) / known.scene.size[0]);
   return ["working", `${rate} fps${share < 100 ? ` at ${share}%` : ""}`];
 }
 
-on("connection files change picture refused", () => {
+on("connection files change picture refused refining", () => {
   const [className, textContent] = status();
   update("status", { className, textContent });
   document.body.classList.toggle("offline", !known.online);

@@ -13,6 +13,7 @@ export const known = {
   files: null, // whether they load, and their problems
   scene: null,
   picture: null, // what the server said of the picture that shows, and its file
+  refining: null, // how far the light of the last request has been traced
   refusal: [], // the problems of the last request
 };
 
@@ -41,6 +42,7 @@ export function request(type, more) {
 /** Call it after changing `wanted`. More such changes are to be expected if it is `moving`. */
 export function redraw({ moving = false } = {}) {
   next = { moving: moving || wanted.playing, waited: !isAnswered || decoding > 1 };
+  known.refining = null;
   restSoon(next.moving);
   flush();
   emit("change");
@@ -71,6 +73,7 @@ function flush() {
 function receive(message) {
   if (message.type === "picture") return (header = message);
   if (message.type === "scene") known.scene = message;
+  if (message.type === "refining" && message.number === sent.number && !next) known.refining = message;
   if (message.type === "files") {
     if (known.files && known.files.source !== message.source) return location.reload(); // another preview's port
     known.files = message;
