@@ -52,6 +52,13 @@ def _model(bench: Bench) -> Iterator[Result]:
     yield result
 
 
+def _photo(bench: Bench) -> Iterator[Result]:
+    result = Result("first-run-photo", "First still of product at photo quality", kind="extra", target=25)
+    options = ["--quality", "photo", "--size", "320x180", "--frame", 0]
+    _cold_and_warm(bench, result, [GALLERY["product"], "-o", bench.folder / "first.png", *options])
+    yield result
+
+
 def _scene(name: str, bench: Bench) -> Iterator[Result]:
     # All of the scene's time, since a late frame may need a kernel of its own, but few and small frames.
     scene = load_scene(GALLERY[name])
@@ -66,5 +73,6 @@ def _scene(name: str, bench: Bench) -> Iterator[Result]:
 ROWS = [
     Row("first-run-wheel", _from_wheel),
     Row("first-run-model", _model),
+    Row("first-run-photo", _photo),
     *(Row(f"first-run-{name}", partial(_scene, name), name in MOST_KERNELS) for name in GALLERY),
 ]

@@ -62,6 +62,7 @@ def test_the_diff_shows_the_frame_that_changed(tmp_path):
 def test_video_timing_is_exact_to_the_frame(tmp_path):
     expected = film(tmp_path / "a.mp4", frames(16), rate="60")
     assert compare_images(expected, film(tmp_path / "same.mkv", frames(16), rate="60"))
+    assert compare_images(expected, film(tmp_path / "same.avi", frames(16), "-c:v", "libx264", rate="60"))
     assert "timing" in str(compare_images(expected, film(tmp_path / "b.mp4", frames(16), rate="59")))
     assert "count is 15" in str(compare_images(expected, film(tmp_path / "c.mp4", frames(15), rate="60")))
 

@@ -94,6 +94,17 @@ def test_the_usual_formats_are_read(tmp_path, kind):
     assert track.end == pytest.approx(1, abs=0.06)
 
 
+def test_a_file_may_change_its_rate_and_channels_midway(tmp_path):
+    parts = [
+        ffmpeg("-i", tone(tmp_path / "a.wav", 1, pitch), "-ar", rate, "-ac", channels, "-f", "adts", "-")
+        for pitch, rate, channels in ((440, 22050, 1), (1000, 44100, 2))
+    ]
+    (tmp_path / "a.aac").write_bytes(b"".join(parts))
+    sound = heard(*render_to(clip(str(tmp_path / "a.aac")), tmp_path / "a.mov"))
+    assert level(sound, 0.5) > 0.25 > 0.02 > level(sound, 1.6)
+    assert level(sound, 1.6, 1000) > 0.25
+
+
 @pytest.mark.parametrize(
     "content",
     [
