@@ -1,7 +1,7 @@
 """Changes to a model that its default picture does not show."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from render3d.frozen import frozen
 from render3d.golden.model_facts import model_facts
 from render3d.models.reading import read_model
 
@@ -155,7 +156,7 @@ def test_a_field_that_a_later_release_adds_counts_only_away_from_its_default(pai
     recorded = json.loads(json.dumps(model_facts(model).recorded))
     surface = model.surfaces[0]
 
-    @dataclass(frozen=True)
+    @frozen()
     class Later(type(surface.material)):
         thickness: float = np.inf
         later_coat: Coat = field(default_factory=Coat)
