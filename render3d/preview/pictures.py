@@ -55,9 +55,8 @@ class SizeChoice:
                 self._times = {size: self._times[size]}
 
     def best(self, full: Size) -> Size:
-        smaller = [(-(-full[0] // each), -(-full[1] // each)) for each in _DIVISORS]
         best, least = full, float("inf")
-        for size in (full, *(each for each in smaller if max(each) >= _SMALLEST_SIDE)):
+        for size in (full, *_smaller_sizes(full)):
             times = self._times.get(size, [])
             # A first picture fills caches, so it alone counts only if it is far too slow.
             if not times or (len(times) == 1 and times[0] < 4 * _PICTURE_SECONDS):
@@ -98,7 +97,7 @@ class Playback:
 
 
 class Painter:
-    """Use it from one thread."""
+    """One thread may call `quick`, while another takes `resting` pictures."""
 
     def __init__(self, jobs: int | None) -> None:
         self._jobs, self._sizes = jobs, SizeChoice()
@@ -108,26 +107,28 @@ class Painter:
         self._last: tuple[Size, float] | None = None  # the last moving picture's size, and when it was begun
         self._resting_seconds, self._slow_in_a_row = 0.0, 0
 
-    def pictures(self, subject: Subject, request: Request, progress: Progress) -> Iterator[Picture]:
-        """Better and better ones, to be shown in turn. `progress` is told of traced light, and may raise."""
-        # A scene that has just loaded is being edited, or a param slides: a second load would only delay it.
+    def quick(self, subject: Subject, request: Request) -> Picture | None:
+        """What shows while something moves, or until a slow resting picture is drawn."""
         is_new, self._scene = subject.scene is not self._scene, subject.scene
-        if request.moving or subject.revision.is_draft:
-            yield self._moving(subject, request, is_new)
-            return
+        if request.moving:
+            return self._moving(subject, request, is_new)
         self._stop_playing()
-        shot = subject.scene.shots[subject.shot]
-        is_traced = shot.quality == "photo" and shot.raster == "depth"
-        if not self._last and (is_traced or (self._resting_seconds > _SLOW_SECONDS and _has_history(shot))):
-            yield self._moving(subject, request, is_new)
-        self._last, self._slow_in_a_row = None, 0
-        scene, cameras = subject.exact()
-        rough = [paths for paths in _ROUGH_PATHS if is_traced and 4 * paths <= shot.paths]
-        for paths in rough:
-            renderer = Renderer(_without_history(scene), jobs=self._jobs)
-            frame = renderer.render(
-                subject.time, list(cameras), paths=paths, progress=partial(progress, paths)
-            )
+        has_moved, self._last, self._slow_in_a_row = self._last is not None, None, 0
+        shot, full = subject.scene.shots[subject.shot], subject.scene.size
+        is_slow, smaller = self._resting_seconds > _SLOW_SECONDS, _smaller_sizes(full)
+        shrinks = bool(is_slow and smaller and subject.revision.seconds < self._resting_seconds / 4)
+        is_worthwhile = shrinks or _is_traced(shot) or (is_slow and _has_history(shot))
+        if not subject.revision.is_draft and (has_moved or not is_worthwhile):
+            return None
+        scene, cameras = subject.approximate(smaller[0] if shrinks else full, wait=True)
+        return _encoded(scene, self._instant(scene, subject.time, cameras))
+
+    def resting(self, subject: Subject, progress: Progress) -> Iterator[Picture]:
+        """Better and better ones, of which the last is exact. `progress` may raise, to stop."""
+        (scene, cameras), shot = subject.exact(), subject.scene.shots[subject.shot]
+        for paths in [each for each in _ROUGH_PATHS if _is_traced(shot) and 4 * each <= shot.paths]:
+            renderer, report = Renderer(_without_history(scene), jobs=self._jobs), partial(progress, paths)
+            frame = renderer.render(subject.time, list(cameras), paths=paths, progress=report)
             yield Picture(encode_png(frame.color), resting=True)
         started, renderer = time.perf_counter(), Renderer(scene, jobs=self._jobs)
         frame = renderer.render(subject.time, list(cameras), progress=partial(progress, shot.paths))
@@ -139,7 +140,9 @@ class Painter:
         if self._last and request.waited and not is_new:  # so the browser's share of the time is known too
             self._sizes.note(self._last[0], started - self._last[1])
         size = self._sizes.best(subject.scene.size)
-        scene, cameras = subject.approximate(None if is_new or size == subject.scene.size else size)
+        if is_new and subject.revision.seconds > _PICTURE_SECONDS:
+            size = subject.scene.size  # a param slides, and a second load for each picture would delay it
+        scene, cameras = subject.approximate(size, wait=is_new)
         self._last = scene.size, started
         if cameras != self._cameras:
             self._cameras, self._steered_at = cameras, started
@@ -153,16 +156,32 @@ class Painter:
             self._slow_in_a_row = (self._slow_in_a_row + 1) * (time.perf_counter() - started > _SLOW_SECONDS)
         else:
             self._stop_playing()
-            renderer = Renderer(_without_history(scene), jobs=self._jobs)
-            pixels = renderer.render(subject.time, list(cameras), quality="fast").color
+            pixels = self._instant(scene, subject.time, cameras)
         if self._last and not (request.waited or is_new):
             self._sizes.note(scene.size, time.perf_counter() - started)
-        return Picture((encode_png if scene.transparent else encode_jpeg)(pixels))
+        return _encoded(scene, pixels)
+
+    def _instant(self, scene: Scene, seconds: float, cameras: Cameras) -> Pixels:
+        renderer = Renderer(_without_history(scene), jobs=self._jobs)
+        return renderer.render(seconds, list(cameras), quality="fast").color
 
     def _stop_playing(self) -> None:
         if self._playback:
             self._playback.close()
         self._playback = None
+
+
+def _encoded(scene: Scene, pixels: Pixels) -> Picture:
+    return Picture((encode_png if scene.transparent else encode_jpeg)(pixels))
+
+
+def _smaller_sizes(full: Size) -> list[Size]:
+    sizes = [(-(-full[0] // each), -(-full[1] // each)) for each in _DIVISORS]
+    return [size for size in sizes if max(size) >= _SMALLEST_SIDE]
+
+
+def _is_traced(shot: Scene) -> bool:
+    return shot.quality == "photo" and shot.raster == "depth"
 
 
 def _has_history(shot: Scene) -> bool:

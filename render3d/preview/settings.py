@@ -14,18 +14,18 @@ from render3d.scene.overrides import read_value
 from render3d.scene.reading.scalars import meaning, spelling
 
 _PATH_SYNTAX = re.compile(r"[.=]|\[[0-9]+\]|\s$|^[0-9]+$|^$")  # `--set` would read more than a name
-_LONGEST_VECTOR = 4
+_LONGEST_VECTOR, _LONGEST_PALETTE = 4, 6
 
 
 def control(name: str, value: Any) -> dict[str, Any]:
     """What the page needs to show a param. Its `text` is what the user edits."""
     kind, more = _kind(value), dict[str, Any]()
-    if kind == "vector":
+    if kind == "list" and len(value) <= _LONGEST_PALETTE and all(map(_is_color, value)):
+        kind = "palette"
+    if kind in ("vector", "palette"):
         more["items"] = list(map(spelling, value))
-    if kind == "text":
-        with suppress(ValueError):
-            parse_color(value)
-            kind = "color"
+    if _is_color(value):
+        kind = "color"
     text = value if isinstance(value, str) else flow_yaml(value)
     return {"name": name, "kind": kind, "text": text, "fixed": bool(_PATH_SYNTAX.search(name)), **more}
 
@@ -59,6 +59,12 @@ def _kind(value: Any) -> str:
         is_vector = 1 < len(value) <= _LONGEST_VECTOR and {*map(_kind, value)} == {"number"}
         return "vector" if is_vector else "list"
     return {bool: "flag", int: "number", float: "number"}.get(type(meaning(value)), "text")
+
+
+def _is_color(value: Any) -> bool:
+    with suppress(ValueError):
+        return isinstance(value, str) and bool(parse_color(value))
+    return False
 
 
 def _as_value(text: str) -> str:

@@ -1,10 +1,12 @@
 """A request, resolved against one revision: which scene, frame and cameras it means."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from render3d.errors import Render3dError
 from render3d.preview.cameras import OwnCamera, replacing
 from render3d.preview.messages import Message, Request, spans_of
 from render3d.preview.project import Revision, Variation
@@ -40,16 +42,18 @@ class Subject:
             return self._loaded_with(self._cameras), [None] * len(self._cameras)
         return self.scene, _replacing(self._cameras)
 
-    def approximate(self, size: tuple[int, int] | None) -> tuple[Scene, Cameras]:
-        """Like `exact`, of whichever scene is at hand. One of this size is loaded meanwhile."""
+    def approximate(self, size: tuple[int, int], wait: bool) -> tuple[Scene, Cameras]:
+        """Like `exact`, at any size. Unless it is to `wait`, another scene stands in while that one loads."""
         variation = self.variation
         if self._needs_own_load():
             steered = tuple(keys is None for keys in self._cameras)
             variation = replace(variation, cameras=self._cameras, cameras_key=steered)
-        for each in (replace(variation, size=size), variation):
-            if scene := self.revision.ready(each):
-                return scene, _replacing(self._cameras)
-        return self.scene, _replacing(self._cameras)
+        sized = variation if size == self.scene.size else replace(variation, size=size)
+        if wait:
+            with suppress(Render3dError):  # the file has been broken since
+                self.revision.loaded(sized, self._is_superseded)
+        scene = self.revision.ready(sized) or self.revision.ready(variation) or self.scene
+        return scene, _replacing(self._cameras)
 
     def clip(self) -> Scene:
         """The scene in which each steered view is its shot's camera."""

@@ -1,6 +1,5 @@
 """The page, in a real browser."""
 
-import base64
 import math
 import shlex
 from contextlib import ExitStack, closing
@@ -13,13 +12,14 @@ import yaml
 from PIL import Image
 
 from render3d import load_scene, render_frame
+from tests.preview.pages import camera_of, canvas_of, copy, drag, middle, shown
 from tests.preview.tabs import pixels_of, serving
 from tests.running import posix_only, save
 
 NAME = "<img src=x onerror=alert(1)>"
 SCENE = f"""size: [320, 180]
 fps: 10
-params: {{tint: "#4682b4", lift: 0.5, title: Hello, shown: true, at: [0, 1.5]}}
+params: {{tint: "#4682b4", lift: 0.5, title: Hello, shown: true, at: [0, 1.5], two: [red, tan]}}
 camera: {{position: [0, 0, 6], look_at: [0, 0, 0], fov: 40}}
 objects:
   - type: box
@@ -63,39 +63,6 @@ def show_file(show, run):
         yield show_file
         for page in pages:  # before its server ends, which it would complain of
             page.close()
-
-
-def shown(page):
-    """The pixels of the canvas, once they are final."""
-    page.wait_for_selector("#status.exact")
-    return canvas_of(page)
-
-
-def canvas_of(page):
-    return pixels_of(base64.b64decode(page.evaluate("picture.toDataURL()").partition(",")[2]))
-
-
-def copy(page, button):
-    shown(page)
-    page.click(button)
-    return page.evaluate("navigator.clipboard.readText()")
-
-
-def camera_of(page):
-    return yaml.safe_load(copy(page, "#copy-camera"))["camera"]
-
-
-def middle(page):
-    box = page.locator("#frame").bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def drag(page, right, down, button="left"):
-    x, y = middle(page)
-    page.mouse.move(x, y)
-    page.mouse.down(button=button)
-    page.mouse.move(x + right, y + down, steps=4)
-    page.mouse.up(button=button)
 
 
 def rendered(frame=0, text=SCENE, **changes):
@@ -235,9 +202,11 @@ def test_params_have_controls_and_are_copied_as_options(show, served):
     page.get_by_label("title", exact=True).fill("Ada's")
     page.keyboard.type(" wasd")
     page.get_by_label("at", exact=True).fill("-1")
+    page.get_by_label("two (color)").fill("#000080")
     words = shlex.split(copy(page, "#copy-params"))
     changes = ["params.tint=#ff8000", "params.lift=0.9", "params.title=Ada's wasd", "params.at=[0, -1]"]
-    assert (words[::2], words[1::2]) == (["--set"] * 4, changes)
+    changes.append('params.two=["#000080", "tan"]')
+    assert (words[::2], words[1::2]) == (["--set"] * 5, changes)
     page.get_by_role("switch").click()
     expected = load_scene(yaml.safe_load(SCENE), overrides=[*changes, "params.shown=false"])
     assert (shown(page) == render_frame(expected)).all()

@@ -60,6 +60,17 @@ def test_a_slow_scene_moves_at_a_smaller_size_and_rests_at_its_own(monkeypatch):
     assert (resting["pixels"] == render_frame(fading(), 3)).all()
 
 
+def test_a_drag_does_not_wait_for_a_resting_picture(monkeypatch):
+    begun, go = threading.Event(), threading.Event()
+    monkeypatch.setattr("render3d.preview.pictures.encode_png", lambda pixels: begun.set() or go.wait())
+    save("scene.json", fading())
+    with previewing("scene.json") as page:
+        page.tab.receive(request())
+        begun.wait()
+        assert page.draw(number=2, moving=True)["number"] == 2
+        go.set()
+
+
 def test_trails_are_left_out_while_scrubbing_and_exact_while_playing():
     ball = {"type": "sphere", "radius": 0.2, "position": {"from": [-1, 0, 0], "to": [1, 0, 0]}}
     scene = {"size": [48, 16], "fps": 10, "duration": 1, "trails": 0.1, "background": "transparent"}
@@ -113,7 +124,8 @@ def test_the_timeline_has_shots_and_their_keys():
 PARAMS = """
 size: [64, 32]
 raster: pillow
-params: {title: Ada, tint: "#ff0000", size: 1.10, shown: true, at: [0, 1], names: [a, b], a.b: 1}
+params:
+  {title: Ada, tint: "#ff0000", size: 1.10, shown: true, at: [0, 1], names: [a, b], a.b: 1, two: [red, tan]}
 objects:
   - {type: box, scale: {expr: size}, material: {color: "${tint}"}}
   - {type: text, text: "${title}", overlay: [0.5, 0.5], size: 12}
@@ -132,6 +144,7 @@ def test_each_param_has_a_fitting_control():
         ("vector", "[0, 1]", False),
         ("list", '["a", "b"]', False),
         ("number", "1", True),
+        ("palette", '["red", "tan"]', False),
     ]
 
 

@@ -57,13 +57,28 @@ function color(param, change) {
   return [[picker, field], (text) => showSwatch((field.value = text))];
 }
 
+function palette(param, change) {
+  let colors;
+  const pickers = param.items.map((_, index) =>
+    input("color", {}, (picker) => {
+      colors[index] = picker.value + hexOf(colors[index]).slice(7);
+      change(`[${colors.map((each) => JSON.stringify(each)).join(", ")}]`);
+    }),
+  );
+  const show = (text) => {
+    colors = text === param.text ? [...param.items] : JSON.parse(text);
+    colors.forEach((each, index) => (pickers[index].value = hexOf(each).slice(0, 7)));
+  };
+  return [pickers, show];
+}
+
 function text(param, change) {
   const className = param.kind === "list" ? "code" : "";
   const field = element("textarea", { rows: 1, className, spellcheck: false, oninput: () => change(field.value) });
   return [[field], (shown) => (field.value = shown)];
 }
 
-const MAKERS = { flag, number, vector, color, text, list: text };
+const MAKERS = { flag, number, vector, color, palette, text, list: text };
 
 function row(param, index) {
   const change = (changed, moving = true) => {

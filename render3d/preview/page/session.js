@@ -19,7 +19,7 @@ export const known = {
 
 const listeners = new Map();
 let socket, header, restTimer;
-let sent = { number: 0 }, isAnswered = true, next = null, decoding = 0, held = false;
+let sent = { number: 0 }, isAnswered = true, newestAnswer = 0, next = null, decoding = 0, held = false;
 let lastShown = Promise.resolve();
 
 /** The events are the server's kinds of message, "change" of what is wanted, and "connection". */
@@ -72,6 +72,7 @@ function flush() {
 
 function receive(message) {
   if (message.type === "picture") return (header = message);
+  if (message.type === "refused" && message.number < newestAnswer) return;
   if (message.type === "scene") known.scene = message;
   if (message.type === "refining" && message.number === sent.number && !next) known.refining = message;
   if (message.type === "files") {
@@ -87,11 +88,13 @@ function receive(message) {
 }
 
 function answered(message) {
+  newestAnswer = message.number;
   isAnswered ||= message.number === sent.number;
   flush();
 }
 
 function receivePicture(picture) {
+  if (picture.number < newestAnswer) return; // a resting one, which moving ones have overtaken
   decoding += 1;
   known.refusal = [];
   answered(picture); // the server draws the next one while this one is decoded
