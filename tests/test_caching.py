@@ -90,7 +90,9 @@ def test_text_of_an_animated_size_keeps_a_few_glyphs():
     assert retained_by_frames([text], 16) < 40 * MEGABYTE  # all 32 would take 50
 
 
-def test_nothing_of_a_scene_outlives_it(atlas):
+def test_nothing_of_a_scene_outlives_it_but_large_images(atlas, monkeypatch):
+    monkeypatch.setattr("render3d.world.recent_files._BUDGET", 0)
+
     def living():
         gc.collect()
         return sum(type(each) in (Texture, Font) for each in gc.get_objects())

@@ -29,7 +29,7 @@ def test_the_manual_states_every_limit_in_order():
 
 
 def test_too_many_images_are_refused_before_any_is_decoded(tmp_path, monkeypatch):
-    monkeypatch.setattr("render3d.world.assets.read_image", lambda *_, **__: pytest.fail("decoded"))
+    monkeypatch.setattr("render3d.world.recent_files.read_image", lambda *_, **__: pytest.fail("decoded"))
     for number in range(5):
         (tmp_path / f"{number}.ppm").write_bytes(b"P6 8192 8192 255\n")
     sprites = [{"type": "sprite", "image": str(path)} for path in tmp_path.iterdir()]

@@ -1,7 +1,7 @@
 """Changes to a model that its default picture does not show."""
 
 import json
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import SimpleNamespace
 
