@@ -77,6 +77,7 @@ class Trace(Record):
     clearances: Lanes = pointer(np.float32)  # around each light, within which nothing blocks it
     glow_samples: Lanes = pointer(np.float32)  # see lights/glow.py
     glow_power: float
+    brightest: float  # times white: the most that a path adds at once
     caught: Lanes = pointer(np.float32)  # for each pixel, the share of light that the shadow catcher lacks
 
     layer: int  # the kind of ray that leaves the camera

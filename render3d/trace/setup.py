@@ -27,6 +27,7 @@ from render3d.trace.paths.rows import FAR
 from render3d.trace.records import Sky, Stages
 
 _WORLD_AXES = np.diag([1.0, -1.0, 1.0])  # of a camera whose view space has the world's axes
+_BRIGHTEST, _BRIGHTEST_GLINT = 16, 64  # more would only be noise, unless the lens spreads it
 _POLISHED = 0.45  # the roughness up to which a surface shows an image of what is around it
 _ALWAYS = (
     "follow_paths",
@@ -39,7 +40,16 @@ _ALWAYS = (
     "scatter",
     "escape",
 )
-_OTHERS = ("trace_tile", "build_trees", "box_triangles", "fill_packets", "read_signal", "filter_signal")
+_OTHERS = (
+    "trace_tile",
+    "build_trees",
+    "box_triangles",
+    "fill_packets",
+    "read_signal",
+    "write_signal",
+    "measure_error",
+    "filter_signal",
+)
 
 
 @frozen()
@@ -98,6 +108,7 @@ def set_up(snapshot: Snapshot, batches: Sequence[Instances]) -> Setup:
             "width": snapshot.size[0],
             "height": snapshot.size[1],
             "sky": sky,
+            "brightest": _BRIGHTEST_GLINT if snapshot.bloom or camera.aperture else _BRIGHTEST,
             "ambient": np.minimum(
                 sum(light.color for light in snapshot.lights if light.kind == "ambient"), 1e15
             ),

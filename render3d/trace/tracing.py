@@ -14,11 +14,10 @@ from render3d.primitives import Instances
 from render3d.raster.depth.records import traced
 from render3d.raster.depth.records.traced import TracedLight
 from render3d.shading.ibl.equirect import block_sums, luminance
-from render3d.shading.lens import Lens
 from render3d.snapshot import Snapshot
 from render3d.trace.bvh.records import TO_CATCHER, TO_SOLID, TO_TRANSLUCENT
 from render3d.trace.film import layout
-from render3d.trace.film.developing import develop
+from render3d.trace.film.developing import denoise, error_left
 from render3d.trace.film.filtering import REACH
 from render3d.trace.lights.glow import glow_fields
 from render3d.trace.paths.waves import trace_tile
@@ -28,7 +27,7 @@ from render3d.workers import in_parallel
 
 _TILE, _BLOCK = 1 << TILE_BITS, 1 << BLOCK_BITS
 _BAND_PIXELS = 2**21 + 2**17  # a frame with more is traced in bands, to bound the memory; 1080p is one
-_USUAL_NOISE = 0.004  # of one path a pixel, once denoised, in a block that gets just `paths`
+_USUAL_NOISE = 0.012  # of one path a pixel, once denoised, in a block that gets just `paths`
 _MOST_SHARE = 2  # of `paths`, for the noisiest blocks
 _MOST_BITS = 16
 _FIRST_SHARE = 0.3  # of a band's time, for the progress
@@ -62,6 +61,7 @@ def trace_light(snapshot: Snapshot, effort: Effort, scratch: Scratch) -> TracedL
     for number, (kind, skips_first) in enumerate(layers):
         has_glass = setup.has_glass and kind != TO_CATCHER
         planes = np.zeros((traced.PLANES if has_glass else traced.WITHOUT_GLASS, height, width), np.float32)
+        paths = max(effort.paths >> skips_first, 1)  # less of the second shows
         pixel_size = SAMPLE_SIZE if has_glass else layout.WITHOUT_GLASS
         Trace.assign(trace, {"layer": kind, "skips_first": skips_first, "pixel_size": pixel_size})
         for part, (rows, kept) in enumerate(bands, start=number * len(bands)):
@@ -69,7 +69,7 @@ def trace_light(snapshot: Snapshot, effort: Effort, scratch: Scratch) -> TracedL
             def report(share: float, part: int = part) -> None:
                 effort.progress((part + share) / (len(layers) * len(bands)))
 
-            band = _trace_band(trace, works, rows, effort._replace(progress=report), scratch)
+            band = _trace_band(trace, works, rows, effort._replace(paths=paths, progress=report), scratch)
             planes[:, kept] = band[:, kept.start - rows.start : kept.stop - rows.start]
         results.append((planes, kind == TO_CATCHER))
         if kind == TO_CATCHER:
@@ -108,7 +108,7 @@ def _trace_band(
     trace: NDArray[Any], works: list[NDArray[Any]], rows: range, effort: Effort, scratch: Scratch
 ) -> Floats:
     """A first round finds how noisy each block stays when denoised, and a second spends paths by that."""
-    width, lens = int(trace["width"][0]), Lens.read(trace["lens"])
+    width, lens = int(trace["width"][0]), trace["lens"]
     film = scratch.array("film", (len(rows), width, int(trace["pixel_size"][0])), np.float32)
     film[:] = 0
     Trace.assign(trace, {"film": film, "top": rows.start, "end_row": rows.stop})
@@ -116,18 +116,16 @@ def _trace_band(
     first = 1 << first.bit_length() - 1
     counts: Ints = np.full((-(-len(rows) // _BLOCK), -(-width // _BLOCK)), first.bit_length(), np.int32)
     _trace_round(trace, works, counts, 2 * effort.seed, lambda share: effort.progress(_FIRST_SHARE * share))
-    planes, noise = develop(film, lens, scratch, len(works))
-    counts = _further_counts(noise, first, effort.paths)
-    if not counts.any():
-        return planes
-    _trace_round(
-        trace,
-        works,
-        counts,
-        2 * effort.seed + 1,
-        lambda share: effort.progress(_FIRST_SHARE + (1 - _FIRST_SHARE) * share),
-    )
-    return develop(film, lens, scratch, len(works))[0]
+    if effort.paths > first:
+        counts = _further_counts(error_left(film, lens, scratch, len(works)), first, effort.paths)
+        _trace_round(
+            trace,
+            works,
+            counts,
+            2 * effort.seed + 1,
+            lambda share: effort.progress(_FIRST_SHARE + (1 - _FIRST_SHARE) * share),
+        )
+    return denoise(film, lens, scratch, len(works))
 
 
 def _further_counts(noise: Floats, first: int, paths: int) -> Ints:
@@ -138,7 +136,7 @@ def _further_counts(noise: Floats, first: int, paths: int) -> Ints:
     blocks = (blocks[:, :-2] + 2 * blocks[:, 1:-1] + blocks[:, 2:]) / 4
     wanted = paths * np.minimum(blocks * np.sqrt(first) / _USUAL_NOISE, _MOST_SHARE) - first
     bits = np.minimum(np.frexp(np.maximum(wanted, 0) * np.sqrt(2))[1], _MOST_BITS + 1)
-    counts: Ints = np.where((wanted > 0.7 * first) & (paths > first), bits, 0).astype(np.int32)
+    counts: Ints = np.where(wanted > 0.7 * first, bits, 0).astype(np.int32)
     return counts
 
 
@@ -149,7 +147,7 @@ def _trace_round(
     side = _TILE // _BLOCK
     paths = block_sums(np.pad((1 << counts) >> 1, [(0, -each % side) for each in counts.shape]), side)
     rows, columns = np.nonzero(paths)
-    shares = np.cumsum(paths[rows, columns]) / paths.sum()
+    shares = np.cumsum(paths[rows, columns]) / max(paths.sum(), 1)
     tiles = zip(
         (columns * _TILE).tolist(), (rows * _TILE + trace["top"][0]).tolist(), shares.tolist(), strict=True
     )

@@ -162,7 +162,7 @@ class SceneNode(Node):
     quality: Literal["fast", "photo"] = key(
         Choice(QUALITIES), "photo traces light: true shadows, reflections and refraction.", default="fast"
     )
-    paths: int = key(whole(1, MAX_PATHS), "The effort a pixel in photo quality.", default=16)
+    paths: int = key(whole(1, MAX_PATHS), "The effort a pixel in photo quality.", default=24)
     seed: int = key(whole(-(2**63), 2**63 - 1), "The source of all randomness.", default=0)
     camera: CameraNode | None = key(Nested(CameraNode), "By default it frames the objects.", default=None)
     lights: tuple[LightNode, ...] | None = key(

@@ -1,4 +1,4 @@
-"""Denoises a film's signals, into the planes that the rasterizer reads and a measure of the noise left."""
+"""Denoises a film's signals, into the planes that the rasterizer reads and a measure of the error left."""
 
 from typing import Any, NamedTuple
 
@@ -11,87 +11,99 @@ from render3d.jit.loader import run
 from render3d.numeric.arrays import Floats
 from render3d.numeric.scratch import Scratch
 from render3d.raster.depth.records import traced
-from render3d.shading.ibl.equirect import luminance
-from render3d.shading.lens import Lens
 from render3d.trace.film import filtering, layout
-from render3d.trace.film.filtering import MARGIN, Filter, filter_signal, read_signal
+from render3d.trace.film.filtering import MARGIN, Filter, filter_signal
+from render3d.trace.film.signals import measure_error, read_signal, write_signal
 from render3d.workers import in_parallel
 
 
 class _Signal(NamedTuple):
-    place: int
+    """Its fields of a Filter."""
+
+    signal: int
     weight: int
-    plane: int  # of the result
-    tolerance: float
-    sharpness: float
-    gloss: float
+    result: int
+    tolerance: float = 4
+    sharpness: float = 40
+    gloss: float = 100
 
 
 _SIGNALS = (
-    _Signal(layout.DIFFUSE, layout.DIFFUSE_ALBEDO, traced.DIFFUSE, 12, 20, 0),
-    _Signal(layout.SPECULAR, layout.SPECULAR_ALBEDO, traced.SPECULAR, 8, 40, 100),
-    _Signal(layout.TRANSMITTED, layout.COUNT, traced.TRANSMITTED, 8, 40, 100),
-    _Signal(layout.BEHIND, layout.TRANSMITTED, traced.BEHIND, 8, 40, 100),
-    _Signal(layout.CLEAR, layout.TRANSMITTED, traced.CLEAR, 8, 40, 100),
+    _Signal(layout.DIFFUSE, layout.DIFFUSE_ALBEDO, traced.DIFFUSE, tolerance=6, sharpness=20, gloss=0),
+    _Signal(layout.SPECULAR, layout.SPECULAR_ALBEDO, traced.SPECULAR),
+    _Signal(layout.TRANSMITTED, layout.COUNT, traced.TRANSMITTED),
+    _Signal(layout.BEHIND, layout.TRANSMITTED, traced.BEHIND),
+    _Signal(layout.CLEAR, layout.TRANSMITTED, traced.CLEAR),
 )
-_UNREACHED = {traced.DIFFUSE: 0.5}  # the light on a speck that is far from any path's hit
+_PAIR_SHARES = (0, 1.0, 1.35, 1.75, 2.3, 3.0)  # wider levels trust opposite taps more
+_FINE_STEP = 2  # what the levels after it change may be detail as well as noise
 
 
-def develop(film: Floats, lens: Lens, scratch: Scratch, threads: int) -> tuple[Floats, Floats]:
-    """The planes of `records/traced.py`, and the variance that is left in each pixel's sRGB value."""
+def denoise(film: Floats, lens: NDArray[Any], scratch: Scratch, threads: int) -> Floats:
+    """The planes of `records/traced.py`."""
+    has_glass = film.shape[2] > layout.WITHOUT_GLASS
+    planes = np.zeros((traced.PLANES if has_glass else traced.WITHOUT_GLASS, *film.shape[:2]), np.float32)
+    _develop(film, lens, scratch, threads, write_signal, planes)
+    return planes
+
+
+def error_left(film: Floats, lens: NDArray[Any], scratch: Scratch, threads: int) -> Floats:
+    """An estimate of the squared error of each pixel's sRGB value, once it is denoised."""
+    planes = np.zeros((2, *film.shape[:2]), np.float32)
+    _develop(film, lens, scratch, threads, measure_error, planes)
+    shown, error = planes
+    # sRGB goes about as the square root of light, and tone flattens what is past white.
+    in_srgb: Floats = error / ((4 * shown + 0.04) * (1 + shown * shown))
+    return in_srgb
+
+
+def _develop(
+    film: Floats, lens: NDArray[Any], scratch: Scratch, threads: int, finish: Kernel, planes: Floats
+) -> None:
     height, width, pixel_size = film.shape
     shape = height, width + -width % LANES + 2 * MARGIN
     guides = scratch.array("guides", (filtering.GUIDES, *shape), np.float32)
-    buffers = scratch.array("signals", (2, filtering.CHANNELS, *shape), np.float32)
+    buffers = scratch.array("signals", (3, filtering.CHANNELS, *shape), np.float32)
     for margin in np.s_[..., :MARGIN], np.s_[..., MARGIN + width :]:
         guides[margin], buffers[margin] = 0, -1
     job = Filter.row(
-        {"film": film, "pixel_size": pixel_size, "width": width, "height": height, "guides": guides}
-        | {
+        {
+            "film": film,
+            "pixel_size": pixel_size,
+            "width": width,
+            "height": height,
             "stride": shape[1],
             "plane": guides[0].size,
-            "footprint": lens.pixel_size,
-            "perspective": lens.perspective,
+            "lens": lens,
+            "guides": guides,
+            "fine": buffers[2],
+            "results": planes,
         }
     )
-    has_glass = pixel_size > layout.WITHOUT_GLASS
-    planes = np.zeros((traced.PLANES if has_glass else traced.WITHOUT_GLASS, height, width), np.float32)
-    count = film[..., layout.COUNT]
-    share, shown, noise = 1 / np.maximum(count, 1), np.zeros_like(count), np.zeros_like(count)
-    for signal in _SIGNALS[: 5 if has_glass else 2]:
-        if not film[..., signal.place + 3].any():
-            continue
-        result = _denoised(job, signal, buffers, threads)[..., MARGIN : MARGIN + width]
-        light = np.where(result[3] < 0, np.float32(_UNREACHED.get(signal.plane, 0)), result[:3])
-        weight = np.moveaxis(film[..., signal.weight : signal.weight + 3], 2, 0) * share
-        brightness = luminance(weight)
-        if signal.plane in (traced.DIFFUSE, traced.SPECULAR):
-            brightness *= lens.exposure
-        if signal.plane != traced.TRANSMITTED:
-            shown += luminance(light) * brightness
-        noise += np.maximum(result[3], 0) * brightness * brightness / 3
-        if signal.plane == traced.DIFFUSE:  # the rasterizer multiplies it by the base colour
-            base = film[..., layout.BASE_LUMINANCE]
-            light *= np.where(base > 0, luminance(weight) * count / np.maximum(base, 1e-12), 1)
-        elif signal.plane == traced.SPECULAR:
-            light *= weight
-        planes[signal.plane : signal.plane + 3] = light
-    planes[traced.DEPTH] = film[..., layout.DEPTH] * share
-    # sRGB goes about as the square root of light, and tone flattens what is past white.
-    return planes, noise * (count > 0) / ((4 * shown + 0.04) * (1 + shown * shown))
+    for signal in _SIGNALS:
+        if signal.signal == layout.DIFFUSE or (
+            signal.signal < pixel_size and film[..., signal.signal + 3].any()
+        ):
+            Filter.assign(job, signal._asdict() | {"target": buffers[0]})
+            _by_rows(read_signal, job, threads)
+            Filter.assign(job, {"source": _filtered(job, buffers, threads)})
+            _by_rows(finish, job, threads)
 
 
-def _denoised(job: NDArray[Any], signal: _Signal, buffers: Floats, threads: int) -> Floats:
-    settings = {name: getattr(signal, name) for name in ("weight", "tolerance", "sharpness", "gloss")}
-    Filter.assign(job, settings | {"signal": signal.place, "target": buffers[0]})
-    _by_rows(read_signal, job, threads)
-    source: Floats = buffers[0]
-    target = buffers[1]
-    for step in (0, *(1 << level for level in range(filtering.LEVELS))):
-        Filter.assign(job, {"source": source, "target": target, "step": step})
+def _filtered(job: NDArray[Any], buffers: Floats, threads: int) -> Floats:
+    """From the first buffer, through all levels. The last buffer keeps the fine level."""
+    source = 0
+    for level, pair_share in enumerate(_PAIR_SHARES):
+        step = 1 << level >> 1
+        target = 2 if step == _FINE_STEP else int(source == 0)
+        Filter.assign(
+            job,
+            {"source": buffers[source], "target": buffers[target], "step": step, "pair_share": pair_share},
+        )
         _by_rows(filter_signal, job, threads)
-        source, target = target, source
-    return source
+        source = target
+    result: Floats = buffers[source]
+    return result
 
 
 def _by_rows(kernel: Kernel, job: NDArray[Any], threads: int) -> None:

@@ -6,17 +6,17 @@ than its noise explains. A pixel that no path reached takes the light of those a
 
 import numpy as np
 
-from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, gather, ints, load, mask_bits, store
-from render3d.jit.records import Record, pointer
-from render3d.shading.ibl.equirect import luminance
-from render3d.shading.vectors import Vector, added, dot, scaled, splat, subtracted, unit_vector
-from render3d.trace.film import layout
+from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, ints, load, mask_bits, store
+from render3d.jit.records import Record, pointer, single
+from render3d.shading.lens import Lens
+from render3d.shading.vectors import Vector, added, dot, scaled, subtracted
 
 LEVELS = 5
 MARGIN = 2 << LEVELS - 1  # the reach of the widest level; planes have this many empty columns on each side
 REACH = 2 * MARGIN  # of all levels together
-NORMAL, DEPTH, DEPTH_STEP, ROUGHNESS, ALBEDO, GUIDES = 0, 3, 4, 5, 6, 7  # planes
+NORMAL, DEPTH, PER_DEPTH, ROUGHNESS, ALBEDO, GUIDES = 0, 3, 4, 5, 6, 7  # planes
 VARIANCE, CHANNELS = 3, 4  # after the colour. It is negative where there is no light yet.
+_POLISHED = 0.3  # of the tolerance
 _TAPS = (0.25, 0.7, 1.0, 0.7, 0.25)
 
 
@@ -33,106 +33,103 @@ class Filter(Record):
     end_row: int
     signal: int  # its place in a pixel of the film
     weight: int
-    footprint: float  # a pixel's height, at a depth of 1 if `perspective`
-    perspective: bool
+    results: Lanes = pointer(np.float32)
+    result: int  # its first plane among them
+    lens: Lens = single(Lens)
     guides: Lanes = pointer(np.float32)
     source: Lanes = pointer(np.float32)
     target: Lanes = pointer(np.float32)
+    fine: Lanes = pointer(np.float32)  # the signal after the narrow levels
     step: int  # between taps; 0 smooths only the variance
     tolerance: float  # how many variances apart two lights may be
+    pair_share: float  # of that, for the mean of two opposite taps
     sharpness: float  # of the test of normals
     gloss: float  # of the tests of roughness and albedo
 
 
-def read_signal(job: Filter) -> None:
-    """From the film's sums to `target` and the guides."""
-    film, plane = job.film, job.plane
-    for y in range(job.first_row, job.end_row):
-        for x in range(0, job.width, LANES):
-            columns, at = ints(LANE_NUMBERS) + x, y * job.stride + MARGIN + x
-            pixel = (np.minimum(columns, job.width - 1) + y * job.width) * job.pixel_size
-            count = np.where(columns < job.width, gather(film, pixel + layout.COUNT), 0)
-            share, weight = 1 / np.maximum(count, 1), _gathered(film, pixel + job.weight)
-            total, light = weight[0] + weight[1] + weight[2], _gathered(film, pixel + job.signal)
-            light = _ratio(light[0], weight[0]), _ratio(light[1], weight[1]), _ratio(light[2], weight[2])
-            square = dot(light, light)
-            spread = np.maximum(gather(film, pixel + job.signal + 3) / total - square, 0)
-            variance = np.where(count > 1, spread / np.maximum(count - 1, 1), square)
-            _store(job.target, at, plane, light)
-            store(job.target, at + VARIANCE * plane, np.where((count > 0) & (total > 1e-5), variance, -1))
-            depth = gather(film, pixel + layout.DEPTH) * share
-            footprint = depth * job.footprint if job.perspective else floats(job.footprint)
-            _store(
-                job.guides, at + NORMAL * plane, plane, unit_vector(_gathered(film, pixel + layout.NORMAL))
-            )
-            store(job.guides, at + DEPTH * plane, np.where(count > 0, depth, 0))
-            store(job.guides, at + DEPTH_STEP * plane, footprint * gather(film, pixel + layout.SLANT) * share)
-            store(job.guides, at + ROUGHNESS * plane, np.sqrt(gather(film, pixel + layout.ROUGHNESS) * share))
-            albedo = luminance(_gathered(film, pixel + layout.SPECULAR_ALBEDO)) * share
-            store(job.guides, at + ALBEDO * plane, np.sqrt(albedo))
-
-
 def filter_signal(job: Filter) -> None:
     """One level, from `source` to `target`."""
-    guides, source, plane, step = job.guides, job.source, job.plane, max(job.step, 1)
+    plane = job.plane
     for y in range(job.first_row, job.end_row):
-        for at in range(y * job.stride + MARGIN, y * job.stride + MARGIN + job.width, LANES):
-            light, variance = _load(source, at, plane), load(source, at + VARIANCE * plane)
-            normal, depth = _load(guides, at + NORMAL * plane, plane), load(guides, at + DEPTH * plane)
-            roughness, albedo = load(guides, at + ROUGHNESS * plane), load(guides, at + ALBEDO * plane)
-            empty, per_depth = variance < 0, 1 / (load(guides, at + DEPTH_STEP * plane) * step + 1e-30)
-            floor = 1e-5 * dot(light, light) + 1e-12
-            total, weights, noise = splat(floats(0)), floats(0), floats(0)
-            for row in range(max(-2, -(y // step)), min(2, (job.height - 1 - y) // step) + 1):
-                for column in range(-2, 3):
-                    to = at + (row * job.stride + column) * step
-                    other_variance = load(source, to + VARIANCE * plane)
-                    if not mask_bits(other_variance >= 0):
-                        continue
-                    other = _load(source, to, plane)
-                    apart = (load(guides, to + DEPTH * plane) - depth) * per_depth
-                    rougher = load(guides, to + ROUGHNESS * plane) - roughness
-                    paler = load(guides, to + ALBEDO * plane) - albedo
-                    turn = subtracted(_load(guides, to + NORMAL * plane, plane), normal)
-                    distance = (
-                        dot(turn, turn) * job.sharpness + (rougher * rougher + paler * paler) * job.gloss
-                    )
-                    distance += apart * apart * (0.25 / (row * row + column * column + 0.5))
-                    if job.step:
-                        change = subtracted(other, light)
-                        distance += dot(change, change) / (
-                            (variance + other_variance) * job.tolerance + floor
-                        )
-                    weight = np.maximum(1 - 0.25 * distance, 0)
-                    weight = np.where(empty, 1.0, (weight * weight) * (weight * weight))
-                    weight = np.where(other_variance >= 0, weight * (_TAPS[row + 2] * _TAPS[column + 2]), 0)
-                    total, weights = added(total, scaled(other, weight)), weights + weight
-                    noise += other_variance * (weight * weight if job.step else weight)
-            scale, inside = (
-                1 / np.maximum(weights, 1e-15),
-                ints(LANE_NUMBERS) + (at - y * job.stride) < MARGIN + job.width,
-            )
+        for x in range(0, job.width, LANES):
+            at = y * job.stride + MARGIN + x
+            variance = load(job.source, at + VARIANCE * plane)
+            total, weights, noise = _weighted_sums(job, at, y)
+            scale = 1 / np.maximum(weights, 1e-15)
             if job.step:
                 light, noise = scaled(total, scale), noise * scale * scale
-            else:
-                noise = np.where(empty, -1, np.maximum(noise * scale, variance))  # so an outlier gives way
-            _store(job.target, at, plane, light)
-            store(job.target, at + VARIANCE * plane, np.where(inside & (weights > 0), noise, -1))
+            else:  # an outlier keeps its own variance, and so gives way
+                light = load_planes(job.source, at, plane)
+                noise = np.where(variance < 0, -1, np.maximum(noise * scale, variance))
+            store_planes(job.target, at, plane, light)
+            has_light = (ints(LANE_NUMBERS) < job.width - x) & (weights > 0)
+            store(job.target, at + VARIANCE * plane, np.where(has_light, noise, -1))
 
 
-def _ratio(light: Lanes, weight: Lanes) -> Lanes:
-    return np.maximum(light, 0) / np.maximum(weight, 1e-12)
+def _weighted_sums(job: Filter, at: int, y: int) -> tuple[Vector, Lanes, Lanes]:
+    """Of the light, the weights and the variance. Taps are taken in opposite pairs.
+
+    A pair whose mean is like the centre counts even if neither is, so that a gradient is as smooth as a flat.
+    """
+    source, plane, step = job.source, job.plane, max(job.step, 1)
+    light, variance = load_planes(source, at, plane), load(source, at + VARIANCE * plane)
+    weights = np.where(variance >= 0, 1.0, 0.0)
+    total, noise, floor = scaled(light, weights), variance * weights, 1e-5 * dot(light, light) + 1e-12
+    tolerance = floats(job.tolerance)
+    if job.gloss and step > 1:  # what is polished shows images, whose detail no guide knows of
+        tolerance *= np.minimum(_POLISHED + 2.5 * load(job.guides, at + ROUGHNESS * plane), 1)
+    pair_tolerance = tolerance * job.pair_share
+    for tap in range(13, 25):
+        row, column = tap // 5 - 2, tap % 5 - 2
+        # Past the top or bottom, a tap is in the empty margin instead.
+        first = at + (row * job.stride + column) * step if y + row * step < job.height else 0
+        second = at - (row * job.stride + column) * step if y >= row * step else 0
+        variances = load(source, first + VARIANCE * plane), load(source, second + VARIANCE * plane)
+        if not mask_bits(np.maximum(variances[0], variances[1]) >= 0):
+            continue
+        lights = load_planes(source, first, plane), load_planes(source, second, plane)
+        spacing = (row * row + column * column + 0.5) * step * step
+        one, other = _unlikeness(job, at, first, spacing), _unlikeness(job, at, second, spacing)
+        if job.step:
+            change, other_change = subtracted(lights[0], light), subtracted(lights[1], light)
+            bend, spread = added(change, other_change), 4 * variance + variances[0] + variances[1]
+            both = np.maximum(one, other) + dot(bend, bend) / (spread * pair_tolerance + floor)
+            both = np.where(np.minimum(variances[0], variances[1]) >= 0, both, 1e9)
+            one += dot(change, change) / ((variance + variances[0]) * tolerance + floor)
+            other += dot(other_change, other_change) / ((variance + variances[1]) * tolerance + floor)
+            one, other = np.minimum(one, both), np.minimum(other, both)
+        for side in range(2):
+            weight = np.maximum(1 - 0.25 * (other if side else one), 0)
+            weight = np.where(variance < 0, 1.0, (weight * weight) * (weight * weight))
+            weight = np.where(variances[side] >= 0, weight * (_TAPS[row + 2] * _TAPS[column + 2]), 0)
+            total, weights = added(total, scaled(lights[side], weight)), weights + weight
+            noise += variances[side] * (weight * weight if job.step else weight)
+    return total, weights, noise
 
 
-def _gathered(film: Lanes, at: Lanes) -> Vector:
-    return gather(film, at), gather(film, at + 1), gather(film, at + 2)
+def _unlikeness(job: Filter, at: int, to: int, spacing: float) -> Lanes:
+    """Of the surfaces in two pixels, whose distance is the root of `spacing`. From 4 on they share nothing."""
+    guides, plane = job.guides, job.plane
+    turn = subtracted(
+        load_planes(guides, to + NORMAL * plane, plane), load_planes(guides, at + NORMAL * plane, plane)
+    )
+    apart = (_change(job, at, to, DEPTH)) * load(guides, at + PER_DEPTH * plane)
+    rougher, paler = _change(job, at, to, ROUGHNESS), _change(job, at, to, ALBEDO)
+    finish = (rougher * rougher + paler * paler) * job.gloss
+    unlikeness: Lanes = dot(turn, turn) * job.sharpness + finish + apart * apart * (0.25 / spacing)
+    return unlikeness
 
 
-def _load(planes: Lanes, at: int, plane: int) -> Vector:
+def _change(job: Filter, at: int, to: int, guide: int) -> Lanes:
+    change: Lanes = load(job.guides, to + guide * job.plane) - load(job.guides, at + guide * job.plane)
+    return change
+
+
+def load_planes(planes: Lanes, at: int, plane: int) -> Vector:
     return load(planes, at), load(planes, at + plane), load(planes, at + 2 * plane)
 
 
-def _store(planes: Lanes, at: int, plane: int, vector: Vector) -> None:
+def store_planes(planes: Lanes, at: int, plane: int, vector: Vector) -> None:
     store(planes, at, vector[0])
     store(planes, at + plane, vector[1])
     store(planes, at + 2 * plane, vector[2])

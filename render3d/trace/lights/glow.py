@@ -161,9 +161,8 @@ def sample_glow(trace: Trace, work: Work) -> None:
         for attempt in range(_TRIES):
             entries = (ints(place * (_ENTRIES // _TRIES)) + attempt * (_ENTRIES // _TRIES)) * _ENTRY_SIZE
             toward, distance, cosine = _read_entries(trace, work, entries, position)
-            weight = (np.maximum(dot(normal, toward), 0) + 0.1) * np.abs(cosine) / (
-                distance * distance
-            ) + 1e-30
+            facing = np.maximum(0 - cosine, 0.1 * cosine)  # a back is mostly hidden by its own front
+            weight = (np.maximum(dot(normal, toward), 0) + 0.1) * facing / (distance * distance) + 1e-30
             total += weight
             share = weight / total
             takes = choice < share

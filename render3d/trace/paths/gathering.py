@@ -69,8 +69,7 @@ from render3d.trace.paths.rows import (
 )
 from render3d.trace.records import Trace, Work
 
-# The most that one path adds at a time, as a multiple of white: by way of a rough bounce, and otherwise.
-_BRIGHTEST_BOUNCE, _BRIGHTEST = 6.0, 48.0
+_BRIGHTEST_BOUNCE = 6.0  # times white: the most that a path adds at once, by way of a rough bounce
 _FAINT, _FAINTEST = 0.04, 1e-3  # of white
 _GRAZING = 0.3  # the cosine below which a shadow ray starts from the smooth surface, not from the face
 
@@ -93,7 +92,7 @@ def show_behind(work: Work, at: int, wanted: Lanes, color: Vector, share: Lanes,
 
 
 def _clamping(trace: Trace, light: Vector, bounced: Lanes) -> Lanes:
-    most = np.where(bounced, _BRIGHTEST_BOUNCE, _BRIGHTEST) / trace.lens.exposure
+    most = np.where(bounced, _BRIGHTEST_BOUNCE, trace.brightest) / trace.lens.exposure
     return np.minimum(most / largest(light), 1)
 
 
