@@ -15,7 +15,7 @@ import render3d
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
 GROUPS = {
-    "Products and light": ("product", "glass", "crate", "neon", "fly-through", "wave"),
+    "Products and light": ("product", "still-life", "glass", "crate", "neon", "fly-through", "wave"),
     "Videos from text and data": ("release", "phone", "data-story", "cards", "title-card"),
     "Effects": ("maze", "swarm", "starfield", "confetti", "sprite-room", "showcase"),
     "Affine mapping": ("affine-vs-perspective", "affine-quad"),
@@ -37,7 +37,7 @@ INTRODUCTION = """\
 # Gallery
 
 Each scene is in [scenes/](../scenes). `render3d init NAME` copies one here with its files, and
-`render3d render NAME.yaml` makes a video of it.
+`render3d render NAME.yaml` makes a video or a picture of it.
 
 The previews are small and compressed, and a checkerboard stands for transparency.
 `python tools/make_gallery.py [SCENE...]` remakes them and this page, and the `tools/draw_*.py` scripts make
@@ -65,6 +65,12 @@ def write_preview(scene: Path, picture: Path, preview: Preview) -> None:
             return
 
 
+def write_both_qualities(scene: Path, picture: Path) -> None:
+    """Of a still in photo quality, side by side."""
+    both = [render3d.render_frame(render3d.load_scene(scene, quality=each)) for each in ("fast", "photo")]
+    Image.fromarray(np.hstack(both)).convert("RGB").save(picture, quality=88)
+
+
 def section(scene: Path) -> str:
     source = scene.read_text(encoding="utf-8")
     summary = source.splitlines()[0].removeprefix("# ")
@@ -89,7 +95,11 @@ def main() -> None:
         sys.exit(f"no such scene: {', '.join(sorted(unknown))}")
     for name in sys.argv[1:] or scenes:
         print(name)
-        write_preview(scenes[name], DOCS / "pictures" / f"{name}.webp", OPENER if name == OPENING else USUAL)
+        scene, picture = scenes[name], DOCS / "pictures" / f"{name}.webp"
+        if render3d.load_scene(scene).quality == "photo":
+            write_both_qualities(scene, picture)
+        else:
+            write_preview(scene, picture, OPENER if name == OPENING else USUAL)
     (DOCS / "gallery.md").write_text(page(scenes), encoding="utf-8", newline="\n")
 
 

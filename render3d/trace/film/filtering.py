@@ -108,7 +108,7 @@ def _weighted_sums(job: Filter, at: int, y: int) -> tuple[Vector, Lanes, Lanes]:
 
 
 def _unlikeness(job: Filter, at: int, to: int, spacing: float) -> Lanes:
-    """Of the surfaces in two pixels, whose distance is the root of `spacing`. From 4 on they share nothing."""
+    """Of the surfaces in two pixels, whose distance is the root of `spacing`. At 4 they share nothing."""
     guides, plane = job.guides, job.plane
     turn = subtracted(
         load_planes(guides, to + NORMAL * plane, plane), load_planes(guides, at + NORMAL * plane, plane)

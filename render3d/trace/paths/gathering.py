@@ -3,6 +3,7 @@
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, call, floats, ints, load, store
+from render3d.raster.depth.records.materials import PackedMaterial
 from render3d.raster.depth.shade.rows import ALPHA, load_vector, store_vector
 from render3d.shading.refraction import transmittance
 from render3d.shading.sampling import power_heuristic
@@ -31,6 +32,7 @@ from render3d.trace.paths.rows import (
     DIRECTION,
     DISTANCE,
     ENTERED,
+    ENTRY_NORMAL,
     FACE_NORMAL,
     FACING,
     GLASS,
@@ -56,6 +58,7 @@ from render3d.trace.paths.rows import (
     ROULETTE,
     SLOT,
     SPECULAR_LIGHT,
+    SPREAD_SHARE,
     STATE,
     THROUGHPUT,
     TOWARD,
@@ -67,10 +70,13 @@ from render3d.trace.paths.rows import (
     load_ints,
     store_ints,
 )
+from render3d.trace.paths.solids import packed_normal, straightness
 from render3d.trace.records import Trace, Work
 
 _BRIGHTEST_BOUNCE = 6.0  # times white: the most that a path adds at once, by way of a rough bounce
 _FAINT, _FAINTEST = 0.04, 1e-3  # of white
+_SPREAD = 0.35  # of the light that a lens bends, which then stands in for its caustic
+_SMALL_SOURCE = 40  # a density
 _GRAZING = 0.3  # the cosine below which a shadow ray starts from the smooth surface, not from the face
 
 
@@ -121,6 +127,11 @@ def cast_shadow_rays(trace: Trace, work: Work) -> None:
             deposit(work, at, wanted, layout.DIFFUSE_ALBEDO, diffuse, zero, splat(zero), zero)
         store_vector(rows, NEXT + DIFFUSE_LIGHT + at, diffuse)
         store_vector(rows, NEXT + SPECULAR_LIGHT + at, other)
+        # No path will bring the bent light of a small source, or any to the catcher.
+        unfound = (
+            floats(1) if catcher else np.where(density > 0, saturate(density * (1 / _SMALL_SOURCE)), 1.0)
+        )
+        store(rows, NEXT + SPREAD_SHARE + at, unfound * _SPREAD)
         _aim(rows, at)
         append(work, work.waves[2], NEXT + at, wanted)
 
@@ -145,7 +156,7 @@ def _aim(rows: Lanes, at: int) -> None:
         CONE_WIDTH + out,
         load(rows, CONE_WIDTH + at) + load(rows, CONE_SPREAD + at) * load(rows, DISTANCE + at),
     )
-    for row in (DISTANCE, CONE_SPREAD, ENTERED, STATE):
+    for row in (DISTANCE, CONE_SPREAD, ENTERED, STATE, ENTRY_NORMAL, LEAST_ALPHA):
         store(rows, row + out, floats(0))
 
 
@@ -155,19 +166,13 @@ def dim_shadow_rays(trace: Trace, work: Work) -> None:
     material = trace.shading[0].materials[queue.material]
     call(trace.stages.read_surfaces, trace, work)
     if material.has_transmission:
-        for at in range(0, queue.count, LANES):
-            store(rows, LEAST_ALPHA + at, floats(0))
         call(trace.stages.read_lobes, trace, work)
     for at in range(0, queue.count, LANES):
         alpha, passed = load(work.tile.main, ALPHA + at), splat(floats(0))
         if material.has_transmission:
             passed = load_vector(rows, GLASS + at)
         if material.refracts:
-            depth = np.where(
-                load(rows, FACING + at) < 0, load(rows, DISTANCE + at) - load(rows, ENTERED + at), 0
-            )
-            absorption = tinted(material.layers[0].absorption, floats(trace.lens.unit))
-            passed = scaled(multiplied(passed, transmittance(absorption, depth)), 1 - material.reflectance)
+            passed = multiplied(passed, _through_solid(trace, rows, at, material))
         kept = added(splat(1 - alpha), scaled(passed, alpha))
         diffuse = finite(multiplied(load_vector(rows, DIFFUSE_LIGHT + at), kept))
         other = finite(multiplied(load_vector(rows, SPECULAR_LIGHT + at), kept))
@@ -176,3 +181,14 @@ def dim_shadow_rays(trace: Trace, work: Work) -> None:
         store(rows, ENTERED + at, load(rows, DISTANCE + at))
         bright = largest(added(diffuse, other)) * trace.lens.exposure > 0.01 * _FAINTEST
         append(work, work.waves[work.target], at, in_batch(work, at) & bright)
+
+
+def _through_solid(trace: Trace, rows: Lanes, at: int, material: PackedMaterial) -> Vector:
+    """What is left of a shadow ray's light where it leaves the glass; 1 where it enters."""
+    layers, leaves = material.layers[0], load(rows, FACING + at) < 0
+    depth = load(rows, DISTANCE + at) - load(rows, ENTERED + at)
+    left = transmittance(tinted(layers.absorption, floats(trace.lens.unit)), depth)
+    spread, straight = load(rows, SPREAD_SHARE + at), straightness(rows, at, layers.ior)
+    store_ints(rows, ENTRY_NORMAL + at, np.where(leaves, 0, packed_normal(rows, at)))
+    share = (straight + (1 - straight) * spread) * (1 - material.reflectance)
+    return chosen(leaves, scaled(left, share), splat(floats(1)))

@@ -33,7 +33,6 @@ from render3d.trace.paths.rows import (
     ALBEDO,
     ALPHA_ACROSS,
     AMBIENT_LEFT,
-    AMBIENT_REACH,
     CAMERA,
     COVERAGE_PAIR,
     DENSITY,
@@ -157,11 +156,19 @@ def _take_light(trace: Trace, work: Work, at: int, material: PackedMaterial, lit
         show_behind(work, at, wanted & through, scaled(color, amount), hidden, floats(0))
     if ambient and not material.additive:
         # It comes from open space nearby, so that it lights a closed room too.
-        reach = saturate(distance / load(rows, AMBIENT_REACH + at))
+        reach = saturate(distance / _nearby(trace, rows, at))
         share = np.where(load(rows, LEAST_ALPHA + at) < ROUGH, 0, reach * load(rows, AMBIENT_LEFT + at))
         light = added(light, tinted(trace.ambient, share))
         store(rows, AMBIENT_LEFT + at, load(rows, AMBIENT_LEFT + at) - share)
     add_light(trace, work, at, wanted, scaled(light, amount))
+
+
+def _nearby(trace: Trace, rows: Lanes, at: int) -> Lanes:
+    """A quarter of the frame's height, at the ray's origin."""
+    offset = subtracted(load_vector(rows, ORIGIN + at), tinted(trace.eye, floats(1)))
+    depth = np.sqrt(dot(offset, offset)) if trace.lens.perspective else floats(1)
+    nearby: Lanes = depth * (0.25 * trace.height * trace.lens.pixel_size)
+    return nearby
 
 
 def _add_fog(trace: Trace, work: Work, at: int, wanted: Lanes) -> None:

@@ -41,10 +41,10 @@ ORIGIN, REACH, DIRECTION, RAY_KIND = _rows(3, 1, 3, 1)
 WEIGHTS, FACE, INSTANCE, DISTANCE, SLOT, CONE_WIDTH, CONE_SPREAD = _rows(2, 1, 1, 1, 1, 1, 1)
 # The density with which the direction was drawn, and the diffuse signal's share of the throughput.
 THROUGHPUT, DENSITY, DIFFUSE_SHARE, STATE = _rows(3, 1, 3, 1)
-ABSORPTION, INDEX, AMBIENT_LEFT, AMBIENT_REACH, LEAST_ALPHA, TRAVELLED = _rows(3, 1, 1, 1, 1, 1)
+ABSORPTION, INDEX, AMBIENT_LEFT, ENTRY_NORMAL, LEAST_ALPHA, TRAVELLED = _rows(3, 1, 1, 1, 1, 1)
 # A shadow ray has instead the light that it brings to each signal, and the distance of its hit before last.
 DIFFUSE_LIGHT, ENTERED, SPECULAR_LIGHT = THROUGHPUT, DENSITY, DIFFUSE_SHARE
-SHADOW_RAY_SIZE = 3 * LANES
+SPREAD_SHARE = AMBIENT_LEFT  # of its light, which gets through a lens although it is bent
 (NEXT,) = _rows(PATH_SIZE)  # added to a row above, gives that of the path's successor
 
 # The face's normal is on the ray's side. The lift leads from the face to the smooth surface.
@@ -113,7 +113,7 @@ def load_batch(work: Work, wave: Wave, count: int) -> None:
     store(work.batch, count, ints(work.batch[count - 1]))
     work.tile.queues[0].count = count
     for at in range(0, count, LANES):
-        for group in range(0, SHADOW_RAY_SIZE if wave.shadows else PATH_SIZE, LANES):
+        for group in range(0, PATH_SIZE, LANES):
             for lane in range(LANES):
                 store(square, lane * LANES, load(wave.paths, work.batch[at + lane] * PATH_SIZE + group))
             store_columns(work.rows, group * STRIDE + at, STRIDE, square)
@@ -124,7 +124,7 @@ def append(work: Work, wave: Wave, at: int, wanted: Lanes) -> None:
     bits, square = mask_bits(wanted), work.squares[0].values
     if bits:
         picks = set_lanes(bits)
-        for group in range(0, SHADOW_RAY_SIZE if wave.shadows else PATH_SIZE, LANES):
+        for group in range(0, PATH_SIZE, LANES):
             for row in range(LANES):
                 store(square, row * LANES, permuted(load(work.rows, (group + row) * STRIDE + at), picks))
             store_columns(wave.paths, wave.count * PATH_SIZE + group, PATH_SIZE, square)

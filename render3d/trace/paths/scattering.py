@@ -37,19 +37,20 @@ from render3d.trace.paths.rows import (
     ALPHA_ACROSS,
     ALPHA_ALONG,
     AMBIENT_LEFT,
-    AMBIENT_REACH,
     BOUNCES_SHIFT,
     CAMERA,
     CHANNEL_SHIFT,
     COAT,
     CONE_SPREAD,
     CONE_WIDTH,
+    COVERAGE_PAIR,
     DENSITY,
     DIFFUSE_SHARE,
     DIRECTION,
     DISTANCE,
     DRAWN,
     DRAWN_ALPHA,
+    ENTRY_NORMAL,
     FACE_NORMAL,
     FAR,
     GLASS,
@@ -95,6 +96,7 @@ from render3d.trace.paths.rows import (
     random_pair,
     store_ints,
 )
+from render3d.trace.paths.solids import packed_normal, straightness
 from render3d.trace.records import Trace, Work
 
 _MOST_BOUNCES = 24  # off anything but glass
@@ -202,6 +204,7 @@ def _go_on(trace: Trace, work: Work, at: int, material: PackedMaterial) -> None:
     crosses = (dot(toward, load_vector(rows, LOBE_NORMAL + at)) < 0) & (drawn <= _LEAF)
     # Shadow rays go straight through glass, so a path that does is weighed as the one that came to it.
     passes, next_state = glass & crosses, state
+    entry = np.where(glass, load_ints(rows, ENTRY_NORMAL + at), 0)
     if material.has_transmission:
         tint = scaled(load_vector(rows, GLASS + at), 1 / load(rows, GLASS_CHANCE + at))
         next_state = np.where(glass, load_ints(rows, NEXT + STATE + at), state)
@@ -210,7 +213,10 @@ def _go_on(trace: Trace, work: Work, at: int, material: PackedMaterial) -> None:
         density = np.where(passes, load(rows, DENSITY + at), np.where(glass, UNSAMPLED, density))
     if material.refracts:
         own = tinted(material.layers[0].absorption, np.where(is_leaving(rows, at), 0.0, trace.lens.unit))
-        absorption = chosen(passes, own, absorption)
+        absorption, leaves = chosen(passes, own, absorption), passes & is_leaving(rows, at)
+        is_bent = random_pair(work, at, COVERAGE_PAIR)[1] > straightness(rows, at, material.layers[0].ior)
+        density = np.where(leaves & is_bent, UNSAMPLED, density)
+        entry = np.where(leaves, 0, np.where(passes, packed_normal(rows, at), entry))
 
     least_alpha = np.maximum(load(rows, LEAST_ALPHA + at), load(rows, DRAWN_ALPHA + at))
     throughput = finite(multiplied(load_vector(rows, THROUGHPUT + at), weight))
@@ -253,11 +259,7 @@ def _go_on(trace: Trace, work: Work, at: int, material: PackedMaterial) -> None:
     store_vector(rows, DIFFUSE_SHARE + out, chosen(first, share, load_vector(rows, DIFFUSE_SHARE + at)))
     store_ints(rows, STATE + out, next_state)
     store_vector(rows, ABSORPTION + out, absorption)
-    store(
-        rows,
-        AMBIENT_REACH + out,
-        np.where(first, width * (0.25 * trace.height), load(rows, AMBIENT_REACH + at)),
-    )
+    store_ints(rows, ENTRY_NORMAL + out, entry)
     store(rows, LEAST_ALPHA + out, least_alpha)
     store(rows, TRAVELLED + out, np.where(passes, load(rows, TRAVELLED + at) + distance, 0))
     lives = (load(rows, LIVE + at) > 0) & (load(rows, ROULETTE + at) < survival) & (dot(toward, toward) > 0.5)
