@@ -22,7 +22,7 @@ _PATIENCE_MS = 180_000  # a first picture may compile kernels
 
 # The mouse's button is down. Moves come with each refresh of the screen, as a real mouse's do.
 _DRAG = """async (milliseconds) => {
-  const { on } = await import("/session.js"), start = performance.now();
+  const { on } = await import("./session.js"), start = performance.now();
   const [viewport, picture] = ["viewport", "picture"].map((id) => document.getElementById(id));
   let during = 0, after = 0, isDragging = true, width = 0;
   const rested = new Promise((done) => on("picture", (shown) => {
@@ -40,7 +40,7 @@ _DRAG = """async (milliseconds) => {
   return { each, after, width };
 }"""
 _AWAIT_PICTURE = """async () => {
-  const { on } = await import("/session.js");
+  const { on } = await import("./session.js");
   window.shownAt = new Promise((done) => on("picture", () => done(Date.now() / 1000)));
 }"""
 

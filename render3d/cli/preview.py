@@ -39,18 +39,19 @@ def preview(source: str, port: int | None, no_open: bool, options: Options, jobs
     import threading
     import webbrowser
 
+    from render3d.preview.entrance import Entrance
     from render3d.preview.project import Project
-    from render3d.preview.server import ADDRESS, listen, serve
+    from render3d.preview.server import listen, serve
 
     show_notices(repeats=False)
     sys.setswitchinterval(SWITCH_SECONDS)
     project = Project(Path(source), options, jobs)
     sockets = listen(port)
-    address = f"http://{ADDRESS}:{sockets[0].getsockname()[1]}/"
-    answer(address)
+    entrance = Entrance(sockets[0].getsockname()[1])
+    answer(entrance.address)
     say(f"previewing {source}; press Ctrl-C to stop")
     if not no_open:  # some browsers return only when they are closed
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[entrance.single_use_address()], daemon=True).start()
     said: tuple[str, ...] = ()
 
     def report(state: "State") -> None:
@@ -60,4 +61,4 @@ def preview(source: str, port: int | None, no_open: bool, options: Options, jobs
             say(*lines or [f"{source} loads again"])
         said = lines
 
-    serve(project, sockets, report)
+    serve(project, sockets, entrance, report)

@@ -1,6 +1,7 @@
 """Between a scene's camera, the view that a user steers, and the keys that give that view."""
 
 import math
+from dataclasses import fields
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -10,6 +11,7 @@ from render3d.geometry.transforms import cross, dot, length, normalized
 from render3d.numeric.arrays import Floats
 from render3d.pipeline.view import view_axes
 from render3d.scene.schema.camera import CameraNode
+from render3d.scene.schema.values import Color
 from render3d.snapshot import Camera
 from render3d.world.camera.framing import BOX_DIRECTIONS
 from render3d.world.camera.lens import DEFAULT_FOV
@@ -136,6 +138,24 @@ def replacing(keys: dict[str, Any]) -> dict[str, Any]:
     """As `Renderer.render` takes them. Its `intrinsics` are in other pixels, so the scene's own stay."""
     cleared = dict.fromkeys(("direction", "up", "near", "far", "aperture", "focus"))
     return cleared | {name: value for name, value in keys.items() if name != "intrinsics"}
+
+
+def with_lighting(shot: Scene, keys: dict[str, Any]) -> dict[str, Any]:
+    """A `camera`, and what the shot would lose with its own: the lights and background of a maze's walk."""
+    hints, root = shot.hints, shot.graph.context.root
+    pasted: dict[str, Any] = {"camera": keys}
+    if not hints.lights or root.ground:  # which needs other lights, to cast its shadows
+        return pasted
+    if root.lights is None:
+        pasted["lights"] = [{"type": light.type, **_changed_keys(light)} for light in hints.lights]
+    if root.background is None and isinstance(hints.background, Color):
+        pasted["background"] = "#" + bytes(round(255 * level) for level in hints.background[:3]).hex()
+    return pasted
+
+
+def _changed_keys(node: Any) -> dict[str, Any]:
+    values = {each: getattr(node, each.name) for each in fields(node)}
+    return {each.name: value for each, value in values.items() if value != each.default}
 
 
 def _box(shot: Scene) -> tuple[Floats, Floats]:

@@ -43,10 +43,13 @@ class ClipMaker:
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
 
+    def _stop_if_superseded(self) -> None:
+        if self._worker.is_superseded():
+            raise Superseded
+
     def _make(self, revision: Revision, request: Request, path: Path) -> None:
         def progress(done: int, total: int) -> None:
-            if self._worker.is_superseded():
-                raise Superseded
+            self._stop_if_superseded()
             self._send({"type": "clip", "state": "rendering", "done": done, "total": total})
 
         try:
@@ -57,9 +60,10 @@ class ClipMaker:
             target = Target(path, path.suffix[1:], label=scene.name + path.suffix)
             with logged() as records:
                 renderer = Renderer(scene, jobs=self._jobs)
+                renderer.checkpoint = self._stop_if_superseded
                 write_frames(renderer, [target], range(scene.frame_count), self._jobs, progress)
             self.finished[secret := secrets.token_urlsafe()] = path
-            file = {"address": f"/clip/{secret}", "name": target.name, "bytes": path.stat().st_size}
+            file = {"address": f"clip/{secret}", "name": target.name, "bytes": path.stat().st_size}
             self._send(
                 {"type": "clip", "state": "done", "notices": [each.getMessage() for each in records], **file}
             )

@@ -32,8 +32,8 @@ class Variation:
 
     overrides: tuple[str, ...] = ()
     size: tuple[int, int] | None = None
-    cameras: Sequence[Mapping[str, Any] | None] = field(default=(), compare=False)
-    cameras_key: Hashable = None  # one load serves all cameras that have the same
+    pasted: Sequence[Mapping[str, Any] | None] = field(default=(), compare=False)  # see `load_scene`
+    pasted_key: Hashable = None  # one load serves all `pasted` that have the same
 
 
 class Revision:
@@ -129,7 +129,7 @@ class Project:
         overrides, size = self._options.overrides + variation.overrides, variation.size or self._options.size
         options = replace(self._options, overrides=overrides, size=size)
         try:
-            scene = load_scene(self.source, options, variation.cameras, assets, is_draft)
+            scene = load_scene(self.source, options, variation.pasted, assets, is_draft)
         except Render3dError as error:
             self._watch.add(error.files)
             raise

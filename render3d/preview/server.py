@@ -1,4 +1,4 @@
-"""The HTTP and WebSocket server. It serves the page, its pictures and its clips, to this machine alone."""
+"""The HTTP and WebSocket server. It serves the page, its pictures and its clips, to this user alone."""
 
 import asyncio
 import errno
@@ -7,6 +7,7 @@ import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from http.client import responses
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,11 @@ from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from render3d.errors import Render3dError
 from render3d.preview.clips import CLIP_FORMATS
+from render3d.preview.entrance import ADDRESS, Entrance
 from render3d.preview.messages import Message, describe_error
 from render3d.preview.project import Project, State
 from render3d.preview.tab import Tab
 
-ADDRESS = "127.0.0.1"
 USUAL_PORTS = range(7330, 7350)
 
 _HOST_NAMES = (ADDRESS, "localhost")
@@ -32,9 +33,11 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
 _CHUNK_BYTES = 2**20
+_REFUSAL = "Open the whole address that `render3d preview` printed. Each run has a new one.\n"
 
 
 def listen(port: int | None) -> list[socket.socket]:
@@ -47,7 +50,9 @@ def listen(port: int | None) -> list[socket.socket]:
     raise Render3dError(f"cannot listen on port {each}: {reason}; choose another, or leave out --port")
 
 
-def serve(project: Project, sockets: list[socket.socket], on_change: Callable[[State], None]) -> None:
+def serve(
+    project: Project, sockets: list[socket.socket], entrance: Entrance, on_change: Callable[[State], None]
+) -> None:
     """Runs until it is interrupted."""
     connections: set[_Connection] = set()
 
@@ -63,11 +68,11 @@ def serve(project: Project, sockets: list[socket.socket], on_change: Callable[[S
                 loop.call_soon_threadsafe(announce, state)
             on_change(state)
 
-        shared = {"project": project, "connections": connections}
+        shared = {"project": project, "connections": connections, "entrance": entrance}
         routes: Any = [
-            ("/socket", _Connection, shared),
-            ("/clip/(.+)", _Clip, shared),
-            ("/(.*)", _Page, shared),
+            ("/[^/]+/socket", _Connection, shared),
+            ("/[^/]+/clip/(.+)", _Clip, shared),
+            ("/[^/]*/?(.*)", _Page, shared),
         ]
         HTTPServer(Application(routes, log_function=lambda handler: None)).add_sockets(sockets)
         threading.Thread(target=project.follow, args=[changed], daemon=True).start()
@@ -82,10 +87,10 @@ def serve(project: Project, sockets: list[socket.socket], on_change: Callable[[S
 
 
 class _Local(RequestHandler):
-    """Refuses a request that names another host, as after DNS rebinding, or that another site makes."""
+    """Refuses a request that lacks the token, names another host (DNS rebinding), or comes from a site."""
 
-    def initialize(self, project: Project, connections: set["_Connection"]) -> None:
-        self.project, self.connections = project, connections
+    def initialize(self, project: Project, connections: set["_Connection"], entrance: Entrance) -> None:
+        self.project, self.connections, self.entrance = project, connections, entrance
 
     def set_default_headers(self) -> None:
         for name, value in _HEADERS.items():
@@ -94,11 +99,21 @@ class _Local(RequestHandler):
     def prepare(self) -> None:
         own, headers = f"http://{self.request.host}", self.request.headers
         is_foreign = headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
-        is_link = headers.get("Sec-Fetch-Dest") == "document" and self.request.path == "/"
+        token, slash, name = self.request.path[1:].partition("/")
+        is_link = headers.get("Sec-Fetch-Dest") == "document" and not name
         # Any port will do, so that a tunnel may lead here.
         is_local = "Host" in headers and self.request.host_name in _HOST_NAMES
         if not is_local or headers.get("Origin", own) != own or (is_foreign and not is_link):
             raise HTTPError(403)
+        is_admitted = self.entrance.admits(token)
+        if (is_admitted and not slash) or self.entrance.redeems(token):
+            self.redirect(self.entrance.path)
+        elif not is_admitted:
+            raise HTTPError(403)
+
+    def write_error(self, status_code: int, **kwargs: Any) -> None:
+        self.set_header("Content-Type", "text/plain; charset=utf-8")
+        self.finish(_REFUSAL if status_code == 403 else responses[status_code])
 
 
 class _Page(_Local):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from render3d.errors import Render3dError
-from render3d.preview.cameras import OwnCamera, replacing
+from render3d.preview.cameras import OwnCamera, replacing, with_lighting
 from render3d.preview.messages import Message, Request, spans_of
 from render3d.preview.project import Revision, Variation
 from render3d.preview.settings import flow_yaml, param_overrides, set_options
@@ -47,7 +47,7 @@ class Subject:
         variation = self.variation
         if self._needs_own_load():
             steered = tuple(keys is None for keys in self._cameras)
-            variation = replace(variation, cameras=self._cameras, cameras_key=steered)
+            variation = replace(variation, pasted=self._pasted(self._cameras), pasted_key=steered)
         sized = variation if size == self.scene.size else replace(variation, size=size)
         if wait:
             with suppress(Render3dError):  # the file has been broken since
@@ -68,6 +68,7 @@ class Subject:
     def describe(self) -> Message:
         own = self._own_camera(self.shot)
         keys = self._cameras[self.shot] or own.keys(None)
+        pasted = with_lighting(self.scene.shots[self.shot], keys)
         return {
             "frame": self.frame,
             "shot": self.shot,
@@ -75,8 +76,8 @@ class Subject:
             "focalLength": own.camera.zoom,
             "viewHeight": self.scene.shots[self.shot].graph.context.view_height,
             "camera": keys,
-            "cameraYaml": f"camera: {flow_yaml(keys)}",
-            "cameraOption": set_options([f"camera={flow_yaml(keys)}"]),
+            "cameraYaml": "\n".join(f"{name}: {flow_yaml(value)}" for name, value in pasted.items()),
+            "cameraOption": set_options(f"{name}={flow_yaml(value)}" for name, value in pasted.items()),
             "paramOptions": set_options(self.variation.overrides),
         }
 
@@ -91,12 +92,16 @@ class Subject:
 
     def _needs_own_load(self) -> bool:
         return any(
-            keys and ("intrinsics" in keys or not shot.is_built_alike(shot.camera_rig(replacing(keys))))
+            keys and ("intrinsics" in keys or not shot.is_built_alike(replacing(keys)))
             for shot, keys in zip(self.scene.shots, self._cameras, strict=True)
         )
 
+    def _pasted(self, cameras: Cameras) -> list[dict[str, Any] | None]:
+        pairs = zip(self.scene.shots, cameras, strict=True)
+        return [keys and with_lighting(shot, keys) for shot, keys in pairs]
+
     def _loaded_with(self, cameras: Cameras) -> Scene:
-        variation = replace(self.variation, cameras=cameras, cameras_key=repr(cameras))
+        variation = replace(self.variation, pasted=self._pasted(cameras), pasted_key=repr(cameras))
         return self.revision.loaded(variation, self._is_superseded)
 
 

@@ -60,6 +60,7 @@ class Renderer:
     """
 
     progress: Callable[[float], None] | None = None  # as in `render`, for any call that draws one frame
+    checkpoint: Callable[[], None] | None = None  # called while any frame is traced; it may raise, to stop
 
     def __init__(
         self, scene: Scene | Source, *, jobs: int | None = None, in_this_thread: bool = False
@@ -172,6 +173,8 @@ class Renderer:
         def report(share: float) -> None:
             if abandoned.is_set():
                 raise CancelledError
+            if self.checkpoint:
+                self.checkpoint()
             if listener and len(positions) == 1:
                 listener(share)
 

@@ -28,14 +28,15 @@ _NO_OPTIONS = Options()
 def load_scene(
     source: Source,
     options: Options = _NO_OPTIONS,
-    cameras: Sequence[Mapping[str, Any] | None] = (),
+    pasted: Sequence[Mapping[str, Any] | None] = (),
     assets: Assets | None = None,
     draft: bool = False,
 ) -> Scene:
     """Read and check a scene or a model. A Render3dError from here lists the `files` read or sought.
 
-    Each of `cameras` that is not None replaces the whole camera of the shot at its place. `assets` may come
-    from `Assets.for_reloading`. A `draft` checks and measures only a few frames, so its framing may be off.
+    Each of `pasted` that is not None has a `camera`, and maybe other keys, which replace those of the shot at
+    its place. `assets` may come from `Assets.for_reloading`. A `draft` checks and measures only a few frames,
+    so its framing may be off.
     """
     if not isinstance(source, str | os.PathLike | Mapping):
         raise Render3dError(f"a scene is a path or a dict, not {type(source).__name__}")
@@ -57,10 +58,11 @@ def load_scene(
         assets.expect(document.named_files)
         for each in document.shots or [document]:
             each.root, each.is_draft = _with_options(each.root, options, assets), draft
-        for each, keys in zip(document.shots or [document], cameras, strict=False):
+        for each, keys in zip(document.shots or [document], pasted, strict=False):
             if keys is not None:
-                camera = _read_document({"camera": keys}, _NO_OPTIONS).root.camera
-                each.root, each.camera_is_given = replace(each.root, camera=camera), True
+                given = _read_document(keys, _NO_OPTIONS).root
+                each.root = replace(each.root, **{name: getattr(given, name) for name in keys})
+                each.camera_is_given = True
         scene = _build("scene" if path is None else path.stem, document, options, assets)
         for name in ("animation", "up", "variant"):
             # No error, since a batch gives the same options to its scenes and its models.

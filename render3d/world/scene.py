@@ -53,7 +53,7 @@ class Scene:
         self.foggy: bool = root.fog is not None
 
         self.graph = graph = SceneGraph(context)
-        self._hints = hints = graph.hints()
+        self.hints = hints = graph.hints()
         self._camera = choose_camera(graph, hints, context)
         lights = hints.lights if root.lights is None else root.lights
         self._lights = LightRig(lights or (), context)
@@ -107,7 +107,7 @@ class Scene:
     def camera_rig(self, keys: Mapping[str, Any]) -> CameraRig:
         """Another camera for `snapshot`: the scene's own, with these keys in place of their like."""
         context = self.graph.context.with_camera(keys)
-        rig = choose_camera(self.graph, self._hints, context)
+        rig = choose_camera(self.graph, self.hints, context)
         context.timeline.check(context.document, np.arange(self.frame_count) / float(self.fps))
         context.document.raise_problems()
         rig.prepare(self.bounds)
@@ -117,19 +117,18 @@ class Scene:
         """The scene's own camera, not yet focused, and the world axis that is up for it."""
         return self._camera.at(self.graph.state_at(time)), self._camera.up
 
-    def is_built_alike(self, rig: CameraRig) -> bool:
-        """Whether all else would be as it is if the scene had been loaded with a camera of `camera_rig`."""
-        context = self.graph.context
-        if "maze" in context.types and None in (context.root.lights, context.root.background):
-            return False  # it suggests these for a walk, and not for a look from outside
-        if (ground := context.root.ground) is None:
+    def is_built_alike(self, keys: Mapping[str, Any]) -> bool:
+        """Whether all else would be as it is, in a scene loaded with this camera and with these lights."""
+        if (ground := self.graph.context.root.ground) is None:
             return True
+        if self.hints.lights:
+            return False  # these cast no shadow, so a scene with a ground may not name them
         rests_alike = ground.height is not None or not self.graph.changes
-        return rests_alike and bool((rig.up == self._camera.up).all())
+        return rests_alike and bool((self.camera_rig(keys).up == self._camera.up).all())
 
     def seen_from(self, view: str) -> "Scene":
         """The scene as if it had been loaded with this view in place of another. They share all else."""
-        rig = choose_camera(self.graph, self._hints, self.graph.context.with_view(view))
+        rig = choose_camera(self.graph, self.hints, self.graph.context.with_view(view))
         rig.prepare(self.bounds)
         return self.seen_through(rig)
 

@@ -105,11 +105,14 @@ def test_a_view_orbits_the_axis_that_is_up_in_the_picture(name, up):
         assert page.draw()["ownView"]["up"] == up
 
 
-def test_a_maze_is_lit_as_its_file_with_that_camera_would_be():
+@pytest.mark.parametrize("more", [{}, {"background": "red"}, {"camera": {"walk": "maze"}}, {"ground": True}])
+def test_a_steered_maze_keeps_its_headlight_and_so_does_the_copy(more):
     save("maze.txt", "#####\n#S  #\n### #\n#E  #\n#####\n")
-    save("scene.json", scene := THINGS | {"objects": [MAZE]})
+    save("scene.json", scene := THINGS | {"objects": [MAZE]} | more)
     with previewing("scene.json") as page:
-        moved = page.draw(views={"0": page.draw()["ownView"]})
+        own = page.draw()
+        moved = page.draw(views={"0": own["ownView"]})
+    assert np.abs(moved["pixels"].astype(int) - own["pixels"]).mean() < 1 or "ground" in more
     assert (moved["pixels"] == render_frame(scene | copied(moved))).all()
 
 

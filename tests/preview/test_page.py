@@ -283,8 +283,8 @@ def test_requests_never_queue_up_while_dragging(show, served):
     page = show(served)
     numbers = page.evaluate(
         """async () => {
-          const { steer } = await import("/steering.js"), { orbited } = await import("/view.js");
-          const { known, on } = await import("/session.js"), first = known.picture.number, seen = [];
+          const { steer } = await import("./steering.js"), { orbited } = await import("./view.js");
+          const { known, on } = await import("./session.js"), first = known.picture.number, seen = [];
           for (let move = 0; move < 200; move++) steer((view) => orbited(view, 0.001, 0));
           return new Promise((done) => on("picture", (picture) => {
             seen.push(picture.number - first);
@@ -297,11 +297,13 @@ def test_requests_never_queue_up_while_dragging(show, served):
 
 def test_a_tab_outlives_its_server_and_keeps_its_time(chromium, run):
     save("scene.yaml", SCENE)
-    with closing(chromium.new_page()) as page:
+    with closing(chromium.new_context()) as context:
+        page = context.new_page()
         with serving("scene.yaml") as first:
             page.goto(first.address)
             page.get_by_title("Key at frame 15").click()
         assert page.inner_text("#status.offline") == "Disconnected"
         save("scene.yaml", edited := SCENE.replace("radius: 0.3", "radius: 0.6"))
-        with serving("scene.yaml", "--port", str(urlsplit(first.address).port)):
+        with serving("scene.yaml", "--port", str(urlsplit(first.address).port)) as second:
+            context.new_page().goto(second.address)
             assert (shown(page) == rendered(15, edited)).all()

@@ -30,7 +30,9 @@ def preview(tmp_path_factory):
 
 
 def get(preview, path, **headers):
+    """A relative path follows the printed address."""
     connection = HTTPConnection(urlsplit(preview.address).netloc, timeout=30)
+    path = path if path.startswith("/") else urlsplit(preview.address).path + path
     connection.request("GET", path, headers={name.replace("_", "-"): each for name, each in headers.items()})
     response = connection.getresponse()
     connection.close()
@@ -50,15 +52,15 @@ async def loaded(preview):
 
 def test_it_listens_on_loopback_only(preview):
     listening = [each for each in psutil.Process(preview.pid).net_connections() if each.status == "LISTEN"]
-    assert [f"http://{each.laddr.ip}:{each.laddr.port}/" for each in listening] == [preview.address]
+    assert [f"{each.laddr.ip}:{each.laddr.port}" for each in listening] == [urlsplit(preview.address).netloc]
     assert preview.address.startswith("http://127.0.0.1:")
 
 
 def test_the_page_may_load_only_its_own_files(preview):
-    page = get(preview, "/", Host="localhost:9000")  # as through a tunnel
+    page = get(preview, "", Host="localhost:9000")  # as through a tunnel
     assert page.status == 200
     assert page.getheader("Content-Security-Policy").startswith("default-src 'self';")
-    assert get(preview, "/", Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="document").status == 200  # a link
+    assert get(preview, "", Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="document").status == 200  # a link
 
 
 @pytest.mark.parametrize(
@@ -74,12 +76,12 @@ def test_the_page_may_load_only_its_own_files(preview):
     ids=str,
 )
 def test_other_hosts_and_origins_are_refused(preview, headers):
-    assert get(preview, "/", **headers).status == 403
+    assert get(preview, "", **headers).status == 403
     with pytest.raises(HTTPClientError, match="403"):
         asyncio.run(connect(preview, **headers))
 
 
-@pytest.mark.parametrize("path", ["/scene.json", "/../server.py", "/%2e%2e/server.py", "/clip/x", "/page/"])
+@pytest.mark.parametrize("path", ["scene.json", "../server.py", "%2e%2e/server.py", "clip/x", "page/"])
 def test_nothing_else_is_served(preview, path):
     assert get(preview, path).status == 404
 
@@ -95,7 +97,7 @@ def test_a_strange_message_ends_only_its_connection(preview, message):
         return await connection.read_message(), connection.close_code
 
     assert asyncio.run(talk()) == (None, 1003)
-    assert get(preview, "/").status == 200
+    assert get(preview, "").status == 200
 
 
 def test_a_busy_port_is_refused_if_it_was_named_and_else_passed_over(run, monkeypatch):
@@ -110,6 +112,16 @@ def test_a_busy_port_is_refused_if_it_was_named_and_else_passed_over(run, monkey
             assert free.getsockname()[1] != port
 
 
+@pytest.mark.parametrize("path", ["/", "/main.js", "/socket", "/0123/", "/0123/socket", "/%ff/", "//socket"])
+def test_nothing_is_served_without_the_token(preview, path):
+    assert get(preview, path).status == 403
+
+
+def test_the_last_slash_may_be_left_out(preview):
+    path = urlsplit(preview.address).path
+    assert get(preview, path[:-1]).getheader("Location") == path
+
+
 def test_a_missing_file_is_refused(run):
     assert run("preview", "gone.yaml", "--no-open") == (2, "", "gone.yaml: no such file\n")
 
@@ -121,8 +133,11 @@ def test_it_opens_the_browser_and_prints_the_problems_of_a_broken_scene(run):
     Path("browser").chmod(0o755)
     command, variables = (*RENDER3D, "preview", "scene.yaml", "--port", "0"), {"BROWSER": "./browser"}
     with started(*command, stdout=subprocess.PIPE, env=os.environ | variables) as process:
-        address = process.stdout.readline()
-        wait_until(lambda: Path("opened").exists() and Path("opened").read_text() == address)
+        process.address = process.stdout.readline().strip()
+        wait_until(lambda: Path("opened").exists() and Path("opened").read_text())
+        once = urlsplit(Path("opened").read_text().strip()).path
+        assert get(process, once).getheader("Location") == urlsplit(process.address).path
+        assert get(process, once).status == 403
         assert "Ctrl-C" in process.stderr.readline()
         assert process.stderr.readline().startswith("scene.yaml:1:")
 

@@ -290,8 +290,12 @@ def test_a_clip_has_the_params_and_the_view_and_goes_with_its_tab():
     assert sorted(each.name for each in Path().iterdir()) == ["scene.json", "second.png"]
 
 
-def test_a_clip_can_be_cancelled():
-    save("scene.json", fading(100_000))
+SLOW_FRAMES = {"quality": "photo", "paths": 4096, "duration": 1, "ground": True, "objects": [{"type": "box"}]}
+
+
+@pytest.mark.parametrize("scene", [fading(100_000), SLOW_FRAMES], ids=["many frames", "slow frames"])
+def test_a_clip_can_be_cancelled(scene):
+    save("scene.json", scene)
     with previewing("scene.json") as page:
         page.tab.receive(request(type="clip") | {"format": "apng"})
         page.next("clip")

@@ -52,7 +52,7 @@ byId("render-clip").onclick = () => {
 };
 byId("cancel-clip").onclick = () => {
   send({ type: "cancel" });
-  showClip(true, "Stopping after this frame");
+  showClip(true, "Stopping");
 };
 
 on("clip", ({ state, done, total, address, name, bytes, notices, message }) => {

@@ -111,11 +111,16 @@ function receivePicture(picture) {
     });
 }
 
+// Each run of the server has a new token. The first tab that has it tells those that were left on this port.
+const otherTabs = new BroadcastChannel("address");
+otherTabs.onmessage = ({ data }) => history.replaceState(null, "", data);
+
 export function connect() {
-  socket = new WebSocket(`ws://${location.host}/socket`);
+  socket = new WebSocket(`ws://${location.host}${location.pathname}socket`);
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {
     [known.online, isAnswered] = [true, true];
+    otherTabs.postMessage(location.pathname);
     emit("connection");
   };
   socket.onmessage = ({ data }) =>
