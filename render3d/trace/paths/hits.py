@@ -26,6 +26,7 @@ from render3d.shading.vectors import (
 from render3d.trace.bvh.records import TO_CATCHER, TO_TRANSLUCENT
 from render3d.trace.film import layout
 from render3d.trace.lights.glow import glow_density
+from render3d.trace.lights.relief import relief
 from render3d.trace.paths.camera import pixel_index
 from render3d.trace.paths.gathering import add_light, show_behind
 from render3d.trace.paths.rows import (
@@ -217,5 +218,6 @@ def _record_guides(trace: Trace, work: Work, at: int, material: PackedMaterial) 
         albedo = finite(added(load_vector(rows, ALBEDO + at), splat(floats(_LEAST_ALBEDO))))
         roughness = np.minimum(load(rows, ALPHA_ACROSS + at), 1) if material.physical else one
         base = luminance(load_vector(work.tile.main, COLOR + at))
-        matte = finite(load_vector(rows, MATTE + at))
+        shading = relief(trace, load_vector(rows, POSITION + at), normal)
+        matte = finite(scaled(load_vector(rows, MATTE + at), shading))
         deposit(work, at, first, layout.DIFFUSE_ALBEDO, matte, roughness, albedo, base)
