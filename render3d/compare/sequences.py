@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from render3d.compare.files import VIDEO_SUFFIXES, read_file
 from render3d.errors import AssetError, Render3dError
-from render3d.image.profiles import WIDE_GAMUT, Profile, convert, equivalent
 from render3d.image.reading import IMAGE_FORMATS, decode_image
+from render3d.image.spaces.profiles import WIDE_GAMUT, Profile, convert, equivalent
 from render3d.limits import MAX_IMAGE_PIXELS
 from render3d.numeric.arrays import Samples
 

@@ -14,8 +14,8 @@ from render3d.errors import AssetError
 from render3d.image.arrays import radiance_of
 from render3d.image.color import to_linear, to_srgb
 from render3d.image.panorama import Panorama
-from render3d.image.profiles import convert
 from render3d.image.reading import EXR_MAGIC, decode_image, is_hdr, opened
+from render3d.image.spaces.profiles import convert
 from render3d.limits import MAX_PANORAMA_PIXELS
 from render3d.numeric.arrays import Floats, Samples
 from render3d.process import is_configured

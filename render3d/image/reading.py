@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
     from PIL.ImageFile import ImageFile
 
-    from render3d.image.profiles import Profile
+    from render3d.image.spaces.profiles import Profile
 
 # Pillow opens more, but some of those run other programs (EPS) or are seldom exercised.
 IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF", "PPM", "DDS", "AVIF", "TGA")
@@ -43,7 +43,7 @@ def read_image(source: Path | bytes, name: str = "", *, upright: bool = True, st
 
     With `stored`, the colour profile is ignored, as it must be for data such as normals or roughness.
     """
-    from render3d.image.profiles import convert
+    from render3d.image.spaces.profiles import convert
 
     if is_hdr(source):
         from render3d.image.panorama_files import read_hdr_samples
@@ -78,7 +78,7 @@ def decode_image(
     """RGBA samples at the file's own depth, which may be read-only, and the profile that they are in."""
     from PIL import UnidentifiedImageError
 
-    from render3d.image.profiles import SRGB, cmyk_to_srgb, declared_profile
+    from render3d.image.spaces.profiles import SRGB, cmyk_to_srgb, declared_profile
 
     name = name or (str(source) if isinstance(source, Path) else "image")
     try:
@@ -120,7 +120,7 @@ def claimed_pixels(source: Path | bytes, name: str = "") -> int:
 
 def animation_profile(path: Path, stored: bool = False) -> Profile | None:
     """The colour profile of an animated image, or None for any other file."""
-    from render3d.image.profiles import SRGB, declared_profile
+    from render3d.image.spaces.profiles import SRGB, declared_profile
 
     # A TIFF's pages and a JPEG's previews are no animation. `read_image` reports what cannot be opened.
     with suppress(Exception), _open(path) as image:
@@ -131,7 +131,7 @@ def animation_profile(path: Path, stored: bool = False) -> Profile | None:
 
 def check_profile(path: Path) -> None:
     """Give any warning that decoding the image would give about its colour profile."""
-    from render3d.image.profiles import declared_profile
+    from render3d.image.spaces.profiles import declared_profile
 
     with suppress(Exception), _open(path) as image:
         declared_profile(image, str(path))

@@ -7,11 +7,11 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
-from render3d.image.moving.hdr import HLG, PQ, tone_mapped
 from render3d.image.moving.yuv import yuv_to_rgba
-from render3d.image.png_color import SRGB_CICP, icc_from_cicp
-from render3d.image.profiles import Profile, convert
 from render3d.image.reading import to_8_bits
+from render3d.image.spaces.hdr import HLG, PQ, tone_mapped
+from render3d.image.spaces.icc import PRIMARIES, REC_2020_PRIMARIES, icc_from_codes
+from render3d.image.spaces.profiles import Profile, convert
 from render3d.numeric.arrays import Pixels
 
 _EXACT = Interpolation.BILINEAR | Interpolation.BITEXACT | Interpolation.ACCURATE_RND
@@ -32,11 +32,12 @@ def to_pixels(frame: av.VideoFrame, size: tuple[int, int], compiled: bool) -> Pi
         deep = VideoReformatter().reformat(
             frame, *size, "rgba64le", Colorspace.BT2020, interpolation=_EXACT, threads=1
         )
-        pixels = tone_mapped(np.asarray(deep.to_ndarray(), np.uint16), frame.color_trc)
+        primaries = frame.color_primaries if frame.color_primaries in PRIMARIES else REC_2020_PRIMARIES
+        pixels = tone_mapped(np.asarray(deep.to_ndarray(), np.uint16), frame.color_trc, primaries)
     else:
         pixels = _stored_pixels(frame, size, compiled)
         if frame.color_primaries in _WIDE_PRIMARIES:
-            icc = icc_from_cicp(bytes([frame.color_primaries]) + SRGB_CICP[1:])
+            icc = icc_from_codes(frame.color_primaries)
             pixels = to_8_bits(convert(pixels, Profile("wide gamut", icc)))
     return upright(pixels, frame)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from render3d.errors import log
-from render3d.image import png_color
+from render3d.image.spaces.hdr import tone_mapped
+from render3d.image.spaces.icc import REC_2020_PRIMARIES, SRGB_PRIMARIES, icc_from_codes
+from render3d.image.spaces.tags import Encoding, declarations
 from render3d.numeric.arrays import Pixels, Samples
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
 _PIXELS_AT_ONCE = 1 << 18
+_PLAIN = Encoding()
 _MODES = {b"RGB ": "RGB", b"GRAY": "L", b"CMYK": "CMYK"}  # by the colour space in a profile's header
 
 
@@ -30,6 +32,7 @@ class Profile:
 
     name: str
     icc: bytes
+    encoding: Encoding = _PLAIN
 
     @property
     def mode(self) -> str | None:
@@ -37,8 +40,8 @@ class Profile:
         return _MODES.get(self.icc[16:20])
 
 
-SRGB = Profile("sRGB", png_color.icc_from_cicp(png_color.SRGB_CICP))
-WIDE_GAMUT = Profile("Rec. 2020", png_color.icc_from_cicp(png_color.REC_2020_CICP))
+SRGB = Profile("sRGB", icc_from_codes(SRGB_PRIMARIES))
+WIDE_GAMUT = Profile("Rec. 2020", icc_from_codes(REC_2020_PRIMARIES))
 
 
 def declared_profile(image: ImageFile, name: str) -> Profile:
@@ -46,13 +49,8 @@ def declared_profile(image: ImageFile, name: str) -> Profile:
 
     One that cannot be used is passed over with a warning, as browsers pass over it.
     """
-    declared: Iterable[tuple[str, bytes]] = ()
-    if image.format == "PNG":
-        declared = png_color.declarations(image, name)
-    elif icc := image.info.get("icc_profile"):
-        declared = [("", icc)]
-    for label, data in declared:
-        if profile := _usable(label, data, image.mode):
+    for declaration in declarations(image, name):
+        if profile := _usable(*declaration, image.mode):
             return SRGB if profile.mode != "CMYK" and equivalent(profile, SRGB) else profile
         log.warning("%s: its colour profile is damaged or does not suit it, and is ignored", name)
     return SRGB
@@ -61,6 +59,8 @@ def declared_profile(image: ImageFile, name: str) -> Profile:
 @lru_cache(16)
 def equivalent(first: Profile, second: Profile) -> bool:
     """Whether two RGB or grey profiles agree to one level. The many files of one standard differ so."""
+    if first.encoding != second.encoding:
+        return False
     if first.icc == second.icc:
         return True
     colors = np.repeat(np.arange(256, dtype=np.uint8), 4).reshape(1, -1, 4)
@@ -75,6 +75,10 @@ def equivalent(first: Profile, second: Profile) -> bool:
 def convert(samples: Samples, source: Profile, target: Profile = SRGB) -> Samples:
     """RGBA samples in another profile, with the same depth and alpha."""
     if source is target:
+        return samples
+    if source.encoding != _PLAIN:
+        samples = _decoded(samples, source.encoding)
+    if source.icc == target.icc:
         return samples
     converted = np.array(samples, order="C")
     pixels = converted.reshape(-1, 4)
@@ -91,6 +95,20 @@ def convert(samples: Samples, source: Profile, target: Profile = SRGB) -> Sample
             )
             colors[:] = 257 * below + (above - below) * share
     return converted
+
+
+def _decoded(samples: Samples, encoding: Encoding) -> Samples:
+    """In the full range, and tone-mapped if they are HDR."""
+    top = int(np.iinfo(samples.dtype).max)
+    levels, step = np.arange(top + 1), (top + 1) // 256
+    shares = np.clip((levels - 16 * step) / (219 * step), 0, 1) if encoding.narrow else levels / top
+    if encoding.hdr:
+        deep = np.rint(shares * 65535).astype(np.uint16)[samples]
+        decoded = tone_mapped(deep, *encoding.hdr).astype(samples.dtype) * samples.dtype.type(top // 255)
+    else:
+        decoded = np.rint(shares * top).astype(samples.dtype)[samples]
+    decoded[..., 3] = samples[..., 3]
+    return np.asarray(decoded)
 
 
 def cmyk_to_srgb(image: Image, profile: Profile) -> Image:
@@ -120,17 +138,17 @@ def _transform(source: Profile, target: Profile) -> ImageCmsTransform:
     return ImageCms.ImageCmsTransform(first, second, str(source.mode), "RGB", flags=flags)
 
 
-def _usable(label: str, icc: bytes, image_mode: str) -> Profile | None:
+def _usable(label: str, icc: bytes, encoding: Encoding, image_mode: str) -> Profile | None:
     """The profile, if it can convert such an image. With no label, it goes by its own description."""
     if icc == SRGB.icc:
-        return SRGB
+        return Profile(label, icc, encoding)
     from PIL import Image, ImageCms
 
     is_grey = Image.getmodebase(image_mode) == "L"
     suitable = ("CMYK",) if image_mode == "CMYK" else ("RGB", "L") if is_grey else ("RGB",)
     with suppress(OSError, ValueError, ImageCms.PyCMSError):
         description = ImageCms.ImageCmsProfile(io.BytesIO(icc)).profile.profile_description or "unnamed"
-        profile = Profile(label or repr(description[:80]), icc)
+        profile = Profile(label or repr(description[:80]), icc, encoding)
         if profile.mode in suitable:
             _transform(profile, SRGB)
             return profile

@@ -1,5 +1,6 @@
-"""HDR video, as phones record it, brought to sRGB. The curves are those of ITU-R BT.2100."""
+"""HDR pictures and video, brought to sRGB. The curves are those of ITU-R BT.2100."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.image.color import to_srgb
+from render3d.image.spaces.icc import to_srgb_primaries
 from render3d.numeric.arrays import Floats, Pixels
 from render3d.numeric.elementary import exp, power
 
@@ -16,13 +18,13 @@ _WHITE_NITS = 203  # of paper or a caption, by BT.2408
 _HLG_PEAK_NITS, _HLG_GAMMA = 1000, 1.2
 _KNEE = 0.75  # of white: darker light is kept as it is, and all above shares the rest of the range
 _LUMA = (0.2627, 0.678, 0.0593)
-_TO_SRGB_PRIMARIES = ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187))
 _TOP = 65535
 _ROWS_AT_ONCE = 32  # stay in the CPU's cache
 
 
-def tone_mapped(samples: NDArray[np.uint16], curve: int) -> Pixels:
-    """From 16-bit RGBA with the primaries of Rec. 2020."""
+def tone_mapped(samples: NDArray[np.uint16], curve: int, primaries: int) -> Pixels:
+    """From 16-bit RGBA."""
+    matrix = to_srgb_primaries(primaries).tolist()
     pixels = np.empty(samples.shape, np.uint8)
     pixels[..., 3] = samples[..., 3] >> 8
     for top in range(0, len(samples), _ROWS_AT_ONCE):
@@ -30,14 +32,14 @@ def tone_mapped(samples: NDArray[np.uint16], curve: int) -> Pixels:
         light: Any = _light(curve).take(np.moveaxis(samples[rows, :, :3], 2, 0))
         if curve == HLG:
             light *= _hlg_gain().take(_levels(_weighted(light, _LUMA)))
-        light = np.maximum([_weighted(light, row) for row in _TO_SRGB_PRIMARIES], 0)
+        light = np.maximum([_weighted(light, row) for row in matrix], 0)
         peak = np.maximum(light.max(axis=0), _KNEE)
         light *= (_KNEE + (1 - _KNEE) * (peak - _KNEE) / (peak + 1 - 2 * _KNEE)) / peak
         pixels[rows, :, :3] = np.moveaxis(_srgb_bytes().take(_levels(light)), 0, 2)
     return pixels
 
 
-def _weighted(channels: Floats, weights: tuple[float, ...]) -> Any:
+def _weighted(channels: Floats, weights: Sequence[float]) -> Any:
     return channels[0] * weights[0] + channels[1] * weights[1] + channels[2] * weights[2]
 
 

@@ -99,6 +99,49 @@ def test_cicp_is_applied_before_a_profile():
     assert pixels[..., :3] == pytest.approx(encoded(decoded(NOISE[..., :3]) @ P3_TO_SRGB.T), abs=1.5)
 
 
+def pq(nits):
+    power = (np.asarray(nits) / 10_000) ** 0.1593017578125
+    return ((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power)) ** 78.84375
+
+
+def avif(color, primaries, curve, **options):
+    data = saved([[color] * 8] * 8, "AVIF", quality=100, **options)
+    start = data.index(b"colrnclx") + 8
+    return data[:start] + struct.pack(">2H", primaries, curve) + data[start + 4 :]
+
+
+def test_an_hdr_png_is_tone_mapped_with_white_at_203_nits():
+    levels = np.rint(65535 * pq([[0, 20.3, 101.5, 10_000]])).astype(np.uint16)
+    pixels = read_image(saved(Image.fromarray(levels), chunks=chunk(b"cICP", bytes([9, 16, 0, 1]))))
+    assert pixels[0, :, 1] == pytest.approx(encoded(np.array([0, 0.1, 0.5, 1])), abs=1)
+
+
+def test_a_narrow_range_is_widened_and_alpha_kept():
+    data = saved([[[16, 126, 235, 9]]], chunks=chunk(b"cICP", bytes([1, 13, 0, 0])))
+    assert read_image(data).tolist() == [[[0, 128, 255, 9]]]
+
+
+@pytest.mark.parametrize("alpha", [(), (200,)])
+def test_an_avifs_tags_are_applied(alpha):
+    color, light = (200, 120, 60), np.array([0.5, 0.2, 0.1])
+    in_pq = np.rint(255 * pq(203 * light)).astype(int).tolist()
+    for data, expected in [
+        (avif((*color, *alpha), 12, 13), encoded(P3_TO_SRGB @ decoded(color))),
+        (avif((*in_pq, *alpha), 12, 16), encoded(P3_TO_SRGB @ light)),
+        (avif((*color, *alpha), 2, 2), color),
+        (avif((*color, *alpha), 1, 1), color),
+    ]:
+        assert read_image(data)[4, 4, :3] == pytest.approx(expected, abs=4)
+
+
+def test_compare_sees_the_stored_values_of_hdr_pictures(tmp_path):
+    hdr = chunk(b"cICP", bytes([9, 16, 0, 1]))
+    bright, brighter = (saved([[[level] * 3]], chunks=hdr) for level in (254, 255))
+    assert np.array_equal(read_image(bright), read_image(brighter))
+    assert not compared(tmp_path, bright, brighter)
+    assert not compared(tmp_path, saved([[[99] * 3]], chunks=hdr), saved([[[99] * 3]]))
+
+
 def test_gamma_and_chromaticities_are_applied():
     p3 = chunk(b"cHRM", struct.pack(">8I", 31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000))
     pixels = read_image(saved(NOISE, chunks=LINEAR + p3))
@@ -126,9 +169,9 @@ def test_srgb_by_any_name_changes_nothing(options, caplog):
         {"icc_profile": SWAPPED[:150]},
         {"icc_profile": LINEAR_GREY},
         {"chunks": LINEAR + chunk(b"cHRM", bytes(32))},
-        {"chunks": chunk(b"cICP", bytes([9, 16, 0, 1]))},
+        {"chunks": chunk(b"cICP", bytes([99, 13, 0, 1]))},
     ],
-    ids=["truncated", "grey", "cHRM", "HDR"],
+    ids=["truncated", "grey", "cHRM", "unknown"],
 )
 def test_an_unusable_profile_is_ignored_with_a_warning(options, caplog):
     assert np.array_equal(read_image(saved(NOISE, **options), "a.png"), NOISE)

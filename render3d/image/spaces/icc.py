@@ -1,26 +1,18 @@
-"""The colour spaces that a PNG can declare with cICP, gAMA and cHRM chunks, as ICC profiles."""
-
-from __future__ import annotations
+"""ICC profiles for colour spaces that are given by their codes in ITU-T H.273, or by their numbers."""
 
 import struct
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 
-from render3d.errors import log
-from render3d.image.png_chunks import png_chunks
 from render3d.numeric.arrays import Floats
 
-if TYPE_CHECKING:
-    from PIL.ImageFile import ImageFile
-
-# Codes of ITU-T H.273: primaries, transfer curve, matrix (0 for RGB), and 1 for the full range of values.
-SRGB_CICP, REC_2020_CICP = bytes([1, 13, 0, 1]), bytes([9, 13, 0, 1])
+SRGB_PRIMARIES, REC_2020_PRIMARIES, SRGB_CURVE = 1, 9, 13
+VIDEO_CURVES = (1, 6, 14, 15)
 
 _D65 = (0.3127, 0.329)
 # By code: the x and y of white, red, green and blue, as cHRM lists them.
-_PRIMARIES = {
+PRIMARIES = {
     1: (*_D65, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06),  # sRGB
     5: (*_D65, 0.64, 0.33, 0.29, 0.6, 0.15, 0.06),  # PAL
     6: (*_D65, 0.63, 0.34, 0.31, 0.595, 0.155, 0.07),  # NTSC
@@ -29,40 +21,29 @@ _PRIMARIES = {
     12: (*_D65, 0.68, 0.32, 0.265, 0.69, 0.15, 0.06),  # Display P3
 }
 # By code: the parameters of an ICC curve. Video's curves are shown with a gamma of 2.4, as in BT.1886.
-_SRGB_CURVE = (2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045)
-_CURVES = {4: (2.2,), 5: (2.8,), 8: (1.0,), 13: _SRGB_CURVE, **dict.fromkeys((1, 6, 14, 15), (2.4,))}
+_SRGB_PARAMETERS = (2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045)
+CURVES = {4: (2.2,), 5: (2.8,), 8: (1.0,), 13: _SRGB_PARAMETERS, **dict.fromkeys(VIDEO_CURVES, (2.4,))}
 
 _D50 = (0.9642, 1.0, 0.8249)  # the white of every ICC profile, in XYZ
 _BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
 
 
-def declarations(image: ImageFile, name: str) -> Iterator[tuple[str, bytes]]:
-    """Labels and ICC profiles for what an unloaded PNG declares, in its specification's precedence."""
-    assert image.fp is not None
-    image.fp.seek(0)
-    cicp = bytes(dict(png_chunks(image.fp.read(image.tile[0].offset))).get(b"cICP", b""))  # Pillow skips it
-    if len(cicp) == 4 and cicp[0] in _PRIMARIES and cicp[1] in _CURVES and cicp[2:] == SRGB_CICP[2:]:
-        yield f"cICP {cicp[0]}/{cicp[1]}", icc_from_cicp(cicp)
-    elif cicp:
-        log.warning("%s: its cICP colour space (HDR, narrow-range or unknown) is ignored", name)
-    if "icc_profile" in image.info:
-        yield "", image.info["icc_profile"] or b""
-    if "srgb" not in image.info and (gamma := image.info.get("gamma")):
-        primaries = image.info.get("chromaticity", _PRIMARIES[1])
-        label = f"gAMA {gamma:g}" + " with cHRM" * ("chromaticity" in image.info)
-        try:
-            with np.errstate(all="raise"):
-                # Many programs write a gamma of 1 / 2.2 into every file, and mean sRGB by it.
-                if abs(2.2 * gamma - 1) < 0.02 and np.allclose(primaries, _PRIMARIES[1], atol=1e-3):
-                    return
-                icc = _icc(primaries, (1 / gamma,))
-        except (ArithmeticError, ValueError, struct.error):
-            icc = b""
-        yield label, icc
+def icc_from_codes(primaries: int, curve: int = SRGB_CURVE) -> bytes:
+    return _icc(PRIMARIES[primaries], CURVES[curve])
 
 
-def icc_from_cicp(cicp: bytes) -> bytes:
-    return _icc(_PRIMARIES[cicp[0]], _CURVES[cicp[1]])
+def icc_from_gamma(gamma: float, primaries: Sequence[float]) -> bytes:
+    """For a PNG's gAMA and cHRM. Empty if they make no colour space."""
+    try:
+        with np.errstate(all="raise"):
+            return _icc(primaries, (1 / gamma,))
+    except (ArithmeticError, ValueError, struct.error):
+        return b""
+
+
+def to_srgb_primaries(primaries: int) -> Floats:
+    """The matrix that takes linear light from these primaries to sRGB's."""
+    return _apply(_inverse(_colorants(PRIMARIES[SRGB_PRIMARIES]).T), _colorants(PRIMARIES[primaries])).T
 
 
 def _icc(primaries: Sequence[float], curve: Sequence[float]) -> bytes:

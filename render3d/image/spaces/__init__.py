@@ -1,0 +1,1 @@
+"""Colour spaces: which one a file declares, and conversion from it."""
