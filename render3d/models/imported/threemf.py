@@ -3,15 +3,17 @@
 import ctypes
 import re
 from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.limits import MAX_MODEL_ELEMENTS
+from render3d.limits import MAX_MODEL_ELEMENTS, MAX_MODEL_PARTS
 from render3d.models.archives import ZipContents
-from render3d.models.checks import check_count
+from render3d.models.checks import ModelError, check_count
 from render3d.models.imported.scene import (
     PLAIN,
     SATIN,
@@ -21,6 +23,7 @@ from render3d.models.imported.scene import (
     ImportedMesh,
     ImportedScene,
 )
+from render3d.models.imported.slicers import SlicerSettings
 from render3d.numeric.arrays import Floats, Ints
 
 if TYPE_CHECKING:
@@ -32,26 +35,28 @@ _WRAPS: "tuple[Wrap, ...]" = ("repeat", "mirror", "clamp", "clamp")
 _BASE, _TEXTURE, _COLORS, _COMPOSITE, _LAYERS = range(1, 6)
 _NEAREST = 2
 
-_SLICER_DATA = {
-    rb'(?:paint_color|mmu_segmentation)="[^"]': "colours painted in a slicer",
-    rb'"(?:ParameterModifier|NegativeVolume|modifier_part|negative_part)"': "what modifier parts do",
-}
+_Address = tuple[bytes, bytes]  # an object's file in the package, and its id there
+_NESTING_TAG = re.compile(rb"<(?:\w+:)?(object|component)\s([^<>]*)")
+_NESTING_ATTRIBUTE = re.compile(rb"""\b(id|objectid|path)\s*=\s*["']/?([^"']*)""")
 
 
 def parse(data: bytes) -> ImportedScene:
     import lib3mf
 
     scene, contents = ImportedScene("3MF", "z"), ZipContents(data)
+    slicer = SlicerSettings(scene.ignored)
+    nesting: dict[_Address, list[_Address]] = {}
     for name in contents.entries:
         text = contents.read(name)  # which also holds each entry to the size that it claims
-        if name.endswith((".model", ".config")):
-            scene.ignored += [what for pattern, what in _SLICER_DATA.items() if re.search(pattern, text)]
+        slicer.read(name, text)
+        nesting |= _components(name.encode(), text) if name.lower().endswith(".model") else {}
+    _check_nesting(nesting)
     Path("model.3mf").write_bytes(data)  # the binding would copy a buffer byte by byte
     model = lib3mf.get_wrapper().CreateModel()
     reader = model.QueryReader("3mf")
     reader.SetStrictModeActive(False)
     reader.ReadFromFile("model.3mf")
-    objects = _Objects(model, scene)
+    objects = _Objects(model, scene, slicer)
     root = scene.add_node(-1, np.eye(3, 4) * _MILLIMETRES[model.GetUnit()])
     items = model.GetBuildItems()
     built: list[tuple[int, Floats]] = []
@@ -65,6 +70,30 @@ def parse(data: bytes) -> ImportedScene:
         scene.placed += [(node, mesh)] if mesh else []
         pending += [(node, *each) for each in reversed(components)]
     return scene
+
+
+def _components(file: bytes, text: bytes) -> dict[_Address, list[_Address]]:
+    """Those of each object in one of the package's model files."""
+    found: dict[_Address, list[_Address]] = {}
+    components: list[_Address] = []
+    for tag, rest in _NESTING_TAG.findall(text):
+        attributes = dict(_NESTING_ATTRIBUTE.findall(rest))
+        if tag == b"object":
+            components = found[file, attributes.get(b"id", b"")] = []
+        else:
+            components.append((attributes.get(b"path", file), attributes.get(b"objectid", b"")))
+    return found
+
+
+def _check_nesting(components: dict[_Address, list[_Address]]) -> None:
+    """lib3mf visits every copy as it reads, which takes for ever where each object doubles the last."""
+    parts: dict[_Address, int] = {}
+    try:
+        for each in TopologicalSorter(components).static_order():
+            parts[each] = 1 + sum(parts[component] for component in components.get(each, ()))
+            check_count(parts[each], MAX_MODEL_PARTS, "placed parts")
+    except CycleError:
+        raise ModelError("its components form a cycle") from None
 
 
 def _matrix(transform: Any) -> Floats:
@@ -88,18 +117,20 @@ def _rgba(color: Any) -> tuple[float, ...]:
 class _Objects:
     """A model's objects and their properties, each read once."""
 
-    def __init__(self, model: Any, scene: ImportedScene) -> None:
-        self._model, self._scene = model, scene
+    def __init__(self, model: Any, scene: ImportedScene, slicer: SlicerSettings) -> None:
+        self._model, self._scene, self._slicer = model, scene, slicer
         self.read = cache(self._read)
         self._texture = cache(self._read_texture)
 
     def _read(self, resource: int) -> tuple[ImportedMesh | None, list[tuple[int, Floats]]]:
         found = self._model.GetResourceByID(resource)
         if found.IsComponentsObject():
-            parts = map(found.GetComponent, range(found.GetComponentCount()))
+            parts = list(map(found.GetComponent, range(found.GetComponentCount())))
+            ids = [part.GetObjectResource().GetModelResourceID() for part in parts]
+            printed = self._slicer.printed_components(found.GetModelResourceID(), ids)
             return None, [
                 (part.GetObjectResource().GetUniqueResourceID(), _matrix(part.GetTransform()))
-                for part in parts
+                for part in compress(parts, printed)
             ]
         if not found.IsMeshObject():
             self._scene.ignored.append("level sets")
@@ -108,16 +139,20 @@ class _Objects:
             self._scene.ignored.append("beam lattices")
         return self._mesh(found) if found.GetTriangleCount() else None, []
 
-    def _mesh(self, mesh: Any) -> ImportedMesh:
+    def _mesh(self, mesh: Any) -> ImportedMesh | None:
         check_count(count := mesh.GetTriangleCount(), MAX_MODEL_ELEMENTS, "triangles")
         positions = _array(mesh, "meshobject_getvertices", mesh.GetVertexCount(), "f4", 3)
-        corners = _array(mesh, "meshobject_gettriangleindices", count, "i4", 3).ravel()
+        corners = _array(mesh, "meshobject_gettriangleindices", count, "i4", 3)
         properties = _array(mesh, "meshobject_getalltriangleproperties", count, "u4", 4)
+        printed = self._slicer.printed_triangles(mesh.GetModelResourceID(), count)
+        corners, properties = corners[printed].ravel(), properties[printed]
+        if not printed.any():
+            return None
         group, default, has_default = mesh.GetObjectLevelProperty()
         if has_default:
             properties[properties[:, 0] == 0] = group, default, default, default
         if not properties[:, 0].any():
-            return ImportedMesh(positions, corners, np.full(count, 3), [None])
+            return ImportedMesh(positions, corners, np.full(len(properties), 3), [None])
         keys = properties[:, :1].astype(np.uint64) << np.uint64(32) | properties[:, 1:]
         used, choices = np.unique(keys.ravel(), return_inverse=True)
         looks = [self._look(*divmod(key, 2**32)) for key in used.tolist()]

@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import numpy as np
 import pytest
 
@@ -45,6 +48,54 @@ def test_3mf_has_materials_colours_and_textures(load):
     assert any(np.allclose(each, [[1, 0, 0], [0, 0.5, 0], [1, 0, 0]], atol=0.005) for each in colors)
     assert color_map(model).wrap == ("mirror", "clamp")
     assert color_map(model).texture.pixels.tolist() == [[[0, 255, 0, 255]]]
+
+
+def sliced(resources, item, settings, text):
+    package = io.BytesIO(threemf(resources, f'<item objectid="{item}"/>'))
+    with zipfile.ZipFile(package, "a") as archive:
+        archive.writestr(
+            f"Metadata/{settings}.config", f'<config><object id="{item}">{text}</object></config>'
+        )
+    return package.getvalue()
+
+
+def test_3mf_leaves_out_the_ranges_that_prusaslicer_does_not_print(load):
+    points = "".join(
+        f'<vertex x="{x}" y="{y}" z="{z}"/>' for z in range(3) for x, y in ((0, 0), (1, 0), (0, 1))
+    )
+    faces = "".join(f'<triangle v1="{n}" v2="{n + 1}" v3="{n + 2}"/>' for n in (0, 3, 6))
+    mesh = f'<object id="7"><mesh><vertices>{points}</vertices><triangles>{faces}</triangles></mesh></object>'
+    volumes = "".join(
+        f'<volume firstid="{n}" lastid="{n}"><metadata key="volume_type" value="{kind}"/><pe:text/></volume>'
+        for n, kind in enumerate(("SupportBlocker", "ModelPart", "ParameterModifier"))
+    )
+    model = load("a.3mf", sliced(mesh, 7, "Slic3r_PE_model", volumes))
+    assert (model.facts.triangles, model.facts.bounds) == (1, ((0, 0, 1), (1, 1, 1)))
+    assert model.ignored == ("a slicer's modifiers",)
+
+
+def test_3mf_leaves_out_the_components_that_bambu_studio_does_not_print(load):
+    parts = [(5, "negative_part"), (3, "negative_part"), (3, "normal_part")]
+    components = "".join(
+        f'<component objectid="{part}" transform="1 0 0 0 1 0 0 0 1 0 0 {z}"/>'
+        for z, (part, _) in enumerate(parts)
+    )
+    resources = (
+        f'{threemf_object(3)}{threemf_object(5)}<object id="9"><components>{components}</components></object>'
+    )
+    kinds = "".join(f'<part id="{part}" subtype="{kind}"/>' for part, kind in parts)
+    model = load("a.3mf", sliced(resources, 9, "model_settings", kinds))
+    assert corners(posed(model))[..., 2].tolist() == [[2, 2, 2]]
+    assert model.ignored == ("a slicer's negative parts and the holes that they cut",)
+
+
+def test_a_3mf_whose_objects_each_double_the_last_is_refused_before_it_is_read(load):
+    doubled = "".join(
+        f'<object id="{n + 1}"><components>{2 * f"<component objectid={str(n)!r}/>"}</components></object>'
+        for n in range(1, 60)
+    )
+    with pytest.raises(AssetError, match="placed parts"):
+        load("a.3mf", threemf(threemf_object(1) + doubled, '<item objectid="60"/>'))
 
 
 def test_collada_is_placed_and_textured_and_says_what_it_leaves_out(load, tmp_path):
