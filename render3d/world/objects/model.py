@@ -8,13 +8,12 @@ from itertools import islice, product
 import numpy as np
 
 from render3d.errors import AssetError, log
-from render3d.geometry.transforms import axis_scales, compose, length, normalized, placement
+from render3d.geometry.transforms import compose, length, placement
 from render3d.limits import MAX_COPIED_MODEL_PARTS, MAX_LIGHTS
-from render3d.models.content import ModelLight
 from render3d.models.model import Model
 from render3d.models.posing.batches import as_primitives
 from render3d.models.posing.pose import ModelPose
-from render3d.numeric.arrays import Bools, Floats
+from render3d.numeric.arrays import Bools
 from render3d.primitives import Discs, Instances, Lines, Primitives
 from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.objects import ModelNode
@@ -25,6 +24,7 @@ from render3d.world.context import Context
 from render3d.world.emitter import Emitter, Pose, SceneState, ViewIndependentEmitter, Viewpoint
 from render3d.world.materials.style import image_keys
 from render3d.world.node_set import NodeSet
+from render3d.world.objects.model_lights import overexposure, placed_light, shining
 from render3d.world.objects.model_materials import PartMaterials
 from render3d.world.subsets import subset
 
@@ -59,6 +59,11 @@ class Models(ViewIndependentEmitter):
         self.reads_time = self._clip is not None
         self._upright = _UPRIGHT[options.up or node.up or self._model.up]
         self._check(self._model, context)
+        self._dimming = 1.0
+        if self._model.lights and context.root.lights is None:
+            self._dimming = overexposure(self._model, self._clip)
+        if self._dimming > 1.5:
+            log.info("%s: its bright lights are dimmed %.1f times", node.file.name, self._dimming)
         animated = () if self._clip is None else self._model.clips[self._clip].variations
         self._part_materials = [PartMaterials(node_set, batch, animated) for batch in self._model.batches]
 
@@ -114,9 +119,9 @@ class Models(ViewIndependentEmitter):
     def lights(self, state: SceneState) -> Iterator[Light]:
         if self._model.lights:
             pose, places = self._pose(state), self._node_set.matrices(state)[self._node_set.visible(state)]
-            shining = [each for each in self._model.lights if pose.visible_nodes[each.node]]
-            for world, light in islice(product(compose(places, self._upright), shining), MAX_LIGHTS):
-                yield _placed_light(pose.varied(light), world, pose.world[light.node])
+            placed = product(compose(places, self._upright), shining(self._model, pose))
+            for world, light in islice(placed, MAX_LIGHTS):
+                yield placed_light(light, world, pose.world[light.node], self._dimming)
 
     def viewpoint(self, camera: CameraNode) -> Viewpoint | None:
         if camera.model is None or not self._part_materials:
@@ -178,26 +183,6 @@ class Models(ViewIndependentEmitter):
         if isinstance(primitives, Discs):
             return replace(primitives, radius=primitives.radius * scale)
         return primitives
-
-
-def _placed_light(light: ModelLight, world: Floats, node: Floats) -> Light:
-    """Its reach grows with the scale in `world`, so that a model looks the same at any size."""
-    matrix, scale = compose(world, node), float(sum(axis_scales(world))) / 3
-    direction, color = normalized(-matrix[:, 2]), np.array(light.color)
-    if light.kind != "point" and not direction.any():  # scaled to nothing
-        direction, color = np.array([0.0, 0.0, -1.0]), 0 * color
-    if light.kind == "sun":
-        return Light("sun", color, direction)
-    scale = min(scale, 1e100)
-    return Light(
-        light.kind,
-        color * (scale * scale),
-        matrix[:, 3],
-        light.range and light.range * scale,
-        axis=direction if light.kind == "spot" else None,
-        cone=light.cone,
-        inverse_square=True,
-    )
 
 
 def batch_key(node: ModelNode) -> Hashable:

@@ -168,7 +168,7 @@ def test_a_pointer_of_the_wrong_width_is_refused_on_loading(gltf, model):
 
 def test_pointers_zoom_a_camera_and_dim_a_light(gltf, model):
     gltf.add("nodes", camera=gltf.add("cameras", type="perspective", perspective={"yfov": 1}))
-    add_light(gltf, {"type": "point"})
+    add_light(gltf, {"type": "point"}, translation=[0, 0, 9])
     dimming = ramp("/extensions/KHR_lights_punctual/lights/0/intensity", 4 * math.pi, 0)
     gltf.animate(ramp("/cameras/0/perspective/yfov", 0.25 * math.pi, 0.75 * math.pi), dimming)
     drawn = snapshot(model(animation=0), time=1, camera={"model": 0}, size=[100, 100])
@@ -178,6 +178,7 @@ def test_pointers_zoom_a_camera_and_dim_a_light(gltf, model):
 def test_lights_follow_their_node_and_each_copy_unless_the_scene_has_its_own(gltf, model):
     cone = {"innerConeAngle": math.pi / 6, "outerConeAngle": math.pi / 3}
     spot = {"type": "spot", "color": [1, 0.5, 0], "intensity": math.pi, "range": 5, "spot": cone}
+    gltf["nodes"][0]["translation"] = [99, 0, 0]
     node = add_light(gltf, spot, rotation=QUARTER_TURN_ABOUT_Y, scale=[7, 7, 7])
     gltf.animate((node, "translation", "LINEAR", [0, 2], [[0, 0, 0], [0, 2, 0]]))
     both = copies(2, model(animation=0, scale=3), position=[{"expr": "10 * i"}, 0, 0])
@@ -199,6 +200,15 @@ def test_pi_lux_show_a_colour_as_written_at_any_scale(gltf, model, kind, intensi
     only_its_light = replace(lit, lights=lit.lights[-1:], environment=None, tone="none")
     frame = rasterize(build_draw_list(only_its_light, Scratch()), 1, Scratch()).color
     assert_near(decode(frame[4, 4, :3]), 0.5, 0.01)
+
+
+@pytest.mark.parametrize("animated", [False, True])
+def test_lights_that_would_blow_the_model_out_are_dimmed_alike(gltf, model, animated):
+    add_light(gltf, {"type": "directional", "intensity": 0 if animated else 3000})
+    add_light(gltf, {"type": "point", "intensity": 1000 * 1e8}, translation=[0, 0, 1e4])
+    gltf.animate(ramp("/extensions/KHR_lights_punctual/lights/0/intensity", 3000, 3000))
+    sun, point = snapshot(model(animation=0) if animated else model()).lights
+    assert_near([sun.color, point.color / 1e8], [[0.75] * 3, [0.25] * 3], 1e-4)
 
 
 def test_lights_past_the_limit_are_named(gltf, model, caplog):
