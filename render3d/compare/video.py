@@ -21,7 +21,7 @@ _CONFINED = {"protocol_whitelist": "file", "format_whitelist": "mov,matroska,avi
 def read_video(path: Path) -> Generator[tuple[Samples, Fraction], None, None]:
     try:
         with _open(path) as file:
-            lengths = _frame_lengths(file)
+            lengths = _frame_lengths(file, path)
         with _open(path) as file:
             pictures = _pictures(file)
             for number, length in enumerate(lengths):
@@ -44,14 +44,14 @@ def _stream(file: av.container.InputContainer) -> av.VideoStream:
     raise ValueError("it has no frames")
 
 
-def _frame_lengths(file: av.container.InputContainer) -> list[Fraction]:
+def _frame_lengths(file: av.container.InputContainer, path: Path) -> list[Fraction]:
     """From the packets, which need no decoding."""
     stream = _stream(file)
     if stream.codec_context.width * stream.codec_context.height > MAX_IMAGE_PIXELS:
         raise ValueError(f"it is past the limit of {MAX_IMAGE_PIXELS:,} pixels a frame")
     # AVI says only when a frame is decoded, and FFmpeg's guess at when it is shown may be uneven.
     stamp = attrgetter("dts" if file.format.name == "avi" else "pts")
-    shown = (packet for packet in every_packet(file, stream) if not packet.is_discard)
+    shown = (packet for packet in every_packet(file, stream, path) if not packet.is_discard)
     spans = sorted((stamp(packet) or 0, packet.duration or 0) for packet in shown)
     if not spans:
         raise ValueError("it has no frames")

@@ -1,5 +1,6 @@
 """Sound files, through FFmpeg."""
 
+import re
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache
@@ -22,13 +23,12 @@ _ONLY_THAT_FILE = {
     "protocol_whitelist": "file",
     "format_whitelist": "mp3,wav,w64,flac,ogg,aac,aiff,caf,mov,matroska",
 }
-# FFmpeg's own mix would make mono 3 dB quieter than a player does.
 _FILTERS = {
-    "pan": "stereo|FL<FL+FC+SL+BL|FR<FR+FC+SR+BR",
     "aresample": str(SAMPLE_RATE),
     "aformat": "sample_fmts=flt",
     "asetnsamples": f"n={_BLOCK_SAMPLES}:p=0",
 }
+_USUAL_CHANNELS = {1: "FC", 5: "FL FR FC BL BR", 6: "FL FR FC LFE BL BR", 8: "FL FR FC LFE BL BR SL SR"}
 _KINDS = "MP3, WAV, FLAC, Ogg, Opus, AAC, M4A, AIFF, or an MP4, MOV or WebM video"
 
 
@@ -69,16 +69,32 @@ def _frames(file: av.container.InputContainer) -> Iterator[av.AudioFrame]:
 def _to_stereo(frames: Iterator[av.AudioFrame]) -> Iterator[NDArray[np.float32]]:
     first, graph = next(frames), av.filter.Graph()
     graph.threads = 1
-    layout = (
-        av.AudioLayout(f"{first.layout.nb_channels}c") if "channels" in first.layout.name else first.layout
-    )
-    source = graph.add_abuffer(sample_rate=first.rate, format=first.format, layout=layout)
-    graph.link_nodes(source, *starmap(graph.add, _FILTERS.items()), graph.add("abuffersink")).configure()
+    source = graph.add_abuffer(sample_rate=first.rate, format=first.format, layout=first.layout)
+    filters = starmap(graph.add, ({"pan": _mix(first.layout)} | _FILTERS).items())
+    graph.link_nodes(source, *filters, graph.add("abuffersink")).configure()
     for frame in chain([first], frames, [None]):
         graph.push(frame)
         with suppress(BlockingIOError, EOFError):  # it has no more for now, or for good
             while True:
                 yield np.asarray(graph.pull().to_ndarray(), np.float32).reshape(-1, 2)
+
+
+def _mix(layout: av.AudioLayout) -> str:
+    """For the `pan` filter: every channel but the subwoofer's, on its own side or else on both.
+
+    FFmpeg's own mix would make mono 3 dB quieter than a player does, and drops the channels overhead.
+    """
+    names, count = [channel.name for channel in layout.channels], layout.nb_channels
+    if "channels" in layout.name:  # the file does not name them
+        usual = _USUAL_CHANNELS.get(count, "FL FR").split()
+        names = usual + ["FC"] * (count - len(usual))
+    left, right = (
+        "+".join(
+            f"c{n}" for n, name in enumerate(names) if not re.fullmatch(f"LFE2?|.*{other}|F{other}C", name)
+        )
+        for other in "RL"
+    )
+    return f"stereo|FL<{left or right or 'c0'}|FR<{right or left or 'c0'}"
 
 
 def sound_length(path: Path, longest: float) -> float:

@@ -89,6 +89,13 @@ def test_sixteen_bits_count_in_animations(tmp_path, suffix, codec):
     assert (result.differing_pixels, result.max_difference, result.bits, result.reasons) == (1, 1, 16, ())
 
 
+def test_a_webm_that_lacks_only_its_last_frames_is_an_error(tmp_path):
+    data = film(tmp_path / "a.webm", frames(4), "-pix_fmt", "yuv420p").read_bytes()
+    (tmp_path / "cut.webm").write_bytes(data[:-60])
+    with pytest.raises(Render3dError, match="cut short"):
+        compare_images(tmp_path / "cut.webm", tmp_path / "cut.webm")
+
+
 def test_a_truncated_video_or_a_playlist_in_disguise_is_an_error(tmp_path):
     whole = film(tmp_path / "a.mp4", frames(16), "-movflags", "faststart")
     (tmp_path / "cut.mp4").write_bytes(whole.read_bytes()[:-40])

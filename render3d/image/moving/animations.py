@@ -10,8 +10,8 @@ import imageio.v3 as iio
 import numpy as np
 
 from render3d.errors import AssetError
-from render3d.image.profiles import Profile, convert
 from render3d.image.reading import to_8_bits
+from render3d.image.spaces.profiles import Profile, convert
 from render3d.limits import MAX_ANIMATION_PIXELS, MAX_FRAMES
 from render3d.numeric.arrays import Pixels
 

@@ -99,7 +99,7 @@ class Video:
     def _index(self) -> None:
         """Find when each frame starts, and which can be decoded alone."""
         lengths, keys = {}, []
-        for packet in every_packet(self._container, self._stream):
+        for packet in every_packet(self._container, self._stream, self._path):
             if packet.pts is not None:
                 keys += [packet.pts] * packet.is_keyframe
                 if not packet.is_discard:
