@@ -7,6 +7,7 @@ To fuzz another reader, add a Target to TARGETS in fuzz_targets.py.
 
 import argparse
 import copy
+import io
 import json
 import logging
 import random
@@ -16,6 +17,7 @@ import tempfile
 import time
 import traceback
 import warnings
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -26,6 +28,7 @@ from typing import Any
 import yaml
 
 from render3d.errors import Render3dError
+from tests.models.writing import zipped
 from tools.fuzz_targets import TARGETS
 
 SLOW_SECONDS = 2
@@ -78,6 +81,11 @@ def mutate(data: bytes, rng: random.Random) -> bytes:
             return yaml.dump(_mutate_json(json.loads(json.dumps(yaml.safe_load(data))), rng)).encode()
         if data.startswith(b"\x89PNG") and rng.random() < 0.8:
             return _mutate_png(data, rng)
+    if data.startswith(b"PK") and rng.random() < 0.8:
+        with suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:  # it may be damaged already
+            files = {name: archive.read(name) for name in archive.namelist()}
+            victim = rng.choice(list(files))
+            return zipped(files | {victim: mutate(files[victim], rng)})
     place, words = rng.randrange(len(data) + 1), list(re.finditer(rb"[^\s/,:=()\[\]{}\"]+", data))
     lines = data.splitlines(keepends=True)
     match rng.randrange(8) if words else 0:
@@ -175,21 +183,21 @@ def trials(name: str, folder: Path, seed: int = 0) -> Iterator[str | None]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("targets", nargs="*", default=list(TARGETS), help=", ".join(TARGETS))
-    parser.add_argument("--seconds", type=float, default=10, help="of CPU time, for each target")
+    parser.add_argument("--seconds", type=float, default=10, help="for each target")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     logging.disable()
     folder, seen = Path(tempfile.mkdtemp(prefix="render3d-fuzz-")), set()
     print(f"Cases are written to {folder}; after a crash, the last one is still there.", flush=True)
     for name in options.targets:
-        start = time.process_time()
+        start = time.monotonic()
         for number, fault in enumerate(trials(name, folder, options.seed), 1):
             place = fault and tuple(re.findall(r'File ".*', fault)[-1:])
             if fault and place not in seen:
                 seen.add(place)
                 print(fault, flush=True)
-            if time.process_time() - start > options.seconds:
-                print(f"{name}: {number:,} cases in {options.seconds:g} s of CPU time", flush=True)
+            if time.monotonic() - start > options.seconds:
+                print(f"{name}: {number:,} cases in {options.seconds:g} s", flush=True)
                 break
     return 1 if seen else 0
 

@@ -1,4 +1,4 @@
-"""For each reader: sound files to damage, and what is asked of a damaged copy."""
+"""For each reader: intact files to damage, and what is asked of a damaged copy."""
 
 import io
 import json
@@ -18,15 +18,18 @@ from render3d.batch.planning.jobs import Job, plan_jobs
 from render3d.golden import baseline
 from render3d.golden.check import Policy, check
 from render3d.golden.subject import frames_subject
+from render3d.image.panorama_files import read_panorama
 from render3d.image.reading import read_image
 from render3d.inputs import Input
 from render3d.models.reading import read_model
 from render3d.primitives import Instances
+from render3d.sound.decoding import sound_length
 from tests.models import samples
 from tests.models.posing import posed
+from tools import fuzz_media as media
+from tools.fuzz_media import Files
 
-Files = dict[str, bytes]  # the first is the one to load
-
+LIBRARY_FORMATS = ("3mf", "fbx", "dae", "3ds", "amf")  # each case starts a process
 SIZE = (24, 16)
 HEAD = """\
 fps: 4
@@ -87,6 +90,10 @@ def draw(path: Path, **options: Any) -> None:
     for raster in ("depth", "pillow"):
         scene = render3d.load_scene(path, size=SIZE, raster=raster, **options)
         assert render3d.render_frame(scene, scene.frame_count // 2, jobs=1).shape == (SIZE[1], SIZE[0], 4)
+
+
+def draw_its_scene(path: Path) -> None:
+    draw(path.with_name("a.yaml"))
 
 
 def check_model(path: Path) -> None:
@@ -177,8 +184,18 @@ TARGETS = {
     "yaml": Target(partial(scene_files, "yaml"), draw),
     "json": Target(partial(scene_files, "json"), draw),
     "set": Target(override_files, check_overrides),
-    "maze": Target(maze_files, lambda path: draw(path.with_name("a.yaml"))),
+    "maze": Target(maze_files, draw_its_scene),
     "table": Target(table_files, check_table),
     "baseline": Target(baseline_files, check_baseline),
     "png": Target(png_files, lambda path: render3d.compare_images(path, path)),
+    "svg": Target(media.svg_files, draw_its_scene),
+    "panorama": Target(media.panorama_files, read_panorama),
+    "tags": Target(media.tagged_image_files, read_image),
+    "font": Target(media.font_files, draw_its_scene),
+    "sound": Target(media.sound_files, partial(sound_length, longest=9)),
+    "video": Target(media.video_files, draw_its_scene),
+    "shots": Target(media.shot_files, draw),
+    "points": Target(media.point_files, draw_its_scene),
+    "archive": Target(media.archive_files, check_model),
+    **{name: Target(partial(media.library_files, name), check_model) for name in LIBRARY_FORMATS},
 }
