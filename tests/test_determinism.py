@@ -28,15 +28,21 @@ def test_any_number_of_workers(path, jobs):
     assert outcome.status == "passed", outcome.messages
 
 
-def test_plain_cpu():
-    settings = {
+def plain_cpu():
+    """The environment in which a process uses no extension of the CPU."""
+    return {
         "NUMBA_CPU_NAME": "generic",
         "NUMBA_CPU_FEATURES": "",
         "NPY_DISABLE_CPU_FEATURES": " ".join(numpy_extensions()),
         "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX,-AVX2,-FMA,-FMA4",
     }
+
+
+def test_plain_cpu():
     command = [sys.executable, "-m", "tests.test_determinism"]
-    run = subprocess.run(command, cwd=TESTS.parent, env=os.environ | settings, capture_output=True, text=True)
+    run = subprocess.run(
+        command, cwd=TESTS.parent, env=os.environ | plain_cpu(), capture_output=True, text=True
+    )
     assert run.returncode == 0, run.stdout + run.stderr
     assert f"{len(SCENES)} passed" in run.stdout
 

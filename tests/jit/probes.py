@@ -52,7 +52,7 @@ def every_primitive(probe: Probe):
     store(probe.octets, 3, j)
     store(out, at, index)
     store(out, at, lanes.gather_squares(probe.octets, 2, 13, out, at))
-    at = _keep(out, at + 8, (lanes.set_lanes(mask_bits(a > b)), lanes.permuted(i, j)))
+    at = _keep(out, at + 8, (lanes.set_lanes(mask_bits(a > b)), lanes.permuted(i, j), lanes.reversed_bits(i)))
     masks = (a < b, a <= b, a > b, a >= b, a == b, i != j, (i > 0) & (j > 0), (i < j) | (a < 0))
     for row in range(len(masks)):
         out[at + row] = mask_bits(masks[row])

@@ -33,9 +33,8 @@ def sky(light, height=32):
     return Panorama(np.broadcast_to(values, directions.shape).copy())
 
 
-def draw(source, panorama=None, order=0, time=0.0, **material):
-    """RGBA, with `material` laid over that of one object, and a panorama in the studio's place."""
-    snapshot = render3d.load_scene({"samples": 1, "tone": "none", **source}).snapshot(time)
+def changed(snapshot, order, material):
+    """With the fields in `material` laid over those of one object."""
     batches = [
         replace(
             batch,
@@ -46,9 +45,17 @@ def draw(source, panorama=None, order=0, time=0.0, **material):
         else batch
         for batch in snapshot.primitives
     ]
+    return replace(snapshot, primitives=batches)
+
+
+def draw(source, panorama=None, order=0, time=0.0, **material):
+    """RGBA, with `material` laid over that of one object, and a panorama in the studio's place."""
+    snapshot = render3d.load_scene({"samples": 1, "tone": "none", **source}).snapshot(time)
     environment = Environment(panorama, np.eye(3), np.ones(3)) if panorama else snapshot.environment
     scratch = Scratch()
-    draw_list = build_draw_list(replace(snapshot, primitives=batches, environment=environment), scratch, True)
+    draw_list = build_draw_list(
+        replace(changed(snapshot, order, material), environment=environment), scratch, True
+    )
     return rasterize(draw_list, source.get("samples", 1), scratch).color.astype(int)
 
 
