@@ -42,8 +42,8 @@ def fade_groups(request: FrameRequest, draw: Draw) -> Frame:
         drawings[key] = drawings.get(key, (0.0,))[0] + weight, shown
 
     frames = (
-        (weight, draw(request.changed(partial(_showing, shown, fades))))
-        for weight, shown in sorted(drawings.values(), key=lambda drawing: -drawing[0])
+        (weight, draw(request.part(number, len(drawings)).changed(partial(_showing, shown, fades))))
+        for number, (weight, shown) in enumerate(sorted(drawings.values(), key=lambda drawing: -drawing[0]))
     )
     return _weighted_mean(frames, request.straight)
 

@@ -29,12 +29,12 @@ def fade_into_background(request: FrameRequest, draw: Draw) -> Frame:
 
     # Added light hides nothing, and a white world has no room for it.
     hiding = [cleared(batch, adds_light(batch)) for batch in snapshot.primitives]
-    frame = on_black = against(_BLACK, request)
-    probe = replace(request, planes=frozenset())
+    frame = on_black = against(_BLACK, request.part(0, 2))
+    probe = replace(request.part(1, 2), planes=frozenset())
     if not all(map(operator.is_, hiding, snapshot.primitives)):
         # Only the difference of these two counts, so they need no light and no shadows.
         probe = replace(probe, snapshot=replace(snapshot, primitives=hiding, lights=(), environment=None))
-        on_black = against(_BLACK, probe)
+        on_black, probe = against(_BLACK, probe.part(0, 2)), probe.part(1, 2)
     lift = against(_WHITE, probe).color[..., 0].astype(np.int32) - on_black.color[..., 0]
     words, clear = frame.color.view(np.int32)[..., 0], np.maximum(lift, 0) / np.float32(255)
 

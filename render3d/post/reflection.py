@@ -42,9 +42,9 @@ def reflect_in_ground(request: FrameRequest, draw: Draw) -> Frame:
         return draw(request)
     mirrored = _mirrored(snapshot, ground)
     planes: list[Plane] = ["nearest", "overexposure"] if _glows(snapshot) else ["nearest"]
-    image = draw(replace(request, snapshot=mirrored, planes=frozenset(planes), premultiplied=True))
+    image = draw(replace(request.part(0, 2), snapshot=mirrored, planes=frozenset(planes), premultiplied=True))
     background = _laid_over(snapshot.background, image, mirrored.camera, ground)
-    frame = draw(replace(request, snapshot=replace(snapshot, background=background)))
+    frame = draw(replace(request.part(1, 2), snapshot=replace(snapshot, background=background)))
     # So that a lens blurs the mirror image too.
     if frame.nearest is not None and image.nearest is not None:
         shows = (background.pixels != snapshot.background.pixels).view(np.int32)[..., 0] != 0

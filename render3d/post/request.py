@@ -40,6 +40,7 @@ class FrameRequest:
     premultiplied: bool = False
     passes: PassOrder | None = None
     moment: tuple[int, int] = (0, 1)  # its number among drawings that are averaged, and how many there are
+    span: tuple[float, float] = (0, 1)  # of the frame's progress: where this drawing starts, and its share
     # For the pass with a history: what it left in the frame before, if that was drawn, and leaves in this.
     previous_state: Future[Any] | None = None
     state: Future[Any] = field(default_factory=Future)
@@ -48,6 +49,11 @@ class FrameRequest:
     def straight(self) -> bool:
         """Whether the frame's colours are straight, and so differ from premultiplied ones."""
         return not (self.premultiplied or self.snapshot.background.opaque)
+
+    def part(self, number: int, count: int) -> "FrameRequest":
+        """As one of several drawings, which share its span of the progress."""
+        start, share = self.span
+        return replace(self, span=(start + share * number / count, share / count))
 
     def changed(self, change: Callable[[Snapshot], Snapshot]) -> "FrameRequest":
         """With a change to its snapshot, and to those of all other times."""

@@ -28,7 +28,7 @@ class Photo(NamedTuple):
     """How to draw in photo quality."""
 
     paths: int
-    progress: Callable[[float], None]  # takes the share of a drawing that is done; it may raise, to stop
+    progress: Callable[[float], None]  # takes the share of a frame that is done; it may raise, to stop
 
 
 class Rasterizer:
@@ -109,9 +109,8 @@ def _trace(
 
     number, count = request.moment
     paths = max(photo.paths // count, min(photo.paths, 2))
-    effort = Effort(
-        paths, number, antialiased, threads, lambda share: photo.progress((number + share) / count)
-    )
+    start, share = request.span
+    effort = Effort(paths, number, antialiased, threads, lambda done: photo.progress(start + share * done))
     return trace_light(request.snapshot, effort, scratch)
 
 

@@ -106,7 +106,8 @@ class Renderer:
 
         def view(shot: Scene) -> SnapshotAt:
             keys = camera[self.scene.shots.index(shot)] if isinstance(camera, list) else camera
-            return partial(shot.snapshot, rig=None if keys is None else shot.camera_rig(keys), poses=placed)
+            rig = None if keys is None else shot.camera_rig(keys)
+            return partial(shot.snapshot, rig=rig, poses=placed, quality=quality)
 
         is_light = self.scene.triangles <= _LIGHT_TRIANGLES and math.prod(self.size) <= _LIGHT_PIXELS
         (frame,) = self._run(

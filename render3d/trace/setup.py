@@ -16,7 +16,7 @@ from render3d.raster.depth.materials import albedo_fields, pack_materials
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.stages import material_stages, stage_addresses
 from render3d.raster.depth.textures import background_fields
-from render3d.shading.material import Material
+from render3d.shading.material import WHITE, Material
 from render3d.shading.microfacet import fresnel_weight
 from render3d.snapshot import Camera, Environment, Light, Snapshot
 from render3d.trace.bvh.instances import Hierarchy, Space, hierarchy_of, space_around
@@ -67,7 +67,10 @@ def set_up(snapshot: Snapshot, batches: Sequence[Instances]) -> Setup:
     camera, environment = snapshot.camera, snapshot.environment
     used = [material for batch in batches for material in batch.materials]
     marks = list(mark_solids(snapshot)) if any(map(_shows_images, used)) else []
-    materials = pack_materials([*used, *(material for batch in marks for material in batch.materials)])
+    every = [*used, *(material for batch in marks for material in batch.materials)]
+    materials = pack_materials(every).copy()
+    # A solid absorbs even where its ior of 1 bends nothing.
+    materials["refracts"] |= materials["has_transmission"] & np.array([_absorbs(each) for each in every])
     lights = [light for light in snapshot.lights if light.kind != "ambient"]
     sky, sky_arrays = _sky(environment)
     wanted = {
@@ -113,7 +116,9 @@ def set_up(snapshot: Snapshot, batches: Sequence[Instances]) -> Setup:
                 sum(light.color for light in snapshot.lights if light.kind == "ambient"), 1e15
             ),
             "lights": describe_lights(world, lights, [light for light in lights if not light.never_shadows]),
-            "clearances": np.array([_clearance(light, hierarchy, space) for light in lights], np.float32),
+            "clearances": np.array(
+                [_clearance(light, camera, hierarchy, space) for light in lights], np.float32
+            ),
         }
     )
     return Setup(
@@ -134,6 +139,11 @@ def _shows_images(material: Material) -> bool:
     return bool(pbr.roughness < _POLISHED or varies or pbr.clearcoat or pbr.transmission)
 
 
+def _absorbs(material: Material) -> bool:
+    volume = material.pbr and material.pbr.volume
+    return bool(volume and volume.thickness > 0 and volume.attenuation_color != WHITE)
+
+
 def _sky(environment: Environment | None) -> tuple[NDArray[Any], dict[str, Any]]:
     if environment is None or not environment.color.any():
         return Sky.zeros(1), {}
@@ -141,7 +151,7 @@ def _sky(environment: Environment | None) -> tuple[NDArray[Any], dict[str, Any]]
     return Sky.row(arrays | {"axes": environment.axes.reshape(-1), "color": environment.color * unit}), arrays
 
 
-def _clearance(light: Light, hierarchy: Hierarchy, space: Space) -> float:
+def _clearance(light: Light, camera: Camera, hierarchy: Hierarchy, space: Space) -> float:
     """A light inside something that glows or is unlit is that thing's own, and shines out of it."""
     if light.never_shadows:
         return 2 * FAR
@@ -151,5 +161,7 @@ def _clearance(light: Light, hierarchy: Hierarchy, space: Space) -> float:
     is_bulb = np.array([each.shading == "unlit" or any(each.emissive) for each in hierarchy.materials])
     around = is_bulb[hierarchy.fields["instances"]["material"]] & (hierarchy.rays & SCATTERED > 0)
     around &= ((low <= place) & (place <= high)).all(axis=1)
+    eye = (camera.position - space.origin) / space.unit
+    around &= ((eye < low) | (high < eye)).any(axis=1)  # what holds the camera too is a sky or a room
     corners = np.maximum(high[around] - place, place - low[around])
     return float(np.sqrt((corners * corners).sum(axis=1)).min()) if around.any() else 0.0

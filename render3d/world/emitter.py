@@ -43,6 +43,7 @@ class SceneState:
     visible: Bools  # (copies,)
     shutter: Shutter | None = None  # given if this is one of the moments that a blurred frame averages
     posed: Bools | None = None  # (copies,): those that poses given after loading have moved
+    traced: bool = False  # for photo quality, where mirrors and light reach what the camera does not see
 
     @property
     def frame_time(self) -> float:
@@ -83,6 +84,7 @@ class Emitter(ABC):
     # changes.
     reads_time = True  # uses SceneState.time
     reads_camera = True
+    only_culls = False  # it reads the camera only to leave things out, and not at all in a traced state
 
     def prepare(self) -> None:  # noqa: B027
         """Called once all values are bound, so `context.timeline.at` and `.varies` are cheap from here on.

@@ -96,10 +96,11 @@ class Montage(Scene):
         rig: CameraRig | None = None,
         shutter: Shutter | None = None,
         poses: Mapping[str, Floats] | None = None,
+        quality: str | None = None,
     ) -> Snapshot:
         """Of the shot that began last."""
         shot, position, _ = self.playing(round(time * float(self.fps), 6))[-1]
-        return shot.snapshot(shot.time_of(position), rig, shutter, poses)
+        return shot.snapshot(shot.time_of(position), rig, shutter, poses, quality)
 
 
 def _overlap(shot: Document) -> OverlapNode | None:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -154,6 +155,7 @@ class Scene:
         rig: CameraRig | None = None,
         shutter: Shutter | None = None,
         poses: Mapping[str, Floats] | None = None,
+        quality: str | None = None,
     ) -> Snapshot:
         """All that is needed to draw the scene at a time, by default through its own camera.
 
@@ -161,6 +163,8 @@ class Scene:
         `shutter`, whatever jumps stays on that frame's side of the jump. `poses` are from `checked_poses`.
         """
         state = self.graph.state_at(time if self.frame_count > 1 else 0.0, shutter, poses)
+        if (quality or self.quality) == "photo":
+            state = replace(state, traced=True)
         rig = rig or self._camera
         camera = rig.at(state)
         lights = self._lights.at(state.values, camera)

@@ -94,10 +94,12 @@ class SceneGraph:
     def draw(self, state: SceneState, camera: Camera) -> Iterator[Primitives | Overlay]:
         for entry in self._entries:
             posed = state.posed is not None and state.posed[entry.state_rows].any()
-            drawn = None if posed else entry.drawn
+            reads_camera = entry.emitter.reads_camera and not (state.traced and entry.emitter.only_culls)
+            is_fixed = not (posed or entry.changes or reads_camera)
+            drawn = entry.drawn if is_fixed else None
             if drawn is None:
                 drawn = _not_empty(entry.emitter.draw(state, camera))
-                if not (posed or entry.changes or entry.emitter.reads_camera):
+                if is_fixed:
                     entry.drawn = drawn
             yield from drawn
 

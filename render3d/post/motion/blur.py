@@ -55,13 +55,15 @@ def blur_motion(
     planes: frozenset[Plane] = (
         request.planes | {"overexposure"} if _is_lit(request.snapshot) else request.planes
     )
-    each = replace(request, planes=planes, premultiplied=True)
+    each = replace(request.part(1, 2) if request.straight else request, planes=planes, premultiplied=True)
     moments = (
-        replace(each, snapshot=snapshot_at((moment + 0.5) / count), moment=(moment, count))
+        replace(
+            each.part(moment, count), snapshot=snapshot_at((moment + 0.5) / count), moment=(moment, count)
+        )
         for moment in range(count)
     )
     frames = _smeared_frames(moments, draw, far_background) if count < all_moments else map(draw, moments)
-    return _mean(frames, count, request.snapshot, draw(request) if request.straight else None)
+    return _mean(frames, count, request.snapshot, draw(request.part(0, 2)) if request.straight else None)
 
 
 def _moments(travel: float) -> int:

@@ -96,7 +96,8 @@ def _hierarchy(first: Instances, space: Space, solid: int, *others: Instances) -
     kept = np.flatnonzero(all_rays)[::-1]
     kept = kept[np.argsort(-np.concatenate(orders)[kept], kind="stable")]
     instances = aligned((len(kept),), Instance.dtype)
-    instances.view(np.uint8).reshape(len(kept), -1)[:] = records.view(np.uint8).reshape(end, -1)[kept]
+    whole = f"V{Instance.dtype.itemsize}"  # numpy copies bytes far faster than fields
+    instances.view(whole)[:] = records.view(whole)[kept]
     all_bounds = np.concatenate(bounds)[kept]
     top = trees_over(
         _boxes(all_bounds), np.array([0, max(len(kept), 2)]), 1, np.append(all_rays[kept], [0, 0])

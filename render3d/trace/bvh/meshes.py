@@ -79,7 +79,8 @@ def _vertex_arrays(meshes: MeshSet, centers: Floats, scales: Floats) -> dict[str
     counts = np.diff(meshes.vertex_starts)
     vertices = aligned((meshes.positions.shape[1], LANES), np.float32)
     for axis in range(3):
-        vertices[:, axis] = (meshes.positions[axis] - centers[:, axis].repeat(counts)) / scales.repeat(counts)
+        placed = (meshes.positions[axis] - centers[:, axis].repeat(counts)) / scales.repeat(counts)
+        vertices[:, axis] = np.fmin(np.fmax(placed, -2), 2)  # the builder's bins must never meet a NaN
     vertices[:, 3:6] = 0 if meshes.normals is None else meshes.normals.T
     vertices[:, 6:] = 0 if meshes.uvs is None else meshes.uvs[:2].T
     extras = second_uvs = _NO_VALUES

@@ -48,6 +48,7 @@ class _Layout(NamedTuple):
 
 class Mazes(Emitter):
     reads_time = False
+    only_culls = True
 
     def __init__(self, node_set: NodeSet[MazeNode], context: Context) -> None:
         self._node_set, self._context = node_set, context
@@ -75,7 +76,9 @@ class Mazes(Emitter):
         for row in np.flatnonzero(node_set.visible(state)).tolist():
             layout = self._layouts[node_set.owner[row]]
             opaque = colors[row, 3] == 1 and _is_opaque(materials[which[row]])
-            for chunk, parts in layout.blocks.within(*self._in_view(layout, matrices[row], camera, opaque)):
+            whole = (0, 0), layout.plan.walls.shape[::-1]
+            low, high = whole if state.traced else self._in_view(layout, matrices[row], camera, opaque)
+            for chunk, parts in layout.blocks.within(low, high):
                 painted = chunk.surface[parts] * len(matrices) + row
                 matrix = np.broadcast_to(matrices[row], (len(parts), 3, 4))
                 order = np.full(len(parts), node_set.order[row])
@@ -137,8 +140,6 @@ class Mazes(Emitter):
     def _in_view(self, layout: _Layout, matrix: Floats, camera: Camera, opaque: bool) -> tuple[Cell, Cell]:
         """A rectangle of cells outside which nothing shows."""
         walls = layout.plan.walls
-        if self._context.root.quality == "photo":  # mirrors and light reach round corners
-            return (0, 0), (walls.shape[1], walls.shape[0])
         low, high = np.zeros(2), np.array(walls.shape[::-1], dtype=np.float64)
         eye = to_local(matrix, camera.position)
         if (

@@ -52,20 +52,20 @@ class Starfield:
         self._colors = bind_colors(context, node.colors, DEFAULT_COLORS, node_set.styles[number], copies)
         texture = context.texture(node, "image", node.image) if node.image else None
         base = Material("unlit", TextureMap(texture) if texture else None)
-        self._is_traced = node_set.context.root.quality == "photo"
         self.surface = Surface(tint_only(node, node_set.styles[number]), copies, WHITE, base)
 
     def ahead(
-        self, values: Floats, copy: int, matrix: Floats, camera: Camera
+        self, state: SceneState, copy: int, matrix: Floats, camera: Camera
     ) -> tuple[Floats, Floats, Floats] | None:
         """The centres, radii and sRGB colours of the stars in front of the camera."""
         if (eye := to_local(matrix, camera.position)) is None:
             return None
+        values = state.values
         extent, scale = np.maximum(values[self.extent[copy]], EPSILON), axis_scales(matrix).max()
         places, opacity = starfield.around(self._stars, extent, eye)
         centers = transform_points(matrix, places.T)
         depth = depth_of(centers, camera)
-        if self._is_traced:  # mirrors show those behind it
+        if state.traced:  # mirrors show those behind it
             depth = np.abs(depth)
         seen = np.flatnonzero((depth > 0) & (opacity > 0))
 
@@ -96,9 +96,7 @@ class Starfields(Emitter):
         materials, which = self._material_table.materials(state.values)
         for row in np.flatnonzero(node_set.visible(state)).tolist():
             owner = node_set.owner[row]
-            stars = self._fields[owner].ahead(
-                state.values, row - node_set.spans[owner].start, matrices[row], camera
-            )
+            stars = self._fields[owner].ahead(state, row - node_set.spans[owner].start, matrices[row], camera)
             if stars is None:
                 continue
             centers, radii, colors = stars
