@@ -63,7 +63,7 @@ def test_a_batch_draws_again_when_quality_or_paths_change(run):
         (["--quality", "photo"], PHOTO),
         (["--quality", "photo", "--paths", 2], PHOTO | {"paths": 2}),
     ):
-        assert run("batch", "a.json", "--out-dir", "out", "--jobs", 1, *options)[0] == 0
+        assert run("batch", "a.json", "--out-dir", "out", *options)[0] == 0
         np.testing.assert_array_equal(read("out/a.png"), draw(wanted))
 
 

@@ -42,21 +42,25 @@ def test_a_translucent_surface_and_the_one_behind_it_each_have_their_own_light()
 
 
 @pytest.mark.parametrize(
-    ("material", "keys", "mean"),
+    ("material", "keys", "level"),
     [
-        ({"color": "tomato"}, {"ground": True}, 0.5),
-        ({"color": "tomato", "opacity": 0.5}, {"ground": {"reflection": 0.5}}, 0.5),
-        (GLASS, {}, 4),
-        (GLASS, {"ground": True}, 4),
+        ({"color": "tomato"}, {"ground": True}, 150),
+        ({"color": "tomato", "opacity": 0.5}, {"ground": {"reflection": 0.5}}, 150),
+        (GLASS, {}, 255),
+        (GLASS, {"ground": True}, 255),
+        (GLASS, {"ground": True}, 0),
     ],
     ids=str,
 )
-def test_a_transparent_render_laid_over_a_colour_matches_a_render_on_it(material, keys, mean):
+def test_a_transparent_render_laid_over_a_colour_matches_a_render_on_it(material, keys, level):
     source = scene(BALL | {"material": material}, tone="neutral", **keys)
-    clear, solid = draw(source | {"background": "transparent"}), draw(source | {"background": "#8090a0"})
+    clear, solid = (
+        draw(source | {"background": "transparent"}),
+        draw(source | {"background": f"rgb({level} {level} {level})"}),
+    )
     alpha = clear[..., 3:] / 255
     assert ((alpha > 0.05) & (alpha < 0.95)).mean() > 0.05
-    assert np.abs(clear[..., :3] * alpha + (1 - alpha) * [0x80, 0x90, 0xA0] - solid[..., :3]).mean() < mean
+    assert np.abs(clear[..., :3] * alpha + (1 - alpha) * level - solid[..., :3]).mean() < 1.5
 
 
 CAMERAS = {
@@ -64,7 +68,7 @@ CAMERAS = {
     "ortho": {"position": [2, 1, 3], "ortho": 2.5},
     "intrinsics": {"position": [2, 1, 3], "intrinsics": {"fx": 70, "fy": 45, "cx": 18, "cy": 21}},
     "rolled": {"position": [1, 1, 2], "up": [1, 1, 0], "fov": 80},
-    "near and far": {"position": [2, 1, 3], "near": 3.3, "far": 4},
+    "near and far": {"position": [2, 1, 3], "near": 2, "far": 3.7},
 }
 
 
@@ -91,7 +95,7 @@ BEHIND = {
     "particles": {"type": "particles", "radius": 0.2, "colors": ["red"]},
     "points": {"type": "points", "positions": [[0, 0, 0]], "size": 20, "material": {"color": "red"}},
     "lines": {"type": "lines", "points": [[-3, 0, 0], [3, 0, 0]], "width": 8, "material": {"color": "red"}},
-    "confetti": {"type": "confetti", "colors": ["red"]},
+    "confetti": {"type": "confetti", "colors": ["red"], "position": [0, -2, 16]},
     "starfield": {"type": "starfield", "colors": ["red"], "count": 20000},
     "maze": {"type": "maze", "position": [0, -0.5, 30], "material": {"color": "red"}},
 }
@@ -120,5 +124,5 @@ def test_a_maze_behind_the_camera_casts_a_shadow():
     camera = {"position": [0, 0.5, -60], "direction": [0, -1, -1], "fov": 5}
     source = scene(FLOOR, camera=camera, lights=[SUN | {"direction": [0, -0.003, -1]}], exposure=7)
     assert linear(draw(source)).min() > 0.3
-    source["objects"].append({"type": "maze", "material": {"color": "black"}})
+    source["objects"].append({"type": "maze", "position": [-3, 0, 0], "material": {"color": "black"}})
     assert linear(draw(source)).max() < 0.01

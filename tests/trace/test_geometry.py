@@ -35,7 +35,7 @@ def test_rays_through_edges_and_corners_hit():
         "type": "surface",
         "point": "[2 * u - 1, 1, 2 * v - 1]",
         "segments": 64,
-        "material": {"color": "black"},
+        "material": unlit("black"),
     }
     for width in (1, 0.5):
         source = scene(FLOOR, roof, camera=from_above(width), lights=[SUN], samples=1, exposure=6)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from render3d.image.texture import Texture, TextureMap
 from tests.raster.depth.pbr.physical import sky
 from tests.raster.drawing import save_image
 from tests.trace.photos import (
@@ -85,9 +86,7 @@ def test_a_glowing_plate_lights_a_floor_by_their_form_factor(side, strength):
     )
 
 
-def test_a_textured_plate_lights_with_each_part_of_its_picture(tmp_path):
-    from render3d.image.texture import Texture, TextureMap
-
+def test_a_textured_plate_lights_with_each_part_of_its_picture():
     picture = np.uint8([[[255, 0, 0, 255]] * 32 + [[0, 0, 255, 255]] * 32])
     source = scene(panel(2), FLOOR, size=[64, 8], camera=from_above(0.5, 0.1), lights=[], paths=64)
     row = linear(draw_changed(source, emissive_map=TextureMap(Texture(picture), ("clamp", "clamp")))).mean(
@@ -155,6 +154,12 @@ def test_a_lamp_shines_out_of_its_bulb():
     bulb = {"type": "sphere", "radius": 0.05, "position": [0, 1, 0], "material": unlit("white")}
     row = floor_row(bulb, lights=[{"type": "point", "position": [0, 1, 0], "intensity": 0.8}])
     np.testing.assert_allclose(row[:, 1], 0.8 / np.hypot(1, centers(64, 4)), atol=0.015)
+
+
+def test_a_lamp_under_an_unlit_dome_still_casts_shadows():
+    dome = {"type": "sphere", "radius": 30, "material": unlit("black")}
+    row = floor_row(dome, panel(9, emissive="black"), lights=[{"type": "point", "position": [0, 3, 0]}])
+    assert row.max() < 0.01
 
 
 @pytest.mark.parametrize("axis", [(1, 0, 0), (0, 1, 0), (0, 0, 1), (-0.6, -0.48, 0.64)])
