@@ -13,7 +13,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.bench import ROOT, Bench, NotRun, Row
+from benchmarks.bench import CONVERGED, ROOT, Bench, NotRun, Row
 from benchmarks.groups import (
     batches,
     cliffs,
@@ -26,6 +26,7 @@ from benchmarks.groups import (
     growth,
     loading,
     memory,
+    photo,
     poses,
     preview,
     survey,
@@ -41,6 +42,7 @@ from render3d.workers import core_count
 GROUPS = {
     "drawing": drawing.ROWS,
     "fidelity": fidelity.ROWS,
+    "photo": photo.ROWS,
     "poses": poses.ROWS,
     "preview": preview.ROWS,
     "commands": commands.ROWS,
@@ -86,11 +88,21 @@ def _machine() -> dict[str, str]:
     }
 
 
+def _program(name: str, option: str) -> str:
+    if not (path := shutil.which(name)):
+        raise click.BadParameter(f"cannot run {name}", param_hint=option)
+    return str(Path(path).absolute())
+
+
 @click.command()
 @click.argument("names", nargs=-1, metavar="[GROUP_OR_ROW]...")
 @click.option("--repeats", type=click.IntRange(1), help="Rounds of each row.  [default: 5; fewer if long]")
 @click.option("--json", "file", type=click.Path(path_type=Path), help="Add the results to this file.")
 @click.option("--peers-python", default=sys.executable, help="The Python in which the peers are installed.")
+@click.option("--cycles-python", help="The Python in which bpy is installed.  [default: the peers']")
+@click.option(
+    "--converged", type=click.Path(path_type=Path), default=CONVERGED, help="Keep converged photos here."
+)
 @click.option("--ours", is_flag=True, help="Leave the peers out.")
 @click.option("--quick", is_flag=True, help="Shorten every row, only to see that it works.")
 @click.option("--keep", type=click.Path(path_type=Path), help="Leave inputs and pictures in a folder here.")
@@ -100,6 +112,8 @@ def main(
     repeats: int | None,
     file: Path | None,
     peers_python: str,
+    cycles_python: str | None,
+    converged: Path,
     ours: bool,
     quick: bool,
     keep: Path | None,
@@ -110,8 +124,8 @@ def main(
         for group, rows in GROUPS.items():
             print(f"{group}:", *(row.name if row.by_default else f"[{row.name}]" for row in rows))
         return
-    if not (python := shutil.which(peers_python)):
-        raise click.BadParameter(f"cannot run {peers_python}", param_hint="--peers-python")
+    python = _program(peers_python, "--peers-python")
+    cycles = _program(cycles_python or python, "--cycles-python")
     rows = list(dict.fromkeys(_chosen(names)))
     record = Record.read(file) if file and file.exists() else Record()
     record.machine |= _machine()
@@ -119,7 +133,7 @@ def main(
     if keep:
         keep.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix="benchmarks-", dir=keep)).absolute()
-    bench = Bench(folder, record, str(Path(python).absolute()), repeats, ours, quick)
+    bench = Bench(folder, record, python, repeats, ours, quick, cycles, converged.absolute())
     try:
         results = _run(rows, bench, file)
     finally:

@@ -15,6 +15,7 @@ Measured = TypeVar("Measured")
 
 SCAN = ROOT.parent / "shared/corpus/obj/nefertiti/nefertiti-lowres.obj"
 GALLERY = {path.stem: path for path in sorted((ROOT / "scenes").glob("*.yaml"))}
+CONVERGED = ROOT / "build/converged"
 
 _VERSION = (
     "import importlib.metadata as m, sys; print(*(d.version for d in m.distributions(name=sys.argv[1])))"
@@ -33,6 +34,8 @@ class Bench:
     repeats: int | None = None
     ours_only: bool = False
     quick: bool = False
+    cycles_python: str = sys.executable
+    converged: Path = CONVERGED
     _versions: dict[str, str] = field(default_factory=dict)
 
     def interleave(self, *sides: Callable[[], Measured] | None, repeats: int = 5) -> list[list[Measured]]:
@@ -48,12 +51,14 @@ class Bench:
     def count(self, full: int, quick: int) -> int:
         return quick if self.quick else full
 
-    def peer(self, package: str) -> str | None:
-        """The version of a peer, if it is installed and wanted."""
+    def peer(self, package: str, python: str | None = None) -> str | None:
+        """The version of a peer, if it is wanted, and installed for this Python or else the peers' own."""
         if self.ours_only:
             return None
         if package not in self._versions:
-            self._versions[package] = run([self.peers_python, "-c", _VERSION, package]).output.strip()
+            self._versions[package] = run(
+                [python or self.peers_python, "-c", _VERSION, package]
+            ).output.strip()
         if version := self._versions[package]:
             self.record.machine[package] = version
         return version or None

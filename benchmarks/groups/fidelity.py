@@ -41,10 +41,34 @@ def _three(bench: Bench) -> Callable[[Path, Path, int], tuple[float, float]] | N
     return draw
 
 
-def _case(name: str, bench: Bench) -> Iterator[Result]:
-    case, three = FOLDER / f"{name}.json", _three(bench)
-    if not case.exists():
+def case_file(name: str) -> Path:
+    if not (case := FOLDER / f"{name}.json").exists():
         raise NotRun(f"{case.name} is not in ../shared/fidelity")
+    return case
+
+
+def flip_errors(bench: Bench, reference: Path, picture: Path) -> list[float]:
+    """The picture's mean FLIP error, or none if it was not drawn."""
+    if not picture.exists():
+        return []
+    return [float(run([bench.peers_python, "-c", _FLIP, reference, picture]).output)]
+
+
+def over_all_cases(bench: Bench, mean: Result, average: Callable[[list[float]], float]) -> Result:
+    """Fills in a result from those that are named like it, with a case in place of "mean"."""
+    names = [mean.name.replace("mean", case) for case in CASES]
+    rows = [row for name in names if (row := bench.record.results.get(name)) and row.value]
+    if len(rows) < len(CASES):
+        mean.note = "needs all six cases"
+        return mean
+    mean.ours, mean.quick = [average([median(row.ours) for row in rows])], any(row.quick for row in rows)
+    if all(row.theirs for row in rows):
+        mean.theirs, mean.against = [average([median(row.theirs) for row in rows])], rows[0].against
+    return mean
+
+
+def _case(name: str, bench: Bench) -> Iterator[Result]:
+    case, three = case_file(name), _three(bench)
     ours, theirs = (bench.folder / f"{name}-{side}.png" for side in ("ours", "theirs"))
     peer = {"against": "three.js"} if three else {"note": bench.absent("three.js")}
 
@@ -75,11 +99,9 @@ def _case(name: str, bench: Bench) -> Iterator[Result]:
 
     if bench.peer("flip-evaluator"):
         error = Result(f"error-{name}", f"FLIP error: {name}", "", "growth", 1, **peer)
-        for figures, picture in ((error.ours, ours), (error.theirs, theirs)):
-            if picture.exists():
-                figures.append(
-                    float(run([bench.peers_python, "-c", _FLIP, FOLDER / f"{name}.png", picture]).output)
-                )
+        error.ours, error.theirs = (
+            flip_errors(bench, case.with_suffix(".png"), each) for each in (ours, theirs)
+        )
         yield error
 
 
@@ -89,15 +111,7 @@ def _means(bench: Bench) -> Iterator[Result]:
         (Result("frame-mean", "A frame, turning: geometric mean", "ms", target=FRAME_TARGET), geometric_mean),
         (Result("still-mean", "A whole still: geometric mean", target=STILL_TARGET), geometric_mean),
     ):
-        names = [mean.name.replace("mean", case) for case in CASES]
-        rows = [row for name in names if (row := bench.record.results.get(name)) and row.value]
-        if len(rows) == len(CASES):
-            mean.ours = [average([median(row.ours) for row in rows])]
-            mean.theirs = [average([median(row.theirs) for row in rows])]
-            mean.against, mean.quick = "three.js", any(row.quick for row in rows)
-        else:
-            mean.note = "needs all six cases"
-        yield mean
+        yield over_all_cases(bench, mean, average)
 
 
 ROWS = [*(Row(f"fidelity-{name}", partial(_case, name)) for name in CASES), Row("fidelity-means", _means)]

@@ -21,7 +21,7 @@ _BUSY = {
 }
 
 
-def _peak(bench: Bench, source: object, name: str, *options: object) -> float:
+def peak_megabytes(bench: Bench, source: object, name: str, *options: object) -> float:
     output = bench.empty_folder("ours") / name
     return run([*RENDER3D, "render", source, "-o", output, *options], watch_memory=True).megabytes
 
@@ -29,7 +29,7 @@ def _peak(bench: Bench, source: object, name: str, *options: object) -> float:
 def _long_clip(suffix: str, bench: Bench) -> Iterator[Result]:
     def peak(frames: int) -> float:
         scene = bench.json_file("clip", _BUSY | {"duration": frames / 25})
-        return _peak(bench, scene, "%04d.png" if suffix == "png" else f"clip.{suffix}")
+        return peak_megabytes(bench, scene, "%04d.png" if suffix == "png" else f"clip.{suffix}")
 
     work = f"Peak memory, 3,000 frames of {suffix.upper()}"
     result = Result(f"memory-{suffix}", work, "MB", "growth", 1.1, against="300 frames")
@@ -43,7 +43,7 @@ def _particles(bench: Bench) -> Iterator[Result]:
     def peak(count: int) -> float:
         swarm = {"type": "particles", "count": count, "radius": [0.004, 0.012]}
         scene = bench.json_file("swarm", {"duration": 0.2, "objects": [swarm]})
-        return _peak(bench, scene, "clip.mp4")
+        return peak_megabytes(bench, scene, "clip.mp4")
 
     result = Result("memory-particles", "Peak memory, a million particles", "MB", "amount", MOST_MEGABYTES)
     peak(100)
@@ -53,7 +53,7 @@ def _particles(bench: Bench) -> Iterator[Result]:
 
 def _large_stl(bench: Bench) -> Iterator[Result]:
     def peak(triangles: int) -> float:
-        return _peak(bench, knot_file(bench.folder, triangles, "stl"), "still.png")
+        return peak_megabytes(bench, knot_file(bench.folder, triangles, "stl"), "still.png")
 
     result = Result("memory-stl", "Peak memory, a 5M-triangle STL", "MB", "amount", MOST_MEGABYTES)
     peak(1000)
