@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.bench import GALLERY, Bench, NotRun, Row, scan
@@ -21,27 +22,32 @@ _FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-compone
 _PATIENCE_MS = 180_000  # a first picture may compile kernels
 
 # The mouse's button is down. Moves come with each refresh of the screen, as a real mouse's do.
+# Of two pictures between two refreshes, only one is seen, and counts.
 _DRAG = """async (milliseconds) => {
   const { on } = await import("./session.js"), start = performance.now();
   const [viewport, picture] = ["viewport", "picture"].map((id) => document.getElementById(id));
-  let during = 0, after = 0, isDragging = true, width = 0;
+  let during = 0, after = 0, isDragging = true, isFresh = false, width = Infinity;
   const rested = new Promise((done) => on("picture", (shown) => {
     if (shown.resting) return isDragging || done();
-    if (isDragging) [during, width] = [during + 1, picture.width];
+    if (isDragging) [isFresh, width] = [true, Math.min(width, picture.width)];
     else after += 1;
   }));
   for (let now = start; now < start + milliseconds; now = await new Promise(requestAnimationFrame)) {
+    [during, isFresh] = [during + isFresh, false];
     const [clientX, clientY] = [600 + 300 * Math.sin(now / 500), 400 + 60 * Math.sin(now / 310)];
     viewport.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, buttons: 1, clientX, clientY }));
   }
   isDragging = false;
-  const each = (performance.now() - start) / during;
+  const each = (performance.now() - start) / Math.max(during, 1);
   await rested;
   return { each, after, width };
 }"""
-_AWAIT_PICTURE = """async () => {
+# When the first picture, which may be a smaller one or a draft, and the final one reach the screen.
+_AWAIT_PICTURES = """async () => {
   const { on } = await import("./session.js");
-  window.shownAt = new Promise((done) => on("picture", () => done(Date.now() / 1000)));
+  const when = (fits) => new Promise((done) =>
+    on("picture", (shown) => fits(shown) && requestAnimationFrame(() => done(Date.now() / 1000))));
+  window.shownAt = Promise.all([when(() => true), when((shown) => shown.exact)]);
 }"""
 
 
@@ -82,7 +88,8 @@ def _drag(bench: Bench) -> Iterator[Result]:
         (drags,) = bench.interleave(drag)
     work = "Dragging 70,000 triangles at 720p in the preview"
     each = Result("preview-drag", f"{work}: a picture", "ms", "amount", round(1000 / PICTURES_A_SECOND, 1))
-    each.ours, each.note = [drag["each"] for drag in drags], f"{drags[-1]['width']} pixels wide while moving"
+    each.ours = [drag["each"] for drag in drags]
+    each.note = f"at least {min(drag['width'] for drag in drags)} pixels wide while moving"
     yield each
     late = [max(drag["after"] for drag in drags)]
     yield Result(
@@ -101,16 +108,19 @@ def _edit(name: str, bench: Bench) -> Iterator[Result]:
         page.mouse.move(0, 0)
         _rest(page)
 
-        def edit() -> float:
-            page.evaluate(_AWAIT_PICTURE)
+        def edit() -> list[float]:
+            page.evaluate(_AWAIT_PICTURES)
             text, saved = file.read_text(encoding="utf-8"), time.time()
             file.write_text(f"{text}# edited\n", encoding="utf-8")
-            seconds = float(page.evaluate("shownAt")) - saved
+            seconds = [shown - saved for shown in page.evaluate("shownAt")]
             _rest(page)
             return seconds
 
-        (seconds,) = bench.interleave(edit)
-    yield Result(f"preview-edit-{name}", f"An edit of {name} shows", "s", "amount", EDIT_SECONDS, seconds)
+        (edits,) = bench.interleave(edit)
+    result = Result(f"preview-edit-{name}", f"An edit of {name} shows", "s", "amount", EDIT_SECONDS)
+    result.ours = [first for first, _ in edits]
+    result.note = f"final pixels after {median(final for _, final in edits):.2f} s"
+    yield result
 
 
 ROWS = [Row("preview-drag", _drag), *(Row(f"preview-edit-{name}", partial(_edit, name)) for name in GALLERY)]

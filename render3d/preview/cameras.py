@@ -74,6 +74,10 @@ class OwnCamera:
         distance = max(float(length(view.position - view.look_at)), 2 * reach)
         return view._replace(position=view.look_at - camera.axes[2] * distance)
 
+    def has_view(self, steered: View) -> bool:
+        """As it has once a copy of that view has been pasted into the file."""
+        return self.keys(steered) == self.keys(self._view)
+
     def keys(self, steered: View | None) -> dict[str, Any]:
         """A whole `camera` of constants: this one, or else this lens at a steered view."""
         view, camera = steered or self._view, self.camera

@@ -20,7 +20,7 @@ Size = tuple[int, int]
 Progress = Callable[[int, float], None]  # takes the paths a pixel, and the share of that picture that is done
 
 _PICTURE_SECONDS = 0.029  # over 30 a second
-_SLOW_SECONDS = 0.2  # a resting picture that takes longer gets a quick one before it
+_SLOW_SECONDS = 0.2  # a resting picture that takes longer, with its load, gets a quick one before it
 _MOST_SLOW_IN_A_ROW = 3  # then playing goes on without trails, which need every frame to be drawn
 _STEADY_SECONDS = 0.25  # for which a camera must stand still before trails are played
 _ROUGH_PATHS = (1, 4, 16, 64, 256)  # of the traced pictures before the exact one
@@ -115,7 +115,8 @@ class Painter:
         self._stop_playing()
         has_moved, self._last, self._slow_in_a_row = self._last is not None, None, 0
         shot, full = subject.scene.shots[subject.shot], subject.scene.size
-        is_slow, smaller = self._resting_seconds > _SLOW_SECONDS, _smaller_sizes(full)
+        loading = subject.revision.seconds if is_new else 0.0
+        is_slow, smaller = loading + self._resting_seconds > _SLOW_SECONDS, _smaller_sizes(full)
         shrinks = bool(is_slow and smaller and subject.revision.seconds < self._resting_seconds / 4)
         is_worthwhile = shrinks or _is_traced(shot) or (is_slow and _has_history(shot))
         if not subject.revision.is_draft and (has_moved or not is_worthwhile):

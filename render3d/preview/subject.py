@@ -65,14 +65,15 @@ class Subject:
         span = spans_of(self.scene)[shot]
         return self.scene.shots[shot].time_of(max(min(self.frame - span.start, len(span) - 1), 0))
 
-    def describe(self) -> Message:
-        own = self._own_camera(self.shot)
+    def describe(self, resting: bool) -> Message:
+        own, steered = self._own_camera(self.shot), self._views.get(self.shot)
         keys = self._cameras[self.shot] or own.keys(None)
         pasted = with_lighting(self.scene.shots[self.shot], keys)
         return {
             "frame": self.frame,
             "shot": self.shot,
             "ownView": own.view.as_data(),
+            "isOwnView": resting and steered is not None and own.has_view(steered),
             "focalLength": own.camera.zoom,
             "viewHeight": self.scene.shots[self.shot].graph.context.view_height,
             "camera": keys,

@@ -90,7 +90,7 @@ class Tab:
         if picture.resting:
             self._resting = subject
         facts = {"number": request.number, "resting": picture.resting, "exact": picture.exact}
-        self._send({"type": "picture", **facts, **subject.describe()}, picture.data)
+        self._send({"type": "picture", **facts, **subject.describe(picture.resting)}, picture.data)
         subject.revision.drawn.set()
 
     def _report(self, request: Request, paths: int, share: float) -> None:

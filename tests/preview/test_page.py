@@ -256,6 +256,16 @@ def test_edits_keep_the_time_and_the_view_of_each_tab(show_file, show):
     assert Path("scene.yaml").read_text() == edited
 
 
+def test_a_pasted_camera_takes_over_so_that_its_edits_show(show_file):
+    save("scene.yaml", scene := "size: [90, 60]\nobjects: [{type: box}]\n")
+    page = show_file("scene.yaml")
+    drag(page, 50, 20)
+    copied, moved = copy(page, "#copy-camera"), shown(page)
+    save("scene.yaml", scene + copied)
+    page.wait_for_selector("#reset-view", state="hidden")
+    assert (shown(page) == moved).all()
+
+
 def test_a_scene_that_starts_broken_shows_once_it_is_mended(show_file):
     save("scene.yaml", "objects: [")
     page = show_file("scene.yaml")

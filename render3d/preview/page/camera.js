@@ -1,12 +1,11 @@
 // The camera's panel, the way back to the scene's camera, and the axes in the corner.
 
-import { byId, copy, element, isShortcut, shortened, update } from "./dom.js";
+import { READING_MS, byId, copy, element, isShortcut, shortened, update } from "./dom.js";
 import { known, on, wanted } from "./session.js";
 import { isSteered, presentView, resetView, steer } from "./steering.js";
 import { axesOf, dot, seenFrom } from "./view.js";
 
 const AXIS_PIXELS = 27;
-const LIST_MS = 120; // nobody reads numbers that change more often
 let listedAt = -Infinity;
 
 const sides = [1, -1].flatMap((sign) =>
@@ -16,7 +15,8 @@ const sides = [1, -1].flatMap((sign) =>
     const onclick = () => steer((view) => seenFrom(view, direction), false);
     const tip = element("button", { className, onclick, title: label, ariaLabel: label }, sign > 0 ? letter : "");
     const line = element("i", { className, hidden: sign < 0 });
-    tip.normalize();
+    line.style.width = `${AXIS_PIXELS}px`;
+    tip.normalize(); // an empty text would keep it from being :empty
     byId("axes").append(line, tip);
     return { direction, tip, line };
   }),
@@ -27,7 +27,7 @@ function showAxes() {
   for (const { direction, tip, line } of sides) {
     const [x, y, depth] = axes.map((axis) => AXIS_PIXELS * dot(axis, direction));
     Object.assign(tip.style, { translate: `${x}px ${-y}px`, zIndex: Math.round(3 - depth / 13) });
-    Object.assign(line.style, { width: `${Math.hypot(x, y)}px`, rotate: `${Math.atan2(-y, x)}rad` });
+    Object.assign(line.style, { scale: `${Math.hypot(x, y) / AXIS_PIXELS} 1`, rotate: `${Math.atan2(-y, x)}rad` });
   }
 }
 
@@ -42,7 +42,7 @@ const copyYaml = () => known.picture && copy(`${known.picture.cameraYaml}\n`, "t
 
 on("picture", (picture) => {
   showAxes();
-  if (!picture.resting && performance.now() < listedAt + LIST_MS) return;
+  if (!picture.resting && performance.now() < listedAt + READING_MS) return;
   listedAt = performance.now();
   byId("camera").replaceChildren(...Object.entries(picture.camera).flatMap(rows));
   byId("axes").hidden = byId("copy-camera").disabled = byId("copy-camera-option").disabled = false;
@@ -54,7 +54,7 @@ on("picture change", () => {
   const shot = known.scene.shots.length ? `Shot ${known.picture.shot + 1} · ` : "";
   update("camera-state", { textContent: shot + (isSteered() ? "Moved" : "Scene's own") });
   byId("camera-state").classList.toggle("on", isSteered());
-  byId("reset-view").hidden = !Object.keys(wanted.views).length;
+  update("reset-view", { hidden: !Object.keys(wanted.views).length });
 });
 
 byId("reset-view").onclick = resetView;

@@ -1,5 +1,7 @@
 // Small helpers for building the page. Users' text only ever enters it as text nodes.
 
+export const READING_MS = 200; // nobody reads numbers that change more often
+
 export const byId = (id) => document.getElementById(id);
 
 export function element(tag, properties = {}, ...children) {

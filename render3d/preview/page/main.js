@@ -1,6 +1,6 @@
 // Shows the pictures and the state of the preview, and starts it.
 
-import { byId, counted, isShortcut, update } from "./dom.js";
+import { READING_MS, byId, counted, isShortcut, update } from "./dom.js";
 import { connect, isResting, known, on } from "./session.js";
 import { presentProblems } from "./problems.js";
 import "./camera.js";
@@ -13,6 +13,7 @@ const SMALLEST_SHOWN = 480; // pixels of the longer side: only a smaller picture
 const canvas = byId("picture");
 const context = canvas.getContext("bitmaprenderer");
 let recent = []; // when the moving pictures of the last second showed
+let rate = "", ratedAt = -Infinity;
 
 on("picture", (picture, bitmap) => {
   const [width, height] = known.scene.size;
@@ -26,6 +27,11 @@ on("picture", (picture, bitmap) => {
   byId("frame").hidden = false;
   const now = performance.now();
   recent = picture.resting ? [] : [...recent.filter((time) => time > now - 1000), now];
+  if (recent.length < 3) [rate, ratedAt] = ["", -Infinity];
+  else if (now > ratedAt + READING_MS) {
+    const [count, share] = [(1000 * (recent.length - 1)) / (now - recent[0]), Math.round((100 * canvas.width) / width)];
+    [rate, ratedAt] = [`${Math.round(count)} fps${share < 100 ? ` at ${share}%` : ""}`, now];
+  }
 });
 
 function status() {
@@ -36,10 +42,7 @@ function status() {
     const { paths, share } = known.refining;
     return ["working", `Tracing ${counted(paths, "path")}: ${Math.floor(100 * share)}%`];
   }
-  if (recent.length < 3) return ["working", "Drawing"];
-  const rate = Math.round((1000 * (recent.length - 1)) / (recent.at(-1) - recent[0]));
-  const share = Math.round((100 * canvas.width) / known.scene.size[0]);
-  return ["working", `${rate} fps${share < 100 ? ` at ${share}%` : ""}`];
+  return ["working", rate || "Drawing"];
 }
 
 on("connection files change picture refused refining", () => {

@@ -130,9 +130,9 @@ on("scene", ({ params }) => {
 
 on("change picture refused", () => {
   const count = wanted.params.size;
-  update("changed-count", { textContent: `${count} changed` });
-  byId("changed-count").hidden = byId("reset-params").disabled = !count;
-  byId("copy-params").disabled = !count || !known.picture?.paramOptions || known.refusal.length > 0;
+  update("changed-count", { textContent: `${count} changed`, hidden: !count });
+  update("reset-params", { disabled: !count });
+  update("copy-params", { disabled: !count || !known.picture?.paramOptions || known.refusal.length > 0 });
 });
 
 byId("copy-params").onclick = () => copy(known.picture.paramOptions, "the changes as --set options");

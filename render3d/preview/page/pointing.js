@@ -20,7 +20,7 @@ function ask() {
 }
 
 function hide() {
-  card.hidden = outline.hidden = true;
+  if (!card.hidden) card.hidden = outline.hidden = true;
 }
 
 function show({ name, kind, groups, file, line, point, box }) {

@@ -1,7 +1,7 @@
 // Steers the camera by mouse, touch and keys. Each shot keeps a view of its own.
 
 import { byId, clamp, isShortcut } from "./dom.js";
-import { hold, known, redraw, wanted } from "./session.js";
+import { hold, isResting, known, on, redraw, wanted } from "./session.js";
 import { distanceOf, orbited, panned, turned, walked, zoomed } from "./view.js";
 
 const CLICK_PIXELS = 4; // a pointer that moves less has not dragged
@@ -26,6 +26,18 @@ export function resetView() {
   redraw();
 }
 
+// Once a view has been pasted into the file, the file's camera takes over, so that later edits of it show.
+let isEdited = false;
+on("files", () => (isEdited = true));
+on("picture", ({ shot, isOwnView }) => {
+  if (!isResting()) return;
+  if (isEdited && isOwnView) {
+    delete wanted.views[shot];
+    redraw();
+  }
+  isEdited = false;
+});
+
 /** So that what it looks at follows a pointer by these pixels of the screen. */
 function dragged(view, right, down) {
   const { viewHeight, focalLength } = known.picture;
@@ -35,6 +47,7 @@ function dragged(view, right, down) {
 }
 
 const pointers = new Map();
+let radians; // for each pixel of a drag; measured at its start, since measuring makes the browser lay the page out
 export const isDragging = () => viewport.classList.contains("dragging");
 
 function grip() {
@@ -46,18 +59,18 @@ function grip() {
 viewport.addEventListener("pointerdown", (event) => {
   viewport.setPointerCapture(event.pointerId);
   pointers.set(event.pointerId, { x: event.clientX, y: event.clientY });
+  radians = (1.5 * Math.PI) / Math.max(viewport.clientHeight, 400);
   hold(true);
 });
 
 viewport.addEventListener("pointermove", (event) => {
   const last = pointers.get(event.pointerId);
   if (!last || (!isDragging() && Math.hypot(event.clientX - last.x, event.clientY - last.y) < CLICK_PIXELS)) return;
-  viewport.classList.add("dragging");
+  viewport.classList.toggle("dragging", true);
   const before = grip();
   pointers.set(event.pointerId, { x: event.clientX, y: event.clientY });
   const after = grip();
   const [right, down] = [after.x - before.x, after.y - before.y];
-  const radians = (1.5 * Math.PI) / Math.max(viewport.clientHeight, 400);
   steer((view) => {
     if (pointers.size > 1) return zoomed(dragged(view, right, down), (before.spread || 1) / (after.spread || 1));
     if (event.shiftKey || event.buttons & 6) return dragged(view, right, down);

@@ -93,7 +93,7 @@ function showTracks() {
 }
 
 function showTime() {
-  if (!known.scene) return;
+  if (byId("timeline").hidden) return;
   const frame = (tracks.ariaValueNow = presentFrame());
   byId("playhead").style.left = placeOf(frame);
   update("seconds", { textContent: `${(frame / known.scene.fps).toFixed(2)} s` });
