@@ -43,24 +43,21 @@ class ClipMaker:
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _stop_if_superseded(self) -> None:
-        if self._worker.is_superseded():
-            raise Superseded
-
     def _make(self, revision: Revision, request: Request, path: Path) -> None:
         def progress(done: int, total: int) -> None:
-            self._stop_if_superseded()
+            subject.stop_if_superseded()
             self._send({"type": "clip", "state": "rendering", "done": done, "total": total})
 
         try:
             while self.finished:
                 self.finished.popitem()[1].unlink()
-            scene = Subject(revision, request, self._worker.is_superseded).clip()
+            subject = Subject(revision, request, self._worker.is_superseded)
+            scene = subject.clip()
             progress(0, scene.frame_count)
             target = Target(path, path.suffix[1:], label=scene.name + path.suffix)
             with logged() as records:
                 renderer = Renderer(scene, jobs=self._jobs)
-                renderer.checkpoint = self._stop_if_superseded
+                renderer.checkpoint = subject.stop_if_superseded
                 write_frames(renderer, [target], range(scene.frame_count), self._jobs, progress)
             self.finished[secret := secrets.token_urlsafe()] = path
             file = {"address": f"clip/{secret}", "name": target.name, "bytes": path.stat().st_size}

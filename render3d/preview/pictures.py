@@ -132,6 +132,7 @@ class Painter:
             frame = renderer.render(subject.time, list(cameras), paths=paths, progress=report)
             yield Picture(encode_png(frame.color), resting=True)
         started, renderer = time.perf_counter(), Renderer(scene, jobs=self._jobs)
+        renderer.checkpoint = subject.stop_if_superseded  # trails take many drawings
         frame = renderer.render(subject.time, list(cameras), progress=partial(progress, shot.paths))
         self._resting_seconds = time.perf_counter() - started
         yield Picture(encode_png(frame.color), resting=True, exact=True)

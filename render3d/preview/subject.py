@@ -11,6 +11,7 @@ from render3d.preview.cameras import OwnCamera, replacing, with_lighting
 from render3d.preview.messages import Message, Request, spans_of
 from render3d.preview.project import Revision, Variation
 from render3d.preview.settings import flow_yaml, param_overrides, set_options
+from render3d.preview.worker import Superseded
 from render3d.world.montage import Montage
 from render3d.world.scene import Scene
 
@@ -35,6 +36,10 @@ class Subject:
             transition = playing[-1].transition
             self.shot = showing[0 if transition and transition[1] < 0.5 else -1]
         self._cameras = self._cameras_of(showing)
+
+    def stop_if_superseded(self) -> None:
+        if self._is_superseded():
+            raise Superseded
 
     def exact(self) -> tuple[Scene, Cameras]:
         """A scene, and cameras to draw it through, that give the pixels of a file with those cameras."""

@@ -18,7 +18,7 @@ from render3d.errors import Render3dError
 from render3d.image.frame import PASSES, Frame, Pass
 from render3d.numeric.arrays import Pixels
 from render3d.post.passes import history_frames, with_post_passes
-from render3d.post.request import SnapshotAt
+from render3d.post.request import FrameRequest, SnapshotAt
 from render3d.render.passes import checked_passes, with_data
 from render3d.render.rasterizing import Photo, Rasterizer
 from render3d.render.source import Converted, FrameSource
@@ -60,7 +60,7 @@ class Renderer:
     """
 
     progress: Callable[[float], None] | None = None  # as in `render`, for any call that draws one frame
-    checkpoint: Callable[[], None] | None = None  # called while any frame is traced; it may raise, to stop
+    checkpoint: Callable[[], None] | None = None  # called before each drawing and in a traced one; may raise
 
     def __init__(
         self, scene: Scene | Source, *, jobs: int | None = None, in_this_thread: bool = False
@@ -171,13 +171,20 @@ class Renderer:
 
         abandoned, listener = threading.Event(), choices.progress or self.progress
 
-        def report(share: float) -> None:
+        def check() -> None:
             if abandoned.is_set():
                 raise CancelledError
             if self.checkpoint:
                 self.checkpoint()
+
+        def report(share: float) -> None:
+            check()
             if listener and len(positions) == 1:
                 listener(share)
+
+        def rasterize(shot: Scene, photo: Photo | None, request: FrameRequest) -> Frame:
+            check()
+            return self._rasterizer.draw(shot, request, threads_a_frame, photo)
 
         @cache
         def stage(shot: Scene) -> Stage:
@@ -186,9 +193,7 @@ class Renderer:
                 if (choices.quality or shot.quality) == "photo"
                 else None
             )
-            draw = with_post_passes(
-                shot, partial(self._rasterizer.draw, shot, threads=threads_a_frame, photo=photo)
-            )
+            draw = with_post_passes(shot, partial(rasterize, shot, photo))
             finish = partial(with_data, shot=shot, passes=passes, rasterizer=self._rasterizer)
             return Stage(shot, view(shot), draw, history_frames(shot), finish)
 

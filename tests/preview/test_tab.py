@@ -1,5 +1,6 @@
 """What a tab answers: pictures, the timeline, params, what is pointed at, edits and clips."""
 
+import itertools
 import shlex
 import threading
 from pathlib import Path
@@ -11,6 +12,8 @@ from render3d import load_scene, render_frame
 from render3d.preview.messages import describe_error
 from render3d.preview.pictures import SizeChoice
 from render3d.preview.worker import Worker
+from render3d.render.rasterizing import Rasterizer
+from render3d.workers import core_count
 from tests.preview.tabs import pixels_of, previewing, request
 from tests.running import TRIANGLE, fading, posix_only, save, wait_until, wall
 
@@ -96,6 +99,21 @@ def test_photo_quality_is_fast_while_moving_and_refines_to_the_pixels_of_render(
     for step, keys in zip(steps, [{"quality": "fast"}, {"paths": 1}, {"paths": 4}, {}], strict=True):
         assert (pixels_of(step["file"]) == render_frame(scene | keys)).all()
     assert moving["file"] == steps[0]["file"] != steps[-1]["file"]
+
+
+def test_a_move_abandons_the_history_of_a_resting_picture(monkeypatch):
+    save("scene.json", fading(200) | {"trails": 5})
+    drawings, draw = itertools.count(), Rasterizer.draw
+
+    def draw_and_move(*arguments):
+        if next(drawings) == 0:
+            page.tab.receive(request(number=2))
+        return draw(*arguments)
+
+    monkeypatch.setattr(Rasterizer, "draw", draw_and_move)
+    with previewing("scene.json") as page:
+        assert page.draw(time=1000)["number"] == 2
+    assert next(drawings) <= 2 * core_count() + 1  # those under way, and the new one
 
 
 def test_a_move_abandons_the_refinement(monkeypatch):
