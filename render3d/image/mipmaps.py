@@ -17,15 +17,22 @@ from render3d.numeric.arrays import Ints, Pixels
 from render3d.workers import core_count
 
 _BAND_TEXELS = 2**18  # a thread's share at a time
+# From this size, as of an 8k map, memory counts for more than the time that it takes to read bare pixels.
+_LEAST_BARE_PIXELS = 2**25
+BARE_START = -(2**31)  # of a first level that is read from the pixels, whose texels so have negative indices
 _EVEN, _ODD = (0, 2, 4, 6, 8, 10, 12, 14), (1, 3, 5, 7, 9, 11, 13, 15)
 
 
 @frozen()
 class Mipmap:
-    """Levels end to end, each with a border of one texel that is filled in as the texture wraps."""
+    """Levels end to end, each with a border of one texel that is filled in as the texture wraps.
+
+    A very large texture's first level is not among them. It is read from `bare_pixels`, the texture's own.
+    """
 
     texels: NDArray[np.int32]
     level_starts: Ints
+    bare_pixels: NDArray[np.int32]
 
 
 class Level(Record):
@@ -45,22 +52,26 @@ def build_mipmap(pixels: Pixels, wrap: tuple[Wrap, Wrap], form: int, all_levels:
     shapes = [pixels.shape[:2]]
     while all_levels and max(shapes[-1]) > 1:
         shapes.append((max(shapes[-1][0] // 2, 1), max(shapes[-1][1] // 2, 1)))
+    words = np.ascontiguousarray(pixels).view(np.int32)[..., 0]
+    if bare := words.size >= _LEAST_BARE_PIXELS:
+        del shapes[0]
     starts = np.cumsum([0, *((height + 2) * (width + 2) for height, width in shapes)])
     texels = np.empty(starts[-1] + LANES, np.int32)
-    words = np.ascontiguousarray(pixels).view(np.int32)[..., 0]
-    source = _level(words.reshape(-1), 0, words.shape[1], words.shape, SRGB)
+    source = _level(words.reshape(-1), 0, words.shape[1], words.shape, SRGB if form == ROOTS else form)
     with ThreadPoolExecutor(core_count()) as pool:
         for (height, width), start, end in zip(shapes, starts, starts[1:], strict=False):
             bordered = texels[start:end].reshape(height + 2, width + 2)
             target = _level(texels, start + width + 3, width + 2, (height, width), form)
-            if start == 0 and form != ROOTS:
+            if start == 0 and form != ROOTS and not bare:
                 _by_bands(partial(_copy_rows, words, bordered[1:-1, 1:-1]), height, width, pool)
             else:
                 _by_bands(partial(run, reduce_rows, source, target), height, width, pool)
             for sides, mode in ((bordered.T, wrap[0]), (bordered, wrap[1])):
                 sides[[0, -1]] = sides[[-2, 1] if mode == "repeat" else [1, -2]]
             source = target
-    return Mipmap(texels, starts[:-1])
+    if bare:
+        return Mipmap(texels, np.append(BARE_START, starts[:-1]), words.reshape(-1))
+    return Mipmap(texels, starts[:-1], np.empty(0, np.int32))
 
 
 def _level(texels: Lanes, first: int, stride: int, shape: tuple[int, ...], form: int) -> NDArray[Any]:

@@ -19,3 +19,10 @@ def test_data_is_averaged_by_area_with_alpha_as_a_plain_channel(shape):
         height, width = np.add(wanted.shape[:2], 2)
         level = mipmap.texels[start : start + height * width].view(np.uint8).reshape(height, width, 4)
         np.testing.assert_allclose(level[1:-1, 1:-1], wanted, atol=0.51, rtol=0)
+
+
+def test_an_8k_texture_is_not_copied():
+    pixels = np.zeros((4096, 8192, 4), np.uint8)
+    mipmap = build_mipmap(pixels, ("clamp", "clamp"), DATA, all_levels=True)
+    assert np.shares_memory(mipmap.bare_pixels, pixels)
+    assert mipmap.texels.nbytes < 0.34 * pixels.nbytes

@@ -62,6 +62,8 @@ def pack_texture(
             "form": form,
             "texels": mipmap.texels,
             "level_starts": np.pad(mipmap.level_starts, (0, 16 - levels)),
+            "bare_pixels": mipmap.bare_pixels,
+            "bare_row_bits": (texture.pixels.shape[1] + 1).bit_length(),
             "width": texture.pixels.shape[1],
             "height": texture.pixels.shape[0],
             "last_level": levels - 1,

@@ -18,6 +18,8 @@ class PackedTexture(Record):
     form: int  # as in image/texels.py
     texels: Lanes = pointer(np.int32)
     level_starts: Lanes = inline(np.int32, 16)
+    bare_pixels: Lanes = pointer(np.int32)  # as in image/mipmaps.py
+    bare_row_bits: int  # the indices of their rows are a power of two apart
     width: int
     height: int
     last_level: int

@@ -3,7 +3,7 @@
 import numpy as np
 
 from render3d.image.packing import Color
-from render3d.image.texels import DATA, ROOTS, empty_sum, mean_of, with_texel
+from render3d.image.texels import DATA, ROOTS, SRGB, as_texel, empty_sum, mean_of, with_texel
 from render3d.jit.lanes import (
     LANES,
     Lanes,
@@ -60,7 +60,9 @@ def _read_filtered(tile: Tile, count: int, image: PackedTexture) -> None:
             _find_taps(tile, count, image, probe, coarser)
             first = probe == 0 and coarser == 0
             # The common forms each get a loop of their own, without branches.
-            if image.form == ROOTS:
+            if len(image.bare_pixels) and _has_bare_taps(tile, count, probe):
+                _add_bare_taps(tile, count, image, probe, first)
+            elif image.form == ROOTS:
                 _add_taps(tile, count, image, probe, first, ROOTS)
             elif image.form == DATA:
                 _add_taps(tile, count, image, probe, first, DATA)
@@ -105,7 +107,10 @@ def _read_nearest(tile: Tile, count: int, image: PackedTexture) -> None:
         )
         x = np.minimum(ints(u * image.width), image.width - 1)
         y = np.minimum(ints(v * image.height), image.height - 1)
-        texel = gather(image.texels, (y + 1) * (image.width + 2) + x + 1)
+        if len(image.bare_pixels):
+            texel = _bare_texel(image, x, y)
+        else:
+            texel = gather(image.texels, (y + 1) * (image.width + 2) + x + 1)
         _store_color(
             tile.texel, at, mean_of(with_texel(empty_sum(), texel, floats(1), image.form), image.form)
         )
@@ -141,9 +146,11 @@ def _find_taps(tile: Tile, count: int, image: PackedTexture, probe: int, coarser
         width, height = np.maximum(ints(image.width) >> level, 1), np.maximum(ints(image.height) >> level, 1)
         x, y = u * floats(width) + 0.5, v * floats(height) + 0.5
         column, row = ints(x), ints(y)
-        index = looked_up(image.level_starts, level) + row * (width + 2) + column
+        start = looked_up(image.level_starts, level)
+        stride = np.where(start < 0, ints(1 << image.bare_row_bits), width + 2)
+        index = start + row * stride + column
         store(tile.taps, _UPPER + at, index)
-        store(tile.taps, _LOWER + at, index + width + 2)
+        store(tile.taps, _LOWER + at, index + stride)
         for lane in range(1, LANES, 2):  # the row above was mostly read for the pixels above
             prefetch(image.texels, tile.taps[_LOWER + at + lane])
         right, lower = x - floats(column), y - floats(row)
@@ -170,6 +177,45 @@ def _add_taps(tile: Tile, count: int, image: PackedTexture, probe: int, first: b
                 total = with_texel(total, left, load(tile.tap_weights, 2 * row * STRIDE + at), form)
                 total = with_texel(total, right, load(tile.tap_weights, (2 * row + 1) * STRIDE + at), form)
             _store_color(tile.texel, at, total)
+
+
+def _has_bare_taps(tile: Tile, count: int, probe: int) -> bool:
+    found = 0
+    for at in range(0, count, LANES):
+        if _needs(tile, at, probe):
+            found |= mask_bits(load(tile.taps, _UPPER + at) < 0)
+    return found != 0
+
+
+def _add_bare_taps(tile: Tile, count: int, image: PackedTexture, probe: int, first: bool) -> None:
+    """Like `_add_taps`, where some lie in the texture's own pixels, which have no border."""
+    for at in range(0, count, LANES):
+        if _needs(tile, at, probe):
+            total = empty_sum() if first else _load_color(tile.texel, at)
+            for tap in range(4):
+                index = load(tile.taps, _UPPER + (tap >> 1) * STRIDE + at) + (tap & 1)
+                place, bits = index & 0x7FFFFFFF, image.bare_row_bits
+                x = _inside((place & ((1 << bits) - 1)) - 1, image.width, image.wrap_u)
+                y = _inside((place >> bits) - 1, image.height, image.wrap_v)
+                texel = _bare_texel(image, x, y)
+                if mask_bits(index >= 0):
+                    texel = np.where(index < 0, texel, gather(image.texels, np.maximum(index, 0)))
+                total = with_texel(total, texel, load(tile.tap_weights, tap * STRIDE + at), image.form)
+            _store_color(tile.texel, at, total)
+
+
+def _inside(place: Lanes, size: int, wrap: int) -> Lanes:
+    """The row or column that stands for one of the border."""
+    before, after = (size - 1, 0) if wrap == REPEAT else (0, size - 1)
+    return np.where(place < 0, ints(before), np.where(place >= size, ints(after), place))
+
+
+def _bare_texel(image: PackedTexture, x: Lanes, y: Lanes) -> Lanes:
+    """In the form of the other levels."""
+    texel = gather(image.bare_pixels, y * image.width + x)
+    if image.form == ROOTS:
+        texel = as_texel(with_texel(empty_sum(), texel, floats(1), SRGB), ROOTS)
+    return texel
 
 
 def _load_color(rows: Lanes, at: int) -> Color:

@@ -193,3 +193,15 @@ def test_the_filters_of_a_gltf_sampler(tmp_path, sampler, reduced, enlarged):
         return decode(draw([{"type": "model", "file": str(tmp_path / "a.glb")}])[0, 0, 0])
 
     assert_near([light_at(1.25, 8), light_at(0.75, 0.5)], [reduced, enlarged], 0.01)
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize("keys", [{"wrap": "repeat"}, {"wrap": "mirror"}, {}, {"filter": "nearest"}])
+def test_a_very_large_texture_is_read_from_its_own_pixels_alike(textured, monkeypatch, channels, keys):
+    corners, uvs = [(-2, 0, 2), (2, 0, 2), (2, 0, -9), (-2, 0, -9)], [[-1, 4], [2, 4], [2, -4], [-1, -4]]
+    floor = mesh(corners, [[0, 1, 2, 3]], textured(noise(15, 31, channels), **keys), uvs=uvs)
+    eye = Eye((0, 0.5, 2), size=(128, 128), focal_length=128)
+    usual = eye.draw([floor])
+    monkeypatch.setattr("render3d.image.mipmaps._LEAST_BARE_PIXELS", 1)
+    assert_near(eye.draw([floor]), usual, 1)
+    assert usual[..., :3].std() > 20
