@@ -16,9 +16,10 @@ from render3d.jit.lanes import (
     permuted,
     store,
 )
+from render3d.raster.depth.composite.hiding import begin_hiding, hide_behind_layers
 from render3d.raster.depth.composite.sorting import sort_keys
 from render3d.raster.depth.records.job import Job
-from render3d.raster.depth.records.tile import BATCH, DEPTH_TIE, QUEUE_LENGTH, TRANSLUCENT, Tile
+from render3d.raster.depth.records.tile import BATCH, DEPTH_TIE, QUEUE_LENGTH, TILE_PIXELS, TRANSLUCENT, Tile
 from render3d.raster.depth.shade.queues import flush_queues, queue_fragments
 from render3d.raster.depth.visibility.coverage import bin_range, cover_batch
 
@@ -44,36 +45,61 @@ def unhidden(job: Job, tile: Tile, cell: int, wanted: Lanes, depth: Lanes, rank:
 
 
 def add_layer(job: Job, tile: Tile, cell: int, depth: Lanes, mask: int, rank: int) -> int:
+    """On top of the cell's list."""
+    index = _new_layer(job, tile, depth, mask, rank)
+    job.layers[index].below, tile.top_layer[cell >> 3] = tile.top_layer[cell >> 3], index
+    return index
+
+
+def _add_bottom_layer(job: Job, tile: Tile, cell: int, depth: Lanes, mask: int, rank: int) -> None:
+    index = _new_layer(job, tile, depth, mask, rank)
+    if tile.top_layer[cell >> 3] < 0:
+        tile.top_layer[cell >> 3] = index
+    else:
+        job.layers[tile.bottom_layer[cell >> 3]].below = index
+    job.layers[index].below, tile.bottom_layer[cell >> 3] = -1, index
+
+
+def _new_layer(job: Job, tile: Tile, depth: Lanes, mask: int, rank: int) -> int:
     """Without room, the last layer is overwritten; the tile is then drawn again with more."""
     index = min(tile.layer_count, len(job.layers) - 1)
     tile.layer_count += 1
     layer = job.layers[index]
     store(layer.depth, 0, depth)
-    layer.mask, layer.rank, layer.below = mask, rank, tile.top_layer[cell >> 3]
-    tile.top_layer[cell >> 3] = index
+    layer.mask, layer.rank = mask, rank
     return index
 
 
 def cover_translucent(job: Job, tile: Tile) -> None:
-    """Rasterize translucent faces into layers. Far ones go first, so that most cells need no sorting."""
+    """Rasterize translucent faces into layers. Near ones go first, so that most cells need no sorting."""
     first, end = bin_range(job, tile, TRANSLUCENT)
     keys, batch = job.sort_keys, tile.batch
     for entry in range(first, end):
-        corner, nearness = 3 * job.items[entry], job.nearness
-        total = (
-            nearness[job.faces[corner]] + nearness[job.faces[corner + 1]] + nearness[job.faces[corner + 2]]
-        )
-        keys[entry - first] = (float_bits(floats(total))[0] << 32) + entry
+        nearness = _nearness_in_tile(job, tile, job.items[entry])
+        keys[entry - first] = (float_bits(floats(nearness))[0] << 32) + entry
     sort_keys(keys, end - first)
+    begin_hiding(job, tile)
     for start in range(0, end - first, BATCH - LANES):
         batch.count = tile.surfaces.count = min(BATCH - LANES, end - first - start)
         for face in range(batch.count):
-            batch.entry[face] = tile.surfaces.entry[face] = keys[start + face] & 0xFFFFFFFF
+            batch.entry[face] = tile.surfaces.entry[face] = keys[end - first - 1 - start - face] & 0xFFFFFFFF
         call(job.stages.set_up_surfaces, job, tile)
         tile.queued_layers = tile.layer_count
         cover_batch(job, tile, _begin_face, _list_layer)
         _queue_layers(job, tile)
         flush_queues(job, tile)
+
+
+def _nearness_in_tile(job: Job, tile: Tile, face: int) -> float:
+    """A small face's at its own middle. A large one may cross others, so it is measured at the tile's."""
+    a, b, c = job.faces[3 * face], job.faces[3 * face + 1], job.faces[3 * face + 2]
+    at_a, at_b, at_c = job.nearness[a], job.nearness[b], job.nearness[c]
+    bx, by, cx, cy = job.x[b] - job.x[a], job.y[b] - job.y[a], job.x[c] - job.x[a], job.y[c] - job.y[a]
+    area, nearness = bx * cy - by * cx, (at_a + at_b + at_c) * (1 / 3)
+    if abs(area) > 2 * TILE_PIXELS:
+        x, y = tile.left + tile.width / 2 - job.x[a], tile.top + tile.height / 2 - job.y[a]
+        nearness = at_a + ((x * cy - y * cx) * (at_b - at_a) + (y * bx - x * by) * (at_c - at_a)) / area
+    return float(min(max(nearness, min(at_a, at_b, at_c)), max(at_a, at_b, at_c)))
 
 
 def _begin_face(job: Job, tile: Tile, face: int) -> tuple[int, int]:
@@ -88,7 +114,7 @@ def _list_layer(job: Job, tile: Tile, face: tuple[int, int], cell: int, inside: 
     mask = unhidden(job, tile, cell, inside, depth, rank)
     if mask:
         at = tile.layer_count - tile.queued_layers
-        add_layer(job, tile, cell, depth, mask, rank)
+        _add_bottom_layer(job, tile, cell, depth, mask, rank)
         tile.fragments.face_id[at], tile.fragments.place[at] = surface, cell << 6 | mask
 
 
@@ -102,4 +128,7 @@ def _queue_layers(job: Job, tile: Tile) -> None:
         pixel, mask = (place >> 8) + side, place >> 4 * side & 15
         layer = np.minimum(pair + (first + at), len(job.layers) - 1)
         queue_fragments(job, tile, 2 * (count - at), surface, pixel, mask, layer)
+    if tile.layers_hide and tile.layer_count <= len(job.layers):
+        flush_queues(job, tile)
+        hide_behind_layers(job, tile)
     tile.queued_layers = tile.layer_count

@@ -53,7 +53,7 @@ class Layer(Record):
     color: Lanes = inline(np.float32, LANES)  # premultiplied RGBA of each pixel, from 0 to 1
     rank: int = single(np.int64)
     mask: int
-    below: int  # the layer that the cell got before this one, or -1
+    below: int  # the next in the cell's list, or -1
 
 
 class Stages(Record):

@@ -155,6 +155,10 @@ class Tile(Record):
     # Planes of linear RGB beyond white: those of opaque fragments, then those of translucent ones.
     overexposure: Lanes = inline(np.float32, 6 * TILE_PIXELS)
     top_layer: Lanes = inline(np.int32, TILE_SAMPLES // LANES + 2 * LANES)
+    bottom_layer: Lanes = inline(np.int32, TILE_SAMPLES // LANES)
+    # Of a sample's layers since its depth last moved: what they let through, and the farthest.
+    transmittance: Lanes = inline(np.float32, TILE_SAMPLES)
+    farthest_layer: Lanes = inline(np.int32, TILE_SAMPLES)
     # Rows of STRIDE, for the queue being shaded.
     main: Lanes = inline(np.float32, LANES * STRIDE)
     extra: Lanes = inline(np.float32, LANES * STRIDE)
@@ -194,6 +198,7 @@ class Tile(Record):
     cells_walked: int  # since the blocks' farthest depths were measured
     layer_count: int
     queued_layers: int
+    layers_hide: bool  # see composite/hiding.py
     layered: bool  # the opaque faces are done, and shaded fragments go to layers
     left: int
     top: int

@@ -133,3 +133,33 @@ def test_a_translucent_background_shows_as_written():
 def test_added_light_shows_on_a_transparent_background():
     frame = draw([rectangle(0, 0, 32, 32, unlit("#804020", blend="add"))], background="transparent")
     assert_near(frame[..., :3] * frame[..., 3:] / 255, (0x80, 0x40, 0x20))
+
+
+@pytest.mark.parametrize("background", ["black", "transparent"])
+def test_a_stack_that_hides_its_far_layers_looks_as_if_all_were_blended(background):
+    random = np.random.default_rng(0)
+    colors = np.column_stack([random.integers(0, 256, (90, 3)), random.integers(30, 120, 90)])
+    turns, depths = random.uniform(-40, 40, 90), random.uniform(0, 40, 90)
+    sheets = [
+        rectangle(-48, -48, 128, 128, unlit(css(color)), depth, rotation=[0, turn, 0])
+        for color, depth, turn in zip(colors.tolist(), depths.tolist(), turns.tolist(), strict=True)
+    ]
+    frame = draw(sheets, samples=1, background=background)
+    for column in range(32):
+        order = np.argsort(depths - (column + 0.5 - 16) * np.tan(np.radians(turns)))
+        assert_near(frame[:, column, :3], stacked(*colors[order]), 1.5)
+    assert (frame[..., 3] == 255).all()
+
+
+def test_what_lies_before_or_beside_a_stack_is_not_hidden_by_it():
+    stack = [rectangle(0, 0, 16, 32, unlit(css(BLUE)), 10 + z) for z in range(40)]
+    frame = draw([*stack, sheet(RED), discs([at(8, 16, 60)], 6, css(GREEN))])[..., :3]
+    assert_near(frame[:8, :16], (0, 0, 255))
+    assert_near(frame[14:18, 6:10], stacked(GREEN, under=(0, 0, 255)))
+    assert_near(frame[:, 16:], stacked(RED))
+
+
+def test_much_added_light_shows_through_a_stack_that_is_all_but_opaque():
+    veils = [rectangle(0, 0, 32, 32, unlit("black", opacity=0.5), 30 + z) for z in range(14)]
+    lights = [rectangle(0, 0, 32, 32, unlit("white", blend="add"), z / 10) for z in range(256)]
+    assert_near(draw(veils + lights)[..., :3], 255 * 256 / 2**14)
