@@ -28,4 +28,5 @@ def relief(trace: Trace, position: Vector, normal: Vector) -> Lanes:
         toward, falloff = incidence(trace.lights[index], position)
         strength = luminance(tinted(trace.lights[index].color, falloff))
         mean, lean = mean + 0.25 * strength, lean + 0.5 * strength * dot(normal, toward)
-    return np.maximum(1 + _TRUST * lean / mean, _FLATTEST)
+    shading: Lanes = np.maximum(1 + _TRUST * lean / mean, _FLATTEST)
+    return shading
