@@ -26,6 +26,7 @@ KERNELS = {
     "fill_floor_grid": "raster.depth.occlusion.floor",
     "smooth_floor_grid": "raster.depth.occlusion.floor",
     "voxelize": "raster.depth.occlusion.voxels",
+    "draw_silhouettes": "raster.depth.occlusion.silhouettes",
     "splat_voxels": "raster.depth.occlusion.height_maps",
     "gather_irradiance": "raster.depth.shade.irradiance",
     "add_environment_irradiance": "raster.depth.shade.irradiance",

@@ -48,7 +48,7 @@ class OccluderSet:
     radius: float
     area: float  # a rough estimate
     holds_floor: bool
-    anchor: Floats  # (3,): of its voxels and texels. A lone object takes them along, so none crawl.
+    anchor: Floats | None  # (3,): a lone object takes its voxels and texels along, so none crawl
 
 
 @frozen(eq=False)
@@ -183,5 +183,5 @@ def _gathered(
         float((length(centers - center) + radii).max()),
         float(4 * (radii * radii).sum()),
         floor_row >= 0 and bool(chosen[floor_row]),
-        np.concatenate([each.matrix[:, :, 3] for each in parts])[largest] if is_lone else np.zeros(3),
+        np.concatenate([each.matrix[:, :, 3] for each in parts])[largest] if is_lone else None,
     )

@@ -15,7 +15,7 @@ from render3d.shading.vectors import saturate
 
 _AT_ONCE = 160  # probes
 _BEND, _FALL = 0.08, 0.14  # the most that the grid can follow: of what a blur changes, and over two cells
-_STREAK = 0.18  # a detail that is taken for a real edge in full light
+_STREAK = 0.27  # a detail that is taken for a real edge in full light
 
 
 class Smoothing(Record):
@@ -27,7 +27,7 @@ class Smoothing(Record):
 def fill_floor_grid(job: Job, probes: Probes) -> None:
     """Rows `first_row` to `end_row` of it."""
     grid = job.occlusion.floor
-    probes.stride = 1
+    probes.stride, probes.on_floor = 1, True
     for row in range(job.first_row, job.end_row):
         y = floats(row * grid.spacing)
         for first in range(0, grid.columns, _AT_ONCE):
@@ -109,8 +109,10 @@ def _blurring(values: Lanes, at: int, offset: int) -> Lanes:
 def _shrunk(visibility: Lanes, change: Lanes) -> Lanes:
     """Large details stay, above all in the dark.
 
-    Lightening fades out toward a real edge. Darkening levels off instead, or it would leave a pale rim there.
+    Lightening fades out toward a real edge, and slowly, or a small shadow would pulse as it crosses the grid.
+    Darkening levels off instead, or it would leave a pale rim there.
     """
     largest = _STREAK * (0.2 + visibility * visibility)
-    change = np.maximum(change, largest * -0.25)
-    return saturate(visibility + change * np.maximum(1 - np.abs(change) / largest, 0))
+    change = np.maximum(change, largest * -0.17)
+    share = np.maximum(1 - np.abs(change) / largest, 0)
+    return saturate(visibility + change * share * share)

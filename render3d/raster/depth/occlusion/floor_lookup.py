@@ -68,7 +68,7 @@ def read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
             smoothed = load(tile.shading, VISIBILITY + STRIDE + at) + 1e-6
             store(tile.shading, _KEPT + at, smoothed / (smoothed - _on_floor_grid(grid, 5, cell)))
             add_probes(tile, steep, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
-    run_probes(job, probes)
+    run_probes(job, probes, True)
     _blend_own_tests(tile)
     return everywhere == ALL
 

@@ -89,7 +89,7 @@ def fill_visibility_grid(job: Job, tile: Tile, surface: int) -> None:
         )
         wanted &= (nearness > 0) & (floor_likeness(job, tile, across, down, nearness, normal) < 1)
         add_probes(tile, mask_bits(wanted), row * GRID_COLUMNS + column, (across, down, nearness), normal)
-    run_probes(job, probes)
+    run_probes(job, probes, False)
     _copy_probes_to_grid(tile)
     tile.has_grid = True
 
@@ -152,7 +152,7 @@ def sample_visibility(job: Job, tile: Tile, queue: Queue) -> None:
             break
         call(job.stages.fill_visibility_grid, job, tile, surface)
     probes.stride = 4 if tile.layered else 2
-    run_probes(job, probes)
+    run_probes(job, probes, False)
     for index in range(probes.count):
         for row in range(4):
             tile.shading[VISIBILITY + row * STRIDE + probes.target[index]] = probes.visibility[

@@ -26,7 +26,7 @@ _SOLID_AREA = 0.3  # of a voxel's side; with less surface in it, a voxel blocks 
 _SPECK = 4  # voxels of radius
 _MARGIN = 2  # empty texels around a map, which lookups beyond it read
 _RADIUS_STEP = 16  # voxels
-_CHUNK = 256
+CHUNK = 256
 
 
 class HeightMaps(NamedTuple):
@@ -35,25 +35,30 @@ class HeightMaps(NamedTuple):
     origin: Floats  # (3,), of the voxels in the world
     voxel: float  # its side in the world
     height_scale: float
+    points: Floats  # (4, n): x, y, z and solidity, in whole chunks
 
 
 class SplatJob(Record):
     points: Lanes = pointer(np.float32)  # rows of x, y, z and solidity
     maps: Sequence[HeightMap] = pointer(HeightMap)
     heights: Lanes = pointer(np.uint8)
-    pending: Lanes = inline(np.int32, _CHUNK)
+    pending: Lanes = inline(np.int32, CHUNK)
 
 
 def build_height_maps(
-    occluders: OccluderSet, directions: Floats, resolution: int, scratch: Scratch, threads: int
+    occluders: OccluderSet, directions: Floats, base: Floats, resolution: int, scratch: Scratch, threads: int
 ) -> HeightMaps:
-    """`directions` are (n, 3), and `resolution` is the number of texels across the set."""
+    """`directions` are (n, 3), and `resolution` is the number of texels across the set.
+
+    `base` is a point of the floor, which so cuts the voxels alike whatever their size.
+    """
     # Scale and place move in whole steps, so that the shadows of things at rest do not crawl.
     wanted = max(2 * occluders.radius / (resolution * TEXEL), math.sqrt(occluders.area / _MOST_AREA))
     mantissa, exponent = math.frexp(wanted)
     voxel = math.ldexp(math.ceil(mantissa * 16) / 16, exponent)
-    corner = np.floor((occluders.low - occluders.anchor) / voxel) - 0.5
-    origin = corner * voxel + occluders.anchor
+    anchor = base if occluders.anchor is None else occluders.anchor
+    corner = np.floor((occluders.low - anchor) / voxel) - 0.5
+    origin = corner * voxel + anchor
     sides = np.clip((occluders.high - origin) / voxel + 1, 1, 2 * resolution).astype(np.int32)
     points = _voxel_points(occluders, origin, voxel, sides, scratch)
     maps = _lay_out(directions, corner, sides, (occluders.center - origin) / voxel, occluders.radius / voxel)
@@ -63,7 +68,7 @@ def build_height_maps(
         for some in np.array_split(maps, threads)
     ]
     in_parallel(lambda job: run(splat_voxels, job), jobs)
-    return HeightMaps(maps, heights, origin, voxel, _height_scale(occluders.radius / voxel))
+    return HeightMaps(maps, heights, origin, voxel, _height_scale(occluders.radius / voxel), points)
 
 
 def _voxel_points(
@@ -91,7 +96,7 @@ def _voxel_points(
         VoxelJob.assign(job, arrays)
         run(voxelize, job)
     found = sums[1 : 1 + job["count"][0]].T
-    points = np.zeros((4, len(found[0]) + -len(found[0]) % _CHUNK), np.float32)
+    points = np.zeros((4, len(found[0]) + -len(found[0]) % CHUNK), np.float32)
     np.divide(found[:3], np.maximum(found[3], np.float32(1e-20)), out=points[:3, : len(found[0])])
     np.divide(found[4], np.maximum(found[3], np.float32(_SOLID_AREA)), out=points[3, : len(found[0])])
     return points
@@ -142,8 +147,8 @@ def splat_voxels(job: SplatJob) -> None:
     for index in range(len(job.maps)):
         height_map = job.maps[index]
         start, width, height = height_map.start, height_map.width, height_map.height
-        for first in range(0, count, _CHUNK):
-            for lane in range(0, _CHUNK, LANES):
+        for first in range(0, count, CHUNK):
+            for lane in range(0, CHUNK, LANES):
                 at = first + lane
                 x, y, z = in_map(
                     height_map, (load(points, at), load(points, count + at), load(points, 2 * count + at))
@@ -151,6 +156,6 @@ def splat_voxels(job: SplatJob) -> None:
                 texel = ints(clamped(y, 1, height - 2)) * width + ints(clamped(x, 1, width - 2))
                 top = np.where(load(points, 3 * count + at) > height_map.threshold, clamped(z, 1, 255), 0)
                 store(job.pending, lane, texel << 8 | ints(top))
-            for at in range(_CHUNK):
+            for at in range(CHUNK):
                 word = job.pending[at]
                 heights[start + (word >> 8)] = max(heights[start + (word >> 8)], word & 255)

@@ -17,6 +17,7 @@ from render3d.pipeline.occluders import Occluders
 from render3d.pipeline.view import View, view_axes
 from render3d.raster.depth.occlusion.floor import Smoothing, fill_floor_grid, smooth_floor_grid
 from render3d.raster.depth.occlusion.height_maps import HeightMaps, build_height_maps
+from render3d.raster.depth.occlusion.silhouettes import Silhouettes, build_silhouettes
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.occlusion import (
     MOST_DIRECTIONS,
@@ -39,7 +40,7 @@ _FLOOR_BLUR = 1 / 16  # of the frame's height: the widest step of its smoothing
 _OPENNESS, _STRENGTHS = (0.05, 0.4), (0.3, 1.0)
 _LARGE = 1e30
 
-_built: WeakKeyDictionary[Occluders, tuple[object, list[HeightMaps]]] = WeakKeyDictionary()
+_built: WeakKeyDictionary[Occluders, tuple[object, list[HeightMaps], list[Silhouettes]]] = WeakKeyDictionary()
 
 
 class PackedOcclusion(NamedTuple):
@@ -60,21 +61,33 @@ def pack_occlusion(
     own, shares = sample_directions(environment.sky, 128 if resolution < 80 else MOST_DIRECTIONS, any_azimuth)
     toward = transform_directions(axes.T, own.T.astype(np.float64))
 
-    key, built = _built.get(occluders, (None, []))
-    if key != (resolution, toward.tobytes()):
-        built = [build_height_maps(each, toward, resolution, scratch, threads) for each in occluders.sets]
-        _built[occluders] = (resolution, toward.tobytes()), built
+    floor = environment.floor
+    key = resolution, toward.tobytes(), floor and (floor[0].tobytes(), floor[1])
+    last_key, built, outlines = _built.get(occluders, (None, [], []))
+    if key != last_key:
+        base = floor[0] * floor[1] if floor else np.zeros(3)
+        built = [
+            build_height_maps(each, toward, base, resolution, scratch, threads) for each in occluders.sets
+        ]
+        outlines = [build_silhouettes(maps, _in_voxels(floor, maps), threads) for maps in built if floor]
+        _built[occluders] = key, built, outlines
     sets = OccluderMaps.zeros(len(built))
     for index, (maps, each) in enumerate(zip(built, occluders.sets, strict=True)):
-        floor = None if each.holds_floor else environment.floor
-        OccluderMaps.assign(sets[index:][:1], _placed(maps, view, floor, upward=own[1] > 0))
+        placed = _placed(maps, view, None if each.holds_floor else floor, upward=own[1] > 0)
+        OccluderMaps.assign(sets[index:][:1], placed)
+    silhouettes = sets.copy()
+    for index, outline in enumerate(outlines):
+        fields = {"maps": outline.maps, "heights": outline.coverage, "height_scale": 0}
+        OccluderMaps.assign(silhouettes[index:][:1], fields)
 
     directions = _weighted(environment, toward, shares)
     to_world = view_axes(view.camera).T.reshape(-1)
-    record = Occlusion.row({"sets": sets, "directions": directions, "to_world": to_world})
+    record = Occlusion.row(
+        {"sets": sets, "silhouettes": silhouettes, "directions": directions, "to_world": to_world}
+    )
     if environment.floor is not None:
         _add_floor(record, draw_list, environment.floor, stages, scratch, threads)
-    return PackedOcclusion(record, (built, sets, directions))
+    return PackedOcclusion(record, (built, outlines, sets, silhouettes, directions))
 
 
 def _placed(
@@ -82,17 +95,19 @@ def _placed(
 ) -> dict[str, Any]:
     eye = (view.camera.position - maps.origin) / maps.voxel
     transform = np.hstack([view_axes(view.camera).T * (view.unit / maps.voxel), eye[:, None]])
-    plane = np.array([0, 0, 0, 1.0])
-    if floor is not None:
-        plane = np.append(floor[0], (dot(floor[0], maps.origin) - floor[1]) / maps.voxel)
     return {
         "maps": maps.maps,
         "heights": maps.heights,
         "height_scale": maps.height_scale,
         "transform": np.clip(transform, -_LARGE, _LARGE).reshape(-1),
-        "floor": np.clip(plane, -_LARGE, _LARGE),
+        "floor": _in_voxels(floor, maps) if floor else [0, 0, 0, 1],
         "strength": _strength(maps, eye, upward),
     }
+
+
+def _in_voxels(floor: tuple[Floats, float], maps: HeightMaps) -> Floats:
+    plane = np.append(floor[0], (dot(floor[0], maps.origin) - floor[1]) / maps.voxel)
+    return np.clip(plane, -_LARGE, _LARGE)
 
 
 def _weighted(environment: ViewEnvironment, toward: Floats, shares: Floats) -> NDArray[Any]:

@@ -34,7 +34,8 @@ def add_probes(tile: Tile, lanes: int, target: Lanes, place: Vector, normal: Vec
     probes.count += bit_count(lanes)
 
 
-def run_probes(job: Job, probes: Probes) -> None:
+def run_probes(job: Job, probes: Probes, on_floor: bool) -> None:
+    probes.on_floor = on_floor
     if probes.count:
         for end in range(probes.count, 3 * PROBES, PROBES):
             store(probes.place, end, floats(probes.place[end - 1]))

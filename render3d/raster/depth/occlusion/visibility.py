@@ -9,7 +9,7 @@ import numpy as np
 from render3d.jit.lanes import LANES, Lanes, floats, gather_squares, ints, load, mask_bits, prefetch, store
 from render3d.raster.depth.occlusion.height_maps import clamped, in_map
 from render3d.raster.depth.records.job import Job
-from render3d.raster.depth.records.occlusion import TEXEL, Lookup, OccluderMaps, Occlusion
+from render3d.raster.depth.records.occlusion import CELLS, TEXEL, Lookup, OccluderMaps, Occlusion
 from render3d.raster.depth.records.tile import PROBES, Probes
 from render3d.shading.lens import position_at, to_eye_at
 from render3d.shading.microfacet import mirrored
@@ -39,14 +39,16 @@ def find_visibility(job: Job, probes: Probes) -> None:
         diffuse, specular = _weigh(occlusion, probes, facing, reflection)
         hidden_diffuse, hidden_specular = splat(floats(0)), floats(0)
         for index in range(len(occlusion.sets)):
-            occluders = occlusion.sets[index]
-            point, bias = _lifted(occluders, position, normal)
+            occluders = occlusion.silhouettes[index] if probes.on_floor else occlusion.sets[index]
+            point, bias = _lifted(occluders, position, splat(floats(0)) if probes.on_floor else normal)
             crossing = _list_crossing(occluders, probes, facing, point, bias)
             for entry in range(_keep_blocked(occluders, probes, crossing)):
                 lookup = probes.lookups[probes.blocked[entry]]
                 ray = probes.rays[lookup.ray]
                 clear = load(ray.clear, 0)
-                hidden = clear * occluders.strength * _filtered(lookup)
+                hidden = (
+                    clear * occluders.strength * (_covered(lookup) if probes.on_floor else _filtered(lookup))
+                )
                 store(ray.clear, 0, clear - hidden)
                 weight = occlusion.directions[ray.direction].weight
                 hidden_diffuse = added(hidden_diffuse, tinted(weight, load(ray.cosine, 0) * hidden))
@@ -142,6 +144,15 @@ def _keep_blocked(occluders: OccluderMaps, probes: Probes, crossing: int) -> int
         probes.blocked[count] = index
         count += mask_bits(highest > load(lookup.own, 0)) != 0
     return count
+
+
+def _covered(lookup: Lookup) -> Lanes:
+    """Bilinear filtering of a silhouette."""
+    x, y, counts = load(lookup.x, 0), load(lookup.y, 0), load(lookup.texel, 0)
+    right, lower = x - np.floor(x), y - np.floor(y)
+    above = floats(counts & 255) * (1 - right) + floats(counts >> 8 & 255) * right
+    below = floats(counts >> 16 & 255) * (1 - right) + floats(counts >> 24) * right
+    return (above + (below - above) * lower) * (1 / CELLS**2)
 
 
 def _filtered(lookup: Lookup) -> Lanes:

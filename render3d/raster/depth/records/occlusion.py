@@ -8,6 +8,7 @@ from render3d.jit.lanes import LANES, Lanes
 from render3d.jit.records import Record, inline, pointer, single
 
 TEXEL = 1.35  # in voxels: nearly every texel that a surface covers then gets one of its points
+CELLS = 4  # along a side of a silhouette's texel
 MOST_DIRECTIONS = 192
 GRID_BITS = 2  # visibility is found for one pixel in each square of this many bits a side
 
@@ -75,5 +76,6 @@ class FloorGrid(Record):
 class Occlusion(Record):
     floor: FloorGrid = single(FloorGrid)
     sets: Sequence[OccluderMaps] = pointer(OccluderMaps)
+    silhouettes: Sequence[OccluderMaps] = pointer(OccluderMaps)  # the same sets, with coverage for heights
     directions: Sequence[LightDirection] = pointer(LightDirection)
     to_world: Lanes = inline(np.float32, 9)  # from the view's axes

@@ -61,8 +61,9 @@ class Probes(Record):
     lookups: Sequence[Lookup] = inline(Lookup, MOST_DIRECTIONS)
     blocked: Lanes = inline(np.int32, MOST_DIRECTIONS)  # among the lookups
     count: int
+    on_floor: bool  # if so, they read silhouettes
     stride: int  # between the directions that are used
-    padding: Lanes = inline(np.int32, 14)  # to whole cache lines
+    padding: Lanes = inline(np.int32, 13)  # to whole cache lines
 
 
 class Waiting(Record):

@@ -189,3 +189,25 @@ def test_the_shadow_of_a_sliding_object_does_not_shimmer():
     frames = np.array([draw(source, WHITE_SKY, time=time) for time in np.arange(8) / 8])
     ground = (frames[..., 0] == frames[..., 2]).all(axis=0)
     assert np.abs(np.diff(frames[..., 1], 2, axis=0))[:, ground].max() <= 3  # rounding gives 2
+
+
+BOX, SPIN = {"type": "box", "position": [-1, 0.5, 0]}, [0, {"from": 0, "to": 20}, 0]
+RING = {"type": "torus", "radius": 0.5, "tube": 0.012, "position": [0.5, 0.1, 0]}
+
+
+@pytest.mark.parametrize(
+    "mover",
+    [
+        {"type": "cylinder", "position": [0.6, 0.5, 0], "rotation": SPIN},
+        {"type": "torus", "position": [{"from": 0.4, "to": 0.6}, 0.25, 0]},  # the voxels grow meanwhile
+        RING | {"position": [{"from": 0.5, "to": 0.55}, 0.1, 0]},
+    ],
+)
+def test_a_shadow_does_not_shimmer_as_its_object_turns_or_moves_beside_another(mover):
+    eye = Eye((0, 2.5, 4), focal_length=600, size=(480, 300))
+    things = [each | {"material": {"color": "red"}} for each in (BOX, mover)]
+    source = seen(*things, eye=eye, ground=True, background="white", duration=1, fps=16)
+    frames = np.array(list(render3d.render_frames(source))).astype(int)
+    ground = (frames[..., 0] == frames[..., 2]).all(axis=0)
+    jerks = np.abs(np.diff(frames[..., 1], 2, axis=0))[:, ground] / 2  # from the mean of the frames beside
+    assert jerks.max() <= 6 and (jerks > 3).sum(axis=1).mean() < 5
