@@ -1,9 +1,15 @@
 """The checks on a model's counts, numbers and indices, and the error that they raise."""
 
+from collections.abc import Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import TypeVar
+
 import numpy as np
 
-from render3d.limits import MAX_MODEL_MAGNITUDE
+from render3d.limits import MAX_MODEL_MAGNITUDE, MAX_MODEL_PARTS
 from render3d.numeric.arrays import Floats, Ints
+
+T = TypeVar("T")
 
 
 class ModelError(Exception):
@@ -17,6 +23,17 @@ class ModelError(Exception):
 def check_count(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise ModelError(f"{count:,} {what} are past the limit of {limit:,}")
+
+
+def check_nesting(children: Mapping[T, Sequence[T]], what: str) -> None:
+    """Count the parts that nested copies come to, without making them: each level may double the last."""
+    parts: dict[T, int] = {}
+    try:
+        for each in TopologicalSorter(children).static_order():
+            parts[each] = 1 + sum(parts[child] for child in children.get(each, ()))
+            check_count(parts[each], MAX_MODEL_PARTS, "placed parts")
+    except CycleError:
+        raise ModelError(f"the {what} form a cycle") from None
 
 
 def check_numbers(values: Floats, what: str) -> Floats:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from render3d.geometry.transforms import IDENTITY, placement
-from render3d.models.checks import ModelError, check_indices
+from render3d.models.checks import ModelError, check_indices, check_nesting
 from render3d.models.imported.assimp import read_xml
 from render3d.models.imported.scene import PLAIN, CornerValues, ImportedMesh, ImportedScene
 from render3d.numeric.arrays import Floats
@@ -31,16 +31,16 @@ def parse(data: bytes) -> ImportedScene:
     used = {each.get("objectid") for each in root.findall("constellation/instance")}
     if lacking := used - by_id.keys():
         raise ModelError(f"an instance names {min(map(str, lacking))!r:.40}, which is not in the file")
+    instanced = {part: [by_id[each.get("objectid")] for each in part.findall("instance")] for part in parts}
+    check_nesting(instanced, "constellations")
     meshes = cache(lambda part: [_mesh(mesh, part, materials, scene) for mesh in part.findall("mesh")])
     top = scene.add_node(-1, IDENTITY * _MILLIMETRES[unit])
-    pending = [(top, part, 0) for part in reversed(parts) if part.get("id") not in used]
+    pending = [(top, part) for part in reversed(parts) if part.get("id") not in used]
     while pending:
-        node, part, depth = pending.pop()
-        if depth > len(parts):
-            raise ModelError("the constellations form a cycle")
+        node, part = pending.pop()
         scene.placed += [(node, mesh) for mesh in meshes(part)]
         for each in part.findall("instance"):
-            pending.append((scene.add_node(node, _matrix(each)), by_id[each.get("objectid")], depth + 1))
+            pending.append((scene.add_node(node, _matrix(each)), by_id[each.get("objectid")]))
     return scene
 
 

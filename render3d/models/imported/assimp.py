@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from render3d.models.checks import ModelError
+from render3d.models.checks import ModelError, check_nesting
 from render3d.models.imported.scene import (
     OTHER_UV_SETS,
     CornerValues,
@@ -69,7 +69,18 @@ def parse_collada(data: bytes) -> ImportedScene:
         return scene
     if root.find("library_images/image/data") is not None or root.find(".//init_from/hex") is not None:
         scene.ignored.append("embedded images")
+    check_nesting(_node_children(root), "nodes")
     return _import(ElementTree.tostring(root), ".dae", scene)
+
+
+def _node_children(root: ElementTree.Element) -> dict[ElementTree.Element, list[ElementTree.Element]]:
+    """Those that each node holds or instances. Where two share an id, the library's is meant."""
+    nodes = list(root.iter("node"))
+    by_url = {f"#{node.get('id')}": node for node in (*nodes, *root.findall("library_nodes/node"))}
+    urls = {node: [each.get("url", "") for each in node.findall("instance_node")] for node in nodes}
+    return {
+        node: node.findall("node") + [by_url[url] for url in urls[node] if url in by_url] for node in nodes
+    }
 
 
 def parse_3ds(data: bytes) -> ImportedScene:

@@ -3,7 +3,6 @@
 import ctypes
 import re
 from functools import cache
-from graphlib import CycleError, TopologicalSorter
 from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from render3d.limits import MAX_MODEL_ELEMENTS, MAX_MODEL_PARTS
+from render3d.limits import MAX_MODEL_ELEMENTS
 from render3d.models.archives import ZipContents
-from render3d.models.checks import ModelError, check_count
+from render3d.models.checks import check_count, check_nesting
 from render3d.models.imported.scene import (
     PLAIN,
     SATIN,
@@ -50,7 +49,7 @@ def parse(data: bytes) -> ImportedScene:
         text = contents.read(name)  # which also holds each entry to the size that it claims
         slicer.read(name, text)
         nesting |= _components(name.encode(), text) if name.lower().endswith(".model") else {}
-    _check_nesting(nesting)
+    check_nesting(nesting, "components")  # lib3mf visits every copy as it reads
     Path("model.3mf").write_bytes(data)  # the binding would copy a buffer byte by byte
     model = lib3mf.get_wrapper().CreateModel()
     reader = model.QueryReader("3mf")
@@ -83,17 +82,6 @@ def _components(file: bytes, text: bytes) -> dict[_Address, list[_Address]]:
         else:
             components.append((attributes.get(b"path", file), attributes.get(b"objectid", b"")))
     return found
-
-
-def _check_nesting(components: dict[_Address, list[_Address]]) -> None:
-    """lib3mf visits every copy as it reads, which takes for ever where each object doubles the last."""
-    parts: dict[_Address, int] = {}
-    try:
-        for each in TopologicalSorter(components).static_order():
-            parts[each] = 1 + sum(parts[component] for component in components.get(each, ()))
-            check_count(parts[each], MAX_MODEL_PARTS, "placed parts")
-    except CycleError:
-        raise ModelError("its components form a cycle") from None
 
 
 def _matrix(transform: Any) -> Floats:

@@ -89,13 +89,25 @@ def test_3mf_leaves_out_the_components_that_bambu_studio_does_not_print(load):
     assert model.ignored == ("a slicer's negative parts and the holes that they cut",)
 
 
-def test_a_3mf_whose_objects_each_double_the_last_is_refused_before_it_is_read(load):
-    doubled = "".join(
-        f'<object id="{n + 1}"><components>{2 * f"<component objectid={str(n)!r}/>"}</components></object>'
-        for n in range(1, 60)
-    )
-    with pytest.raises(AssetError, match="placed parts"):
-        load("a.3mf", threemf(threemf_object(1) + doubled, '<item objectid="60"/>'))
+def doubling(outer, inner):
+    return "".join(outer.format(n + 1, 2 * inner.format(n)) for n in range(1, 60))
+
+
+COMPONENTS = doubling('<object id="{}"><components>{}</components></object>', '<component objectid="{}"/>')
+NODES = doubling('<node id="n{}">{}</node>', '<instance_node url="#n{}"/>')
+NESTED = {
+    "a.3mf": threemf(threemf_object(1) + COMPONENTS, '<item objectid="60"/>'),
+    "a.amf": amf(others=doubling('<constellation id="{}">{}</constellation>', '<instance objectid="{}"/>')),
+    "a.dae": collada(
+        in_node='<instance_node url="#n60"/>', libraries=f"<library_nodes>{NODES}</library_nodes>"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NESTED)
+def test_parts_that_each_double_the_last_are_counted_before_they_are_made(load, name):
+    with pytest.raises(AssetError, match="1,048,575 placed parts"):
+        load(name, NESTED[name])
 
 
 def test_collada_is_placed_and_textured_and_says_what_it_leaves_out(load, tmp_path):
