@@ -99,9 +99,11 @@ def _read_radiance(source: Path | bytes, start: bytes) -> Floats:
         raise ValueError("its colours are XYZ; save it as RGB")
     width, height = int(found[4]), int(found[2])
     _check_size(width, height)
+    rows = memoryview(_whole(source))[found.end() :]
+    if len(rows) < width * height // 16:  # a run of at most 127 pixels takes 8 bytes
+        raise ValueError(_DAMAGED)
     # FFmpeg reads zeros past the end. A row of grey is added, which arrives whole only if all before it did.
     header = b"#?RADIANCE\n\n-Y %d +X %d\n" % (height + 1, width)
-    rows = memoryview(_whole(source))[found.end() :]
     radiance = _decode_with_ffmpeg("hdr", b"".join((header, rows, b"\x80" * 4 * width)), width, height + 1)
     if (radiance[-1, -1] != 0.5).any():
         raise ValueError(_DAMAGED)

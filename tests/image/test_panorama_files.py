@@ -121,6 +121,12 @@ def test_a_huge_panorama_is_refused_by_its_header(tmp_path, monkeypatch):
         read_panorama(exr(tmp_path / "a.exr", {"RGB": LIGHT}))
 
 
+def test_a_file_too_small_for_its_size_is_not_decoded(tmp_path, monkeypatch):
+    monkeypatch.delattr(panorama_files, "_decode_with_ffmpeg")
+    with pytest.raises(AssetError, match="cut short"):
+        read_panorama(hdr(tmp_path / "a.hdr", b"#?RADIANCE\n\n-Y 10240 +X 20480\n"))
+
+
 def test_scenes_share_a_panorama_until_its_file_changes(tmp_path):
     path = exr(tmp_path / "a.exr", {"RGB": LIGHT})
     first, second = Assets(), Assets()
