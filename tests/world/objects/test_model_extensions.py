@@ -211,6 +211,17 @@ def test_lights_that_would_blow_the_model_out_are_dimmed_alike(gltf, model, anim
     assert_near([sun.color, point.color / 1e8], [[0.75] * 3, [0.25] * 3], 1e-4)
 
 
+@pytest.mark.parametrize(
+    "surface",
+    [{"baseColorFactor": [0.1, 0.1, 0.1, 1]}, {"metallicFactor": 1, "roughnessFactor": 0.1}],
+    ids=["dark", "polished"],
+)
+def test_bright_lights_are_left_alone_on_a_model_that_bears_them(gltf, model, surface):
+    gltf["materials"][0]["pbrMetallicRoughness"] = surface
+    add_light(gltf, {"type": "directional", "intensity": 8 * math.pi})
+    assert_near(snapshot(model()).lights[0].color, 8, 1e-5)
+
+
 def test_lights_past_the_limit_are_named(gltf, model, caplog):
     add_light(gltf, {"type": "point"})
     assert len(own_lights(snapshot(copies(65, model())))) == 64
