@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import render3d
+from render3d.trace import tracing
 from render3d.trace.bvh import instances, meshes
 from render3d.trace.lights import glow
 from tests.test_determinism import plain_cpu
@@ -164,3 +165,12 @@ def test_progress_can_stop_a_frame_and_the_next_is_whole(jobs):
         renderer.render(progress=stop)
     assert len(calls) <= jobs
     np.testing.assert_array_equal(renderer.render().color, draw(STILL_LIFE))
+
+
+def test_a_frame_traced_in_bands_has_no_seams(monkeypatch):
+    ball = {"type": "sphere", "position": [0, 0.5, 0]}
+    source = scene(FLOOR, ball, size=[32, 700], camera={"position": [0, 2, 3], "fov": 25}, paths=4)
+    whole = draw(source)
+    monkeypatch.setattr(tracing, "_BAND_PIXELS", 1)
+    assert len(list(tracing._bands(32, 700))) > 2
+    assert np.abs(draw(source) - whole).mean(axis=(1, 2)).max() < 6
