@@ -132,3 +132,11 @@ def test_a_slab_passes_what_its_two_faces_do_not_reflect():
     wall = {"type": "plane", "size": 9, "position": [0, 0, -2], "material": unlit("white")}
     light = linear(draw(scene(slab, wall, camera=from_front(1), lights=[])))
     assert light.mean() == pytest.approx((1 - 0.04) / (1 + 0.04), abs=0.01)
+
+
+@pytest.mark.parametrize("far", [6, 600])
+def test_a_polished_mirror_keeps_a_distant_edge_sharp(far):
+    half = {"type": "plane", "size": 20, "position": [10, 0, far], "material": unlit("white")}
+    mirror = {"type": "plane", "size": 9, "material": MIRROR}
+    row = linear(draw(scene(mirror, half, camera=from_front(1), lights=[]))).mean(axis=(0, 2))
+    np.testing.assert_allclose(row, centers(32, 1) > 0, atol=0.02)

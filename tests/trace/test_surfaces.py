@@ -44,7 +44,7 @@ def test_a_mirror_shows_a_picture_the_other_way_round(tmp_path, keys):
     picture = PLANE | {"position": [0, 0, 6], "rotation": [0, 180, 0], "material": material}
     mirrored = draw(scene(PLANE | {"material": MIRROR}, picture, camera=from_front(2), lights=[]))
     direct = draw(scene(PLANE | {"material": material}, camera=from_front(2)))
-    assert np.abs(mirrored[:, ::-1] - direct)[3::8, 3::8].max() <= 6
+    assert np.abs(linear(mirrored[:, ::-1]) - linear(direct))[3::8, 3::8].max() < 0.03
 
 
 def test_a_cut_out_casts_the_shadow_of_its_picture(tmp_path):

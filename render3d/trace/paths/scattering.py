@@ -155,11 +155,14 @@ def _off_microfacet(
         tangent = chosen(coat, load_vector(rows, COAT + LOBE_TANGENT + at), tangent)
         along = np.where(coat, load(rows, COAT + ALPHA_ALONG + at), along)
         across = np.where(coat, load(rows, COAT + ALPHA_ACROSS + at), across)
-    if material.has_transmission and not material.refracts:
-        # A sheet between two media alike scatters nothing, and a polished one shows a sharp image.
-        blur = np.where(drawn == _GLASS, min(2 * material.layers[0].ior - 2, 1.0), 1.0)
-        blur = np.where((drawn == _GLASS) & (along <= SMALLEST_ALPHA), 0.0, blur * blur)
-        along, across = along * blur + 1e-9, across * blur + 1e-9
+    # The least alpha only keeps highlights visible: a polished surface shows a sharp image.
+    blur = np.where(along <= SMALLEST_ALPHA, 0.0, 1.0)
+    if (
+        material.has_transmission and not material.refracts
+    ):  # a sheet between two media alike scatters nothing
+        contrast = np.where(drawn == _GLASS, min(2 * material.layers[0].ior - 2, 1.0), 1.0)
+        blur *= contrast * contrast
+    along, across = along * blur + 1e-9, across * blur + 1e-9
     basis = basis_of(normal, tangent)
     eye = into_basis(basis, to_eye)
     facet = visible_normal(eye, along, across, disc)
