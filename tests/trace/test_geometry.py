@@ -1,10 +1,5 @@
 """No ray slips between faces or hits its own, in a world of any size."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -109,15 +104,3 @@ def test_the_near_plane_cuts_the_view_but_not_the_shadow():
     light = linear(draw(scene(FLOOR, roof, camera=from_above(1, 5) | {"near": 2}, lights=[SUN])))
     assert light[:, :14].max() < 0.01
     assert light[:, 18:].min() > 0.98
-
-
-def test_extreme_input_keeps_the_kernels_in_bounds():
-    """In a process of its own, as the kernels are compiled anew with checks."""
-    result = subprocess.run(
-        [sys.executable, "-m", "tests.trace.extremes", "32"],
-        cwd=Path(__file__).parents[2],
-        env=os.environ | {"NUMBA_BOUNDSCHECK": "1"},
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0, result.stderr

@@ -5,6 +5,7 @@ import math
 import sys
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -201,18 +202,18 @@ def check_snapshot(dice, make=snapshot):
     assert (first == again).all(), "the pixels depend on earlier frames or on the threads"
 
 
-def finite_snapshots(seed, wildness):
-    check_snapshot(Dice(seed, wildness, EXTREME))
+def finite_snapshots(check, seed, wildness):
+    check(Dice(seed, wildness, EXTREME))
 
 
-def crowded_snapshots(seed, _wildness):
-    check_snapshot(Dice(seed, 0, EXTREME), crowd)
+def crowded_snapshots(check, seed, _wildness):
+    check(Dice(seed, 0, EXTREME), crowd)
 
 
-def broken_snapshots(seed, wildness):
+def broken_snapshots(check, seed, wildness):
     """No scene gives these, so Python's arithmetic may refuse them; the kernels must stay in bounds."""
     with np.errstate(all="ignore"), contextlib.suppress(ArithmeticError, ValueError):
-        check_snapshot(Dice(seed, wildness, EXTREME + NOT_FINITE))
+        check(Dice(seed, wildness, EXTREME + NOT_FINITE))
 
 
 def scene(dice, texture):
@@ -254,12 +255,12 @@ def scene(dice, texture):
     return {"size": list(dice.pick(*SIZES)), "camera": camera, "objects": [thing(), thing()], **keys}
 
 
-def scenes(seed, wildness):
+def scenes(options, seed, wildness):
     dice = Dice(seed, wildness, EXTREME + (NOT_FINITE if seed % 8 == 0 else ()))
     with tempfile.TemporaryDirectory() as folder:
         source = scene(dice, save_image(Path(folder) / "a.png", dice.random.integers(0, 256, (5, 7, 4))))
         try:
-            loaded = render3d.load_scene(source)
+            loaded = render3d.load_scene(source, **options)
         except render3d.Render3dError:
             return
         assert render3d.render_frame(loaded).shape == (*source["size"][::-1], 4)
@@ -276,8 +277,17 @@ def search(check, examples):
     attempt()
 
 
-if __name__ == "__main__":
+def search_all(examples, check=check_snapshot, **options):
+    """`check` draws a snapshot, and `options` are for loading a scene."""
     warnings.simplefilter("error", RuntimeWarning)
-    for each in (finite_snapshots, broken_snapshots, scenes):
-        search(each, int(sys.argv[1]))
-    search(crowded_snapshots, int(sys.argv[1]) // 8)
+    for each in (
+        partial(finite_snapshots, check),
+        partial(broken_snapshots, check),
+        partial(scenes, options),
+    ):
+        search(each, examples)
+    search(partial(crowded_snapshots, check), examples // 8)
+
+
+if __name__ == "__main__":
+    search_all(int(sys.argv[1]))
