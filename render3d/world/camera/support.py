@@ -25,6 +25,7 @@ _SEARCH_WIDTH = 100_000
 _MOST_VIEWS_WIDENING = 10
 _FEW_PARTS = 16
 _CELLS_COST = 24  # sorting a vertex into a cell takes as long as measuring it in this many directions
+_SEARCH_COST = 200_000  # any search takes as long as measuring this many pairs of a vertex and a direction
 _BLOCK = 1 << 16  # pairs of a sphere and a direction that are measured at once
 
 
@@ -81,7 +82,8 @@ class SupportFunction:
         is_new = meshes not in self._seen
         self._seen.add(meshes)
         # A mesh that bends is another in each frame, so nothing that is learnt of it would be used again.
-        if is_new and len(part) <= _FEW_PARTS and len(directions) * _repeats(part) <= _CELLS_COST:
+        is_brief = is_new and len(part) <= _FEW_PARTS and len(directions) * _repeats(part) <= _CELLS_COST
+        if is_brief or (len(part) == 1 and meshes.positions.shape[1] * len(directions) <= _SEARCH_COST):
             _extend_by_vertices(best, meshes, part, matrix, directions)
             return
         if meshes not in self._trees:
