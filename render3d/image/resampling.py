@@ -1,12 +1,14 @@
 """Scaling and sampling images, with the same result on every CPU."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 
 from render3d.numeric.arrays import Floats, Pixels
 
 _ROWS_AT_ONCE = 256
+_Box: TypeAlias = tuple[float, float, float, float]
 
 
 def cover(pixels: Pixels, size: tuple[int, int]) -> Pixels:
@@ -15,6 +17,9 @@ def cover(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     if (columns, rows) == size:
         return pixels
     step = min(columns / width, rows / height)
+    if _is_opaque(pixels):
+        left, top = max(columns - width * step, 0) / 2, max(rows - height * step, 0) / 2
+        return _resized(pixels, "RGBX", size, (left, top, columns - left, rows - top))
     # Colours are weighted by alpha, so that those of transparent pixels do not leak.
     narrowed = np.concatenate(
         [
@@ -24,6 +29,10 @@ def cover(pixels: Pixels, size: tuple[int, int]) -> Pixels:
         axis=1,
     )
     return _straightened(_resample(narrowed.swapaxes(0, 1), height, step))
+
+
+def _is_opaque(pixels: Pixels) -> bool:
+    return bool(pixels[..., 3].min() == 255)
 
 
 def _straightened(values: Floats) -> Pixels:
@@ -52,13 +61,17 @@ def _resample(values: Floats, count: int, step: float) -> Floats:
     return total / weights
 
 
-def resized(
-    pixels: Pixels, size: tuple[int, int], box: tuple[float, float, float, float] | None = None
-) -> Pixels:
+def resized(pixels: Pixels, size: tuple[int, int], box: _Box | None = None) -> Pixels:
     """All of the image, or a box of it, through a tent filter in integers: quick enough for every frame."""
+    return _resized(pixels, "RGBX" if _is_opaque(pixels) else "RGBA", size, box)
+
+
+def _resized(pixels: Pixels, mode: str, size: tuple[int, int], box: _Box | None) -> Pixels:
+    """As RGBA, Pillow first makes a premultiplied copy, and rounds faint colours coarsely."""
     from PIL import Image
 
-    return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR, box))
+    image = Image.frombuffer(mode, pixels.shape[1::-1], np.ascontiguousarray(pixels), "raw", mode, 0, 1)
+    return np.asarray(image.resize(size, Image.Resampling.BILINEAR, box))
 
 
 def quick_cover(pixels: Pixels, size: tuple[int, int]) -> Pixels:

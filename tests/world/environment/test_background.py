@@ -42,7 +42,15 @@ def test_an_image_is_cropped_evenly_to_cover_the_frame(tmp_path):
 
 
 @pytest.mark.parametrize("size", [(20, 15), (100, 75), (64, 48)])
-def test_scaling_agrees_with_pillow_away_from_the_sides(size):
-    image = Image.fromarray(np.random.default_rng(1).integers(0, 256, (60, 80, 3), np.uint8)).convert("RGBA")
-    expected = np.asarray(image.resize(size, Image.Resampling.BILINEAR)).astype(int)
-    assert np.abs(cover(np.asarray(image), size) - expected)[1:-1, 1:-1].max() <= 1
+@pytest.mark.parametrize("alpha", [255, 100])
+def test_scaling_is_by_a_tent_filter_away_from_the_sides(size, alpha):
+    def tent(count, old):
+        step = old / count
+        distances = np.abs((np.arange(count)[:, None] + 0.5) * step - 0.5 - np.arange(old))
+        weights = np.maximum(1 - distances / max(step, 1), 0)
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    pixels = np.random.default_rng(1).integers(0, 256, (60, 80, 4), np.uint8)
+    pixels[..., 3] = alpha
+    expected = np.einsum("yr,xc,rck->yxk", tent(size[1], 60), tent(size[0], 80), pixels, optimize=True)
+    assert np.abs(cover(pixels, size) - expected)[1:-1, 1:-1].max() <= 1.01
