@@ -26,9 +26,9 @@ _CELLS_BETWEEN_MEASURES = 4 * TILE_SAMPLES // LANES
 
 
 def begin_hiding(job: Job, tile: Tile) -> None:
-    """Only where colour alone is drawn: shadow maps, passes and planes read the depths of opaque faces."""
+    """Not for shadow maps, passes or a plane of nearness, which read the depths of opaque faces."""
     first, end = bin_range(job, tile, TRANSLUCENT)
-    tile.layers_hide = end - first >= _FEWEST_FACES and job.shades_light and not job.has_planes
+    tile.layers_hide = end - first >= _FEWEST_FACES and job.shades_light and len(job.nearness_plane) == 0
     if tile.layers_hide and _adds_light(job, tile):
         tile.layers_hide = False
     if tile.layers_hide:
@@ -38,10 +38,12 @@ def begin_hiding(job: Job, tile: Tile) -> None:
 
 
 def _adds_light(job: Job, tile: Tile) -> bool:
-    """Added light has no upper bound, so enough of it shows through anything."""
+    """Added light has no upper bound, so enough of it shows through anything. So does a layer's bloom."""
     starts, found = tile.first_bin, False
     for entry in range(job.bin_starts[starts + TRANSLUCENT], job.bin_starts[starts + STROKES]):
-        found |= job.materials[job.runs[job.item_runs[entry]].material].additive != 0
+        material = job.materials[job.runs[job.item_runs[entry]].material]
+        may_bloom = len(job.overexposure_plane) > 0 and (material.lit or material.glows) != 0
+        found |= may_bloom or material.additive != 0
     for entry in range(job.bin_starts[starts + STROKES], job.bin_starts[starts + DISCS]):
         found |= job.strokes[job.items[entry]].additive != 0
     for entry in range(job.bin_starts[starts + DISCS], job.bin_starts[starts + DISCS + 1]):

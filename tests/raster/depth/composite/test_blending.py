@@ -163,3 +163,12 @@ def test_much_added_light_shows_through_a_stack_that_is_all_but_opaque():
     veils = [rectangle(0, 0, 32, 32, unlit("black", opacity=0.5), 30 + z) for z in range(14)]
     lights = [rectangle(0, 0, 32, 32, unlit("white", blend="add"), z / 10) for z in range(256)]
     assert_near(draw(veils + lights)[..., :3], 255 * 256 / 2**14)
+
+
+def test_bloom_shows_beside_a_stack_as_beside_an_opaque_face():
+    lamp = rectangle(8, 8, 16, 16, {"color": "black", "emissive": "white", "emissive_strength": 8})
+    stack = [rectangle(0, 0, 16, 32, unlit(css(BLUE)), 10 + z) for z in range(40)]
+    wall = rectangle(0, 0, 16, 32, unlit("blue"), 10)
+    frame = draw([lamp, *stack], bloom=0.5)
+    assert_near(frame, draw([lamp, wall], bloom=0.5))
+    assert frame[16, 14, 0] > 10
