@@ -156,6 +156,8 @@ def splat_voxels(job: SplatJob) -> None:
                 texel = ints(clamped(y, 1, height - 2)) * width + ints(clamped(x, 1, width - 2))
                 top = np.where(load(points, 3 * count + at) > height_map.threshold, clamped(z, 1, 255), 0)
                 store(job.pending, lane, texel << 8 | ints(top))
-            for at in range(CHUNK):
-                word = job.pending[at]
-                heights[start + (word >> 8)] = max(heights[start + (word >> 8)], word & 255)
+            # Out of order: neighbours often share a texel, and each would wait for the other's store.
+            for at in range(CHUNK // LANES):
+                for part in range(0, CHUNK, CHUNK // LANES):
+                    word = job.pending[part + at]
+                    heights[start + (word >> 8)] = max(heights[start + (word >> 8)], word & 255)
