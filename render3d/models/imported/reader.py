@@ -1,5 +1,7 @@
 """The readers of the formats whose libraries give an ImportedScene."""
 
+from codecs import BOM_UTF8
+
 from render3d.models.archives import ZipContents, is_content
 from render3d.models.checks import ModelError
 from render3d.models.content import Content
@@ -16,7 +18,7 @@ def read_3mf(files: ModelFiles) -> Content:
 
 
 def read_fbx(files: ModelFiles) -> Content:
-    return as_content(isolated("FBX", files.size(), fbx.parse, files.read()), files)
+    return as_content(isolated("FBX", files.size(), fbx.parse, files.read().removeprefix(BOM_UTF8)), files)
 
 
 def read_collada(files: ModelFiles) -> Content:

@@ -133,6 +133,10 @@ def test_a_collada_face_with_its_own_back_shows_only_its_front(load):
     assert not any(surface.material.double_sided for surface in model.surfaces)
 
 
+def test_a_text_fbx_may_start_with_a_byte_order_mark(load):
+    assert np.allclose(corners(posed(load("a.fbx", "\ufeff" + fbx(), {"a.png": GREEN}))), PLACED)
+
+
 def test_fbx_is_placed_and_has_its_embedded_texture(load):
     hidden = 'Model: 7, "Model::", "Mesh" { Properties70: { P: "Visibility", "Visibility", "", "A", 0 } }'
     objects = f'{hidden}\nAnimationCurve: 8, "AnimCurve::", "" {{ KeyTime: *1 {{ a: 0 }}\n'
