@@ -152,7 +152,7 @@ def _find_taps(tile: Tile, count: int, image: PackedTexture, probe: int, coarser
         store(tile.taps, _UPPER + at, index)
         store(tile.taps, _LOWER + at, index + stride)
         for lane in range(1, LANES, 2):  # the row above was mostly read for the pixels above
-            prefetch(image.texels, tile.taps[_LOWER + at + lane])
+            prefetch(image.texels, max(tile.taps[_LOWER + at + lane], 0))
         right, lower = x - floats(column), y - floats(row)
         if snaps:
             length = load(tile.footprints, SQUARED_LENGTH + at)
