@@ -68,7 +68,7 @@ KERNELS = {
     "read_traced_light": "raster.depth.shade.traced",
     "trace_tile": "trace.paths.waves",
     "follow_paths": "trace.paths.waves",
-    "evaluate_lobes": "trace.paths.lobes",
+    "evaluate_lobes": "trace.paths.evaluation",
     "cast_shadow_rays": "trace.paths.gathering",
     "dim_shadow_rays": "trace.paths.gathering",
     "sample_sky": "trace.lights.sky",

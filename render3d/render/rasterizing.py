@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -18,10 +18,8 @@ from render3d.pipeline.drawlist import DrawList
 from render3d.post.request import FrameRequest, PassOrder
 from render3d.world.scene import Scene
 
-if TYPE_CHECKING:
-    from render3d.raster.depth.records.traced import TracedLight
-
 _FACES_WORTH_A_THREAD = 50_000  # with more, the passes are found while the colour is drawn
+_SHUT_IN = "in photo quality no light enters a closed room; add an opening, or lights inside it"
 
 
 class Photo(NamedTuple):
@@ -44,13 +42,15 @@ class Rasterizer:
         """`shot` is the scene itself, or one of its shots."""
         scratch, snapshot = self._take_scratch(), request.snapshot
         order = request.passes if request.passes and request.passes.snapshot is snapshot else None
-        if shot.raster == "depth":
+        if photo and shot.raster == "depth":
+            from render3d.render.photo import draw_photo
+            from render3d.trace.tracing import Effort
+
+            effort = Effort(photo.paths, 0, shot.samples > 1, threads, photo.progress)
+            frame = draw_photo(request, effort, scratch, partial(self._announce, "%s", {_SHUT_IN}))
+        elif shot.raster == "depth":
             from render3d.raster.depth import draw as depth
 
-            traced, samples = None, shot.samples
-            if photo:
-                traced = _trace(request, photo, samples > 1, threads, scratch.child("trace"))
-                snapshot, samples = replace(snapshot, lights=(), environment=None), 16 if samples > 1 else 1
             draw_list = build_draw_list(snapshot, scratch, True, bool(order and "normal" in order.passes))
             beside = threads > 1 and len(draw_list.triangles.faces) > _FACES_WORTH_A_THREAD
             with ThreadPoolExecutor(1) if order and beside else nullcontext() as pool:
@@ -59,14 +59,15 @@ class Rasterizer:
                     find = partial(_draw_passes, order, draw_list, scratch.child("passes"))
                     passes = pool.submit(find).result if pool else find
                 frame = depth.rasterize(
-                    draw_list, samples, scratch, threads, request.premultiplied, request.planes, traced
+                    draw_list, shot.samples, scratch, threads, request.premultiplied, request.planes
                 )
                 if order and passes:
                     order.result = passes()
         else:
             from render3d.raster.pillow import draw as pillow
 
-            self._announce(pillow.left_out(snapshot) | ({"photo quality"} if photo else set()))
+            left_out = pillow.left_out(snapshot) | ({"photo quality"} if photo else set())
+            self._announce("the pillow rasterizer leaves out %s", left_out)
             frame = Frame(
                 pillow.rasterize(build_draw_list(snapshot, scratch), shot.samples, request.premultiplied)
             )
@@ -93,25 +94,13 @@ class Rasterizer:
         except IndexError:
             return Scratch()
 
-    def _announce(self, left_out: set[str]) -> None:
+    def _announce(self, message: str, things: set[str]) -> None:
+        """Warn of each thing once."""
         with self._announcing:
-            news = left_out - self._announced
+            news = things - self._announced
             self._announced |= news
         if news:
-            log.warning("%s: the pillow rasterizer leaves out %s", self._name, ", ".join(sorted(news)))
-
-
-def _trace(
-    request: FrameRequest, photo: Photo, antialiased: bool, threads: int, scratch: Scratch
-) -> "TracedLight | None":
-    """Drawings that are averaged share the paths, and each has its own random numbers."""
-    from render3d.trace.tracing import Effort, trace_light
-
-    number, count = request.moment
-    paths = max(photo.paths // count, min(photo.paths, 2))
-    start, share = request.span
-    effort = Effort(paths, number, antialiased, threads, lambda done: photo.progress(start + share * done))
-    return trace_light(request.snapshot, effort, scratch)
+            log.warning("%s: %s", self._name, message % ", ".join(sorted(news)))
 
 
 def _draw_passes(order: PassOrder, draw_list: DrawList, scratch: Scratch) -> dict[str, NDArray[Any]]:

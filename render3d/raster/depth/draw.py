@@ -16,7 +16,7 @@ from render3d.raster.depth.materials import (
     smoothest_roughness,
 )
 from render3d.raster.depth.patterns import BY_SAMPLE_COUNT
-from render3d.raster.depth.records.tile import TILE_WIDTH
+from render3d.raster.depth.records.tile import TILE_HEIGHT, TILE_WIDTH
 from render3d.raster.depth.records.traced import TracedLayer, TracedLight
 from render3d.raster.depth.shadows.maps import draw_shadow_maps
 from render3d.raster.depth.stages import load_stages
@@ -33,8 +33,9 @@ def rasterize(
     premultiplied: bool = False,
     planes: Set[Plane] = frozenset(),
     traced: TracedLight | None = None,
+    rows: slice = slice(None),
 ) -> Frame:
-    """With `traced` light, the draw list needs none of its own."""
+    """With `traced` light, the draw list needs none of its own. Only the tiles of `rows` are drawn."""
     width, height = draw_list.size
     frame = np.empty((height, width, 4), np.uint8)
     materials = pack_materials(draw_list.triangles.materials)
@@ -53,6 +54,8 @@ def rasterize(
         "overexposure_plane": overexposure,
         "width": width,
         "height": height,
+        "first_row": range(height)[rows].start // TILE_HEIGHT,
+        "end_row": -(-range(height)[rows].stop // TILE_HEIGHT),
         "stages": stages,
         "materials": materials,
         "strokes": draw_list.strokes,

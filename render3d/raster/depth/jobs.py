@@ -58,14 +58,14 @@ def draw_pass(
     )
     binned: dict[str, Kernel] = {"strokes": bin_strokes, "discs": bin_discs}
     binners = [bin_faces, *(binner for name, binner in binned.items() if len(fields.get(name, ())))]
-    rows = -(-fields["height"] // TILE_HEIGHT)
-    threads = min(threads, rows)
+    rows = range(fields.get("first_row", 0), fields.get("end_row", -(-fields["height"] // TILE_HEIGHT)))
+    threads = min(threads, len(rows))
     if threads == 1:
-        _draw_rows(job, binners, draw_tiles, range(rows), scratch)
+        _draw_rows(job, binners, draw_tiles, rows, scratch)
         return
 
     def draw_share(share: int) -> None:
-        own = range(rows * share // threads, rows * (share + 1) // threads)
+        own = rows[len(rows) * share // threads : len(rows) * (share + 1) // threads]
         _draw_rows(job.copy(), binners, draw_tiles, own, scratch.child(share))
 
     in_parallel(draw_share, range(threads))

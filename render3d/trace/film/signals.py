@@ -21,6 +21,7 @@ from render3d.trace.film.filtering import (
 )
 
 _UNREACHED = 0.5  # the diffuse light on a speck that is far from any path's hit
+_SPECK = 6  # standard deviations
 _DETAIL = 0.3  # of the squared change by the wide levels, which counts as error
 
 
@@ -67,7 +68,7 @@ def write_signal(job: Filter) -> None:
                 load(job.source, at + VARIANCE * job.plane) < 0,
             )
             usual = floats(_UNREACHED if job.signal == layout.DIFFUSE else 0)
-            light = chosen(unreached, splat(usual), load_planes(job.source, at, job.plane))
+            light = chosen(unreached, splat(usual), _without_specks(job, at, y))
             if job.signal == layout.DIFFUSE:  # the rasterizer multiplies it by the base colour
                 base = gather(job.film, pixel + layout.BASE_LUMINANCE)
                 light = scaled(light, np.where(base > 0, luminance(weight) / base, 1))
@@ -76,6 +77,28 @@ def write_signal(job: Filter) -> None:
                 light = multiplied(light, scaled(weight, 1 / np.maximum(count, 1)))
             for channel in range(3):
                 _add_result(job, x, y, job.result + channel, light[channel])
+
+
+def _without_specks(job: Filter, at: int, y: int) -> Vector:
+    """A pixel beyond all eight neighbours is brought back toward them, as far as its noise allows."""
+    source, plane = job.source, job.plane
+    if not 0 < y < job.height - 1:
+        return load_planes(source, at, plane)
+    most = _SPECK * np.sqrt(np.maximum(load(source, at + VARIANCE * plane), 0))
+    return _tamed(job, at, 0, most), _tamed(job, at, plane, most), _tamed(job, at, 2 * plane, most)
+
+
+def _tamed(job: Filter, at: int, channel: int, most: Lanes) -> Lanes:
+    own, low, high = load(job.source, at + channel), floats(np.inf), floats(-np.inf)
+    for middle in (at - job.stride, at, at + job.stride):
+        for to in range(middle - 1, middle + 2):
+            if to != at:
+                other = load(job.source, to + channel)
+                low, high = np.minimum(low, other), np.maximum(high, other)
+                most = np.where(load(job.source, to + VARIANCE * job.plane) < 0, 0, most)
+    change = np.minimum(np.maximum(own, low), high) - own
+    tamed: Lanes = own + np.minimum(np.maximum(change, 0 - most), most)
+    return tamed
 
 
 def measure_error(job: Filter) -> None:

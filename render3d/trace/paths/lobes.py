@@ -35,18 +35,11 @@ from render3d.raster.depth.shade.rows import (
 )
 from render3d.shading.albedo_tables import look_up_albedo
 from render3d.shading.microfacet import (
-    anisotropic_ggx,
     filtered_alpha,
-    fresnel_weight,
-    mirrored,
-    representative_direction,
-    round_light_share,
     specular_albedo,
     stretched_alpha,
-    visible_normal_density,
 )
-from render3d.shading.sampling import Basis, any_tangent, basis_of, into_basis
-from render3d.shading.sheen import sheen_brdf
+from render3d.shading.sampling import Basis, any_tangent, basis_of
 from render3d.shading.vectors import (
     Vector,
     added,
@@ -75,24 +68,18 @@ from render3d.trace.paths.rows import (
     LEAF,
     LEAF_CHANCE,
     LEAST_ALPHA,
-    LIGHT_CENTER,
-    LIGHT_RADIUS,
     LOBE_CHANCE,
-    LOBE_DENSITY,
     LOBE_NORMAL,
     LOBE_TANGENT,
     MATTE,
     MATTE_CHANCE,
-    MATTE_VALUE,
-    OTHER_VALUE,
     SHEEN,
     SHEEN_ROUGHNESS,
-    TOWARD,
     lacks_flag,
 )
 from render3d.trace.records import Trace, Work
 
-DARKEST = 0.002  # a base colour; light on true black could not be told from the sum of a pixel's paths
+_DARKEST = 0.002  # a base colour; light on true black could not be told from the sum of a pixel's paths
 _LEAST_COSINE = 0.01
 _POLISH = 4.0  # how much more often a mirror's lobe is drawn than its albedo says, as its image is noisier
 
@@ -106,7 +93,7 @@ def read_lobes(trace: Trace, work: Work) -> None:
         _read_base(job, work, material)
     for at in range(0, queue.count, LANES):
         red, green, blue = splat(floats(1)) if material.shadow_catcher else load_vector(tile.main, COLOR + at)
-        color = np.maximum(red, DARKEST), np.maximum(green, DARKEST), np.maximum(blue, DARKEST)
+        color = np.maximum(red, _DARKEST), np.maximum(green, _DARKEST), np.maximum(blue, _DARKEST)
         store_vector(tile.main, COLOR + at, color)
         for row in range(GLASS, LOBE_NORMAL, STRIDE):
             store(rows, row + at, floats(0))
@@ -265,50 +252,3 @@ def is_leaving(rows: Lanes, at: int) -> Lanes:
 
 def lobe_basis(rows: Lanes, at: int) -> Basis:
     return basis_of(load_vector(rows, LOBE_NORMAL + at), load_vector(rows, LOBE_TANGENT + at))
-
-
-def evaluate_lobes(trace: Trace, work: Work) -> None:
-    """The value and density of all lobes but the glass, for the direction TOWARD."""
-    rows, queue = work.rows, work.tile.queues[0]
-    material = trace.shading[0].materials[queue.material]
-    for at in range(0, queue.count, LANES):
-        toward, to_eye = load_vector(rows, TOWARD + at), load_vector(work.tile.shading, TO_EYE + at)
-        normal = load_vector(rows, LOBE_NORMAL + at)
-        cosine = dot(normal, toward)
-        front, back = np.maximum(cosine, 0), np.maximum(0 - cosine, 0)
-        other = scaled(load_vector(rows, LEAF + at), back)
-        density = load(rows, MATTE_CHANCE + at) * front + load(rows, LEAF_CHANCE + at) * back
-        if material.has_sheen:
-            between, roughness = (
-                dot(normal, unit_vector(added(toward, to_eye))),
-                load(rows, SHEEN_ROUGHNESS + at),
-            )
-            sheen = sheen_brdf(between, front, dot(normal, to_eye), roughness) * front
-            other = added(other, scaled(load_vector(rows, SHEEN + at), sheen))
-        for lobe in range(at, at + work.lobes * COAT, COAT):
-            value, own_density = _evaluate_specular(work, at, lobe, toward, to_eye)
-            other, density = added(other, value), density + own_density
-        store_vector(rows, MATTE_VALUE + at, scaled(load_vector(rows, MATTE + at), front))
-        store_vector(rows, OTHER_VALUE + at, other)
-        store(rows, LOBE_DENSITY + at, density)
-
-
-def _evaluate_specular(
-    work: Work, at: int, lobe: int, toward: Vector, to_eye: Vector
-) -> tuple[Vector, Lanes]:
-    rows, basis = work.rows, lobe_basis(work.rows, lobe)
-    along, across = load(rows, ALPHA_ALONG + lobe), load(rows, ALPHA_ACROSS + lobe)
-    cosine = np.maximum(dot(basis[2], toward), 0)
-    if work.round_lights:  # no path can hit one, so it gets its shape as in the rasterizer
-        radius = load(rows, LIGHT_RADIUS + at)
-        toward = representative_direction(
-            load_vector(rows, LIGHT_CENTER + at), radius, mirrored(to_eye, basis[2])
-        )
-        cosine *= round_light_share(across, radius)
-    eye, light = into_basis(basis, to_eye), into_basis(basis, toward)
-    halfway, light = unit_vector(added(eye, light)), (light[0], light[1], np.maximum(light[2], 0))
-    fresnel = mixed(
-        load_vector(rows, HEAD_ON + lobe), load_vector(rows, ASLANT + lobe), fresnel_weight(dot(halfway, eye))
-    )
-    value = scaled(fresnel, anisotropic_ggx(halfway, light, eye, along, across) * cosine)
-    return value, visible_normal_density(halfway, eye, along, across) * load(rows, LOBE_CHANCE + lobe)
