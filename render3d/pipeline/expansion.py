@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -37,8 +37,8 @@ def lay_out(batches: Sequence[Visible], lit: bool = True, unlit_normals: bool = 
     for visible in batches:
         meshes, part = visible.instances.meshes, visible.part
         if len(part):
-            vertex_starts = _starts(vertices, meshes.vertex_starts[part + 1] - meshes.vertex_starts[part])
-            face_starts = _starts(faces, meshes.face_starts[part + 1] - meshes.face_starts[part])
+            vertex_starts = _starts(vertices, np.diff(meshes.vertex_starts).take(part))
+            face_starts = _starts(faces, np.diff(meshes.face_starts).take(part))
             materials = visible.instances.materials
             normals = meshes.normals if lit and any(each.shading in smooth for each in materials) else None
             uvs = meshes.uvs if any(each.textured for each in materials) else None
@@ -54,7 +54,18 @@ def _starts(first: int, counts: Ints) -> Ints:
     return np.concatenate([[first], counts]).cumsum()
 
 
-def expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints) -> None:
+def unchanged_faces(layouts: Sequence[Layout]) -> Ints | None:
+    """The mesh's own faces, if a frame has one instance and it is neither cut nor mirrored."""
+    if len(layouts) != 1 or len((visible := layouts[0].visible).part) != 1:
+        return None
+    if visible.needs_clipping[0] or _mirrored(visible.matrix)[0]:
+        return None
+    meshes, part = visible.instances.meshes, visible.part[0]
+    return np.ascontiguousarray(meshes.faces[slice(*meshes.face_starts[part : part + 2])], np.int32)
+
+
+def expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints | None) -> None:
+    """Without `faces`, it writes only vertices."""
     visible, meshes = layout.visible, layout.visible.instances.meshes
     mirrored = _mirrored(visible.matrix)
     channels: list[tuple[Floats | None, Floats, Floats]] = [(visible.matrix, meshes.positions, points)]
@@ -70,7 +81,6 @@ def expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints) -> N
 
     for first, end in _rounds(layout):
         part, vertex_starts = visible.part[first:end], layout.vertex_starts[first : end + 1]
-        own_faces = faces[layout.face_starts[first] : layout.face_starts[end]]
         own_channels = [
             (
                 None if matrix is None else matrix[..., first:end],
@@ -79,8 +89,13 @@ def expand(layout: Layout, points: Floats, attributes: Floats, faces: Ints) -> N
             )
             for matrix, values, out in channels
         ]
-        write = _write_copies if (part == part[0]).all() else _write_mixed
-        write(meshes, part, vertex_starts[:-1].astype(np.int32), own_channels, own_faces)
+        are_copies = (part == part[0]).all()
+        (_write_copies if are_copies else _write_mixed)(meshes, part, own_channels)
+        if faces is None:
+            continue
+        own_faces = faces[layout.face_starts[first] : layout.face_starts[end]]
+        offsets = vertex_starts[:-1].astype(np.int32)
+        (_write_copied_faces if are_copies else _write_mixed_faces)(meshes, part, offsets, own_faces)
         if mirrored[first:end].any():
             flipped = np.repeat(mirrored[first:end], np.diff(layout.face_starts[first : end + 1]))
             own_faces[flipped] = own_faces[flipped, ::-1]
@@ -103,7 +118,7 @@ def _rounds(layout: Layout) -> Iterator[tuple[int, int]]:
 _Channels: TypeAlias = Sequence[tuple[Floats | None, Floats, Floats]]
 
 
-def _write_copies(meshes: MeshSet, part: Ints, offsets: Ints, channels: _Channels, faces: Ints) -> None:
+def _write_copies(meshes: MeshSet, part: Ints, channels: _Channels) -> None:
     """Instances of one part, by broadcasting."""
     source = slice(*meshes.vertex_starts[part[0] : part[0] + 2])
     for matrix, all_values, out in channels:
@@ -111,16 +126,23 @@ def _write_copies(meshes: MeshSet, part: Ints, offsets: Ints, channels: _Channel
         if matrix is None:
             grid[:] = values
         elif len(part) > values.shape[2]:  # numpy is fast only along a long last axis
-            grid[:] = _transformed(matrix[:, :, None], values.transpose(0, 2, 1)).transpose(0, 2, 1)
+            placed = _transformed(matrix[:, :, None], values.transpose(0, 2, 1))
+            np.positive(
+                placed, out=grid.transpose(0, 2, 1), order="C"
+            )  # an assignment runs along the short one
         else:
             for start in range(0, values.shape[2], _ROUND_VERTICES):
                 some = slice(start, start + _ROUND_VERTICES)
                 _transformed(matrix[..., None], values[..., some], grid[..., some])
+
+
+def _write_copied_faces(meshes: MeshSet, part: Ints, offsets: Ints, faces: Ints) -> None:
     corners = meshes.faces[slice(*meshes.face_starts[part[0] : part[0] + 2])].reshape(-1)
-    np.add(corners, offsets[:, None], out=faces.reshape(len(part), len(corners)))
+    order: Literal["F", "C"] = "F" if len(part) > len(corners) else "C"  # along the longer axis
+    np.add(corners, offsets[:, None], out=faces.reshape(len(part), len(corners)), order=order)
 
 
-def _write_mixed(meshes: MeshSet, part: Ints, offsets: Ints, channels: _Channels, faces: Ints) -> None:
+def _write_mixed(meshes: MeshSet, part: Ints, channels: _Channels) -> None:
     """Instances of several parts, by repeating each one's transform for each of its vertices."""
     counts = meshes.vertex_starts[part + 1] - meshes.vertex_starts[part]
     source = joined_ranges(meshes.vertex_starts[part], counts)
@@ -129,6 +151,9 @@ def _write_mixed(meshes: MeshSet, part: Ints, offsets: Ints, channels: _Channels
             out[:] = values.take(source, axis=1)
         else:
             _transformed(matrix.repeat(counts, axis=-1), values.take(source, axis=1), out)
+
+
+def _write_mixed_faces(meshes: MeshSet, part: Ints, offsets: Ints, faces: Ints) -> None:
     counts = meshes.face_starts[part + 1] - meshes.face_starts[part]
     corners = meshes.faces.take(joined_ranges(meshes.face_starts[part], counts), axis=0)
     np.add(corners.reshape(-1), offsets.repeat(3 * counts), out=faces.reshape(-1))

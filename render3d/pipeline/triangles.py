@@ -11,7 +11,7 @@ from render3d.numeric.arrays import Bools, Ints, joined_ranges
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.clipping import clip_triangles, outside_codes
 from render3d.pipeline.drawlist import ATTRIBUTE_ROWS, FaceRun, Triangles
-from render3d.pipeline.expansion import Layout, expand
+from render3d.pipeline.expansion import Layout, expand, unchanged_faces
 from render3d.pipeline.view import View
 from render3d.primitives import Instances
 from render3d.shading.material import Material
@@ -28,11 +28,12 @@ def assemble(layouts: Sequence[Layout], view: View, scratch: Scratch) -> Triangl
     points = scratch.array("points", (3, room), np.float64)
     points[:, vertex_count:] = _UNUSED
     attributes = scratch.array("attributes", (ATTRIBUTE_ROWS, room), np.float32)
-    faces = scratch.array("faces", (face_count + _SPARE_FACES, 3), np.int32)
+    shared = unchanged_faces(layouts)
+    faces = scratch.array("faces", (face_count + _SPARE_FACES, 3), np.int32) if shared is None else shared
     materials: list[Material] = []
     runs = []
     for layout in layouts:
-        expand(layout, points, attributes, faces)
+        expand(layout, points, attributes, faces if shared is None else None)
         runs.append(_describe_runs(layout, len(materials), view))
         materials += layout.visible.instances.materials
     triangles = Triangles(points, attributes, faces, _joined(runs), materials)
@@ -52,11 +53,15 @@ def _describe_runs(layout: Layout, first_material: int, view: View) -> NDArray[A
     runs = FaceRun.zeros(len(index))
     runs["first"], runs["count"] = layout.face_starts[:-1], np.diff(layout.face_starts)
     runs["material"], runs["order"] = material + first_material, instances.order[index]
-    runs["color"].T[:] = color.T
+    np.positive(color.T, out=runs["color"].T, order="C")  # an assignment would copy four values at a time
     runs["translucent"] = (color[:, 3] < 1) | varies_in_alpha(instances, index)
     runs["double_sided"] = np.array([each.double_sided for each in instances.materials]).take(material)
-    runs["has_normals"], runs["has_colors"] = layout.normals is not None, meshes.colors is not None
-    runs["uv_sets"] = 0 if layout.uvs is None else len(layout.uvs) // 2
+    if layout.normals is not None:
+        runs["has_normals"] = True
+    if meshes.colors is not None:
+        runs["has_colors"] = True
+    if layout.uvs is not None:
+        runs["uv_sets"] = len(layout.uvs) // 2
     if layout.tangents is not None:
         runs["has_tangents"] = layout.tangents[3, meshes.vertex_starts[layout.visible.part]] != 0
     if any(each.pbr and each.pbr.volume for each in instances.materials):
@@ -69,6 +74,8 @@ def _describe_runs(layout: Layout, first_material: int, view: View) -> NDArray[A
 def varies_in_alpha(instances: Instances, index: Ints) -> Bools:
     """Whether the material or the vertex colours of some instances let anything show through them."""
     traits = np.array([_traits(each) for each in instances.materials])
+    if not traits[:, 0].any() and not instances.meshes.see_through.any():
+        return np.zeros(len(index), bool)
     always_blends, follows_vertex_alpha = traits.take(instances.material[index], axis=0).T
     varies: Bools = always_blends | (
         follows_vertex_alpha & instances.meshes.see_through[instances.part[index]]

@@ -8,7 +8,14 @@ from render3d.image.dithering import dithered, is_gentle
 from render3d.image.packing import Color, faded, packed_bytes, straightened, unpacked
 from render3d.jit.lanes import LANES, Lanes, floats, ints, load, store
 from render3d.raster.depth.records.job import Job
-from render3d.raster.depth.records.tile import CLEAR, TILE_PIXELS, TILE_WIDTH, TILE_WIDTH_BITS, Tile
+from render3d.raster.depth.records.tile import (
+    CLEAR,
+    FRONT_STRIDE,
+    TILE_PIXELS,
+    TILE_WIDTH,
+    TILE_WIDTH_BITS,
+    Tile,
+)
 from render3d.raster.depth.samples import combined, store_at_samples
 
 _ALTERNATE_BYTES = 0x00FF00FF
@@ -33,8 +40,13 @@ def put_span(job: Job, tile: Tile, pixel: int, packed: Lanes) -> None:
 
 def write_background(job: Job, tile: Tile) -> None:
     """Over the tile's whole row of tiles. Memory takes long runs faster, and tiles then find it cached."""
+    pixels, width = job.pixels, job.width
+    even = 0 if job.background_step_x or job.straighten else width & -LANES  # of each row, in one colour
     for y in range(tile.top, tile.top + tile.height):
-        for x in range(0, job.width, LANES):
+        packed = _background(job, 0, y)
+        for at in range(y * width, y * width + even, LANES):
+            store(pixels, at, packed)
+        for x in range(even, width, LANES):
             packed = _background(job, x, y)
             if job.straighten:
                 packed = packed_bytes(straightened(unpacked(packed)))
@@ -76,8 +88,8 @@ def _front_levels(tile: Tile, pixel: int) -> Lanes:
     """The sum of the channels of what is translucent, as it would show over white."""
     red, green, blue = (
         load(tile.front_layer, pixel),
-        load(tile.front_layer, TILE_PIXELS + pixel),
-        load(tile.front_layer, 2 * TILE_PIXELS + pixel),
+        load(tile.front_layer, FRONT_STRIDE + pixel),
+        load(tile.front_layer, 2 * FRONT_STRIDE + pixel),
     )
     levels: Lanes = red + green + blue + load(tile.front_layer, CLEAR + pixel) * (3 * 255)
     return levels
@@ -106,12 +118,13 @@ def _sums(tile: Tile, at: int, shift: int) -> Lanes:
 
 
 def _under_front_layer(tile: Tile, pixel: int, color: Color) -> Color:
-    red, green, blue, alpha = faded(color, load(tile.front_layer, CLEAR + pixel))
+    clear = load(tile.front_layer, CLEAR + pixel)
+    red, green, blue, _ = faded(color, clear)
     return (
         np.minimum(red + load(tile.front_layer, pixel), 255),
-        np.minimum(green + load(tile.front_layer, TILE_PIXELS + pixel), 255),
-        np.minimum(blue + load(tile.front_layer, 2 * TILE_PIXELS + pixel), 255),
-        np.minimum(alpha + load(tile.front_layer, 3 * TILE_PIXELS + pixel), 255),
+        np.minimum(green + load(tile.front_layer, FRONT_STRIDE + pixel), 255),
+        np.minimum(blue + load(tile.front_layer, 2 * FRONT_STRIDE + pixel), 255),
+        np.maximum(255 - (255 - color[3]) * clear - load(tile.front_layer, 3 * FRONT_STRIDE + pixel), 0),
     )
 
 

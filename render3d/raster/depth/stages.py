@@ -23,7 +23,7 @@ def load_stages(
     occluded = environment and environment.occluders and environment.occluders.sets
 
     def uses(flag: str) -> bool:
-        return bool(materials[flag].any())
+        return any(materials[flag].tolist())
 
     needs: dict[str, object] = {
         "draw_tiles": True,
@@ -40,6 +40,7 @@ def load_stages(
         "smooth_floor_grid": occluded and environment and environment.floor,
         "voxelize": occluded,
         "splat_voxels": occluded,
+        "draw_silhouettes": occluded and environment and environment.floor,
         "convolve_panorama": occluded or (environment and uses("physical")),
         "shade_physical": uses("physical"),
         "reflect_light": uses("physical"),
@@ -79,7 +80,7 @@ def material_stages(materials: NDArray[Any]) -> dict[str, bool]:
         "read_anisotropy": "has_anisotropy",
         "apply_iridescence": "has_iridescence",
     }
-    return {name: bool(materials[flag].any()) for name, flag in flags.items()}
+    return {name: any(materials[flag].tolist()) for name, flag in flags.items()}
 
 
 def load_alpha_stages(

@@ -87,8 +87,10 @@ def _draw_tile(job: Job, tile: Tile) -> bool:
         shade_opaque(job, tile)
     if translucent:
         begin_layers(tile)
-        for at in range(0, len(tile.front_layer), LANES):
-            store(tile.front_layer, at, floats(at >= CLEAR))
+        for at in range(0, CLEAR, LANES):
+            store(tile.front_layer, at, floats(0))
+        for at in range(CLEAR, len(tile.front_layer), LANES):
+            store(tile.front_layer, at, floats(1))
         for kind, stage in (
             (TRANSLUCENT, job.stages.cover_translucent),
             (STROKES, job.stages.cover_strokes),

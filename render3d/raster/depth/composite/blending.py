@@ -19,7 +19,14 @@ from render3d.jit.lanes import (
 )
 from render3d.raster.depth.composite.sorting import sort_keys
 from render3d.raster.depth.records.job import Job, Layer
-from render3d.raster.depth.records.tile import CLEAR, DEPTH_TIE, NEAREST_DEPTH, TILE_PIXELS, Tile
+from render3d.raster.depth.records.tile import (
+    CLEAR,
+    DEPTH_TIE,
+    FRONT_STRIDE,
+    NEAREST_DEPTH,
+    TILE_PIXELS,
+    Tile,
+)
 from render3d.raster.depth.samples import lanes_of_mask, layer_color, per_pixel
 
 _HIGHEST_RANK = 2**62
@@ -36,10 +43,13 @@ def blend_layers(job: Job, tile: Tile) -> None:
             store(tile.extra, cell * LANES, np.minimum(red * clear + more_red * 255, 255))
             store(tile.extra, (4 + cell) * LANES, np.minimum(green * clear + more_green * 255, 255))
             store(tile.extra, (8 + cell) * LANES, np.minimum(blue * clear + more_blue * 255, 255))
-            store(tile.extra, (12 + cell) * LANES, 255 - (255 - alpha) * clear)
+            store(tile.extra, (12 + cell) * LANES, (255 - alpha) * clear)
         share = load(tile.front_layer, CLEAR + pixel) * 0.25
         for channel in range(4):
-            at, sums = channel * TILE_PIXELS + pixel, per_pixel(tile.extra, 4 * LANES * channel, operator.add)
+            at, sums = (
+                channel * FRONT_STRIDE + pixel,
+                per_pixel(tile.extra, 4 * LANES * channel, operator.add),
+            )
             store(tile.front_layer, at, load(tile.front_layer, at) + sums * share)
         store(tile.front_layer, CLEAR + pixel, floats(0))
 

@@ -14,6 +14,7 @@ from render3d.jit.lanes import (
     ints,
     load,
     mask_bits,
+    prefetch,
     store,
 )
 from render3d.raster.depth.composite.layers import rank_of, unhidden
@@ -23,7 +24,9 @@ from render3d.raster.depth.records.tile import (
     CLEAR,
     DEPTH_TIE,
     DISCS,
+    FRONT_STRIDE,
     NEAREST_DEPTH,
+    TILE_HEIGHT,
     TILE_HEIGHT_BITS,
     TILE_PIXELS,
     TILE_WIDTH,
@@ -35,6 +38,7 @@ from render3d.raster.depth.visibility.binning import add_bin_entry, bin_of, row_
 from render3d.raster.depth.visibility.coverage import bin_range
 from render3d.shading.vectors import saturate
 
+_AHEAD = 4  # discs between the one drawn and the one prefetched
 _SMALLEST = 0.75  # pixels; a smaller disc is drawn this large and fainter, or it would twinkle
 
 
@@ -62,6 +66,7 @@ def cover_discs(job: Job, tile: Tile) -> None:
         _measure_pixels(job, tile)
     first, end = bin_range(job, tile, DISCS)
     for entry in range(first, end):
+        prefetch(job.discs, job.items[min(entry + _AHEAD, end - 1)])
         disc = job.discs[job.items[entry]]
         x, y, rim = disc.x - tile.left, disc.y - tile.top, _rim(disc.radius)
         strength = min(disc.radius * disc.radius / ((rim - 0.5) * (rim - 0.5) + 1 / 12), 1.0)
@@ -71,22 +76,43 @@ def cover_discs(job: Job, tile: Tile) -> None:
         color, depth = faded(color, floats(strength)), float_bits(floats(disc.nearness))
         left, right = span(x - rim, x + rim, 0, tile.width)
         top, bottom = span(y - rim, y + rim, 0, tile.height)
+        if tile.only_discs:
+            _cover_alone(tile, (x, y, rim), (left, right, top, bottom), color)
+            continue
         for column in range(left & -LANES, right, LANES):
             across = floats(LANE_NUMBERS) + (column + 0.5 - x)
             for row in range(top, bottom):
                 pixel, down = row * TILE_WIDTH + column, floats(row + 0.5 - y)
                 coverage = saturate(rim - np.sqrt(across * across + down * down))
-                if tile.only_discs:
-                    _add_to_front_layer(tile, pixel, faded(color, coverage))
-                    continue
                 # Only what is in layers reaches a frame's planes, or is kept out of a backdrop.
                 in_front = depth - DEPTH_TIE > (
                     ints(NEAREST_DEPTH) if job.has_planes or tile.peeled else load(tile.nearest, pixel)
                 )
-                _add_to_front_layer(tile, pixel, faded(color, np.where(in_front, coverage, 0)))
+                _add_to_front_layer(tile, pixel, color, np.where(in_front, coverage, 0))
                 coverage = np.where(in_front, 0, coverage)
                 if mask_bits((coverage > 0) & (depth + DEPTH_TIE >= load(tile.farthest, pixel))):
                     _add_layers(job, tile, pixel, coverage, depth, rank_of(disc.order, entry), color)
+
+
+def _cover_alone(
+    tile: Tile, circle: tuple[float, float, float], box: tuple[int, int, int, int], color: Color
+) -> None:
+    """Where there is nothing but discs. One loop walks all columns, since each loop's end is mispredicted."""
+    (x, y, rim), (left, right, top, bottom) = circle, box
+    width = right - left + LANES - 1 & -LANES
+    left = min(left, TILE_WIDTH - width)
+    first, end = top * TILE_WIDTH + left, bottom * TILE_WIDTH + left
+    across, downs, pixel, column = floats(LANE_NUMBERS) + (left + 0.5 - x), tile.square, first, 0
+    for row in range(0, TILE_HEIGHT, LANES):
+        down = floats(LANE_NUMBERS) + (row + 0.5 - y)
+        store(downs, row, down * down)
+    for _ in range((bottom - top) * (width >> 3)):
+        coverage = saturate(rim - np.sqrt(across * across + downs[pixel >> TILE_WIDTH_BITS]))
+        _add_to_front_layer(tile, pixel + column, color, coverage)
+        pixel += TILE_WIDTH
+        turns = pixel == end
+        pixel, column = first if turns else pixel, column + LANES * turns
+        across += floats(LANES * turns)
 
 
 def _measure_pixels(job: Job, tile: Tile) -> None:
@@ -104,12 +130,14 @@ def _measure_pixels(job: Job, tile: Tile) -> None:
         store(tile.farthest, pixel, per_pixel(tile.depth, 4 * pixel, np.minimum))
 
 
-def _add_to_front_layer(tile: Tile, pixel: int, color: Color) -> None:
-    kept = 1 - color[3]
+def _add_to_front_layer(tile: Tile, pixel: int, color: Color, coverage: Lanes) -> None:
+    kept = 1 - color[3] * coverage
     # A trace of each channel stays, or deep stacks would make it denormal, where arithmetic is slow.
-    for channel in range(4):
-        at = channel * TILE_PIXELS + pixel
-        store(tile.front_layer, at, load(tile.front_layer, at) * kept + (color[channel] * 255 + 1e-9))
+    for channel in range(3):
+        at = channel * FRONT_STRIDE + pixel
+        store(
+            tile.front_layer, at, load(tile.front_layer, at) * kept + (color[channel] * 255 + 1e-9) * coverage
+        )
     store(tile.front_layer, CLEAR + pixel, load(tile.front_layer, CLEAR + pixel) * kept + 1e-12)
 
 

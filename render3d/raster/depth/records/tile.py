@@ -37,7 +37,8 @@ FIRST_UV = 1  # one a UV set: weight, u, v, and the numerators of du/dx, dv/dx, 
 SLOPES = 3  # d(nearness)/dx and /dy, 1 for a front face or -1, tangent (4), and the scale of thickness
 GROUP_SIZE = 3 * LANES  # values at the tile's corner, steps in x, steps in y
 
-CLEAR = 4 * TILE_PIXELS  # where the front layer's last plane starts
+FRONT_STRIDE = TILE_PIXELS + 2 * LANES  # between the front layer's planes, so that they share no cache set
+CLEAR = 4 * FRONT_STRIDE  # where the front layer's last plane starts
 BATCH = 80
 SURFACES = TILE_SAMPLES
 GROUP_STRIDE = (SURFACES + LANES) * GROUP_SIZE
@@ -149,9 +150,9 @@ class Tile(Record):
     )  # or a cell's depth and face id share a set of the cache
     face_id: Lanes = inline(np.int32, TILE_SAMPLES)  # the entry of the nearest opaque face, or -1
     packed: Lanes = inline(np.int32, TILE_SAMPLES)  # premultiplied RGBA8
-    # What translucent things do to each pixel: planes of premultiplied RGBA in levels, to be added to its
-    # opaque colour, and the share of that colour that shows.
-    front_layer: Lanes = inline(np.float32, 5 * TILE_PIXELS)
+    # What translucent things do to each pixel: planes of premultiplied RGB in levels, to be added to its
+    # opaque colour; the alpha that its blended layers lack; and the share of that colour that shows.
+    front_layer: Lanes = inline(np.float32, 5 * FRONT_STRIDE)
     totals: Lanes = inline(np.float32, 4 * TILE_PIXELS)  # over the patterns drawn so far
     # Planes of linear RGB beyond white: those of opaque fragments, then those of translucent ones.
     overexposure: Lanes = inline(np.float32, 6 * TILE_PIXELS)

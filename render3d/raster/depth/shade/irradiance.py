@@ -19,7 +19,7 @@ from render3d.raster.depth.shade.rows import (
 )
 from render3d.shading.ibl.equirect import luminance
 from render3d.shading.ibl.octahedral import irradiance
-from render3d.shading.lights import AMBIENT, matte_strength
+from render3d.shading.lights import AMBIENT, POINT, matte_strength
 from render3d.shading.occlusion import with_bounces
 from render3d.shading.vectors import added, multiplied, rotated, saturate, splat, tinted
 
@@ -29,9 +29,12 @@ _TRACE = 0.03
 def gather_irradiance(job: Job, tile: Tile, queue: Queue) -> None:
     """Fills the rows of IRRADIANCE."""
     baked = job.materials[queue.material].occlusion_map.used
+    has_points = False
+    for index in range(len(job.lights)):
+        has_points |= job.lights[index].kind == POINT
     for at in range(0, queue.count, LANES):
-        normal, position = load_vector(tile.main, NORMAL + at), fragment_position(job, tile, queue, at)
-        total = splat(floats(0))
+        normal, total = load_vector(tile.main, NORMAL + at), splat(floats(0))
+        position = fragment_position(job, tile, queue, at) if has_points else splat(floats(0))
         for index in range(len(job.lights)):
             light = job.lights[index]
             strength = matte_strength(light, normal, position)

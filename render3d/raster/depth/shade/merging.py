@@ -20,6 +20,7 @@ from render3d.raster.depth.records.tile import STRIDE, Queue, Tile
 from render3d.raster.depth.shade.rows import COLOR, NEARNESS, NORMAL, load_vector
 from render3d.shading.vectors import Vector, added, dot, scaled, splat, subtracted
 
+_SAMPLES = STRIDE  # the row of Tile.taps with each fragment's number of samples
 _TURN = 0.02  # radians between two normals
 _TINT = 0.002  # between two linear colours
 _DEPTH = 2  # in pixels' widths
@@ -33,6 +34,8 @@ def merge_fragments(job: Job, tile: Tile, queue: Queue) -> None:
         queued = ints(LANE_NUMBERS) + at < queue.count
         store(repeats, at, np.where(queued & _is_like_previous(job, tile, queue, at), -1, 0))
     store(repeats, queue.count, ints(0))
+    for at in range(0, queue.count, LANES):
+        store(tile.taps, _SAMPLES + at, _sample_count(load(queue.mask, at)))
     for at in range(0, queue.count, LANES):
         mask, (x, y, nearness) = _joined(tile, queue, at)
         store(tile.main, NEARNESS + at, nearness)
@@ -54,14 +57,14 @@ def merge_fragments(job: Job, tile: Tile, queue: Queue) -> None:
 def _joined(tile: Tile, queue: Queue, at: int) -> tuple[Lanes, Vector]:
     """The samples of eight fragments and of those that repeat them, and the mean place of those samples."""
     mask, own, follows = load(queue.mask, at), _place(tile, queue, at), ints(-1)
-    shift = splat(floats(0))
+    shift, count = splat(floats(0)), load(tile.taps, _SAMPLES + at)
     for later in range(at + 1, at + 4):
         follows &= load(tile.taps, later)
-        more = load(queue.mask, later) & follows
-        step = scaled(subtracted(_place(tile, queue, later), own), _sample_count(more))
+        more = load(tile.taps, _SAMPLES + later) & follows
+        step = scaled(subtracted(_place(tile, queue, later), own), floats(more))
         shift = added(shift, (_only(follows, step[0]), _only(follows, step[1]), _only(follows, step[2])))
-        mask |= more
-    return mask, added(own, scaled(shift, 1 / np.maximum(_sample_count(mask), 1)))
+        mask, count = mask | load(queue.mask, later) & follows, count + more
+    return mask, added(own, scaled(shift, 1 / np.maximum(floats(count), 1)))
 
 
 def _only(follows: Lanes, values: Lanes) -> Lanes:
@@ -74,7 +77,7 @@ def _place(tile: Tile, queue: Queue, at: int) -> Vector:
 
 
 def _sample_count(mask: Lanes) -> Lanes:
-    return floats(mask - (mask >> 1) - (mask >> 2) - (mask >> 3))
+    return mask - (mask >> 1) - (mask >> 2) - (mask >> 3)
 
 
 def _is_like_previous(job: Job, tile: Tile, queue: Queue, at: int) -> Lanes:

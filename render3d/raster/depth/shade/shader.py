@@ -1,9 +1,12 @@
 """Shades a queue of fragments, a stage at a time, and delivers their colours."""
 
+import numpy as np
+
 from render3d.image.color import to_srgb
 from render3d.image.dithering import dithered
 from render3d.image.packing import packed_bytes
 from render3d.jit.lanes import (
+    LANE_NUMBERS,
     LANES,
     Lanes,
     call,
@@ -161,10 +164,12 @@ def _deliver_to_samples(job: Job, tile: Tile, queue: Queue, material: PackedMate
             put_span(job, tile, queue.target[at] >> 2, colors)
             continue
         store(tile.colors, 0, colors)
-        for lane in range(min(LANES, queue.count - at)):
-            target = queue.target[at + lane]
-            cell, mine = target & -LANES, lanes_of_mask(queue.mask[at + lane] << (target & 4))
-            store_where(tile.packed, cell, mine, ints(tile.colors[lane]))
+        target, queued = load(queue.target, at), ints(LANE_NUMBERS) < queue.count - at
+        store(tile.masks, 0, np.where(queued, target & -LANES, 0))
+        store(tile.masks, LANES, np.where(queued, load(queue.mask, at) << (target & 4), 0))
+        for lane in range(LANES):
+            mine = lanes_of_mask(tile.masks[LANES + lane])
+            store_where(tile.packed, tile.masks[lane], mine, ints(tile.colors[lane]))
 
 
 def _deliver_to_layers(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:

@@ -74,20 +74,21 @@ def _read_filtered(tile: Tile, count: int, image: PackedTexture) -> None:
 
 def _find_coordinates(rows: Lanes, count: int, image: PackedTexture) -> None:
     matrix = image.transform
+    turns = matrix[0] != 1 or matrix[1] != 0 or matrix[3] != 0 or matrix[4] != 1
     for at in range(0, count, LANES):
         scale = 1 / load(rows, at)
-        u, v = _turned(rows, U + at, scale, matrix)
+        u, v = _turned(rows, U + at, scale, matrix, turns)
         store(rows, U + at, u + matrix[2])
         store(rows, V + at, v + matrix[5])
         for row in (DU_DX, DU_DY):
-            du, dv = _turned(rows, row + at, scale * scale, matrix)
+            du, dv = _turned(rows, row + at, scale * scale, matrix, turns)
             store(rows, row + at, du)
             store(rows, row + STRIDE + at, dv)
 
 
-def _turned(rows: Lanes, at: int, scale: Lanes, matrix: Lanes) -> tuple[Lanes, Lanes]:
+def _turned(rows: Lanes, at: int, scale: Lanes, matrix: Lanes, turns: bool) -> tuple[Lanes, Lanes]:
     u, v = load(rows, at) * scale, load(rows, at + STRIDE) * scale
-    return u * matrix[0] + v * matrix[1], u * matrix[3] + v * matrix[4]
+    return (u * matrix[0] + v * matrix[1], u * matrix[3] + v * matrix[4]) if turns else (u, v)
 
 
 def _wrapped(coordinate: Lanes, wrap: int) -> Lanes:

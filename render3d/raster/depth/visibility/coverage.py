@@ -14,10 +14,12 @@ from render3d.jit.lanes import (
     floats,
     ints,
     load,
+    prefetch,
     store,
 )
+from render3d.pipeline.drawlist import NORMAL, UV
 from render3d.raster.depth.records.job import Job
-from render3d.raster.depth.records.tile import BATCH, ROW_SAMPLES, SAMPLE_GRID, Tile, TriangleBatch
+from render3d.raster.depth.records.tile import BATCH, ROW_SAMPLES, SAMPLE_GRID, STROKES, Tile, TriangleBatch
 from render3d.raster.depth.visibility.hierarchical_z import is_hidden
 
 # Once a face: (job, tile, its place in the batch), giving whatever `Visit` needs to know of it.
@@ -35,10 +37,25 @@ def bin_range(job: Job, tile: Tile, kind: int) -> tuple[int, int]:
 def cover_batch(job: Job, tile: Tile, begin: Begin, visit: Visit) -> None:
     batch = tile.batch
     call(job.stages.set_up_batch, job, tile)
+    last = job.bin_starts[tile.first_bin + STROKES] - 1
     for face in range(batch.count):
+        _prefetch_ahead(job, batch.entry[face], last)
         if not is_hidden(tile, face):
             tile.cells_walked += batch.width[face] * batch.height[face] >> 1
             _walk(job, tile, face, begin(job, tile, face), visit)
+
+
+def _prefetch_ahead(job: Job, entry: int, last: int) -> None:
+    """Fetches the next batch while this one is walked. Faces share corners, so one of each is enough."""
+    prefetch(job.faces, 3 * job.items[min(entry + BATCH + BATCH // 2, last)])
+    vertex = job.faces[3 * job.items[min(entry + BATCH, last)] + (entry & 1) + (entry >> 1 & 1)]
+    prefetch(job.x, vertex)
+    prefetch(job.y, vertex)
+    prefetch(job.nearness, vertex)
+    if job.shades_light:
+        prefetch(job.runs, job.item_runs[entry])
+        for row in range(NORMAL, UV):
+            prefetch(job.attributes, row * len(job.x) + vertex)
 
 
 def _walk(job: Job, tile: Tile, face: int, context: Any, visit: Visit) -> None:

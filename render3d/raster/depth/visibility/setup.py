@@ -35,7 +35,28 @@ def snapped(pixels: Lanes) -> Lanes:
 
 def corners_of(job: Job, faces: Lanes) -> Corners:
     first = faces * 3
-    return gather(job.faces, first), gather(job.faces, first + 1), gather(job.faces, first + 2)
+    return (
+        _gather_after(job.faces, first, 0),
+        _gather_after(job.faces, first, 1),
+        _gather_after(job.faces, first, 2),
+    )
+
+
+def _gather_after(values: Lanes, index: Lanes, step: int) -> Lanes:
+    """The step is added lane by lane, so that gathers with several steps unpack the index only once."""
+    a, b, c, d = (
+        values[index[0] + step],
+        values[index[1] + step],
+        values[index[2] + step],
+        values[index[3] + step],
+    )
+    e, f, g, h = (
+        values[index[4] + step],
+        values[index[5] + step],
+        values[index[6] + step],
+        values[index[7] + step],
+    )
+    return ints((a, b, c, d, e, f, g, h))
 
 
 def at_corners(values: Lanes, corners: Corners) -> Corners:
