@@ -60,6 +60,8 @@ def _joined(tile: Tile, queue: Queue, at: int) -> tuple[Lanes, Vector]:
     shift, count = splat(floats(0)), load(tile.taps, _SAMPLES + at)
     for later in range(at + 1, at + 4):
         follows &= load(tile.taps, later)
+        if later > at + 1 and not mask_bits(follows != 0):
+            break
         more = load(tile.taps, _SAMPLES + later) & follows
         step = scaled(subtracted(_place(tile, queue, later), own), floats(more))
         shift = added(shift, (_only(follows, step[0]), _only(follows, step[1]), _only(follows, step[2])))

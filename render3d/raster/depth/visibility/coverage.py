@@ -27,7 +27,7 @@ Begin: TypeAlias = Callable[[Job, Tile, int], Any]
 # For each cell that it may touch: (job, tile, what `Begin` gave, cell, inside, depth).
 Visit: TypeAlias = Callable[[Job, Tile, Any, int, Lanes, Lanes], None]
 
-_WIDE = 9  # pixels; from this width it pays to solve for each row's ends
+_WIDE = 15  # pixels; from this width it pays to solve for each row's ends
 
 
 def bin_range(job: Job, tile: Tile, kind: int) -> tuple[int, int]:
