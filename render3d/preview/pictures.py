@@ -117,7 +117,7 @@ class Painter:
         shot, full = subject.scene.shots[subject.shot], subject.scene.size
         loading = subject.revision.seconds if is_new else 0.0
         is_slow, smaller = loading + self._resting_seconds > _SLOW_SECONDS, _smaller_sizes(full)
-        shrinks = bool(is_slow and smaller and subject.revision.seconds < self._resting_seconds / 4)
+        shrinks = bool(is_slow and smaller and subject.revision.seconds < self._resting_seconds / 2)
         is_worthwhile = shrinks or _is_traced(shot) or (is_slow and _has_history(shot))
         if not subject.revision.is_draft and (has_moved or not is_worthwhile):
             return None
