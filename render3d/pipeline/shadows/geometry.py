@@ -19,13 +19,16 @@ from render3d.pipeline.expansion import lay_out
 from render3d.pipeline.shadows.cascades import footprints
 from render3d.pipeline.triangles import assemble, varies_in_alpha
 from render3d.pipeline.view import View
+from render3d.primitives import Instances
 from render3d.shading.material import Material
 
 _FARTHEST_UNCLIPPED = 4096  # texels from the map, within which float32 places an edge well
+# Marks glass among the triangles. Its opacity is that of a whole body, so its surfaces must not add up.
+GLASS_ORDER = -1
 
 
 class SolidCaster(Record):
-    """An instance of one opacity all over, which needs no clipping."""
+    """An instance that is opaque or evenly clear glass, and needs no clipping."""
 
     # From its mesh to a texel's x and y and its nearness, each times w, and to w.
     matrix: Floats = inline(np.float64, 16)
@@ -78,14 +81,23 @@ def _is_solid(batch: Placed, shadow: ShadowPass, view: View) -> Bools:
     texels = footprints(batch, shadow.camera) * (2 * shadow.camera.zoom) - np.array(shadow.corner)[:, None]
     near_map = (np.abs(texels) < _FARTHEST_UNCLIPPED).all(axis=(0, 1))
     ahead = batch.center[2] - batch.half_size[2] >= view.near
-    solid: Bools = batch.drawable & (batch.instances.color[:, 3] > 0) & near_map & ahead
+    opacity = batch.instances.color[:, 3]
+    solid: Bools = batch.drawable & (opacity > 0) & near_map & ahead
+    if (solid & (opacity < 1)).any():  # translucent surfaces add up, which takes the tiles' layers
+        solid &= (opacity >= 1) | _is_glass(batch.instances)
     return solid & ~varies_in_alpha(batch.instances, np.arange(len(solid)))
+
+
+def _is_glass(instances: Instances) -> Bools:
+    return np.array([each.clearness > 0 for each in instances.materials]).take(instances.material)
 
 
 def _plain(batch: Placed, drawable: Bools) -> Placed:
     materials = [_alpha_only(each) for each in batch.instances.materials]
     drawable = drawable & (batch.instances.color[:, 3] > 0)
-    return replace(batch, instances=replace(batch.instances, materials=materials), drawable=drawable)
+    order = np.where(_is_glass(batch.instances), GLASS_ORDER, batch.instances.order)
+    instances = replace(batch.instances, materials=materials, order=order)
+    return replace(batch, instances=instances, drawable=drawable)
 
 
 @bounded_cache(1)

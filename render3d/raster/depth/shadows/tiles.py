@@ -1,19 +1,23 @@
-"""Draws into a shadow map, tile by tile, the casters that have holes or had to be clipped."""
+"""Draws into a shadow map, tile by tile, the casters that are translucent, have holes or had to be clipped."""
 
 import numpy as np
 
 from render3d.jit.lanes import (
     LANES,
+    Lanes,
     call,
     float_bits,
     floats,
+    ints,
     load,
+    mask_bits,
     shuffle,
     store,
 )
+from render3d.pipeline.shadows.geometry import GLASS_ORDER
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.shadows import DITHER, EMPTY
-from render3d.raster.depth.records.tile import ROW_SAMPLES, TILE_SAMPLES, TRANSLUCENT, Tile
+from render3d.raster.depth.records.tile import NEAREST_DEPTH, ROW_SAMPLES, TILE_SAMPLES, TRANSLUCENT, Tile
 from render3d.raster.depth.samples import lanes_of_mask, layer_color
 from render3d.raster.depth.tiles import begin_layers, enter_next_tile, has_any
 
@@ -41,11 +45,33 @@ def draw_shadow_tiles(job: Job, tile: Tile) -> None:
 
 
 def _harden_layers(job: Job, tile: Tile) -> None:
+    """Each sample is blocked from the depth at which the layers so far pass its threshold of opacity.
+
+    That depth is found by bisection, so the layers need no sorting.
+    """
     for cell in range(0, TILE_SAMPLES, LANES):
-        index, nearest = tile.top_layer[cell // LANES], load(tile.depth, cell)
-        while index >= 0:
-            layer = job.layers[index]
-            blocks = lanes_of_mask(layer.mask) & (layer_color(layer)[3] > floats(DITHER))
-            nearest = np.where(blocks, np.maximum(nearest, load(layer.depth, 0)), nearest)
-            index = layer.below
-        store(tile.depth, cell, nearest)
+        top, low = tile.top_layer[cell // LANES], load(tile.depth, cell)
+        high = _split_layers(job, top, ints(NEAREST_DEPTH))[2]
+        while mask_bits(low < high):
+            opacity, last, following = _split_layers(job, top, high - ((high - low) >> 1))
+            blocks = opacity > floats(DITHER)
+            low, high = np.where(blocks, np.maximum(low, last), low), np.where(blocks, high, following)
+        store(tile.depth, cell, low)
+
+
+def _split_layers(job: Job, index: int, limit: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The opacity of a cell's layers down to a depth, the depth of the last of them, and that of the next."""
+    opacity, of_glass, last, following = floats(0), floats(0), ints(NEAREST_DEPTH), ints(0)
+    while index >= 0:
+        layer = job.layers[index]
+        covered, depth = lanes_of_mask(layer.mask), load(layer.depth, 0)
+        passed = covered & (depth >= limit)
+        alpha = np.where(passed, layer_color(layer)[3], 0)
+        if layer.rank >> 32 == GLASS_ORDER:
+            of_glass = np.maximum(of_glass, alpha)
+        else:
+            opacity += (1 - opacity) * alpha
+        last = np.where(passed, np.minimum(last, depth), last)
+        following = np.where(covered & (depth < limit), np.maximum(following, depth), following)
+        index = layer.below
+    return np.maximum(opacity, of_glass), last, following

@@ -158,6 +158,36 @@ def test_a_translucent_or_glass_roof_casts_an_even_lighter_shadow(material, pass
     assert np.ptp(left) < 0.03
 
 
+def slab(side, **material):
+    return {"type": "box", "size": [side, 1, side], "position": [0, 2, 0], "material": WHITE | material}
+
+
+@pytest.mark.parametrize(
+    ("casters", "passes"),
+    [
+        ([roof(0, 2, opacity=0.5), roof(0, 3, opacity=0.5)], 0.5 * 0.5),
+        ([roof(0, 2, opacity=0.5), roof(0, 2, opacity=0.25) | {"rotation": [-80, 0, 0]}], 0.5 * 0.75),
+        ([roof(0, 1 + k / 20, opacity=0.02) for k in range(34)], 0.98**34),
+        ([slab(8, opacity=0.5)], 0.5 * 0.5),
+        ([slab(8, transmission=1)], 0.7),
+        ([slab(5000, transmission=1)], 0.7),
+    ],
+    ids=["stacked", "crossing", "faint", "closed", "glass", "clipped glass"],
+)
+def test_each_translucent_surface_takes_its_share_of_the_light_in_any_order(casters, passes):
+    left = light_left([GROUND, *casters], sun())
+    assert_near(left, passes, 0.07)
+    assert np.ptp(left) < 0.03  # no seam where triangles meet
+    assert np.array_equal(left, light_left([*casters[::-1], GROUND], sun()))
+
+
+@pytest.mark.parametrize("light", [sun(), {"type": "point", "position": [0, 6, 0]}])
+def test_only_the_translucent_surfaces_above_something_shade_it(light):
+    sheets = [roof(0, height, opacity=0.5) for height in (3, -1, -2, 2)]
+    clear_floor = roof(0, 0, opacity=0.98)
+    assert_near(light_left([clear_floor, *sheets], light, background="black"), 0.25, 0.04)
+
+
 def test_a_caster_with_holes_meets_a_solid_one(tmp_path):
     half = save_image(tmp_path / "half.png", [[(255, 0, 0, 0), (255, 0, 0, 255)]])
     left = light_left([GROUND, roof(0, 3, texture=half, filter="nearest"), roof(0, 3, 4)], sun(size=10))
