@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from render3d.errors import AssetError
 from render3d.limits import MAX_SOUND_FILE_BYTES
 from render3d.sound.track import SAMPLE_RATE
+from render3d.sound.truncation import whole_packets
 
 SAMPLE_BYTES = 8  # left and right, as float32
 _BLOCK_SAMPLES = 1 << 16
@@ -60,9 +61,7 @@ def _blocks(path: Path) -> Generator[NDArray[np.float32], None, None]:
 
 
 def _frames(file: av.container.InputContainer) -> Iterator[av.AudioFrame]:
-    for packet in file.demux(file.streams.audio[0]):
-        if packet.is_corrupt:
-            raise ValueError
+    for packet in whole_packets(file):
         yield from packet.decode()
 
 

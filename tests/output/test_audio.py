@@ -122,6 +122,43 @@ def test_a_damaged_file_or_a_playlist_is_a_located_error(tmp_path, content):
         load_scene(tmp_path / "a.yaml")
 
 
+PICTURES = ["-f", "lavfi", "-i", "color=size=16x16:rate=5:duration=9"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("wav", []), ("mp3", []), ("mp3", ["-q:a", 4]), ("aiff", []), ("webm", []), ("webm", PICTURES)],
+)
+def test_a_file_that_is_cut_short_is_an_error_if_the_cut_would_be_heard(tmp_path, kind, options):
+    path = tmp_path / f"b.{kind}"
+    ffmpeg("-i", tone(tmp_path / "a.wav", 6), *options, path)
+    assert load_scene(clip(str(path), duration=10)).audio[0].end == pytest.approx(6, abs=0.06)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    assert load_scene(clip(str(path), duration=1)).audio[0].end == 1
+    with pytest.raises(SceneError, match=r"audio.*cannot read the sound; the file is damaged"):
+        load_scene(clip(str(path), duration=10))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["-af", "volume=0:enable='lt(t,3)'", "-q:a", 0, "-f", "mp3"],  # its start suggests a greater length
+        ["-t", 60, "-f", "webm"],  # it states 60 s
+        ["-c:a", "libvorbis", "-f", "webm"],
+    ],
+)
+def test_a_whole_file_that_does_not_know_its_length_is_read(tmp_path, options):
+    (path := tmp_path / "piped").write_bytes(ffmpeg("-i", tone(tmp_path / "a.wav", 6), *options, "-"))
+    assert load_scene(clip(str(path), duration=10)).audio[0].end == pytest.approx(6, abs=0.06)
+
+
+def test_an_aiff_that_states_a_pipes_placeholder_length_is_read(tmp_path):
+    ffmpeg("-i", tone(tmp_path / "a.wav", 1), path := tmp_path / "a.aiff")
+    content = path.read_bytes().replace((44_100).to_bytes(4, "big"), (0x7F000000 // 2).to_bytes(4, "big"), 1)
+    path.write_bytes(content)
+    assert load_scene(clip(str(path))).audio[0].end == pytest.approx(1)
+
+
 def test_a_video_without_sound_is_refused(tmp_path):
     (silent,) = render_to(clip([]), tmp_path / "a.mp4")
     with pytest.raises(SceneError, match="there is no sound in this file"):

@@ -1,0 +1,39 @@
+"""Finds a sound file that ends before the length that it states. FFmpeg itself flags that only in some."""
+
+from collections.abc import Iterator
+
+import av
+
+_SPARE_SECONDS = 0.2  # for an encoder's padding
+_INTERLEAVING_SECONDS = 1.0
+_MP3_SPARE_BYTES = 256
+_BLOCK_FRAMING_BYTES = 16  # the most that Matroska puts around a packet
+_AIFF_PLACEHOLDER_BYTES = 0x7E000000  # a writer to a pipe states about 2 GB, since it cannot go back
+
+
+def whole_packets(file: av.container.InputContainer) -> Iterator[av.Packet]:
+    """Those of the first sound. Raises ValueError on coming to a cut or to damage."""
+    sound, kind = file.streams.audio[0], file.format.name.partition(",")[0]
+    stated = (file.duration or 0) / av.time_base
+    stated_bytes = stated * (sound.codec_context.bit_rate or 0) / 8  # before decoding changes the rate
+    first_byte, last_byte, sound_end, end = file.size, 0, 0.0, 0.0
+    # Matroska states only the length of its longest stream.
+    for packet in file.demux() if kind == "matroska" else file.demux(sound):
+        if packet.pos is not None:
+            first_byte, last_byte = min(first_byte, packet.pos), max(last_byte, packet.pos + packet.size)
+        until = float(((packet.pts or 0) + (packet.duration or 0)) * (packet.time_base or 0))
+        end = max(end, until)
+        if packet.stream is sound:
+            if packet.is_corrupt:
+                raise ValueError
+            sound_end = max(sound_end, until)
+            yield packet
+    is_cut = {
+        # Without a Xing header, the length is a guess from the bit rate, which never needs more bytes.
+        "mp3": stated_bytes > file.size - first_byte + _MP3_SPARE_BYTES,
+        "aiff": stated_bytes < _AIFF_PLACEHOLDER_BYTES,
+        # A live recording may state any length, but it ends with a whole block.
+        "matroska": file.size - last_byte > _BLOCK_FRAMING_BYTES and end - sound_end < _INTERLEAVING_SECONDS,
+    }
+    if end < stated - _SPARE_SECONDS and is_cut.get(kind):
+        raise ValueError
