@@ -213,3 +213,4 @@ class ModelNode(ObjectNode):
     variant: str | int | None = key(
         NAME_OR_INDEX, "The set of materials to show, by name or number.", default=None
     )
+    dim_lights: bool = key(FLAG, "false keeps the file's own lights as bright as it says.", default=True)

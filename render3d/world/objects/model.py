@@ -60,10 +60,11 @@ class Models(ViewIndependentEmitter):
         self._upright = _UPRIGHT[options.up or node.up or self._model.up]
         self._check(self._model, context)
         self._dimming = 1.0
-        if self._model.lights and context.root.lights is None:
+        if self._model.lights and node.dim_lights and context.root.lights is None:
             self._dimming = overexposure(self._model, self._clip)
         if self._dimming > 1.5:
-            log.info("%s: its bright lights are dimmed %.1f times", node.file.name, self._dimming)
+            message = "%s: its bright lights are dimmed %.1f times; `dim_lights: false` keeps them"
+            log.info(message, node.file.name, self._dimming)
         animated = () if self._clip is None else self._model.clips[self._clip].variations
         self._part_materials = [PartMaterials(node_set, batch, animated) for batch in self._model.batches]
 
@@ -186,7 +187,7 @@ class Models(ViewIndependentEmitter):
 
 
 def batch_key(node: ModelNode) -> Hashable:
-    return node.file, node.up, node.animation, node.variant
+    return node.file, node.up, node.animation, node.variant, node.dim_lights
 
 
 def build(node_set: NodeSet[ModelNode], context: Context) -> Emitter:

@@ -211,6 +211,12 @@ def test_lights_that_would_blow_the_model_out_are_dimmed_alike(gltf, model, anim
     assert_near([sun.color, point.color / 1e8], [[0.75] * 3, [0.25] * 3], 1e-4)
 
 
+def test_each_model_may_keep_its_lights_as_bright_as_they_are_written(gltf, model):
+    add_light(gltf, {"type": "directional", "intensity": 3000})
+    dimmed, kept = snapshot(model(), model(dim_lights=False)).lights
+    assert_near([dimmed.color, kept.color], [[1] * 3, [3000 / math.pi] * 3], 1e-3)
+
+
 @pytest.mark.parametrize(
     "surface",
     [{"baseColorFactor": [0.1, 0.1, 0.1, 1]}, {"metallicFactor": 1, "roughnessFactor": 0.1}],
