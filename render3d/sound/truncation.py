@@ -1,6 +1,7 @@
 """Finds a sound file that ends before the length that it states. FFmpeg itself flags that only in some."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import av
 
@@ -11,12 +12,12 @@ _BLOCK_FRAMING_BYTES = 16  # the most that Matroska puts around a packet
 _AIFF_PLACEHOLDER_BYTES = 0x7E000000  # a writer to a pipe states about 2 GB, since it cannot go back
 
 
-def whole_packets(file: av.container.InputContainer) -> Iterator[av.Packet]:
+def whole_packets(file: av.container.InputContainer) -> Iterator["av.Packet[Any]"]:
     """Those of the first sound. Raises ValueError on coming to a cut or to damage."""
     sound, kind = file.streams.audio[0], file.format.name.partition(",")[0]
-    stated = (file.duration or 0) / av.time_base
+    size, stated = file.size or 0, (file.duration or 0) / av.time_base
     stated_bytes = stated * (sound.codec_context.bit_rate or 0) / 8  # before decoding changes the rate
-    first_byte, last_byte, sound_end, end = file.size, 0, 0.0, 0.0
+    first_byte, last_byte, sound_end, end = size, 0, 0.0, 0.0
     # Matroska states only the length of its longest stream.
     for packet in file.demux() if kind == "matroska" else file.demux(sound):
         if packet.pos is not None:
@@ -30,10 +31,10 @@ def whole_packets(file: av.container.InputContainer) -> Iterator[av.Packet]:
             yield packet
     is_cut = {
         # Without a Xing header, the length is a guess from the bit rate, which never needs more bytes.
-        "mp3": stated_bytes > file.size - first_byte + _MP3_SPARE_BYTES,
+        "mp3": stated_bytes > size - first_byte + _MP3_SPARE_BYTES,
         "aiff": stated_bytes < _AIFF_PLACEHOLDER_BYTES,
         # A live recording may state any length, but it ends with a whole block.
-        "matroska": file.size - last_byte > _BLOCK_FRAMING_BYTES and end - sound_end < _INTERLEAVING_SECONDS,
+        "matroska": size - last_byte > _BLOCK_FRAMING_BYTES and end - sound_end < _INTERLEAVING_SECONDS,
     }
     if end < stated - _SPARE_SECONDS and is_cut.get(kind):
         raise ValueError

@@ -1,4 +1,4 @@
-"""Draws into a shadow map, tile by tile, the casters that are translucent, have holes or had to be clipped."""
+"""Draws into a shadow map, tile by tile, the casters that are translucent, have holes or were clipped."""
 
 import numpy as np
 
