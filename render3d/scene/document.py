@@ -1,7 +1,7 @@
 """A validated scene, which still knows where each of its nodes was written."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -52,6 +52,10 @@ class Document:
         `key` may be a path, such as ("faces", 3), or () for the node itself.
         """
         self._noted.append((node, (key,) if isinstance(key, str) else key, message))
+
+    def fork(self) -> "Document":
+        """A copy with problems of its own, for one frame to raise while others are drawn."""
+        return replace(self, _noted=[])
 
     def place_of(self, node: Node) -> Problem:
         """Where a node under `root` was written, as a problem without a message."""

@@ -29,7 +29,7 @@ from render3d.world.shutter import Shutter
 
 
 class Scene:
-    """Comes from `load_scene`. Everything has been read and checked, so no frame can fail."""
+    """Comes from `load_scene`. All is checked, but for videos and some frames of costly expressions."""
 
     audio: tuple[Track, ...] = ()
 

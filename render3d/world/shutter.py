@@ -78,4 +78,4 @@ def _first_cuts(slots: Ints, times: Floats, values: Floats, cut: Floats, speeds:
 
 
 def values_at(timeline: Timeline, time: float, shutter: Shutter | None) -> Floats:
-    return timeline.at(time) if shutter is None else shutter.values(timeline, time)
+    return timeline.at(time, shown=True) if shutter is None else shutter.values(timeline, time)

@@ -9,7 +9,7 @@
 A frame costs a fixed number of numpy calls for all keyframes, and some for each shape of expression.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ from render3d.scene.animation.sampling import survey
 from render3d.scene.animation.tracks import TrackArrays, Tracks
 from render3d.scene.copies import SINGLE, Copies
 from render3d.scene.document import Document
-from render3d.scene.expressions.batch import BoundExpression, ProgramBatch, finite
+from render3d.scene.expressions.batch import BoundExpression, ProgramBatch, all_finite, finite
 from render3d.scene.expressions.checking import CHUNK, check_batch
 from render3d.scene.expressions.program import Program
 from render3d.scene.hints import listed
@@ -61,6 +61,8 @@ class Timeline:
         self.held: list[Ints] = []  # slots that keep the frame's value while its shutter is open
         self._work = 0
         self._too_much: Animation | None = None
+        self._document: Document | None = None  # once checked
+        self._clock: int | None = None
 
     def bind(self, value: Value, width: int, copies: Copies = SINGLE) -> Ints:
         """Register a value, and return its slots: indices of shape (copies, width) into what `at` gives.
@@ -89,16 +91,27 @@ class Timeline:
             rows += np.repeat(strides, sizes, axis=0) * joined_ranges(np.zeros_like(sizes), sizes)[:, None]
         return rows
 
-    def at(self, t: float) -> Floats:
-        """The value of every slot, always finite. Do not write to the result."""
+    def at(self, t: float, shown: bool = False) -> Floats:
+        """The value of every slot, always finite. Do not write to the result.
+
+        What is not finite reads as 0. If `t` is `shown` as a frame, after `check`, that is a SceneError.
+        """
         fixed, animated = self._compiled.fixed, self._compiled.animated
         if not animated:
             return fixed
         values = fixed.copy()
         for mover in animated:
-            for slots, result in mover.changes(t):
+            for slots, result in self._shown_changes(mover, t) if shown else mover.changes(t):
                 values[slots] = result
+        if shown and self._clock is not None:
+            values[self._clock] = t
         return values
+
+    def clock(self) -> int:
+        """A slot that holds the time among values that are `shown`, and is negative among all others."""
+        if self._clock is None:
+            self._clock = int(self.bind(-1.0, 1)[0, 0])
+        return self._clock
 
     def over(self, times: Floats) -> Floats:
         """`at` for many times, as (times, slots)."""
@@ -151,6 +164,7 @@ class Timeline:
 
     def check(self, document: Document, times: ArrayLike) -> None:
         """Note a problem for each expression that gives no finite number at one of these times."""
+        self._document = document
         if self._too_much is not None:
             limit = f"{MAX_EXPRESSION_WORK:,} operations a frame over all copies"
             key = "expr" if isinstance(self._too_much, Expr) else ()
@@ -172,6 +186,15 @@ class Timeline:
                 document.problem(use.animation, "over", f"gives {later:g}{where}; it cannot be negative")
             else:
                 document.problem(use.animation, "keys", disorder_message(earlier, later) + where)
+
+    def _shown_changes(self, mover: Tracks | ProgramBatch, t: float) -> Iterable[tuple[Ints, Any]]:
+        if self._document is None or isinstance(mover, Tracks):
+            return mover.changes(t)
+        changes = mover.unchecked_changes(t)
+        if not all(all_finite(result) for _, result in changes):
+            check_batch(mover, np.array([t]), document := self._document.fork())
+            document.raise_problems()
+        return changes
 
     def _place_constants(self, values: Sequence[Any], width: int) -> Ints | None:
         """The slots of plain values that all have one form, as those of a large scene mostly do."""

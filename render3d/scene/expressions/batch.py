@@ -98,13 +98,21 @@ class ProgramBatch:
                 self._run(number, results, arguments)
         return [results[step] for step in self._program.outputs]
 
-    def changes(self, t: float | Floats) -> list[tuple[Ints, Any]]:
-        """The slots and the finite values of each component that depends on `t`."""
+    def unchecked_changes(self, t: float | Floats) -> list[tuple[Ints, Any]]:
+        """The slots and the values of each component that depends on `t`."""
         components = zip(self.slots, self.at(t), self.varies, strict=True)
-        return [(slots, finite(result)) for slots, result, varies in components if varies]
+        return [(slots, result) for slots, result, varies in components if varies]
+
+    def changes(self, t: float | Floats) -> list[tuple[Ints, Any]]:
+        """Those, with 0 for what is not finite."""
+        return [(slots, finite(result)) for slots, result in self.unchecked_changes(t)]
 
     def use_of(self, rows: Ints) -> Ints:
         return np.searchsorted(np.cumsum(self._sizes), rows, side="right")
+
+
+def all_finite(values: Any) -> bool:
+    return bool(values.min() >= -MAX_MAGNITUDE and values.max() <= MAX_MAGNITUDE)
 
 
 def finite(values: Any) -> Any:

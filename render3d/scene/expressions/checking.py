@@ -1,4 +1,4 @@
-"""Finds the expressions that give no number at some time, before any frame is drawn."""
+"""Finds the expressions that give no number at some time, and says where."""
 
 import numpy as np
 

@@ -9,7 +9,8 @@ import numpy as np
 from render3d.limits import MAX_EXPRESSION_WORK, MAX_MAGNITUDE
 from render3d.numeric.arrays import Floats, Ints
 from render3d.scene.copies import Copies
-from render3d.scene.expressions.batch import finite
+from render3d.scene.document import Document
+from render3d.scene.expressions.batch import all_finite, finite
 from render3d.scene.expressions.checking import NOT_FINITE_CAUSES
 from render3d.scene.expressions.program import COORDINATES
 from render3d.scene.expressions.sampled import SampledExpression
@@ -60,6 +61,7 @@ class Field:
             self.terms.append((sampled, slice(len(columns), len(columns) + slots.shape[1])))
             columns += list(slots.T)
         self.slots = np.stack(columns, axis=1)  # (copies, inputs)
+        self.clock = context.timeline.clock()
         self.operations = sum(sampled.operations for sampled, _ in self.terms if sampled)
 
 
@@ -79,32 +81,40 @@ class Samples:
         self._field, self._coordinates = field, coordinates
         self._slots = field.slots[copies].T[..., None, None]
         self._shape = (field.width, len(copies), coordinates["v"].size, coordinates["u"].size)
+        self._is_checked = False  # those that only framing reads never are
         self._work = field.operations * int(np.prod(self._shape[1:]))
         if self._work > MAX_EXPRESSION_WORK:
             limit = f"the limit of {MAX_EXPRESSION_WORK:,} operations a frame over all points and copies"
             field.context.refuse(field.node, f"its {field.key} passes {limit}")
 
     def at(self, values: Floats) -> Floats:
-        """(components, copies, rows, columns), finite and fresh."""
+        """(components, copies, rows, columns), finite and fresh. Raises for a frame that `check` skipped."""
         samples = self._unchecked(values)
-        in_range = samples.min() >= -MAX_MAGNITUDE and samples.max() <= MAX_MAGNITUDE
-        return samples if in_range else finite(samples)
+        if all_finite(samples):
+            return samples
+        if self._is_checked and (time := values[self._field.clock]) >= 0:
+            self._note(document := self._field.context.document.fork(), samples, time)
+            document.raise_problems()
+        zeroed: Floats = finite(samples)
+        return zeroed
 
     def check(self) -> None:
         """Note a problem if a value is not finite. Call it once everything is bound."""
-        field, context = self._field, self._field.context
+        context, self._is_checked = self._field.context, True
         moves, frames = context.varies(self._slots), 1 if context.document.is_draft else context.frame_count
         count = min(max(_CHECK_WORK // max(self._work, 10_000), 2), frames) if moves else 1
         for time in map(context.time_of, np.linspace(0, frames - 1, count).round().tolist()):
-            bad = ~(np.abs(self._unchecked(context.timeline.at(time))) <= MAX_MAGNITUDE)
-            if bad.any():
-                *_, row, column = np.unravel_index(bad.argmax(), bad.shape)
-                where = f"u = {self._coordinates['u'][0, column]:g}"
-                where += f", v = {self._coordinates['v'][row, 0]:g}" * (self._shape[2] > 1)
-                where += f", t = {time:g}" * moves
-                message = f"gives no finite number at {where}; look for {NOT_FINITE_CAUSES}"
-                context.problem(field.node, field.key, message)
+            if not all_finite(samples := self._unchecked(context.timeline.at(time))):
+                self._note(context.document, samples, time if moves else None)
                 return
+
+    def _note(self, document: Document, samples: Floats, time: float | None) -> None:
+        *_, row, column = np.unravel_index((np.abs(samples) <= MAX_MAGNITUDE).argmin(), samples.shape)
+        where = f"u = {self._coordinates['u'][0, column]:g}"
+        where += f", v = {self._coordinates['v'][row, 0]:g}" * (self._shape[2] > 1)
+        where += "" if time is None else f", t = {time:g}"
+        message = f"gives no finite number at {where}; look for {NOT_FINITE_CAUSES}"
+        document.problem(self._field.node, self._field.key, message)
 
     def _unchecked(self, values: Floats) -> Floats:
         samples = np.empty(self._shape)
