@@ -24,9 +24,9 @@ from render3d.render.rasterizing import Photo, Rasterizer
 from render3d.render.source import Converted, FrameSource
 from render3d.render.steps import Stage, Step, plan_steps
 from render3d.workers import core_count, map_ahead
+from render3d.world.graph.poses import checked_poses
 from render3d.world.loading import Source, check_options, load_scene
 from render3d.world.options import Options
-from render3d.world.poses import checked_poses
 from render3d.world.scene import Scene
 
 CameraKeys: TypeAlias = Mapping[str, Any] | None

@@ -9,7 +9,7 @@ from render3d.errors import Problem, SceneError
 from render3d.scene.hints import printable
 from render3d.scene.schema.composition import IncludedNode
 from render3d.scene.schema.kinds import KeyPath, Node
-from render3d.scene.schema.objects import ObjectNode
+from render3d.scene.schema.objects.basic import ObjectNode
 from render3d.scene.schema.root import SceneNode
 from render3d.scene.schema.values import Tween
 

@@ -7,10 +7,11 @@ from inspect import cleandoc
 from typing import Any, TypeAlias
 
 from render3d.limits import MAX_MAGNITUDE
-from render3d.scene.schema import kinds, object_types  # noqa: F401 (registers them)
+from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
 from render3d.scene.schema.composition import TopLevelNode
 from render3d.scene.schema.kinds import Key, Kind, Node
+from render3d.scene.schema.objects import registry  # noqa: F401 (registers the object types)
 from render3d.scene.schema.values import Color
 
 Json: TypeAlias = dict[str, Any]

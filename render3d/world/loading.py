@@ -13,7 +13,7 @@ from render3d.scene import ENVIRONMENTS, QUALITIES, RASTERS, SAMPLE_COUNTS, SCEN
 from render3d.scene.colors import parse_color
 from render3d.scene.document import Document
 from render3d.scene.hints import listed, quoted, suggestion
-from render3d.scene.schema.objects import ModelNode
+from render3d.scene.schema.objects.basic import ModelNode
 from render3d.scene.schema.root import EnvironmentNode, GroundNode, SceneNode, as_background
 from render3d.world.assets import Assets
 from render3d.world.context import Context, check_length

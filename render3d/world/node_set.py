@@ -13,7 +13,7 @@ from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.scene.copies import Copies
 from render3d.scene.schema.kinds import Node, keys_of
 from render3d.scene.schema.material import MaterialNode
-from render3d.scene.schema.objects import GroupNode, ObjectNode
+from render3d.scene.schema.objects.basic import GroupNode, ObjectNode
 from render3d.scene.schema.values import Expr, Value
 from render3d.world.context import Context
 from render3d.world.emitter import SceneState

@@ -23,8 +23,8 @@ from render3d.world.environment.fog import FogRig
 from render3d.world.environment.ground import GroundRig
 from render3d.world.environment.lighting import EnvironmentRig
 from render3d.world.environment.lights import LightRig
+from render3d.world.graph.scene_graph import SceneGraph
 from render3d.world.materials.pictures import with_pictures
-from render3d.world.scene_graph import SceneGraph
 from render3d.world.shutter import Shutter
 
 

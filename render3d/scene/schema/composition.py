@@ -6,7 +6,7 @@ from pathlib import Path
 from render3d.limits import MAX_SHOTS
 from render3d.scene.schema.fields import FILE, FRACTION
 from render3d.scene.schema.kinds import Animated, Faults, ListOf, Nested, key, node
-from render3d.scene.schema.objects import GroupNode, ObjectNode
+from render3d.scene.schema.objects.basic import GroupNode, ObjectNode
 from render3d.scene.schema.root import PARAMS, Param, SceneNode
 from render3d.scene.schema.values import Number
 

@@ -42,7 +42,7 @@ from render3d.scene.schema.kinds import (
     node,
 )
 from render3d.scene.schema.lights import LightNode
-from render3d.scene.schema.objects import OBJECTS, GroupNode, ObjectNode
+from render3d.scene.schema.objects.basic import OBJECTS, GroupNode, ObjectNode
 from render3d.scene.schema.values import Color, Number, Paint
 
 PANORAMA = File(ENVIRONMENTS)

@@ -21,7 +21,7 @@ from render3d.scene.params import placeholders
 from render3d.scene.reading.scalars import meaning
 from render3d.scene.reading.tables import read_table
 from render3d.scene.schema.kinds import KeyPath, Node
-from render3d.scene.schema.objects import ObjectNode, Variants
+from render3d.scene.schema.objects.basic import ObjectNode, Variants
 from render3d.scene.table import Table
 from render3d.scene.validation.context import ValidationContext
 from render3d.scene.validation.messages import ValidationFailure, faults_of

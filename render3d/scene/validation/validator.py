@@ -19,10 +19,11 @@ from render3d.limits import MAX_LISTED_PROBLEMS
 from render3d.scene.hints import closest, quoted, suggestion
 from render3d.scene.reading.memory import InMemory, Rows
 from render3d.scene.reading.scalars import SpelledValue, meaning, spelling
-from render3d.scene.schema import kinds, object_types  # noqa: F401 (registers them)
+from render3d.scene.schema import kinds
 from render3d.scene.schema.animation import animation_forms, with_animated_components
 from render3d.scene.schema.composition import IncludeNode, ShotNode, TopLevelNode
 from render3d.scene.schema.kinds import Key, Kind, Node
+from render3d.scene.schema.objects import registry  # noqa: F401 (registers the object types)
 from render3d.scene.schema.root import SceneNode
 from render3d.scene.validation import animations, messages
 from render3d.scene.validation.context import ValidationContext

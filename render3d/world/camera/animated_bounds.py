@@ -12,7 +12,7 @@ from render3d.world.camera.framing import BOX_DIRECTIONS
 from render3d.world.camera.support import SupportFunction
 from render3d.world.camera.support_search import SupportSearch
 from render3d.world.emitter import bounding_spheres
-from render3d.world.scene_graph import SceneGraph
+from render3d.world.graph.scene_graph import SceneGraph
 
 # Every frame is measured, unless that would take more than these. Then a sample is, with the keyframes.
 _MOST_FRAMES = 1200

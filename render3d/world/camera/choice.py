@@ -13,8 +13,8 @@ from render3d.world.camera.lens import LENS_KEYS
 from render3d.world.camera.rig import CameraRig
 from render3d.world.context import Context
 from render3d.world.emitter import Hints, Viewpoint
+from render3d.world.graph.scene_graph import SceneGraph
 from render3d.world.options import VIEWS
-from render3d.world.scene_graph import SceneGraph
 
 _STUDIO_FOV = 30.0  # with no camera at all: a longer lens, which distorts a product less
 _MOST_CHECKED_FRAMES = 10_000

@@ -14,7 +14,7 @@ from render3d.snapshot import Camera
 from render3d.world.camera.animated_bounds import AnimatedBounds
 from render3d.world.context import Context
 from render3d.world.emitter import SceneState
-from render3d.world.scene_graph import SceneGraph
+from render3d.world.graph.scene_graph import SceneGraph
 from render3d.world.shutter import values_at
 
 _NEAREST = 1e-30

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from render3d.scene.copies import Copies
 from render3d.scene.schema.material import MaterialNode
-from render3d.scene.schema.objects import ObjectNode
+from render3d.scene.schema.objects.basic import ObjectNode
 
 IMAGE_KEYS = ("texture", "normal_map")
 

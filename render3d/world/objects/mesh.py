@@ -15,7 +15,7 @@ from render3d.models.checks import ModelError
 from render3d.models.parsing.polygons import triangulate
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.scene.copies import SINGLE
-from render3d.scene.schema.objects import MeshNode
+from render3d.scene.schema.objects.basic import MeshNode
 from render3d.scene.schema.values import Expr, Keys, Tween, Value, differs_by_copy
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter

@@ -16,7 +16,7 @@ from render3d.models.posing.pose import ModelPose
 from render3d.numeric.arrays import Bools
 from render3d.primitives import Discs, Instances, Lines, Primitives
 from render3d.scene.schema.camera import CameraNode
-from render3d.scene.schema.objects import ModelNode
+from render3d.scene.schema.objects.basic import ModelNode
 from render3d.shading.material import Material
 from render3d.snapshot import Camera, Light
 from render3d.world.camera.clutter import Subject, find_subject

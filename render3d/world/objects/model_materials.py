@@ -8,7 +8,7 @@ from render3d.image.color import to_srgb
 from render3d.models.posing.batches import PartBatch
 from render3d.models.posing.pose import ModelPose
 from render3d.numeric.arrays import Floats, Ints
-from render3d.scene.schema.objects import ModelNode
+from render3d.scene.schema.objects.basic import ModelNode
 from render3d.scene.schema.values import Color
 from render3d.shading.material import Material
 from render3d.world.materials.style import image_keys

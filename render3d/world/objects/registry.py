@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from render3d.scene.schema.objects import ObjectNode
+from render3d.scene.schema.objects.basic import ObjectNode
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter
 from render3d.world.node_set import NodeSet

@@ -11,7 +11,7 @@ from render3d.image.texture import Texture, TextureMap
 from render3d.limits import MAX_OVERLAYS
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Discs, Instances
-from render3d.scene.schema.effects import SheetNode, SpriteNode
+from render3d.scene.schema.objects.effects import SheetNode, SpriteNode
 from render3d.scene.schema.values import Expr, Keys, Tween, Value
 from render3d.shading.material import Material
 from render3d.snapshot import Camera, Overlay

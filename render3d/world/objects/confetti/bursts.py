@@ -10,7 +10,7 @@ import numpy as np
 from render3d.geometry.transforms import dot
 from render3d.numeric.arrays import Floats, Ints
 from render3d.numeric.portable import uniform
-from render3d.scene.schema.effects import ConfettiNode
+from render3d.scene.schema.objects.effects import ConfettiNode
 from render3d.world.emitter import EPSILON
 from render3d.world.node_set import NodeSet
 from render3d.world.objects.confetti.flight import Flight, Launch

@@ -19,7 +19,7 @@ from render3d.image.texture import TextureMap
 from render3d.limits import MAX_CONFETTI, MAX_SCENE_BURSTS
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
 from render3d.primitives import Discs, Instances
-from render3d.scene.schema.effects import ConfettiNode
+from render3d.scene.schema.objects.effects import ConfettiNode
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
 from render3d.world.context import Context

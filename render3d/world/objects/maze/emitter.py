@@ -13,8 +13,8 @@ from render3d.image.texture import TextureMap
 from render3d.numeric.arrays import Floats
 from render3d.primitives import Discs, Instances
 from render3d.scene.schema.camera import CameraNode, OrbitNode
-from render3d.scene.schema.effects import MazeNode
 from render3d.scene.schema.lights import AmbientNode, HeadlightNode
+from render3d.scene.schema.objects.effects import MazeNode
 from render3d.scene.schema.values import Tween
 from render3d.shading.material import Material
 from render3d.snapshot import Camera

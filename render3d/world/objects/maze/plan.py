@@ -5,7 +5,7 @@ from dataclasses import replace
 from render3d.errors import AssetError
 from render3d.image.reading import claimed_pixels
 from render3d.limits import MAX_MAZE_FILE_BYTES, MAX_MAZE_SIDE
-from render3d.scene.schema.effects import MazeNode
+from render3d.scene.schema.objects.effects import MazeNode
 from render3d.textfiles import UnreadableText, read_text
 from render3d.world.context import Context
 from render3d.world.objects.maze import grid

@@ -11,7 +11,7 @@ from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import uniform
 from render3d.primitives import Discs
 from render3d.scene.schema.camera import CameraNode, OrbitNode
-from render3d.scene.schema.effects import ParticlesNode
+from render3d.scene.schema.objects.effects import ParticlesNode
 from render3d.snapshot import Camera
 from render3d.world.billboards import depth_of
 from render3d.world.context import Context

@@ -4,7 +4,7 @@ import numpy as np
 
 from render3d.numeric.arrays import Floats, Ints
 from render3d.scene.copies import Copies
-from render3d.scene.schema.plots import DEFAULT_SAMPLES, CurveNode
+from render3d.scene.schema.objects.plots import DEFAULT_SAMPLES, CurveNode
 from render3d.world.context import Context
 from render3d.world.objects.plots.field import Field, Samples, grid, require_coordinates
 

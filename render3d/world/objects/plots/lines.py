@@ -8,7 +8,7 @@ from render3d.geometry.transforms import length, transform_points
 from render3d.limits import MAX_LINE_WIDTH
 from render3d.numeric.arrays import Floats, joined_ranges
 from render3d.primitives import Lines
-from render3d.scene.schema.plots import LinesNode
+from render3d.scene.schema.objects.plots import LinesNode
 from render3d.snapshot import Camera
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter

@@ -15,7 +15,7 @@ from render3d.numeric.arrays import Floats
 from render3d.primitives import Discs
 from render3d.scene.hints import listed, quoted, suggestion
 from render3d.scene.reading.tables import read_table
-from render3d.scene.schema.plots import AXES, TABLE_SUFFIXES, PointsNode
+from render3d.scene.schema.objects.plots import AXES, TABLE_SUFFIXES, PointsNode
 from render3d.scene.table import Table
 from render3d.world.context import Context
 

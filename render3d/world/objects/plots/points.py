@@ -10,7 +10,7 @@ from render3d.limits import MAX_LINE_WIDTH
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Discs, Instances
 from render3d.scene.colormaps import mapped, stops_of
-from render3d.scene.schema.plots import AXES, PointsNode
+from render3d.scene.schema.objects.plots import AXES, PointsNode
 from render3d.scene.schema.values import Value
 from render3d.snapshot import Camera
 from render3d.world.context import Context

@@ -9,7 +9,7 @@ from render3d.geometry.mesh import MeshSet
 from render3d.image.color import to_linear
 from render3d.numeric.arrays import Floats
 from render3d.scene.expressions.program import COORDINATES
-from render3d.scene.schema.plots import SurfaceNode
+from render3d.scene.schema.objects.plots import SurfaceNode
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter
 from render3d.world.materials.table import WHITE, MaterialTable, Surface

@@ -9,7 +9,7 @@ from render3d.geometry.tubes import Spines
 from render3d.numeric.arrays import Floats
 from render3d.primitives import Instances
 from render3d.scene.copies import SINGLE
-from render3d.scene.schema.plots import TubeNode
+from render3d.scene.schema.objects.plots import TubeNode
 from render3d.scene.schema.values import differs_by_copy
 from render3d.snapshot import Camera
 from render3d.world.context import Context

@@ -8,7 +8,7 @@ from render3d.geometry.mesh import MeshSet
 from render3d.geometry.rounded_box import RoundedCube, corner_shares, slab_axes
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Instances
-from render3d.scene.schema.objects import BoxNode
+from render3d.scene.schema.objects.basic import BoxNode
 from render3d.snapshot import Camera
 from render3d.world.context import Context
 from render3d.world.emitter import SceneState, ViewIndependentEmitter

@@ -9,7 +9,7 @@ from render3d.geometry import shapes
 from render3d.geometry.mesh import Mesh, MeshSet
 from render3d.numeric.arrays import Ints
 from render3d.primitives import Instances
-from render3d.scene.schema.objects import BoxNode, ConeNode, CylinderNode, PlaneNode, SphereNode
+from render3d.scene.schema.objects.basic import BoxNode, ConeNode, CylinderNode, PlaneNode, SphereNode
 from render3d.scene.schema.values import Value
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter

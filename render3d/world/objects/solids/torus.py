@@ -8,7 +8,7 @@ from render3d.geometry import shapes
 from render3d.geometry.mesh import MeshSet
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Instances
-from render3d.scene.schema.objects import TorusNode
+from render3d.scene.schema.objects.basic import TorusNode
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, SceneState, ViewIndependentEmitter
 from render3d.world.materials.table import MaterialTable

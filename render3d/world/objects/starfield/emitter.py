@@ -12,7 +12,7 @@ from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import uniform
 from render3d.primitives import Discs, Instances, Primitives
 from render3d.scene.schema.camera import CameraNode
-from render3d.scene.schema.effects import StarfieldNode
+from render3d.scene.schema.objects.effects import StarfieldNode
 from render3d.shading.material import Material
 from render3d.snapshot import Camera
 from render3d.world.billboards import CARD, depth_of, facing, near_fade

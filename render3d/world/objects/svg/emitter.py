@@ -9,7 +9,7 @@ from render3d.errors import AssetError
 from render3d.image.svg.document import read_drawing
 from render3d.numeric.arrays import Floats, Ints
 from render3d.primitives import Instances
-from render3d.scene.schema.svg import SvgNode
+from render3d.scene.schema.objects.svg import SvgNode
 from render3d.shading.material import Material
 from render3d.world.context import Context
 from render3d.world.emitter import EPSILON, FRONT_VIEW, Emitter, Hints, SceneState, ViewIndependentEmitter

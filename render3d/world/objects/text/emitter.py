@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from render3d.primitives import Instances, Primitives
-from render3d.scene.schema.text import TextNode
+from render3d.scene.schema.objects.text import TextNode
 from render3d.scene.schema.values import Color
 from render3d.shading.material import Material
 from render3d.snapshot import Camera, Overlay

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from render3d.caching import bounded_cache
 from render3d.errors import AssetError, log
-from render3d.scene.schema.text import TextNode
+from render3d.scene.schema.objects.text import TextNode
 from render3d.scene.templates import NumberFormat
 from render3d.typography.font_files import FontFile, read_font
 from render3d.typography.font_stack import DIGITS, FontStack, default_stack

@@ -15,7 +15,7 @@ from render3d.errors import log
 from render3d.limits import MAX_OVERLAY_EM, MAX_OVERLAYS
 from render3d.numeric.arrays import Floats
 from render3d.scene.schema.kinds import keys_of
-from render3d.scene.schema.text import TextNode
+from render3d.scene.schema.objects.text import TextNode
 from render3d.snapshot import Overlay
 from render3d.typography import glyph_images
 from render3d.typography.font_stack import FontStack

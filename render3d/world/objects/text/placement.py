@@ -7,7 +7,7 @@ import numpy as np
 from render3d.geometry.transforms import axis_scales
 from render3d.numeric.arrays import Floats
 from render3d.primitives import Discs
-from render3d.scene.schema.text import TextNode
+from render3d.scene.schema.objects.text import TextNode
 from render3d.snapshot import Camera
 from render3d.world.billboards import facing, swept_spheres
 from render3d.world.emitter import SceneState, bounding_spheres

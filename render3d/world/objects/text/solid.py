@@ -11,7 +11,7 @@ from render3d.geometry.shapes import box
 from render3d.limits import MAX_SOLID_CHARACTERS
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.primitives import Instances, Primitives
-from render3d.scene.schema.text import TextNode
+from render3d.scene.schema.objects.text import TextNode
 from render3d.scene.schema.values import Color
 from render3d.shading.material import Material
 from render3d.snapshot import Camera

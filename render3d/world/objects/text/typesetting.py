@@ -9,7 +9,7 @@ import numpy as np
 
 from render3d.limits import MAX_SCENE_CHARACTERS
 from render3d.numeric.arrays import Floats, Ints, joined_ranges
-from render3d.scene.schema.text import TextNode
+from render3d.scene.schema.objects.text import TextNode
 from render3d.scene.templates import NumberFormat
 from render3d.typography.counters import counter_layout, put_digits
 from render3d.typography.font_stack import FontStack

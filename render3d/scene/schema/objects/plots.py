@@ -18,7 +18,7 @@ from render3d.scene.schema.fields import (
 )
 from render3d.scene.schema.kinds import Animated, Choice, Either, Faults, ListOf, Text, key, node
 from render3d.scene.schema.material import LINE_WIDTH
-from render3d.scene.schema.objects import ObjectNode
+from render3d.scene.schema.objects.basic import ObjectNode
 from render3d.scene.schema.values import Animation, Expr, Number, Paint, Vector
 
 DEFAULT_SAMPLES = 512

@@ -12,7 +12,7 @@ from render3d.primitives import Primitives
 from render3d.snapshot import Camera, Overlay
 from render3d.world.context import Context
 from render3d.world.emitter import Emitter, Hints, SceneState
-from render3d.world.hierarchy import Hierarchy
+from render3d.world.graph.hierarchy import Hierarchy
 from render3d.world.objects.registry import build_emitter, node_batches
 from render3d.world.shutter import Shutter, values_at
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from render3d.scene.schema.fields import FILE, NON_NEGATIVE
 from render3d.scene.schema.kinds import Animated, Faults, key, node
-from render3d.scene.schema.objects import ObjectNode
+from render3d.scene.schema.objects.basic import ObjectNode
 from render3d.scene.schema.values import Number
 
 

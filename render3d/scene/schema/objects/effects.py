@@ -34,7 +34,7 @@ from render3d.scene.schema.kinds import (
     node,
 )
 from render3d.scene.schema.material import MATERIAL, MaterialNode
-from render3d.scene.schema.objects import ObjectNode
+from render3d.scene.schema.objects.basic import ObjectNode
 from render3d.scene.schema.values import Number, Paint, Vector
 
 Span = Number | Vector  # one number, or the [low, high] from which each piece draws its own

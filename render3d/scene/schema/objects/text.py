@@ -6,7 +6,7 @@ from typing import Literal
 from render3d.limits import MAX_FONTS, MAX_TEXT_CHARACTERS
 from render3d.scene.schema.fields import NON_NEGATIVE, NUMBER, POSITIVE, vector, whole
 from render3d.scene.schema.kinds import Animated, Choice, Either, Faults, File, ListOf, Num, Text, key, node
-from render3d.scene.schema.objects import ObjectNode
+from render3d.scene.schema.objects.basic import ObjectNode
 from render3d.scene.schema.values import Number, Vector
 from render3d.scene.templates import NumberFormat, Template
 

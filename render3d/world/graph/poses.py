@@ -10,7 +10,7 @@ from render3d.limits import MAX_MAGNITUDE
 from render3d.numeric.arrays import Floats
 from render3d.scene.hints import quoted, suggestion
 from render3d.scene.schema.matrices import affine
-from render3d.world.hierarchy import Hierarchy
+from render3d.world.graph.hierarchy import Hierarchy
 
 
 def checked_poses(poses: Mapping[str, Any], hierarchies: Sequence[Hierarchy]) -> dict[str, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from render3d.numeric.arrays import Ints
 from render3d.scene.copies import Copies
-from render3d.scene.schema.objects import GroupNode, ObjectNode
+from render3d.scene.schema.objects.basic import GroupNode, ObjectNode
 from render3d.world.materials.style import Style
 
 

@@ -1,0 +1,1 @@
+"""The scene graph: the tree of objects and their copies, placed for any time."""
