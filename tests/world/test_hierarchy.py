@@ -86,7 +86,7 @@ def test_absurd_scales_leave_every_number_finite(scale):
     for _ in range(12 if isinstance(scale, dict) else 2):
         node = group(node, scale=scale)
     scene = scene_of(group(node, scale=0.5), duration=1, fps=4, ground=True)
-    for snapshot in map(scene.snapshot, range(4)):
+    for snapshot in map(scene.snapshot, np.linspace(0, 1, 5)):
         assert np.isfinite([*snapshot.camera.position, *snapshot.camera.axes.flat]).all()
         assert all(np.isfinite(batch.matrix).all() for batch in snapshot.primitives)
 
