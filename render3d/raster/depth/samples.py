@@ -61,5 +61,12 @@ def combined(first: Lanes, second: Lanes, third: Lanes, fourth: Lanes, combine: 
     return shuffle(values, values, (0, 4, 1, 5, 2, 6, 3, 7))
 
 
+def across_lanes(values: Lanes, combine: Combine) -> Lanes:
+    """All eight combined, in every lane."""
+    values = combine(values, shuffle(values, values, (4, 5, 6, 7, 0, 1, 2, 3)))
+    values = combine(values, shuffle(values, values, (2, 3, 0, 1, 6, 7, 4, 5)))
+    return combine(values, shuffle(values, values, (1, 0, 3, 2, 5, 4, 7, 6)))
+
+
 def _in_pairs(a: Lanes, b: Lanes, combine: Combine) -> Lanes:
     return combine(shuffle(a, b, (0, 2, 8, 10, 4, 6, 12, 14)), shuffle(a, b, (1, 3, 9, 11, 5, 7, 13, 15)))

@@ -42,7 +42,9 @@ class SplatJob(Record):
     points: Lanes = pointer(np.float32)  # rows of x, y, z and solidity
     maps: Sequence[HeightMap] = pointer(HeightMap)
     heights: Lanes = pointer(np.uint8)
-    pending: Lanes = inline(np.int32, CHUNK)
+    # Two chunks of projected points: one is filled while the other is splatted, so no unit of the CPU idles.
+    texels: Lanes = inline(np.int32, 2 * CHUNK)
+    tops: Lanes = inline(np.uint8, 2 * CHUNK)
 
 
 def build_height_maps(
@@ -65,7 +67,7 @@ def build_height_maps(
     heights = np.zeros(int((maps["width"] * maps["height"]).sum()), np.uint8)
     jobs = [
         SplatJob.row({"points": points, "maps": some, "heights": heights})
-        for some in np.array_split(maps, threads)
+        for some in np.array_split(maps, min(threads, len(maps)))
     ]
     in_parallel(lambda job: run(splat_voxels, job), jobs)
     return HeightMaps(maps, heights, origin, voxel, _height_scale(occluders.radius / voxel), points)
@@ -143,21 +145,30 @@ def clamped(values: Lanes, low: float, high: float) -> Lanes:
 
 
 def splat_voxels(job: SplatJob) -> None:
-    points, heights, count = job.points, job.heights, len(job.points) // 4
+    points, heights, count, filling = job.points, job.heights, len(job.points) // 4, 0
+    for at in range(CHUNK, 2 * CHUNK, LANES):
+        store(job.texels, at, ints(job.maps[0].start))  # another thread's map must not even be rewritten
     for index in range(len(job.maps)):
         height_map = job.maps[index]
         start, width, height = height_map.start, height_map.width, height_map.height
         for first in range(0, count, CHUNK):
-            for lane in range(0, CHUNK, LANES):
-                at = first + lane
+            for step in range(CHUNK // LANES):
+                at = first + step * LANES
                 x, y, z = in_map(
                     height_map, (load(points, at), load(points, count + at), load(points, 2 * count + at))
                 )
                 texel = ints(clamped(y, 1, height - 2)) * width + ints(clamped(x, 1, width - 2))
                 top = np.where(load(points, 3 * count + at) > height_map.threshold, clamped(z, 1, 255), 0)
-                store(job.pending, lane, texel << 8 | ints(top))
-            # Out of order: neighbours often share a texel, and each would wait for the other's store.
-            for at in range(CHUNK // LANES):
-                for part in range(0, CHUNK, CHUNK // LANES):
-                    word = job.pending[part + at]
-                    heights[start + (word >> 8)] = max(heights[start + (word >> 8)], word & 255)
+                store(job.texels, filling + step * LANES, texel + start)
+                store(job.tops, filling + step * LANES, ints(top))
+                _splat_some(job, heights, CHUNK - filling + step)
+            filling = CHUNK - filling
+    for step in range(CHUNK // LANES):
+        _splat_some(job, heights, CHUNK - filling + step)
+
+
+def _splat_some(job: SplatJob, heights: Lanes, first: int) -> None:
+    """Eight points far apart: neighbours often share a texel, and each would wait for the other's store."""
+    for part in range(0, CHUNK, CHUNK // LANES):
+        texel = job.texels[first + part]
+        heights[texel] = max(heights[texel], job.tops[first + part])

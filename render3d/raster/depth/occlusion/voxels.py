@@ -1,16 +1,31 @@
 """Sums the area of triangles into the voxels that they cross."""
 
-import math
-
 import numpy as np
 
-from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, gather, ints, load, store
+from render3d.jit.lanes import (
+    LANE_NUMBERS,
+    LANES,
+    Lanes,
+    bit_count,
+    floats,
+    gather,
+    ints,
+    load,
+    mask_bits,
+    permuted,
+    set_lanes,
+    store,
+    store_columns,
+)
 from render3d.jit.records import Record, inline, pointer
-from render3d.shading.vectors import Vector, cross, dot, subtracted
+from render3d.raster.depth.samples import across_lanes
+from render3d.shading.vectors import Vector, added, chosen, cross, dot, scaled, subtracted
 
 BRICK = 64  # voxels
 _STEP = 0.6  # voxels between the points that stand for a large triangle
 _LONGEST = 2048.0  # no finite edge inside the grid is longer
+_QUEUE_LENGTH = 256
+_STRIDE = _QUEUE_LENGTH + LANES
 
 
 class VoxelJob(Record):
@@ -28,6 +43,11 @@ class VoxelJob(Record):
     # Lanes for each voxel, from the second on: its area times x, y, z, 1 and opacity.
     sums: Lanes = pointer(np.float32)
     count: int
+    # Points that wait to be summed: rows of x, y, z and area.
+    queue: Lanes = inline(np.float32, 4 * _STRIDE)
+    queued: int
+    square: Lanes = inline(np.float32, LANES * LANES)  # eight points' terms of the sums, a row a term
+    terms: Lanes = inline(np.float32, LANES * LANES)  # the same, a row a point
 
 
 def voxelize(job: VoxelJob) -> None:
@@ -38,7 +58,9 @@ def voxelize(job: VoxelJob) -> None:
             a = _placed(job, instance, gather(job.faces, corner) + first_vertex)
             b = _placed(job, instance, gather(job.faces, corner + 1) + first_vertex)
             c = _placed(job, instance, gather(job.faces, corner + 2) + first_vertex)
-            _add_faces(job, a, b, c, min(LANES, end - first), job.opacities[instance])
+            _add_faces(job, a, b, c, end - first, job.opacities[instance])
+        if instance + 1 == len(job.opacities) or job.opacities[instance + 1] != job.opacities[instance]:
+            _sum_queue(job, job.opacities[instance])
 
 
 def _placed(job: VoxelJob, instance: int, vertex: Lanes) -> Vector:
@@ -56,45 +78,61 @@ def _placed(job: VoxelJob, instance: int, vertex: Lanes) -> Vector:
 
 
 def _add_faces(job: VoxelJob, a: Vector, b: Vector, c: Vector, count: int, opacity: float) -> None:
+    """Points in rows along each face's longest edge, so that a sliver costs no more than its length."""
     ab, bc, ca = subtracted(b, a), subtracted(c, b), subtracted(a, c)
     normal = cross(ab, bc)
     area = 0.5 * np.sqrt(dot(normal, normal))
     squares = dot(ab, ab), dot(bc, bc), dot(ca, ca)
-    longest = np.sqrt(np.maximum(np.maximum(squares[0], squares[1]), squares[2]))
-    x, y, z = (a[0] + b[0] + c[0]) * (1 / 3), (a[1] + b[1] + c[1]) * (1 / 3), (a[2] + b[2] + c[2]) * (1 / 3)
-    cells = _cells(job, x, y, z)
-    for lane in range(count):
-        if longest[lane] < 1.5 * _STEP:
-            _add(job, cells[lane], floats((x[lane], y[lane], z[lane], 1, opacity, 0, 0, 0)) * area[lane])
-        elif longest[lane] < _LONGEST:
-            start, end, apex = _corner(a, lane), _corner(b, lane), _corner(c, lane)
-            if squares[1][lane] >= max(squares[0][lane], squares[2][lane]):
-                start, end, apex = end, apex, start
-            elif squares[2][lane] > squares[0][lane]:
-                start, end, apex = apex, start, end
-            _add_large_face(job, start, end, apex, longest[lane], area[lane], opacity)
-
-
-def _corner(point: Vector, lane: int) -> Lanes:
-    return floats((point[0][lane], point[1][lane], point[2][lane], 0, 0, 0, 0, 0))
-
-
-def _add_large_face(
-    job: VoxelJob, start: Lanes, end: Lanes, apex: Lanes, base: float, area: float, opacity: float
-) -> None:
-    """In rows along its longest edge, so that a sliver costs no more than its length."""
-    rows = math.ceil(min(2 * area / (base * _STEP), _LONGEST)) or 1
-    for row in range(rows):
+    square = np.maximum(np.maximum(squares[0], squares[1]), squares[2])
+    longest, present = np.sqrt(square), (ints(LANE_NUMBERS) < count) & (area < _LONGEST * _LONGEST)
+    small = mask_bits(present & (longest < 1.5 * _STEP))
+    _queue(job, small, scaled(added(added(a, b), c), 1 / 3), area, opacity)
+    large = present & (longest >= 1.5 * _STEP) & (longest < _LONGEST)
+    if not mask_bits(large):
+        return
+    second, third = squares[1] == square, squares[2] == square
+    start, edge = chosen(second, b, chosen(third, c, a)), chosen(second, bc, chosen(third, ca, ab))
+    to_apex = subtracted(chosen(second, a, chosen(third, b, c)), start)
+    rows = np.where(large, _steps(2 * area / longest), 0)
+    for row in range(_most(rows)):
         rise = (row + 0.5) / rows
-        points = math.ceil(base * (1 - rise) / _STEP)
-        left, step = start + (apex - start) * rise, (end - start) * ((1 - rise) / points)
-        share = 2 * area * (1 - rise) / (rows * points)
-        for first in range(0, points, LANES):
-            along = floats(LANE_NUMBERS) + (first + 0.5)
-            x, y, z = along * step[0] + left[0], along * step[1] + left[1], along * step[2] + left[2]
-            cells = _cells(job, x, y, z)
-            for lane in range(min(LANES, points - first)):
-                _add(job, cells[lane], floats((x[lane], y[lane], z[lane], 1, opacity, 0, 0, 0)) * share)
+        points = np.where(rows > row, _steps(longest * (1 - rise)), 0)
+        left, spacing = added(start, scaled(to_apex, rise)), (1 - rise) / points
+        share = 2 * area * spacing / rows
+        for point in range(_most(points)):
+            place = added(left, scaled(edge, spacing * (point + 0.5)))
+            _queue(job, mask_bits(points > point), place, share, opacity)
+
+
+def _most(counts: Lanes) -> int:
+    return int(across_lanes(counts, np.maximum)[0])
+
+
+def _steps(length: Lanes) -> Lanes:
+    return np.floor(length * (1 / _STEP)) + 1
+
+
+def _queue(job: VoxelJob, lanes: int, place: Vector, area: Lanes, opacity: float) -> None:
+    picks = set_lanes(lanes)
+    for axis in range(3):
+        store(job.queue, axis * _STRIDE + job.queued, permuted(place[axis], picks))
+    store(job.queue, 3 * _STRIDE + job.queued, permuted(area, picks))
+    job.queued += bit_count(lanes)
+    if job.queued >= _QUEUE_LENGTH:
+        _sum_queue(job, opacity)
+
+
+def _sum_queue(job: VoxelJob, opacity: float) -> None:
+    for at in range(0, job.queued, LANES):
+        x, y, z = load(job.queue, at), load(job.queue, _STRIDE + at), load(job.queue, 2 * _STRIDE + at)
+        area, cells = load(job.queue, 3 * _STRIDE + at), _cells(job, x, y, z)
+        terms = x * area, y * area, z * area, area, area * opacity
+        for row in range(len(terms)):
+            store(job.square, row * LANES, terms[row])
+        store_columns(job.terms, 0, LANES, job.square)
+        for lane in range(min(LANES, job.queued - at)):
+            _add(job, cells[lane], load(job.terms, lane * LANES))
+    job.queued = 0
 
 
 def _cells(job: VoxelJob, x: Lanes, y: Lanes, z: Lanes) -> Lanes:
@@ -109,7 +147,7 @@ def _clamped(values: Lanes, side: int) -> Lanes:
 
 
 def _add(job: VoxelJob, cell: int, values: Lanes) -> None:
-    """`sums` has room for any real surface; past that, new voxels are left out."""
+    """`sums` has room for any real surface; past that, new voxels go to its first row, which is not read."""
     start = job.brick_starts[cell >> 6]
     if not start:
         job.brick_count += 1
@@ -117,10 +155,10 @@ def _add(job: VoxelJob, cell: int, values: Lanes) -> None:
         for first in range(start, start + BRICK, LANES):
             store(job.bricks, first, ints(0))
     voxel = start + (cell & BRICK - 1)
-    at = job.bricks[voxel]
-    if at:
-        store(job.sums, at, load(job.sums, at) + values)
-    elif (job.count + 1) * LANES < len(job.sums):
-        job.count += 1
-        job.bricks[voxel] = job.count * LANES
-        store(job.sums, job.count * LANES, values)
+    # Whether a voxel is new is as good as random, so nothing branches on it.
+    free = (job.count + 1) * LANES
+    store(job.sums, free, floats(0))
+    is_new = (job.bricks[voxel] == 0) & (free + LANES < len(job.sums))
+    at = job.bricks[voxel] = job.bricks[voxel] + free * is_new
+    job.count += is_new
+    store(job.sums, at, load(job.sums, at) + values)

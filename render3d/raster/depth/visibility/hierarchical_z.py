@@ -8,7 +8,6 @@ from render3d.jit.lanes import (
     floats,
     load,
     mask_bits,
-    shuffle,
     store,
 )
 from render3d.raster.depth.records.tile import (
@@ -19,6 +18,7 @@ from render3d.raster.depth.records.tile import (
     TILE_HEIGHT,
     Tile,
 )
+from render3d.raster.depth.samples import across_lanes
 
 _BLOCK = 1 << BLOCK_BITS
 
@@ -32,9 +32,7 @@ def measure_blocks(tile: Tile) -> None:
                 for y in range(_BLOCK):
                     for cell in range(0, _BLOCK * 4, LANES):
                         farthest = np.minimum(farthest, load(tile.depth, at + y * ROW_SAMPLES + cell))
-                farthest = np.minimum(farthest, shuffle(farthest, farthest, (4, 5, 6, 7, 0, 1, 2, 3)))
-                farthest = np.minimum(farthest, shuffle(farthest, farthest, (2, 3, 0, 1, 6, 7, 4, 5)))
-                farthest = np.minimum(farthest, shuffle(farthest, farthest, (1, 0, 3, 2, 5, 4, 7, 6)))
+                farthest = across_lanes(farthest, np.minimum)
                 store(tile.block_depth, row * BLOCKS_A_ROW + first + block, farthest)
     tile.blocks_measured, tile.cells_walked = True, 0
 
