@@ -45,8 +45,10 @@ def pack_texels(color: Floats) -> Ints:
 def irradiance(environment: EnvironmentMap, normal: Vector) -> Vector:
     """What a white matte surface shows. `normal` is in the panorama's axes."""
     u, v = _coordinates(normal)
-    start, side = ints(environment.level_starts[ROUGHEST]), ints(LEVEL_SIDES[ROUGHEST])
-    return _colored(environment, _bilinear(environment.texels, start, side, u, v, floats(1)))
+    texels, side = environment.texels, ints(LEVEL_SIDES[ROUGHEST])
+    index, right, lower = _cell(ints(environment.level_starts[ROUGHEST]), side, u, v)
+    above, below = texel_pair(texels, index, right, 1 - lower), texel_pair(texels, index + side + 1, right, lower)
+    return _colored(environment, added(above, below))
 
 
 def radiance(environment: EnvironmentMap, direction: Vector, roughness: Floats) -> Vector:
@@ -85,19 +87,30 @@ def _coordinates(direction: Vector) -> tuple[Floats, Floats]:
 
 
 def _level(environment: EnvironmentMap, level: Lanes, u: Floats, v: Floats, weight: Floats) -> Vector:
-    start = permuted(load(environment.level_starts, 0), level)
-    return _bilinear(
-        environment.texels, start, permuted(load(environment.level_sides, 0), level), u, v, weight
+    """Edge-directed interpolation: the horizon runs along diagonals, where bilinear would give it teeth."""
+    start, side = (
+        permuted(load(environment.level_starts, 0), level),
+        permuted(load(environment.level_sides, 0), level),
+    )
+    index, right, lower = _cell(start, side, u, v)
+    above, below = gather_pairs(environment.texels, index), gather_pairs(environment.texels, index + side + 1)
+    falling, rising = np.abs(_green(above[0]) - _green(below[1])), np.abs(_green(above[1]) - _green(below[0]))
+    lean = (rising - falling) / (rising + falling + 1e-20)
+    # The last corner's weight decides the others'. At its bounds, the cell is two flat triangles.
+    bound = np.where(lean > 0, np.minimum(right, lower), np.maximum(right + lower - 1, 0))
+    last = (right * lower + (bound - right * lower) * np.abs(lean)) * weight
+    right, lower = right * weight - last, lower * weight - last
+    return added(
+        added(_unpacked(above[0], weight - right - lower - last), _unpacked(above[1], right)),
+        added(_unpacked(below[0], lower), _unpacked(below[1], last)),
     )
 
 
-def _bilinear(texels: Lanes, start: Lanes, side: Lanes, u: Floats, v: Floats, weight: Floats) -> Vector:
+def _cell(start: Lanes, side: Lanes, u: Floats, v: Floats) -> tuple[Lanes, Floats, Floats]:
+    """The index of the first of the four nearest texels, and the place among them."""
     x, y = u * floats(side), v * floats(side)
     column, row = np.minimum(ints(x), side - 1), np.minimum(ints(y), side - 1)
-    index, right, lower = start + row * (side + 1) + column, x - floats(column), (y - floats(row)) * weight
-    return added(
-        texel_pair(texels, index, right, weight - lower), texel_pair(texels, index + side + 1, right, lower)
-    )
+    return start + row * (side + 1) + column, x - floats(column), y - floats(row)
 
 
 def texel_pair(texels: Lanes, index: Lanes, right_share: Floats, weight: Floats) -> Vector:
@@ -107,5 +120,13 @@ def texel_pair(texels: Lanes, index: Lanes, right_share: Floats, weight: Floats)
 
 
 def _unpacked(texel: Lanes, weight: Floats) -> Vector:
-    scale = from_bits((texel >> 27 & 31) + (127 - _EXPONENT_BIAS) << 23) * weight
+    scale = _unit(texel) * weight
     return floats(texel & 511) * scale, floats(texel >> 9 & 511) * scale, floats(texel >> 18 & 511) * scale
+
+
+def _green(texel: Lanes) -> Floats:
+    return floats(texel >> 9 & 511) * _unit(texel)
+
+
+def _unit(texel: Lanes) -> Floats:
+    return from_bits((texel >> 27 & 31) + (127 - _EXPONENT_BIAS) << 23)
