@@ -58,6 +58,18 @@ def test_irradiance_is_the_cosine_weighted_mean():
     assert not prepared.suns and panorama.radiance.max() < 2001
 
 
+@pytest.mark.parametrize("roughness", [0, 0.1])
+@pytest.mark.parametrize("height", [-0.004, 0.003, 0.01])
+def test_a_mirrored_horizon_has_no_teeth(roughness, height):
+    prepared = sky_of(sky(lambda toward: np.where(toward[..., 1] < 0, 1, 0.1)), None)
+    angles = np.radians(np.linspace(40, 50, 400))
+    toward = np.array([np.cos(angles), height + 0 * angles, np.sin(angles)], np.float32)
+    light = octahedral.radiance(
+        prepared.map(0, np.ones(3)), tuple(toward), np.full(400, roughness, np.float32)
+    )
+    assert np.ptp(light[1]) < 0.02
+
+
 def test_weighted_directions_integrate_the_sky():
     prepared = sky_of(sky(lambda toward: 0.1 + 5 * np.maximum(toward[..., 0], 0) ** 4), None)
     directions, shares = sample_directions(prepared, 192, False)

@@ -47,7 +47,10 @@ def irradiance(environment: EnvironmentMap, normal: Vector) -> Vector:
     u, v = _coordinates(normal)
     texels, side = environment.texels, ints(LEVEL_SIDES[ROUGHEST])
     index, right, lower = _cell(ints(environment.level_starts[ROUGHEST]), side, u, v)
-    above, below = texel_pair(texels, index, right, 1 - lower), texel_pair(texels, index + side + 1, right, lower)
+    above, below = (
+        texel_pair(texels, index, right, 1 - lower),
+        texel_pair(texels, index + side + 1, right, lower),
+    )
     return _colored(environment, added(above, below))
 
 

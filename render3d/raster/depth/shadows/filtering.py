@@ -17,6 +17,7 @@ from render3d.jit.lanes import (
     floats,
     from_bits,
     gather,
+    gather_pairs,
     ints,
     load,
     lowest_bit,
@@ -90,11 +91,16 @@ def certain(shadow: ShadowMap, receivers: Receivers, radius: Lanes) -> Pair:
 
 
 def penumbra_depth(shadow: ShadowMap, receivers: Receivers) -> Lanes:
-    """At most how far inside any blocker's penumbra each fragment lies."""
+    """About how far inside any blocker's penumbra each fragment lies, and rather more than less."""
     (x, y), nearness, _, _, _ = receivers
     width, height, scale = shadow.widths[BOUNDS_LEVEL], shadow.heights[BOUNDS_LEVEL], 1 / (1 << BOUNDS_LEVEL)
-    at = _index(y * scale + MARGIN, ints(height - 1)) * width + _index(x * scale + MARGIN, ints(width - 1))
-    top = gather(shadow.texels, at + (shadow.starts[BOUNDS_LEVEL] + PENUMBRA_TOP * width * height))
+    x, y = x * scale + (MARGIN - 0.5), y * scale + (MARGIN - 0.5)
+    column, row = _index(x, ints(width - 2)), _index(y, ints(height - 2))
+    at = row * width + column + (shadow.starts[BOUNDS_LEVEL] + PENUMBRA_TOP * width * height)
+    (a, b), (c, d) = gather_pairs(shadow.texels, at), gather_pairs(shadow.texels, at + width)
+    right, lower = saturate(x - floats(column)), saturate(y - floats(row))
+    above, below = a + (b - a) * right, c + (d - c) * right
+    top = above + (below - above) * lower
     depth: Lanes = (top - nearness) * shadow.widest_spread
     return depth
 

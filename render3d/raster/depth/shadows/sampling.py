@@ -21,6 +21,8 @@ _LIFT = 0.45  # of the least blur, along the normal, so that a surface never sha
 _GRAZING = 0.06  # the cosine below which a filter moves off its surface rather than follow its slope
 _PAST_TERMINATOR = 0.25  # a cosine
 _NARROWEST = 0.6  # of the blur
+# How fast a filter grows inward from a penumbra's rim. A jump there would tear any other shadow that crosses.
+_WIDENING = 3.0
 _ROUNDING = 2.0**-20  # of a nearness
 _UNANSWERED = 16 * LANES  # where in Tile.extra each fragment's share that no map has spoken for yet lies
 
@@ -132,17 +134,17 @@ def _soft_shadow(
     lanes, radii = mask_bits(wanted), (blur, blur)
     if shadow.spread > 0:
         # A penumbra that is much narrower than the blur would not show, and is not searched for.
-        shows = saturate(penumbra_depth(shadow, receivers) / (_NARROWEST * blur) - 1)
-        searching = lanes & mask_bits(shows > 0)
+        limit = np.maximum(penumbra_depth(shadow, receivers) - _NARROWEST * blur, 0) * _WIDENING
+        searching = lanes & mask_bits(limit > 0)
         if searching:
             lit, dark = certain(shadow, receivers, widest)
-            shows, searching = np.where(lit | dark, 0, shows), searching & ~mask_bits(lit | dark)
+            limit, searching = np.where(lit | dark, 0, limit), searching & ~mask_bits(lit | dark)
         if searching:
             most = np.maximum(stretch[0], stretch[1])
             penumbra = penumbra_radius(
                 tile, shadow, receivers, most * shadow.spread, widest, searching, in_row
             )
-            penumbra *= shows / most
+            penumbra = np.minimum(penumbra, limit) / most
             radii = _radius(shadow, blur, penumbra * stretch[0]), _radius(shadow, blur, penumbra * stretch[1])
     lit, dark = certain(shadow, receivers, np.maximum(radii[0], radii[1]))
     lanes &= ~mask_bits(lit | dark)

@@ -62,6 +62,12 @@ def test_a_lamps_penumbra_is_its_ball_behind_an_edge(kind, height):
     assert_near(left[SIDE // 2], share_of_disc(X[0] / (0.5 * height / (6 - height))), 0.05)
 
 
+def test_a_near_shadow_is_not_torn_where_it_enters_a_far_penumbra():
+    """Along the strip, the true light changes only as the far penumbra does: by a hundredth a pixel."""
+    left = light_left([GROUND, roof(-4.5, 7), roof(0, 0.1, size=(8, 0.5))], sun(size=15))
+    assert np.abs(np.diff(left, axis=1)).max() < 0.15
+
+
 def test_a_far_speck_leaves_no_spot():
     left = light_left([GROUND, roof(0.1, 20, size=(0.05, 0.05))], sun(size=15))
     assert_near(left, 1, 0.01)
