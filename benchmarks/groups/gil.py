@@ -23,7 +23,7 @@ def _share(name: str, bench: Bench) -> Iterator[Result]:
     if not spy:
         raise NotRun("not installed: py-spy")
     scene = GALLERY[name] if name == "showcase" else bench.json_file(name, DRAWING[name][1](bench.folder))
-    seconds, stacks = bench.count(3, 1), bench.folder / "stacks.txt"
+    seconds, stacks = bench.count(12, 1), bench.folder / "stacks.txt"
     with serving([sys.executable, "-m", "benchmarks.probe", "draw", scene]) as drawing:
         drawing.receive()
         sampling = ("--gil", "--idle", "--rate", _SAMPLES_A_SECOND, "--duration", seconds)

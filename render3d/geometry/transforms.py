@@ -1,7 +1,7 @@
 """Vectors of shape (..., 3) and affine transforms of shape (..., 3, 4), in float64 and without BLAS."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from render3d.numeric.arrays import Floats
 from render3d.numeric.portable import sincos
@@ -35,10 +35,18 @@ def perpendicular(direction: Floats) -> Floats:
     return normalized(cross(direction, np.eye(3)[np.argmin(np.abs(direction))]))
 
 
-def placement(position: ArrayLike = 0.0, rotation: ArrayLike = 0.0, scale: ArrayLike = 1.0) -> Floats:
-    """The TRS matrix: scale, then turn about the fixed X, Y and Z axes (degrees), then translate."""
+def placement(
+    position: ArrayLike = 0.0,
+    rotation: ArrayLike = 0.0,
+    scale: ArrayLike = 1.0,
+    turn_in: DTypeLike = np.float64,
+) -> Floats:
+    """The TRS matrix: scale, then turn about the fixed X, Y and Z axes (degrees), then translate.
+
+    Small things may `turn_in` float32, in half the time.
+    """
     move, turn, size, _ = np.broadcast_arrays(position, rotation, scale, np.zeros(3))
-    (sx, sy, sz), (cx, cy, cz) = sincos(np.ascontiguousarray(_axes_rolled(turn, 1)))
+    (sx, sy, sz), (cx, cy, cz) = sincos(np.ascontiguousarray(_axes_rolled(turn, 1)), turn_in)
     rows = (
         (cz * cy, cz * sy * sx - sz * cx, cz * sy * cx + sz * sx),
         (sz * cy, sz * sy * sx + cz * cx, sz * sy * cx - cz * sx),
@@ -48,7 +56,7 @@ def placement(position: ArrayLike = 0.0, rotation: ArrayLike = 0.0, scale: Array
     entries = np.empty((3, 4, *move.shape[:-1]))
     for i, row in enumerate(rows):
         for j, entry in enumerate(row):
-            entries[i, j] = entry * size[..., j]
+            np.multiply(entry, size[..., j], out=entries[i, j, ...])
         entries[i, 3] = move[..., i]
     return _axes_rolled(entries, -2)
 

@@ -8,7 +8,7 @@ import hashlib
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from render3d.numeric.arrays import Floats
 
@@ -16,25 +16,25 @@ _SINE_SERIES = [(-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(8)
 _AT_ONCE = 1 << 17  # with more, each of thirty passes would miss the CPU's cache
 
 
-def sincos(degrees: ArrayLike) -> tuple[Floats, Floats]:
-    """Sine and cosine to about 1e-16, exact at multiples of 90 degrees."""
+def sincos(degrees: ArrayLike, dtype: DTypeLike = np.float64) -> tuple[Floats, Floats]:
+    """Sine and cosine to about the last bit of `dtype`, exact at multiples of 90 degrees."""
     angle = np.asarray(degrees, dtype=np.float64)
     if angle.size > _AT_ONCE:
         blocks = np.array_split(angle.reshape(-1), -(-4 * angle.size // _AT_ONCE))
-        sines, cosines = zip(*map(sincos, blocks), strict=True)
+        sines, cosines = zip(*(sincos(block, dtype) for block in blocks), strict=True)
         return np.concatenate(sines).reshape(angle.shape), np.concatenate(cosines).reshape(angle.shape)
     quarters = np.rint(angle / 90)
-    radians = (angle - 90 * quarters).clip(-45, 45) * (math.pi / 180)
-    square = radians * radians
-    sine = square * _SINE_SERIES[0]
-    for coefficient in _SINE_SERIES[1:-1]:
+    radians = (angle - 90 * quarters).astype(dtype, copy=False).clip(-45, 45) * (math.pi / 180)
+    square, series = radians * radians, _SINE_SERIES[-radians.itemsize :]  # a term for each byte
+    sine = square * series[0]
+    for coefficient in series[1:-1]:
         sine += coefficient
         sine *= square
     sine *= radians
     sine += radians
     cosine = np.sqrt(1 - sine * sine)
     # Turn by the whole quarters, whose own sine and cosine are 0, 1 or -1.
-    quadrant = quarters - 4 * np.floor(quarters * 0.25)
+    quadrant = (quarters - 4 * np.floor(quarters * 0.25)).astype(dtype, copy=False)
     quarter_sine, quarter_cosine = 1 - np.abs(quadrant - 1), np.abs(quadrant - 2) - 1
     return sine * quarter_cosine + cosine * quarter_sine, cosine * quarter_cosine - sine * quarter_sine
 

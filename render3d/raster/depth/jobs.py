@@ -14,7 +14,7 @@ from render3d.pipeline.drawlist import Triangles
 from render3d.raster.depth.composite.discs import bin_discs
 from render3d.raster.depth.composite.strokes import bin_strokes
 from render3d.raster.depth.patterns import Offsets, pack_patterns
-from render3d.raster.depth.records.job import BinEntry, Job, Layer
+from render3d.raster.depth.records.job import Job, Layer
 from render3d.raster.depth.records.tile import BINS_A_TILE, TILE_HEIGHT, TILE_WIDTH, Tile
 from render3d.raster.depth.visibility.binning import bin_faces, sort_bins
 from render3d.workers import in_parallel
@@ -74,16 +74,17 @@ def draw_pass(
 def _draw_rows(
     job: NDArray[Any], binners: list[Kernel], draw: Callable[..., None], rows: range, scratch: Scratch
 ) -> None:
-    bin_entries = scratch.array(
-        "bin_entries", (max(scratch.room("bin_entries", BinEntry.dtype), 2**18),), BinEntry.dtype
-    )
+    capacity = max(scratch.room("bin entries", np.int32) // 3 - LANES, 2**18)
+    bins, items, runs = scratch.array("bin entries", (3, capacity + LANES), np.int32)
     Job.assign(
         job,
         {
             "first_row": rows.start,
             "end_row": rows.stop,
             "next_tile": 0,
-            "bin_entries": bin_entries,
+            "unsorted_bins": bins,
+            "unsorted_items": items,
+            "unsorted_runs": runs,
             "entry_count": 0,
         },
     )
@@ -91,12 +92,12 @@ def _draw_rows(
     for binner in binners:
         run(binner, job, tile)
     count = int(job["entry_count"][0])
-    if count > len(bin_entries):
+    if count > capacity:
         if count > _MOST_BIN_ENTRIES and len(rows) > 1:
             _draw_rows(job, binners, draw, rows[: len(rows) // 2], scratch)
             rows = rows[len(rows) // 2 :]
         else:
-            scratch.array("bin_entries", (count,), BinEntry.dtype)
+            scratch.array("bin entries", (3, count + LANES), np.int32)
         _draw_rows(job, binners, draw, rows, scratch)
         return
 

@@ -38,14 +38,6 @@ class Pattern(Record):
     centroid_y: Lanes = inline(np.float32, 16)
 
 
-class BinEntry(Record):
-    """A face, stroke or disc that may touch a tile."""
-
-    bin: int
-    item: int
-    run: int
-
-
 class Layer(Record):
     """Something translucent over a cell."""
 
@@ -138,8 +130,11 @@ class Job(Record):
     nearness_plane: Lanes = pointer(np.int32)
     overexposure_plane: Lanes = pointer(np.float32)
     stages: Stages = single(Stages)
-    bin_entries: Sequence[BinEntry] = pointer(BinEntry)
-    entry_count: int = single(np.int64)  # goes on counting when `bin_entries` is full
+    # The faces, strokes and discs that may touch each tile, before they are sorted, and room for lanes more.
+    unsorted_bins: Lanes = pointer(np.int32)
+    unsorted_items: Lanes = pointer(np.int32)
+    unsorted_runs: Lanes = pointer(np.int32)
+    entry_count: int = single(np.int64)  # goes on counting when those are full
     # For each entry: its face, stroke or disc; a face's run; an opaque face's surface and slopes of nearness.
     items: Lanes = pointer(np.int32)
     item_runs: Lanes = pointer(np.int32)

@@ -74,7 +74,6 @@ class Waiting(Record):
     run: Lanes = inline(np.int32, BATCH)
     front_kind: Lanes = inline(np.int32, BATCH)  # of bin, for each way that it may turn out to face
     back_kind: Lanes = inline(np.int32, BATCH)
-    bin: Lanes = inline(np.int32, 2 * LANES)
 
 
 class TriangleBatch(Record):

@@ -5,14 +5,18 @@ from typing import Any
 import numpy as np
 
 from render3d.jit.lanes import (
+    ALL,
     LANE_NUMBERS,
     LANES,
     Lanes,
+    bit_count,
     doubles,
     ints,
     load,
     lowest_bit,
     mask_bits,
+    permuted,
+    set_lanes,
     store,
 )
 from render3d.raster.depth.records.job import Job
@@ -52,10 +56,17 @@ def bin_of(job: Job, column: Any, row: Any, kind: Any) -> Any:
 
 
 def add_bin_entry(job: Job, count: int, bin_index: int, item: int, run: int) -> int:
-    if count < len(job.bin_entries):
-        bin_entry = job.bin_entries[count]
-        bin_entry.bin, bin_entry.item, bin_entry.run = bin_index, item, run
+    at = min(count, len(job.unsorted_bins) - LANES)
+    job.unsorted_bins[at], job.unsorted_items[at], job.unsorted_runs[at] = bin_index, item, run
     return count + 1
+
+
+def add_bin_entries(job: Job, count: int, lanes: int, bins: Lanes, items: Lanes, runs: Lanes) -> int:
+    at, picks = min(count, len(job.unsorted_bins) - LANES), set_lanes(lanes)
+    store(job.unsorted_bins, at, permuted(bins, picks))
+    store(job.unsorted_items, at, permuted(items, picks))
+    store(job.unsorted_runs, at, permuted(runs, picks))
+    return count + bit_count(lanes)
 
 
 def bin_faces(job: Job, tile: Tile) -> None:
@@ -90,22 +101,20 @@ def _bin_waiting(job: Job, waiting: Waiting, end: int) -> None:
         kept = mask_bits(present & (left < right) & (top < bottom) & (area != 0) & (kinds != _CULLED))
         left, right = left >> TILE_WIDTH_BITS, (right - 1) >> TILE_WIDTH_BITS
         top, bottom = top >> TILE_HEIGHT_BITS, (bottom - 1) >> TILE_HEIGHT_BITS
-        in_one_tile = mask_bits((left == right) & (top == bottom))
-        store(waiting.bin, 0, bin_of(job, left, top, kinds))
-        while kept:
-            lane = lowest_bit(kept)
-            face, run = waiting.face[at + lane], waiting.run[at + lane]
-            if in_one_tile >> lane & 1:
-                count = add_bin_entry(job, count, waiting.bin[lane], face, run)
-            else:
-                edges = _edges(xs, ys, area, lane)
-                for row in range(top[lane], bottom[lane] + 1):
-                    for column in range(left[lane], right[lane] + 1):
-                        if _touches_tile(edges, column, row):
-                            count = add_bin_entry(
-                                job, count, bin_of(job, column, row, kinds[lane]), face, run
-                            )
-            kept &= kept - 1
+        faces, runs, bins = load(waiting.face, at), load(waiting.run, at), bin_of(job, left, top, kinds)
+        # The faces before each one that spans several tiles go in together, which keeps all in their order.
+        spanning = kept & mask_bits((left != right) | (top != bottom))
+        while spanning:
+            lane = lowest_bit(spanning)
+            count = add_bin_entries(job, count, kept & ((1 << lane) - 1), bins, faces, runs)
+            edges = _edges(xs, ys, area, lane)
+            for row in range(top[lane], bottom[lane] + 1):
+                for column in range(left[lane], right[lane] + 1):
+                    if _touches_tile(edges, column, row):
+                        bin_index = bin_of(job, column, row, kinds[lane])
+                        count = add_bin_entry(job, count, bin_index, faces[lane], runs[lane])
+            kept, spanning = kept & (-2 << lane), spanning & (spanning - 1)
+        count = add_bin_entries(job, count, kept, bins, faces, runs)
     job.entry_count = count
 
 
@@ -127,14 +136,28 @@ def _touches_tile(edges: tuple[Lanes, Lanes, Lanes], column: int, row: int) -> b
 
 def sort_bins(job: Job) -> None:
     """A counting sort, which keeps each bin in the order in which it was filled."""
-    starts, bin_entries, count = job.bin_starts, job.bin_entries, job.entry_count
+    starts, bins, count = job.bin_starts, job.unsorted_bins, job.entry_count
     for index in range(len(starts)):
         starts[index] = 0
-    for index in range(count):
-        starts[bin_entries[index].bin] += 1
+    for first in range(0, count, LANES):
+        if _share_a_bin(bins, first, count):
+            starts[bins[first]] += LANES
+        else:
+            for index in range(first, min(first + LANES, count)):
+                starts[bins[index]] += 1
     for index in range(1, len(starts)):
         starts[index] += starts[index - 1]
-    for index in range(count - 1, -1, -1):
-        bin_entry = bin_entries[index]
-        entry = starts[bin_entry.bin] - 1
-        starts[bin_entry.bin], job.items[entry], job.item_runs[entry] = entry, bin_entry.item, bin_entry.run
+    for first in range(count - 1 & -LANES, -1, -LANES):
+        if _share_a_bin(bins, first, count):
+            entry = starts[bins[first]] = starts[bins[first]] - LANES
+            store(job.items, entry, load(job.unsorted_items, first))
+            store(job.item_runs, entry, load(job.unsorted_runs, first))
+        else:
+            for index in range(min(first + LANES, count) - 1, first - 1, -1):
+                entry = starts[bins[index]] = starts[bins[index]] - 1
+                job.items[entry], job.item_runs[entry] = job.unsorted_items[index], job.unsorted_runs[index]
+
+
+def _share_a_bin(bins: Lanes, first: int, count: int) -> bool:
+    """Eight entries of a fine mesh mostly do. One by one, each would wait for the last one's count."""
+    return first + LANES <= count and mask_bits(load(bins, first) == bins[first]) == ALL

@@ -83,7 +83,7 @@ class Flight(NamedTuple):
     def positions(self, age: Floats | float) -> Floats:
         flown = np.minimum(self.ballistic_time, age)
         fallen = age - flown
-        sway, _ = sincos(self.flutter * fallen * (180 / math.pi))
+        sway, _ = sincos(self.flutter * fallen * (180 / math.pi), np.float32)
         positions: Floats = self.velocity * (flown + sway / self.flutter)
         positions[1] = (self.velocity[1] - 0.5 * self.gravity * flown) * flown - self.fall * fallen
         positions += self.wind * age
@@ -95,12 +95,12 @@ class Flight(NamedTuple):
 
     def placed(self, age: Floats, size: Floats) -> Floats:
         """The pieces' (n, 3, 4) transforms, for an age each or one for all, and a size each."""
+        if len(size) <= _AT_ONCE:
+            return placement(self.positions(age).T, self.rotations(age).T, size[:, None], np.float32)
         entries, age = np.empty((3, 4, len(size))), np.broadcast_to(age, len(size))
         for start in range(0, len(size), _AT_ONCE):
             some = slice(start, start + _AT_ONCE)
-            flight = self.take(some)
-            matrix = placement(flight.positions(age[some]).T, flight.rotations(age[some]).T, size[some, None])
-            entries[..., some] = matrix.transpose(1, 2, 0)
+            entries[..., some] = self.take(some).placed(age[some], size[some]).transpose(1, 2, 0)
         return entries.transpose(2, 0, 1)
 
     def descent(self) -> tuple[float, float, float]:

@@ -176,7 +176,7 @@ def _count(node: ParticlesNode) -> int:
 
 def _cycled(colors: Floats, count: int) -> Floats:
     """A fresh (4, copies, count) array that repeats (colours, copies, 4)."""
-    return np.ascontiguousarray(colors.T).take(np.arange(count) % len(colors), axis=2)
+    return np.tile(colors.T, -(-count // len(colors)))[..., :count]
 
 
 def _lerp(bounds: Floats, share: Floats) -> Floats:

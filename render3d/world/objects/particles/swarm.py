@@ -31,7 +31,7 @@ def scatter(key: RandomKey, count: int, volume: Volume) -> Floats:
 
 def circled(points: Floats, degrees: Floats) -> Floats:
     """Turn each point about the Y axis by its own angle."""
-    sine, cosine = sincos(degrees)
+    sine, cosine = sincos(degrees, np.float32)
     x, y, z = points
     return np.stack([x * cosine + z * sine, y, z * cosine - x * sine])
 
