@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ class Member:
     count: int | None = None  # None: one element and not an array
     stored_elsewhere: bool = False
 
-    @property
+    @cached_property
     def element_dtype(self) -> np.dtype[Any]:
         dtype: np.dtype[Any] = (
             self.element.dtype if issubclass(self.element, Record) else np.dtype(self.element)

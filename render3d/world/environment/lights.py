@@ -34,6 +34,8 @@ class LightRig:
         self._casters = _shadow_casters(nodes, context)
 
     def at(self, values: Floats, camera: Camera) -> list[Light]:
+        if not self._nodes:
+            return []
         colors = to_linear(np.clip(values[self._color], 0, 1)) * np.maximum(values[self._intensity], 0)
         lights = (
             _light(

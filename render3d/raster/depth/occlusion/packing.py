@@ -6,13 +6,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from render3d.caching import bounded_cache
 from render3d.geometry.transforms import cross, dot, perpendicular, transform_directions
 from render3d.jit.lanes import LANES
 from render3d.jit.loader import run
 from render3d.numeric.arrays import Bools, Floats
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import DrawList
-from render3d.pipeline.environment import ViewEnvironment
 from render3d.pipeline.occluders import Occluders
 from render3d.pipeline.view import View, view_axes
 from render3d.raster.depth.occlusion.floor import Smoothing, fill_floor_grid, smooth_floor_grid
@@ -28,7 +28,7 @@ from render3d.raster.depth.records.occlusion import (
 )
 from render3d.raster.depth.records.tile import Probes
 from render3d.shading.ibl.equirect import luminance
-from render3d.shading.ibl.sky import sample_directions
+from render3d.shading.ibl.sky import Sky, sample_directions
 from render3d.shading.lens import Lens
 from render3d.workers import in_parallel
 
@@ -53,13 +53,9 @@ def pack_occlusion(
 ) -> PackedOcclusion:
     environment, view = draw_list.environment, draw_list.view
     assert environment is not None
-    axes = environment.source.axes
-    if any_azimuth := environment.source.follows_camera:
-        side = perpendicular(axes[1])
-        axes = np.array([side, axes[1], cross(side, axes[1])])
     resolution = int(min(max(min(view.size) / _PIXELS_A_TEXEL, _RESOLUTIONS[0]), _RESOLUTIONS[1]))
-    own, shares = sample_directions(environment.sky, 128 if resolution < 80 else MOST_DIRECTIONS, any_azimuth)
-    toward = transform_directions(axes.T, own.T.astype(np.float64))
+    source, count = environment.source, 128 if resolution < 80 else MOST_DIRECTIONS
+    toward, upward, directions = _directions(environment.sky, count, source.follows_camera, *source.axes.flat)
 
     floor = environment.floor
     key = resolution, toward.tobytes(), floor and (floor[0].tobytes(), floor[1])
@@ -73,14 +69,13 @@ def pack_occlusion(
         _built[occluders] = key, built, outlines
     sets = OccluderMaps.zeros(len(built))
     for index, (maps, each) in enumerate(zip(built, occluders.sets, strict=True)):
-        placed = _placed(maps, view, None if each.holds_floor else floor, upward=own[1] > 0)
+        placed = _placed(maps, view, None if each.holds_floor else floor, upward)
         OccluderMaps.assign(sets[index:][:1], placed)
     silhouettes = sets.copy()
     for index, outline in enumerate(outlines):
         fields = {"maps": outline.maps, "heights": outline.coverage, "height_scale": 0}
         OccluderMaps.assign(silhouettes[index:][:1], fields)
 
-    directions = _weighted(environment, toward, shares)
     to_world = view_axes(view.camera).T.reshape(-1)
     record = Occlusion.row(
         {"sets": sets, "silhouettes": silhouettes, "directions": directions, "to_world": to_world}
@@ -110,13 +105,21 @@ def _in_voxels(floor: tuple[Floats, float], maps: HeightMaps) -> Floats:
     return np.clip(plane, -_LARGE, _LARGE)
 
 
-def _weighted(environment: ViewEnvironment, toward: Floats, shares: Floats) -> NDArray[Any]:
+@bounded_cache(entries=4)
+def _directions(sky: Sky, count: int, any_azimuth: bool, *turn: float) -> tuple[Floats, Bools, NDArray[Any]]:
+    """In the world, for a sky whose axes are `turn`; which of them lead up; and their LightDirections."""
+    axes = sky_axes = np.reshape(turn, (3, 3))
+    if any_azimuth:
+        side = perpendicular(axes[1])
+        axes = np.array([side, axes[1], cross(side, axes[1])])
+    own, shares = sample_directions(sky, count, any_azimuth)
+    toward = transform_directions(axes.T, own.T.astype(np.float64))
     # With a trace of every channel, each has a visibility, also one that the sky lacks.
-    light = environment.sky.light_around(transform_directions(environment.source.axes, toward).T) + 1e-4
-    weights, directions = light * shares, LightDirection.zeros(len(toward))
+    light = sky.light_around(transform_directions(sky_axes, toward).T) + 1e-4
+    weights, directions = light * shares, LightDirection.zeros(count)
     directions["toward"], directions["weight"] = toward, weights.T
     directions["brightness"] = luminance(weights)
-    return directions
+    return toward, own[1] > 0, directions
 
 
 def _strength(maps: HeightMaps, eye: Floats, upward: Bools) -> float:
