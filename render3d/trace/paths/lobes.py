@@ -13,6 +13,7 @@ from render3d.raster.depth.pbr.layers import (
     read_diffuse_transmission,
     read_sheen,
     read_transmission,
+    refine_base_layer,
 )
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.materials import PackedMaterial
@@ -117,12 +118,7 @@ def _read_base(job: Job, work: Work, material: PackedMaterial) -> None:
     for at in range(0, queue.count, LANES):
         read_base_layer(tile, material, at)
         store(tile.shading, VARIANCE + at, floats(0))
-    if material.has_specular:
-        call(job.stages.read_specular, job, tile, queue)
-    if material.normal_map.used or material.has_anisotropy:
-        call(job.stages.read_tangent_space, job, tile, queue)
-    if material.has_iridescence:
-        call(job.stages.apply_iridescence, job, tile, queue)
+    refine_base_layer(job, tile, queue, material)
 
 
 def _set_basis(work: Work, at: int, lobe: int, anisotropic: bool) -> None:

@@ -1,6 +1,6 @@
 """Reads the maps and factors of a physical material's layers, for the rasterizer and the tracer alike."""
 
-from render3d.jit.lanes import LANES, Lanes, floats, load, store
+from render3d.jit.lanes import LANES, Lanes, call, floats, load, store
 from render3d.raster.depth.pbr.maps import ALPHA_ROW, GREEN_ROW, read_map
 from render3d.raster.depth.pbr.tangent_space import bend_normals
 from render3d.raster.depth.records.job import Job
@@ -35,6 +35,16 @@ def read_base_layer(tile: Tile, material: PackedMaterial, at: int) -> None:
     store_vector(rows, METAL + at, load_vector(tile.main, COLOR + at))
     store_vector(rows, DIELECTRIC + at, splat(floats(material.reflectance)))
     store(rows, GRAZING + at, floats(material.grazing))
+
+
+def refine_base_layer(job: Job, tile: Tile, queue: Queue, material: PackedMaterial) -> None:
+    """By the optional stages that change its reflectance and its normal."""
+    if material.has_specular:
+        call(job.stages.read_specular, job, tile, queue)
+    if material.normal_map.used or material.has_anisotropy:
+        call(job.stages.read_tangent_space, job, tile, queue)
+    if material.has_iridescence:
+        call(job.stages.apply_iridescence, job, tile, queue)
 
 
 def read_sheen(job: Job, tile: Tile, queue: Queue) -> None:

@@ -1,7 +1,7 @@
 """Shades a queue of a physical material: reads its surface, lights the base layer, and adds the others."""
 
 from render3d.jit.lanes import LANES, call, gather, load, store
-from render3d.raster.depth.pbr.layers import read_base_layer
+from render3d.raster.depth.pbr.layers import read_base_layer, refine_base_layer
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.materials import PackedMaterial
 from render3d.raster.depth.records.tile import Queue, Tile
@@ -27,12 +27,7 @@ from render3d.shading.vectors import added, multiplied, scaled
 def shade_physical(job: Job, tile: Tile, queue: Queue) -> None:
     material = job.materials[queue.material]
     _read_surface(job, tile, queue, material)
-    if material.has_specular:
-        call(job.stages.read_specular, job, tile, queue)
-    if material.normal_map.used or material.has_anisotropy:
-        call(job.stages.read_tangent_space, job, tile, queue)
-    if material.has_iridescence:
-        call(job.stages.apply_iridescence, job, tile, queue)
+    refine_base_layer(job, tile, queue, material)
     call(job.stages.gather_irradiance, job, tile, queue)
     tile.anisotropic = material.has_anisotropy
     call(job.stages.reflect_light, job, tile, queue)
