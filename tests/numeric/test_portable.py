@@ -32,3 +32,12 @@ def test_random_values_depend_on_their_key_alone_and_are_even():
 def test_many_angles_give_the_same_bits_as_few():
     angles = uniform(("angles",), 1000, 300).T * 1000
     assert np.array_equal(sincos(angles), np.stack([sincos(row) for row in angles], axis=1))
+
+
+def test_single_precision_is_as_good_after_many_turns():
+    degrees = np.linspace(-4e5, 4e5, 200_001)
+    found = sincos(degrees, np.float32)
+    assert found[0].dtype == found[1].dtype == np.float32
+    np.testing.assert_allclose(
+        found, [np.sin(np.radians(degrees)), np.cos(np.radians(degrees))], atol=4e-7, rtol=0
+    )

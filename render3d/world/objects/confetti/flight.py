@@ -83,7 +83,7 @@ class Flight(NamedTuple):
     def positions(self, age: Floats | float) -> Floats:
         flown = np.minimum(self.ballistic_time, age)
         fallen = age - flown
-        sway, _ = sincos(self.flutter * fallen * (180 / math.pi), np.float32)
+        sway, _ = sincos(self.flutter * fallen * (180 / math.pi))
         positions: Floats = self.velocity * (flown + sway / self.flutter)
         positions[1] = (self.velocity[1] - 0.5 * self.gravity * flown) * flown - self.fall * fallen
         positions += self.wind * age
