@@ -14,7 +14,6 @@ from render3d.scene.schema.camera import CameraNode
 from render3d.scene.schema.values import Color
 from render3d.snapshot import Camera
 from render3d.world.camera.framing import BOX_DIRECTIONS
-from render3d.world.camera.lens import DEFAULT_FOV
 from render3d.world.scene import Scene
 
 # The significant digits of keys. A steered view is drawn from its rounded keys, so few will do.
@@ -81,10 +80,12 @@ class OwnCamera:
     def keys(self, steered: View | None) -> dict[str, Any]:
         """A whole `camera` of constants: this one, or else this lens at a steered view."""
         view, camera = steered or self._view, self.camera
+        if (view.ortho is None) == camera.orthographic:  # an edit has changed the kind of lens since
+            view = view._replace(ortho=self._view.ortho)
         digits = _OWN_DIGITS if steered is None else _STEERED_DIGITS
         keys: dict[str, Any] = self._lens(view, digits)
         distance = float(length(view.look_at - view.position))
-        span = view.ortho or distance * (1 if camera.orthographic else self._shot.size[1] / camera.zoom)
+        span = view.ortho or distance * self._shot.size[1] / camera.zoom
         places, up, focus = _places(min(span, distance), digits), _usable_up(view), self._node.focus
         placing: dict[str, Any]
         if steered is None and dot(up, self._pole) < np.abs(up).max():
@@ -107,8 +108,6 @@ class OwnCamera:
         camera, context = self.camera, self._context
         if view.ortho is not None:
             return {"ortho": _significant(view.ortho, digits + 1)}
-        if camera.orthographic:  # an edit has made it so, since this view was steered
-            return {"fov": DEFAULT_FOV}
         if self._node.intrinsics is None:
             angle = 2 * math.degrees(math.atan(context.view_height / 2 / camera.zoom))
             return {"fov": _significant(angle, digits + 1)}

@@ -12,7 +12,6 @@ import numpy as np
 from render3d.errors import Problem, Render3dError, SceneError
 from render3d.limits import MAX_SCENE_FILE_BYTES
 from render3d.preview.cameras import View
-from render3d.preview.settings import control
 from render3d.textfiles import read_text
 from render3d.world.montage import Montage
 from render3d.world.scene import Scene
@@ -53,8 +52,7 @@ def spans_of(scene: Scene) -> list[range]:
     return scene.spans if isinstance(scene, Montage) else [range(scene.frame_count)]
 
 
-def describe_scene(scene: Scene, unchanged: Scene) -> Message:
-    """`unchanged` has the params that the file and the command line give."""
+def describe_scene(scene: Scene) -> Message:
     keys: set[int] = set()
     for shot, span in zip(scene.shots, spans_of(scene), strict=True):
         frames = np.round(shot.graph.context.timeline.key_times() * float(scene.fps))
@@ -68,7 +66,6 @@ def describe_scene(scene: Scene, unchanged: Scene) -> Message:
         "frames": scene.frame_count,
         "shots": [(span.start, span.stop) for span in spans_of(scene)] if isinstance(scene, Montage) else [],
         "keys": sorted(keys),
-        "params": [control(name, value) for name, value in unchanged.params.items()],
     }
 
 

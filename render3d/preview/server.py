@@ -22,6 +22,7 @@ from render3d.preview.clips import CLIP_FORMATS
 from render3d.preview.entrance import ADDRESS, Entrance
 from render3d.preview.messages import Message, describe_error
 from render3d.preview.project import Project, State
+from render3d.preview.settings import controls
 from render3d.preview.tab import Tab
 
 USUAL_PORTS = range(7330, 7350)
@@ -150,6 +151,8 @@ class _Connection(_Local, WebSocketHandler):
     def announce(self, state: State) -> None:
         files: Message = {"type": "files", "source": str(self.project.source), "formats": CLIP_FORMATS}
         files |= {"loaded": state.revision is not None, "draft": state.draft is not None}
+        if newest := state.draft or state.revision:
+            files["params"] = controls(newest.scene.params)
         problems = {"problems": describe_error(state.error), "notices": state.notices}
         self._write(json.dumps(files | problems))
 

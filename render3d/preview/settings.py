@@ -17,7 +17,11 @@ _PATH_SYNTAX = re.compile(r"[.=]|\[[0-9]+\]|\s$|^[0-9]+$|^$")  # `--set` would r
 _LONGEST_VECTOR, _LONGEST_PALETTE = 4, 6
 
 
-def control(name: str, value: Any) -> dict[str, Any]:
+def controls(params: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [_control(name, value) for name, value in params.items()]
+
+
+def _control(name: str, value: Any) -> dict[str, Any]:
     """What the page needs to show a param. Its `text` is what the user edits."""
     kind, more = _kind(value), dict[str, Any]()
     if kind == "list" and len(value) <= _LONGEST_PALETTE and all(map(_is_color, value)):

@@ -29,13 +29,14 @@ class Subject:
         self.scene = scene = revision.loaded(self.variation, is_superseded)
         self.frame = request.frame_of(scene)
         self.time = scene.time_of(self.frame)
-        showing, self.shot = [0], 0  # in a transition, `shot` is the one that shows more
+        self.showing, self.shot = [0], 0  # in a transition, `shot` is the one that shows more
+        self.transition = None
         if isinstance(scene, Montage):
             playing = scene.playing(self.frame)
-            showing = [scene.shots.index(each.shot) for each in playing]
-            transition = playing[-1].transition
-            self.shot = showing[0 if transition and transition[1] < 0.5 else -1]
-        self._cameras = self._cameras_of(showing)
+            self.showing = [scene.shots.index(each.shot) for each in playing]
+            self.transition = transition = playing[-1].transition
+            self.shot = self.showing[0 if transition and transition[1] < 0.5 else -1]
+        self._cameras = self._cameras_of(self.showing)
 
     def stop_if_superseded(self) -> None:
         if self._is_superseded():

@@ -63,7 +63,7 @@ class Tab:
             subject = Subject(revision, request, lambda: request is not self._wanted)
             if subject.scene is not self._describes:
                 self._describes = subject.scene
-                self._send(describe_scene(subject.scene, revision.scene))
+                self._send(describe_scene(subject.scene))
             if picture := self._painter.quick(subject, request):
                 self._show(request, subject, picture)
             if not (request.moving or revision.is_draft):

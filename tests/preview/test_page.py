@@ -256,6 +256,42 @@ def test_edits_keep_the_time_and_the_view_of_each_tab(show_file, show):
     assert Path("scene.yaml").read_text() == edited
 
 
+def test_an_edit_drops_a_changed_param_that_no_longer_fits(show_file):
+    save("scene.yaml", "size: [90, 60]\nparams: {v: 1}\nobjects: [{type: box, scale: [{expr: v}, 1, 1]}]")
+    page = show_file("scene.yaml")
+    page.get_by_label("v", exact=True).fill("2")
+    shown(page)
+    edited = "size: [90, 60]\nparams: {v: red}\nobjects: [{type: box, material: {color: '${v}'}}]"
+    save("scene.yaml", edited)
+    page.get_by_label("v (color)").wait_for()
+    assert (shown(page) == rendered(0, edited)).all()
+
+
+def test_a_moved_camera_takes_an_edited_lens(show_file):
+    scene = "size: [90, 60]\nobjects: [{type: box}]\ncamera: {position: [0, 0, 4], LENS}"
+    save("scene.yaml", scene.replace("LENS", "fov: 40"))
+    page = show_file("scene.yaml")
+    drag(page, 50, 20)
+    position = camera_of(page)["position"]
+    for lens in ("ortho", "fov"):
+        save("scene.yaml", scene.replace("LENS", f"{lens}: 30"))
+        page.wait_for_selector(f"#camera dt:text-is('{lens}')")
+        assert camera_of(page) == {"position": position, "look_at": [0, 0, 0], lens: 30}
+        page.keyboard.press("+")
+        zoomed = camera_of(page)
+        assert (zoomed[lens] < 30, zoomed["position"] == position) == (lens == "ortho",) * 2
+
+
+def test_space_plays_after_a_control_has_been_used(show, served):
+    page = show(served)
+    for control in (page.get_by_label("lift (range)"), page.get_by_role("switch"), page.locator("#speed")):
+        control.focus() if control.get_attribute("id") == "speed" else control.click()
+        for label in ("Pause", "Play"):
+            page.keyboard.press("Space")
+            assert page.get_attribute("#play", "aria-label") == label
+    assert not page.get_by_role("switch").is_checked()
+
+
 def test_a_pasted_camera_takes_over_so_that_its_edits_show(show_file):
     save("scene.yaml", scene := "size: [90, 60]\nobjects: [{type: box}]\n")
     page = show_file("scene.yaml")

@@ -11,6 +11,7 @@ from PIL import Image
 from render3d import load_scene, render_frame
 from render3d.preview.messages import describe_error
 from render3d.preview.pictures import SizeChoice
+from render3d.preview.settings import controls
 from render3d.preview.worker import Worker
 from render3d.render.rasterizing import Rasterizer
 from render3d.workers import core_count
@@ -152,9 +153,8 @@ objects:
 
 def test_each_param_has_a_fitting_control():
     save("scene.yaml", PARAMS)
-    with previewing("scene.yaml", overrides=("params.title=Bo",)) as page:
-        page.draw()
-    assert [(each["kind"], each["text"], each["fixed"]) for each in page.scene["params"]] == [
+    params = load_scene("scene.yaml", overrides=["params.title=Bo"]).params
+    assert [(each["kind"], each["text"], each["fixed"]) for each in controls(params)] == [
         ("text", "Bo", False),
         ("color", "#ff0000", False),
         ("number", "1.10", False),
@@ -229,6 +229,28 @@ def test_pointing_follows_the_shot_and_the_view():
     assert (found["name"], found["point"]) == ("second", pytest.approx([0.5, 0, 0], abs=1e-4))
 
 
+@pytest.mark.parametrize(
+    ("transition", "expected"),
+    [
+        # A quarter of the way through, the eased edge has passed 10 of the 64 pixels.
+        ({"type": "slide"}, {2: ("old", 12, (0, 8, 46, 16)), 50: None, 63: ("new", 9, (62, 8, 2, 16))}),
+        ({"type": "wipe"}, {9: ("new", 9, (8, 8, 2, 16)), 10: ("old", 10, (10, 8, 46, 16)), 60: None}),
+        ({"type": "fade"}, {9: ("old", 9, (8, 8, 48, 16)), 60: None}),
+    ],
+)
+def test_pointing_in_a_transition_gives_what_shows_there(transition, expected):
+    old, new = ({"objects": [{"type": "plane", "size": [48, 16], "name": name}]} for name in ("old", "new"))
+    scene = {"size": [64, 32], "fps": 4, "duration": 2, "camera": {"position": [0, 0, 9], "ortho": 32}}
+    save("scene.json", scene | {"shots": [old, new | {"transition": transition | {"duration": 1}}]})
+    with previewing("scene.json") as page:
+        page.draw(time=1.25)
+        found = {x: page.point(x, 16) for x in expected}
+    assert expected == {
+        x: each and (each["name"], round(each["point"][0] + 31.5), tuple(each["box"]))
+        for x, each in found.items()
+    }
+
+
 def test_edits_of_every_used_file_show_and_bad_ones_keep_the_last_scene():
     save("a.png", (255, 0, 0))
     save("b.png", (0, 0, 9))
@@ -291,7 +313,7 @@ def test_a_problem_has_its_place_and_its_lines():
 def test_a_clip_has_the_params_and_the_view_and_goes_with_its_tab():
     box = {"type": "box", "rotation": [0, {"from": 0, "to": 90}, 0], "material": {"color": "${tint}"}}
     scene = {"size": [32, 24], "raster": "pillow", "fps": 4, "duration": 1, "objects": [box]}
-    save("scene.json", scene | {"params": {"tint": "red"}})
+    save("scene.json", scene | {"params": {"tint": "red"}, "camera": {"ortho": 5}})
     view = {"position": [0, 0, 4], "look_at": [0, 0, 0], "up": [0, 1, 0], "right": [1, 0, 0], "ortho": 2}
     with previewing("scene.json") as page:
         page.tab.receive(

@@ -29,7 +29,10 @@ export function shortened(numbers, digits = 4) {
 /** Whether a key is meant for the page, and not for a field, a dialog or the browser. */
 export function isShortcut(event) {
   const isCommand = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-  return !isCommand && !event.defaultPrevented && !event.target.closest("input, textarea, select, dialog");
+  const isForControl = event.target.matches("[type=range], select")
+    ? /^(Arrow|Page|Home|End)/.test(event.key)
+    : event.target.closest("input, textarea, dialog");
+  return !isCommand && !event.defaultPrevented && !isForControl;
 }
 
 export function toast(text) {

@@ -65,7 +65,7 @@ on("scene", ({ size, fps, frames }) => {
 byId("show-help").onclick = () => byId("help").showModal();
 byId("help").onclick = (event) => event.target === byId("help") && byId("help").close();
 addEventListener("keydown", (event) => event.key === "?" && isShortcut(event) && byId("help").showModal());
-// After a click, Space plays: it does not press that button again.
-addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+// After a click, Space plays: it does not press that button or switch again.
+addEventListener("click", (event) => event.detail && event.target.closest("button, [type=checkbox]")?.blur());
 
 connect();

@@ -116,8 +116,8 @@ function showControls() {
 const formOf = (param) => param && `${param.kind} ${param.items?.length}`;
 
 // An edit of the file keeps the changes that still fit their params.
-on("scene", ({ params }) => {
-  if (JSON.stringify(params) === JSON.stringify(shown)) return;
+on("files", ({ params }) => {
+  if (!params || JSON.stringify(params) === JSON.stringify(shown)) return;
   const outdated = [...wanted.params].filter(([name, changed]) => {
     const [before, now] = [shown, params].map((some) => some.find((param) => param.name === name));
     return formOf(before) !== formOf(now) || now.text === changed;
@@ -125,7 +125,6 @@ on("scene", ({ params }) => {
   for (const [name] of outdated) wanted.params.delete(name);
   shown = params;
   showControls();
-  if (outdated.length) redraw();
 });
 
 on("change picture refused", () => {

@@ -47,7 +47,7 @@ on("pointed", ({ object }) => {
   if (object && place && isResting()) show(object);
   else hide();
   if (isOutdated) return ask();
-  if (wantsCentring && object?.point) steer((view) => centred(view, object.point), false);
+  if (wantsCentring && object?.point && object.shot === known.picture.shot) steer((view) => centred(view, object.point), false);
   wantsCentring = false;
 });
 

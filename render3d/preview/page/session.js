@@ -78,13 +78,14 @@ function receive(message) {
   if (message.type === "files") {
     if (known.files && known.files.source !== message.source) return location.reload(); // another preview's port
     known.files = message;
-    if (!message.problems.length || !isResting()) redraw();
   }
   if (message.type === "refused") {
     known.refusal = message.problems;
     answered(message);
   }
   emit(message.type, message);
+  // Only now, since the changed params that no longer fit the files have been dropped.
+  if (message.type === "files" && (!message.problems.length || !isResting())) redraw();
 }
 
 function answered(message) {
