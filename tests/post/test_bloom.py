@@ -84,3 +84,48 @@ def test_pillow_says_once_what_it_leaves_out(caplog):
     keys["camera"] |= {"aperture": 3, "focus": 20}
     assert all(frame[16, 16, 0] == 255 for frame in render3d.render_frames(keys))
     assert len(caplog.messages) == 1 and "bloom, depth of field" in caplog.messages[0]
+
+
+VEILS = {
+    "face": lambda opacity: rectangle(8, 8, 32, 32, unlit("black", opacity=opacity), 5),
+    "disc": lambda opacity: discs([at(24, 24, 5)], 16, f"#000000{round(255 * opacity):02x}"),
+    "line": lambda opacity: line([at(16, 24, 20), at(32, 24, 20)], 24, f"#000000{round(255 * opacity):02x}"),
+}
+
+
+def around(objects, **keys):
+    """The glow, far from a source in the frame's middle."""
+    return draw(objects, (48, 48), bloom=1, **DARK, **keys)[:18, :, :3]
+
+
+@pytest.mark.parametrize("quality", ["fast", "photo"])
+@pytest.mark.parametrize("veil", VEILS)
+@pytest.mark.parametrize(("look", "shown"), [({"opacity": 0.5}, 0.5), ({"blend": "add"}, 1)])
+def test_a_layer_blooms_by_what_nearer_ones_let_through(look, shown, veil, quality):
+    source = rectangle(20, 20, 8, 8, lamp(21) | look)
+    expected = around([rectangle(20, 20, 8, 8, lamp(1 + 20 * shown * 0.2))])
+    assert expected.max() > 50
+    assert_near(around([source, VEILS[veil](0.8)], quality=quality), expected)
+
+
+def test_a_layer_behind_does_not_dim_the_bloom():
+    source = rectangle(20, 20, 8, 8, lamp(9) | {"opacity": 0.5}, 9)
+    assert_near(around([source, VEILS["face"](0.8)]), around([rectangle(20, 20, 8, 8, lamp(5))]))
+
+
+def test_a_layer_blooms_by_its_own_order_on_each_side_of_one_that_it_crosses():
+    source = rectangle(20, 20, 8, 8, lamp(21) | {"opacity": 0.5})
+    veil = rectangle(8, 8, 32, 32, unlit("black", opacity=0.8), rotation=[0, 45, 0])
+    halves = [rectangle(20, 20, 4, 8, lamp(3)), rectangle(24, 20, 4, 8, lamp(11))]
+    assert_near(around([source, veil]), around(halves))
+
+
+def test_added_light_that_piles_up_blooms_by_what_shows_of_it():
+    pile = [rectangle(20, 20, 8, 8, unlit("white", blend="add"), z / 10) for z in range(10)]
+    assert_near(around([*pile, VEILS["face"](0.7)]), around([rectangle(20, 20, 8, 8, lamp(3))]))
+
+
+@pytest.mark.parametrize("look", [{}, {"opacity": 0.9}])
+def test_no_bloom_leaks_through_a_deep_stack(look):
+    stack = [rectangle(0, 0, 48, 48, unlit("black", opacity=0.5), 5 + z) for z in range(30)]
+    assert not around([rectangle(4, 4, 40, 40, lamp(60) | look), *stack]).any()

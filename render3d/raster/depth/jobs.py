@@ -124,6 +124,8 @@ def _draw_rows(
             "sort_keys": scratch.array("sort keys", (max(layers, count),), np.int64),
             "stack": scratch.array("stack", (layers, 2 * LANES), np.int32),
         }
+        if job["overexposure_plane"].any():
+            room["layer_light"] = scratch.array("layer light", (layers, LANES), np.float32)
         Job.assign(job, room)
         draw(job, tile)
         layers = 2 * int(tile["layer_count"][0])

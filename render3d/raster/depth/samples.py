@@ -37,9 +37,24 @@ def paired(color: Color, lane: int) -> Lanes:
     return shuffle(shuffle(red, green, picks), shuffle(blue, alpha, picks), (0, 1, 8, 9, 4, 5, 12, 13))
 
 
+def store_in_pairs(pairs: Lanes, color: Color) -> None:
+    """Eight fragments, as the colours of four layers."""
+    apart = _pairs_apart(color[0]), _pairs_apart(color[1]), _pairs_apart(color[2]), _pairs_apart(color[3])
+    for pair in range(4):
+        store(pairs, pair * LANES, paired(apart, pair))
+
+
+def _pairs_apart(values: Lanes) -> Lanes:
+    return shuffle(values, values, (0, 2, 4, 6, 1, 3, 5, 7))
+
+
 def layer_color(layer: Layer) -> Color:
-    """The inverse of `paired`: a layer's colour at each sample of its cell."""
-    pairs = load(layer.color, 0)
+    """At each sample of its cell."""
+    return unpaired(load(layer.color, 0))
+
+
+def unpaired(pairs: Lanes) -> Color:
+    """The inverse of `paired`: the values of two pixels, at each of their samples."""
     return (
         shuffle(pairs, pairs, (0, 0, 0, 0, 4, 4, 4, 4)),
         shuffle(pairs, pairs, (1, 1, 1, 1, 5, 5, 5, 5)),

@@ -1,6 +1,8 @@
 """Blends each cell's layers, near to far at each sample, over the opaque colours."""
 
 import operator
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -18,7 +20,7 @@ from render3d.jit.lanes import (
     store,
 )
 from render3d.raster.depth.composite.sorting import sort_keys
-from render3d.raster.depth.records.job import Job, Layer
+from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.tile import (
     CLEAR,
     DEPTH_TIE,
@@ -30,6 +32,7 @@ from render3d.raster.depth.records.tile import (
 from render3d.raster.depth.samples import lanes_of_mask, layer_color, per_pixel
 
 _HIGHEST_RANK = 2**62
+_Total = TypeVar("_Total")
 
 
 def blend_layers(job: Job, tile: Tile) -> None:
@@ -39,7 +42,8 @@ def blend_layers(job: Job, tile: Tile) -> None:
             continue
         for cell in range(4):
             red, green, blue, alpha = unpacked(load(tile.packed, 4 * pixel + cell * LANES))
-            more_red, more_green, more_blue, clear = _blended(job, tile.top_layer[(pixel >> 1) + cell])
+            top, nothing = tile.top_layer[(pixel >> 1) + cell], (floats(0), floats(0), floats(0), floats(1))
+            more_red, more_green, more_blue, clear = near_to_far(job, top, nothing, _with_color_behind)
             store(tile.extra, cell * LANES, np.minimum(red * clear + more_red * 255, 255))
             store(tile.extra, (4 + cell) * LANES, np.minimum(green * clear + more_green * 255, 255))
             store(tile.extra, (8 + cell) * LANES, np.minimum(blue * clear + more_blue * 255, 255))
@@ -54,9 +58,11 @@ def blend_layers(job: Job, tile: Tile) -> None:
         store(tile.front_layer, CLEAR + pixel, floats(0))
 
 
-def _blended(job: Job, top: int) -> Color:
-    """The light that a cell's layers add at each sample, and the share of what is behind that shows."""
-    total, index = _nothing(), top
+def near_to_far(
+    job: Job, top: int, nothing: _Total, with_layer: Callable[[Job, _Total, int, Lanes], _Total]
+) -> _Total:
+    """Sums a cell's layers in each sample's order. `with_layer` adds one, by index, to some samples."""
+    total, index = nothing, top
     depth, rank = ints(NEAREST_DEPTH), _HIGHEST_RANK
     while index >= 0:
         layer = job.layers[index]
@@ -66,33 +72,35 @@ def _blended(job: Job, top: int) -> Color:
         if mask_bits(covered & (lead < -DEPTH_TIE)) == ALL:
             rank = _HIGHEST_RANK  # no layer before this one can tie with one after it
         elif mask_bits(covered & (lead > (DEPTH_TIE if layer.rank < rank else -DEPTH_TIE - 1))):
-            return _sorted_and_blended(job, top)
-        total = _with_layer_behind(total, layer, covered)
+            return _sorted_near_to_far(job, top, nothing, with_layer)
+        total = with_layer(job, total, index, covered)
         depth, rank, index = np.where(covered, own_depth, depth), min(rank, layer.rank), layer.below
     return total
 
 
-def _nothing() -> Color:
-    return floats(0), floats(0), floats(0), floats(1)
+def _with_color_behind(job: Job, total: Color, index: int, covered: Lanes) -> Color:
+    return with_behind(total, layer_color(job.layers[index]), covered)
 
 
-def _with_layer_behind(total: Color, layer: Layer, covered: Lanes) -> Color:
+def with_behind(total: Color, own: Color, covered: Lanes) -> Color:
+    """A total is the light that layers add at each sample, and the share of what is behind that shows."""
     red, green, blue, clear = total
-    own, share = layer_color(layer), np.where(covered, clear, 0)
+    share = np.where(covered, clear, 0)
     # Flushed well before it is denormal, where arithmetic is slow.
     clear = np.where(clear > 1e-9, clear - share * own[3], 0)
     return red + share * own[0], green + share * own[1], blue + share * own[2], clear
 
 
-def _sorted_and_blended(job: Job, top: int) -> Color:
-    total = _nothing()
+def _sorted_near_to_far(
+    job: Job, top: int, total: _Total, with_layer: Callable[[Job, _Total, int, Lanes], _Total]
+) -> _Total:
     for place in range(_stack_layers(job, top) - 1, -1, -1):
         # Where surfaces cross, the samples of a cell have different layers at one place.
         at, left = (2 * place + 1) * LANES, ALL
         while left:
             index = job.stack[at + lowest_bit(left)]
             layer, here = job.layers[index], load(job.stack, at) == index
-            total = _with_layer_behind(total, layer, here & lanes_of_mask(layer.mask))
+            total = with_layer(job, total, index, here & lanes_of_mask(layer.mask))
             left -= mask_bits(here)
     return total
 

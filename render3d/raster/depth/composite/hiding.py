@@ -21,6 +21,7 @@ from render3d.raster.depth.visibility.coverage import bin_range
 from render3d.raster.depth.visibility.hierarchical_z import measure_blocks
 
 _UNSEEN = 0.12 / 255  # so little of a level that even a dithered alpha still rounds to opaque
+_UNSEEN_GLOW = _UNSEEN / 1000  # light beyond white may be 64 times white, and sRGB is steep near black
 _FEWEST_FACES = 24  # in a tile; with fewer, keeping count costs more than it saves
 _CELLS_BETWEEN_MEASURES = 4 * TILE_SAMPLES // LANES
 
@@ -38,12 +39,10 @@ def begin_hiding(job: Job, tile: Tile) -> None:
 
 
 def _adds_light(job: Job, tile: Tile) -> bool:
-    """Added light has no upper bound, so enough of it shows through anything. So does a layer's bloom."""
+    """Added light has no upper bound, so enough of it shows through anything."""
     starts, found = tile.first_bin, False
     for entry in range(job.bin_starts[starts + TRANSLUCENT], job.bin_starts[starts + STROKES]):
-        material = job.materials[job.runs[job.item_runs[entry]].material]
-        may_bloom = len(job.overexposure_plane) > 0 and (material.lit or material.glows) != 0
-        found |= may_bloom or material.additive != 0
+        found |= job.materials[job.runs[job.item_runs[entry]].material].additive != 0
     for entry in range(job.bin_starts[starts + STROKES], job.bin_starts[starts + DISCS]):
         found |= job.strokes[job.items[entry]].additive != 0
     for entry in range(job.bin_starts[starts + DISCS], job.bin_starts[starts + DISCS + 1]):
@@ -53,13 +52,13 @@ def _adds_light(job: Job, tile: Tile) -> bool:
 
 def hide_behind_layers(job: Job, tile: Tile) -> None:
     """Count in the listed layers, which have been shaded."""
-    moved = 0
+    moved, unseen = 0, _UNSEEN_GLOW if len(job.overexposure_plane) else _UNSEEN
     for index in range(tile.queued_layers, tile.layer_count):
         layer, cell = job.layers[index], (tile.fragments.place[index - tile.queued_layers] >> 9) * LANES
         alpha = np.where(lanes_of_mask(layer.mask), layer_color(layer)[3], 0)
         clear, farthest = load(tile.transmittance, cell) * (1 - alpha), load(tile.farthest_layer, cell)
         farthest = np.where(alpha > 0, np.minimum(farthest, load(layer.depth, 0)), farthest)
-        opaque = clear < _UNSEEN
+        opaque = clear < unseen
         if mask_bits(opaque):
             # Clear of ties, which are decided by the opaque face.
             limit = np.where(opaque, farthest - 3 * DEPTH_TIE, 0)

@@ -143,5 +143,7 @@ class Job(Record):
     slopes_y: Lanes = pointer(np.float32)
     bin_starts: Lanes = pointer(np.int32)
     layers: Sequence[Layer] = pointer(Layer)
+    # Like a layer's colour, the light beyond white of each that is of a face. Only with `overexposure_plane`.
+    layer_light: Lanes = pointer(np.float32)
     sort_keys: Lanes = pointer(np.int64)  # one for each layer or entry
     stack: Lanes = pointer(np.int32)  # two lanes for each layer

@@ -153,8 +153,7 @@ class Tile(Record):
     # opaque colour; the alpha that its blended layers lack; and the share of that colour that shows.
     front_layer: Lanes = inline(np.float32, 5 * FRONT_STRIDE)
     totals: Lanes = inline(np.float32, 4 * TILE_PIXELS)  # over the patterns drawn so far
-    # Planes of linear RGB beyond white: those of opaque fragments, then those of translucent ones.
-    overexposure: Lanes = inline(np.float32, 6 * TILE_PIXELS)
+    overexposure: Lanes = inline(np.float32, 3 * TILE_PIXELS)  # planes of opaque faces' light beyond white
     top_layer: Lanes = inline(np.int32, TILE_SAMPLES // LANES + 2 * LANES)
     bottom_layer: Lanes = inline(np.int32, TILE_SAMPLES // LANES)
     # Of a sample's layers since its depth last moved: what they let through, and the farthest.

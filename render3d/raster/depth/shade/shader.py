@@ -8,12 +8,10 @@ from render3d.image.packing import packed_bytes
 from render3d.jit.lanes import (
     LANE_NUMBERS,
     LANES,
-    Lanes,
     call,
     floats,
     ints,
     load,
-    shuffle,
     store,
     store_where,
 )
@@ -21,7 +19,7 @@ from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.materials import IGNORE_ALPHA, MASK_ALPHA, PackedMaterial
 from render3d.raster.depth.records.tile import MAIN, STRIDE, Queue, Tile
 from render3d.raster.depth.resolve import put_span
-from render3d.raster.depth.samples import lanes_of_mask, paired
+from render3d.raster.depth.samples import lanes_of_mask, store_in_pairs
 from render3d.raster.depth.shade.banding import dither_strength
 from render3d.raster.depth.shade.cutouts import cut_out
 from render3d.raster.depth.shade.interpolation import interpolate
@@ -181,13 +179,7 @@ def _deliver_to_layers(job: Job, tile: Tile, queue: Queue, material: PackedMater
         hiding = floats(0) if material.additive else alpha
         if material.has_transmission and job.shades_light:
             hiding *= load(tile.shading, BEHIND_ALPHA + at)
-        color = _pairs_apart(red), _pairs_apart(green), _pairs_apart(blue), _pairs_apart(hiding)
-        for pair in range(4):
-            store(tile.square, pair * LANES, paired(color, pair))
+        store_in_pairs(tile.square, (red, green, blue, hiding))
         for first in range(at, min(at + LANES, queue.count), 2):
             opacity = tile.surfaces.opacity[queue.surface[first]]
             store(job.layers[queue.target[first]].color, 0, load(tile.square, 4 * (first - at)) * opacity)
-
-
-def _pairs_apart(values: Lanes) -> Lanes:
-    return shuffle(values, values, (0, 2, 4, 6, 1, 3, 5, 7))
