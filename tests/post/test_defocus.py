@@ -185,3 +185,18 @@ def test_a_bad_lens_is_located(camera, message):
 def test_any_lens_leaves_a_plain_wall_plain(size, lens):
     wall = {"type": "plane", "size": 500, "position": [0, 0, -1], "material": unlit("#336699")}
     assert_near(Eye((0, 0, 5), size=size).draw([wall], lens), (0x33, 0x66, 0x99, 255), 0)
+
+
+def test_weak_light_blooms_from_its_blur_circle_and_not_from_its_outline():
+    frame = blurred([rectangle(46, 30, 4, 4, lamp(1.45), -16)], bloom=1, **DARK)[..., 0]
+    plain = blurred([rectangle(46, 30, 4, 4, lamp(1.45), -16)], **DARK)[..., 0]
+    assert np.ptp(frame[28:36, 44:52]) <= 2
+    # 16 pixels of 0.45 beyond white, over a circle of 16 pixels in radius. Bloom takes some of it further.
+    glow = decode(255 * (frame - plain)[32, 48] / (255 - plain[32, 48]))
+    assert 0.8 < glow / (16 * 0.45 / (np.pi * 16**2)) < 1.05
+
+
+def test_weak_light_that_moves_leaves_no_sharp_streak():
+    mover = rectangle(0, 0, 4, 4, lamp(1.45)) | {"position": [{"from": 48, "to": 128}, -32, -16]}
+    frame = blurred([mover], duration=1, fps=10, motion_blur=1, **DARK)[..., 0]
+    assert_near(frame[26:38, 46:54], 255 * 16 / (np.pi * 16**2), 2)

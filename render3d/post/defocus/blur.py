@@ -17,7 +17,7 @@ from render3d.numeric.arrays import Floats
 from render3d.post.defocus.foreground import without_foreground
 from render3d.post.defocus.hidden import find_hidden
 from render3d.post.defocus.layers import finish_layers, spread_layer
-from render3d.post.defocus.state import BACKDROP, LARGEST, MARGIN, RING, STEPS, Defocus
+from render3d.post.defocus.state import BACKDROP, LARGEST, MARGIN, RING, STEPS, STRONG, Defocus
 from render3d.post.glow import add_glow, padded, unpadded, with_glow
 from render3d.post.request import Draw, FrameRequest
 from render3d.snapshot import Camera, Snapshot
@@ -47,16 +47,29 @@ def defocus(request: FrameRequest, draw: Draw, far_background: bool) -> Frame:
     job = Defocus.row(fields)
     run(find_hidden, job)
     high = max(high, _largest(fields["hidden_radii"]))
+    _spread_all(job, shape, low, high)
+    color = unpadded(fields["blurred"], shape)[..., None].view(np.uint8)
+    color = with_glow(color, fields["spread_light"], request.straight, snapshot.tone)
+    # Weak light is left out of the picture's blur, but it blooms, and must not do so with sharp outlines.
+    if snapshot.bloom and "overexposure" in request.planes and _has_weak_light(frame.overexposure, radii):
+        Defocus.assign(job, {"spreads_weak_light": True})
+        _spread_all(job, shape, low, high)
+    return replace(frame, color=color, overexposure=unpadded(fields["all_light"], shape))
+
+
+def _has_weak_light(light: Floats, radii: Floats) -> bool:
+    peak = light.max(axis=0)
+    return bool(((peak > 0) & (peak < STRONG) & (np.abs(radii) > 0.5)).any())
+
+
+def _spread_all(job: NDArray[Any], shape: tuple[int, ...], low: float, high: float) -> None:
+    """The layers that have radii from `low` to `high`."""
     for top in range(0, shape[0], _BAND):
         Defocus.assign(job, {"top": top, "bottom": min(top + _BAND, shape[0])})
         for layer in _LAYERS:
             if layer[0] <= high and low < layer[1]:
                 _spread(job, shape[1], *layer)
         run(finish_layers, job)
-
-    color = unpadded(fields["blurred"], shape)[..., None].view(np.uint8)
-    color = with_glow(color, fields["spread_light"], request.straight, snapshot.tone)
-    return replace(frame, color=color, overexposure=unpadded(fields["all_light"], shape))
 
 
 def _largest(radii: Floats) -> float:

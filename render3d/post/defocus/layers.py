@@ -19,8 +19,19 @@ from render3d.jit.lanes import (
     mask_bits,
     store,
 )
-from render3d.post.defocus.state import BACKDROP, COVERAGE, LARGEST, MARGIN, RING, STEPS, Defocus, lanes_of
-from render3d.shading.vectors import largest, saturate
+from render3d.post.defocus.state import (
+    BACKDROP,
+    COVERAGE,
+    LARGEST,
+    MARGIN,
+    RING,
+    STEPS,
+    STRONG,
+    WEAK,
+    Defocus,
+    lanes_of,
+)
+from render3d.shading.vectors import saturate
 
 _SHARP = 0.5  # a circle of this radius fills one pixel
 _TRACE = 1e-7  # of coverage; less is the rounding of the sums
@@ -86,14 +97,14 @@ def _source(job: Defocus, at: int) -> Lanes:
 def _light_of(job: Defocus, at: int, radius: float) -> Lanes:
     plane = len(job.radii)
     red, green, blue = job.light[at], job.light[plane + at], job.light[2 * plane + at]
-    return floats((0, 0, 0, 0, red, green, blue, 0)) * _spreading(
-        floats(radius), floats(max(red, green, blue))
-    )
+    share = _out_of_focus(floats(radius))
+    if not job.spreads_weak_light:  # or a white wall would brighten
+        share *= saturate((floats(max(red, green, blue)) - WEAK) * (1 / (STRONG - WEAK)))
+    return floats((0, 0, 0, 0, red, green, blue, 0)) * share
 
 
-def _spreading(radius: Lanes, peak: Lanes) -> Lanes:
-    """The share of light beyond white that spreads. Weak light stays, or a white wall would brighten."""
-    return saturate(radius - _SHARP) * saturate((peak - 0.5) * (1 / 1.5))
+def _out_of_focus(radius: Lanes) -> Lanes:
+    return saturate(radius - _SHARP)
 
 
 def _add_to_cells(job: Defocus, x: int, lanes: Lanes, radius: float) -> int:
@@ -213,8 +224,7 @@ def finish_layers(job: Defocus) -> None:
         lanes = (ints(LANE_NUMBERS) + (at - first)) * LANES
         color = _level(job, lanes), _level(job, lanes + 1), _level(job, lanes + 2), _level(job, lanes + 3)
         store(job.blurred, at, packed_bytes(straightened(color) if job.straight else color))
-        peak = largest((load(job.light, at), load(job.light, plane + at), load(job.light, 2 * plane + at)))
-        sharp = 1 - _spreading(np.abs(load(job.radii, at)), peak)
+        sharp = 1 - _out_of_focus(np.abs(load(job.radii, at)))
         for channel in range(3):
             spread = gather(job.totals, lanes + 4 + channel)
             store(job.spread_light, channel * plane + at, spread)

@@ -12,6 +12,7 @@ LARGEST = 16  # the radius in cells above which a layer takes a coarser grid
 STEPS = 16  # tabulated radii to a cell
 RING = 2 * LARGEST + 3  # rows of sums under way
 MARGIN = 2 * LARGEST + 4  # cells on each side of a row: mirrored sources, and their own spread
+WEAK, STRONG = 0.5, 2.0  # light beyond white: none of it spreads into the picture, and all of it
 COVERAGE = 7  # a pixel's lanes are premultiplied RGBA in levels, linear RGB beyond white, and this
 
 
@@ -29,7 +30,8 @@ class Defocus(Record):
     shares: Lanes = pointer(np.float32)  # of a pixel on an outline, that which is not the hidden thing
     blurred: Lanes = pointer(np.int32)
     spread_light: Lanes = pointer(np.float32)
-    all_light: Lanes = pointer(np.float32)  # with that which stays sharp
+    all_light: Lanes = pointer(np.float32)  # with that which is in focus
+    spreads_weak_light: bool
     background: Lanes = pointer(np.int32)
     background_step_x: int
     background_step_y: int
