@@ -15,10 +15,11 @@ from render3d.numeric.arrays import Bools, Floats
 from render3d.post.cutting import above_ground
 from render3d.post.request import Draw, FrameRequest
 from render3d.primitives import Instances, is_shadow_catcher
-from render3d.shading.vectors import saturate
+from render3d.shading.vectors import largest, saturate
 from render3d.snapshot import Camera, Ground, Snapshot
 
 _NOTHING = Texture(np.zeros((1, 1, 4), np.uint8))
+_OUTSHINES = 1.05  # times as bright as a pixel that the lamp covers but for one sample in sixteen
 
 
 class Reflection(Record):
@@ -98,7 +99,10 @@ def _is_ground(depth: Floats, camera: Camera, ground: Ground) -> Bools:
 def _laid_over(background: Texture, image: Frame, camera: Camera, ground: Ground) -> Texture:
     """Works only on the rectangle that the mirror image covers."""
     assert image.nearest is not None
-    layer, depth = image.color.view(np.int32)[::-1, :, 0], image.nearest[::-1]
+    depth = (
+        image.nearest if image.overexposure is None else _depth_of_light(image.nearest, image.overexposure)
+    )
+    layer, depth = image.color.view(np.int32)[::-1, :, 0], depth[::-1]
     if not len(rows := np.flatnonzero(layer.any(axis=1))):
         return background
     top, bottom = rows[0], rows[-1] + 1
@@ -131,6 +135,20 @@ def _laid_over(background: Texture, image: Frame, camera: Camera, ground: Ground
     return Texture(words[..., None].view(np.uint8))
 
 
+def _depth_of_light(depth: Floats, light: Floats) -> Floats:
+    """Where a lamp shares a pixel with something nearer, the lamp's own, from the brightest neighbour."""
+    peak, steps = light.max(axis=0), np.indices((3, 3)).reshape(2, -1) - 1
+    rows, columns = np.nonzero(peak)
+    around = (
+        np.clip(rows[:, None] + steps[0], 0, len(peak) - 1),
+        np.clip(columns[:, None] + steps[1], 0, peak.shape[1] - 1),
+    )
+    brightest = np.arange(len(rows)), peak[around].argmax(axis=1)
+    shared, result = peak[around][brightest] > _OUTSHINES * peak[rows, columns], depth.copy()
+    result[rows[shared], columns[shared]] = depth[around][brightest][shared]
+    return result
+
+
 def fade_reflection(job: Reflection) -> None:
     for at in range(0, len(job.mirrored), LANES):
         layer, depth = load(job.mirrored, at), load(job.depth, at)
@@ -146,18 +164,21 @@ def fade_reflection(job: Reflection) -> None:
         words = load(job.background, at)
         near, far = unpacked(layer), unpacked(words)
         if len(job.overexposure):
-            near = (
+            bright = (
                 _with_excess(job, near[0], at),
                 _with_excess(job, near[1], len(job.depth) + at),
                 _with_excess(job, near[2], 2 * len(job.depth) + at),
-                near[3],
             )
-        clear = (1 - near[3] * weight * (1 / 255)) * far[3] * (1 / 255)
+            # As opaque as it is bright, like a glow, so that a transparent picture can hold it.
+            cover = np.where(near[3] > 0, np.maximum(largest(bright), near[3]), 0)
+            near = bright[0], bright[1], bright[2], cover
+        alpha = np.minimum(near[3] * weight, 255)
+        clear = (1 - alpha * (1 / 255)) * far[3] * (1 / 255)
         color = (
             np.minimum(near[0] * weight + far[0] * clear, 255),
             np.minimum(near[1] * weight + far[1] * clear, 255),
             np.minimum(near[2] * weight + far[2] * clear, 255),
-            near[3] * weight + 255 * clear,
+            alpha + 255 * clear,
         )
         store(job.background, at, np.where(shows, packed_bytes(straightened(color)), words))
 

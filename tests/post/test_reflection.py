@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import render3d
+from tests.post.lens_checks import assert_laid_over_matches, lamp
 
 LEVEL = {"position": [0, 0, 5], "direction": [0, 0, -1], "ortho": 4}  # 20 pixels a unit; the ground is row 40
 ABOVE = {"position": [0, 2, 5], "look_at": [0, 0, 0], "fov": 50}
@@ -86,3 +87,15 @@ def test_there_is_none_from_below():
 def test_pillow_says_that_it_leaves_it_out(caplog):
     assert not draw(card(0.5), raster="pillow")[41:, :, :3].any()
     assert "the ground's reflection" in caplog.text
+
+
+def test_a_lamps_mirror_image_on_nothing_matches_a_render_on_a_colour():
+    glowing = card(0.5) | {"material": lamp(10, "deeppink")}
+    assert_laid_over_matches(lambda background: draw(glowing, background=background))
+
+
+def test_a_lamp_too_high_to_be_mirrored_leaves_no_rim_on_what_is_in_front_of_it():
+    low = card(0.5, "black", z=1) | {"position": [0.51, 0.5, 1]}
+    high = card(1.3, z=-1.5, size=(1, 0.4)) | {"position": [0, 1.3, -1.5], "material": lamp(30)}
+    camera = {"position": [0, 3, 6], "look_at": [0, 0, 0], "ortho": 4}
+    assert draw(high, low, camera=camera)[45:, :, :3].max() == 0
