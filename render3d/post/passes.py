@@ -9,7 +9,7 @@ from render3d.post.request import Draw, FrameRequest, PostPass
 from render3d.world.scene import Scene
 
 
-def post_passes(scene: Scene) -> Iterator[PostPass]:
+def post_passes(scene: Scene, paths: int | None) -> Iterator[PostPass]:
     """The passes that a scene needs, in the order in which they work on a frame."""
     if scene.ground and scene.ground.reflects and scene.raster == "depth":
         from render3d.post.reflection import reflect_in_ground
@@ -31,6 +31,7 @@ def post_passes(scene: Scene) -> Iterator[PostPass]:
             # A picture must stay sharp where it shows through fog or a shadow.
             may_smear=scene.raster == "depth" and not scene.shows_picture,
             far_background=scene.shows_environment,
+            paths=paths if scene.raster == "depth" else None,
         )
     if scene.graph.hierarchy.can_fade:
         from render3d.post.fading import fade_groups
@@ -70,8 +71,8 @@ def history_frames(scene: Scene) -> int:
     return trail_frames(scene)
 
 
-def with_post_passes(scene: Scene, draw: Draw) -> Draw:
-    """`draw`, followed by the scene's passes."""
-    for post_pass in post_passes(scene):
+def with_post_passes(scene: Scene, draw: Draw, paths: int | None) -> Draw:
+    """`draw`, followed by the scene's passes. `paths` are those of photo quality."""
+    for post_pass in post_passes(scene, paths):
         draw = partial(post_pass, draw=draw)
     return draw

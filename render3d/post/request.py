@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -29,6 +29,13 @@ class PassOrder:
     result: dict[str, NDArray[Any]] | None = None
 
 
+class Sampling(NamedTuple):
+    """The paths of a drawing in photo quality, and which random numbers they take."""
+
+    paths: int
+    seed: int
+
+
 @frozen()
 class FrameRequest:
     """One frame to draw. A pass hands on a changed copy to get what it needs from the passes before it."""
@@ -39,7 +46,7 @@ class FrameRequest:
     planes: frozenset[Plane] = frozenset()
     premultiplied: bool = False
     passes: PassOrder | None = None
-    moment: tuple[int, int] = (0, 1)  # its number among drawings that are averaged, and how many there are
+    sampling: Sampling | None = None  # in place of the frame's own
     span: tuple[float, float] = (0, 1)  # of the frame's progress: where this drawing starts, and its share
     # For the pass with a history: what it left in the frame before, if that was drawn, and leaves in this.
     previous_state: Future[Any] | None = None

@@ -23,10 +23,9 @@ _DARK = 1e-4  # of white
 
 def draw_photo(request: FrameRequest, effort: Effort, scratch: Scratch, on_dark: Callable[[], None]) -> Frame:
     """`on_dark` is called if a lit scene's light reaches nothing in view."""
-    # Drawings that are averaged share the paths, and each has its own random numbers.
-    (number, count), (start, share), report = request.moment, request.span, effort.progress
-    paths = max(effort.paths // count, min(effort.paths, 2))
-    effort = effort._replace(paths=paths, seed=number, progress=lambda done: report(start + share * done))
+    (start, share), report = request.span, effort.progress
+    paths, seed = request.sampling or (effort.paths, effort.seed)
+    effort = effort._replace(paths=paths, seed=seed, progress=lambda done: report(start + share * done))
     traced = trace_light(request.snapshot, effort, scratch.child("trace"))
     if traced and _is_shut_in(traced, request.snapshot):
         on_dark()

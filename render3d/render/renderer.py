@@ -193,7 +193,7 @@ class Renderer:
                 if (choices.quality or shot.quality) == "photo"
                 else None
             )
-            draw = with_post_passes(shot, partial(rasterize, shot, photo))
+            draw = with_post_passes(shot, partial(rasterize, shot, photo), photo.paths if photo else None)
             finish = partial(with_data, shot=shot, passes=passes, rasterizer=self._rasterizer)
             return Stage(shot, view(shot), draw, history_frames(shot), finish)
 

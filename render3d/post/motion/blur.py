@@ -17,6 +17,7 @@ from render3d.jit.lanes import LANES
 from render3d.numeric.arrays import Floats
 from render3d.pipeline.triangles import varies_in_alpha
 from render3d.post.glow import padded, with_glow
+from render3d.post.motion.tracing import sharing_paths
 from render3d.post.motion.travel import screen_travel
 from render3d.post.request import Draw, FrameRequest
 from render3d.primitives import Discs, Instances, Primitives
@@ -27,11 +28,18 @@ MOST_MOMENTS = 256  # each then adds at most a level, and their sums fit 16 bits
 _FEWEST_SMEARED = 4  # moments; up to these, smearing saves too little
 _FARTHEST_SMEARED = 1024  # pixels of travel that still add moments: 32 of them
 _STILL = 0.5  # pixels of travel
+_STEADY = 1.5  # times the least light beyond white of a pixel; so much is a flicker, and no streak
 _SHORTEST = 1e-9  # of the duration; below it, the moments cannot be told apart
 
 
 def blur_motion(
-    request: FrameRequest, draw: Draw, duration: float, loop: bool, may_smear: bool, far_background: bool
+    request: FrameRequest,
+    draw: Draw,
+    duration: float,
+    loop: bool,
+    may_smear: bool,
+    far_background: bool,
+    paths: int | None,
 ) -> Frame:
     if request.snapshot.motion_blur <= _SHORTEST * duration:
         return draw(request)
@@ -57,12 +65,15 @@ def blur_motion(
     )
     each = replace(request.part(1, 2) if request.straight else request, planes=planes, premultiplied=True)
     moments = (
-        replace(
-            each.part(moment, count), snapshot=snapshot_at((moment + 0.5) / count), moment=(moment, count)
-        )
+        replace(each.part(moment, count), snapshot=snapshot_at((moment + 0.5) / count))
         for moment in range(count)
     )
-    frames = _smeared_frames(moments, draw, far_background) if count < all_moments else map(draw, moments)
+    draw_moment = sharing_paths(each, draw, count, paths) if paths else draw
+    frames = (
+        _smeared_frames(moments, draw_moment, far_background)
+        if count < all_moments
+        else map(draw_moment, moments)
+    )
     return _mean(frames, count, request.snapshot, draw(request.part(0, 2)) if request.straight else None)
 
 
@@ -127,7 +138,7 @@ def _mean(frames: Iterator[Frame], count: int, snapshot: Snapshot, straight: Fra
     if highlights is None or not highlights.found:
         return replace(first, color=color)
     light = highlights.total / np.float32(count)
-    streaks = padded(np.maximum(light - highlights.least, 0))
+    streaks = padded(np.maximum(light - highlights.least * np.float32(_STEADY), 0))
     color = with_glow(color, streaks, straight is not None, snapshot.tone)
     return replace(first, color=color, overexposure=light)
 
