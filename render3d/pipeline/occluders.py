@@ -47,7 +47,6 @@ class OccluderSet:
     center: Floats
     radius: float
     area: float  # a rough estimate
-    holds_floor: bool
     anchor: Floats | None  # (3,): a lone object takes its voxels and texels along, so none crawl
 
 
@@ -79,7 +78,7 @@ def find_occluders(batches: Sequence[Instances], up: Floats, may_have_floor: boo
     )
     classes = _size_classes(bounds, present)
     starts = np.cumsum([0, *(len(batch.order) for batch in batches)])
-    floor, height, floor_row = None, 0.0, -1
+    floor, height = None, 0.0
     if may_have_floor and len(classes) > 1:
         largest = np.flatnonzero(classes[0])
         for row in largest[np.argsort(-bounds.radius[largest], kind="stable")[:_MOST_FLOOR_CANDIDATES]]:
@@ -88,11 +87,11 @@ def find_occluders(batches: Sequence[Instances], up: Floats, may_have_floor: boo
             if found := _as_floor(
                 batches[number], row - starts[number], up, ratio, bounds.center[classes[1]]
             ):
-                (floor, height), floor_row = found, row
+                floor, height = found
                 bounds.opacity[row] *= 1 - floor.share
                 break
     sets = [
-        _gathered(batches, starts, bounds, chosen, floor_row)
+        _gathered(batches, starts, bounds, chosen)
         for members in classes
         if (chosen := members & (bounds.opacity > 0)).any()
     ]
@@ -162,9 +161,7 @@ def _ramp(value: float, low: float, high: float) -> float:
     return min(max((value - low) / (high - low), 0.0), 1.0)
 
 
-def _gathered(
-    batches: Sequence[Instances], starts: Ints, bounds: _Bounds, chosen: Bools, floor_row: int
-) -> OccluderSet:
+def _gathered(batches: Sequence[Instances], starts: Ints, bounds: _Bounds, chosen: Bools) -> OccluderSet:
     parts = []
     for batch, start in zip(batches, starts, strict=False):
         if len(rows := np.flatnonzero(chosen[start : start + len(batch.order)])):
@@ -182,6 +179,5 @@ def _gathered(
         center,
         float((length(centers - center) + radii).max()),
         float(4 * (radii * radii).sum()),
-        floor_row >= 0 and bool(chosen[floor_row]),
         np.concatenate([each.matrix[:, :, 3] for each in parts])[largest] if is_lone else None,
     )

@@ -143,6 +143,7 @@ class ShotReader:
 
         if (
             number == 0
+            and not self._faults  # or an earlier shot may have failed
             and isinstance(values.pop("transition", None), OverlapNode)
             and origins["transition"].path
         ):

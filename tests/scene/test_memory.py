@@ -112,7 +112,9 @@ def painted(kind):
         )
         mesh.visual = trimesh.visual.TextureVisuals(UVS[:4] * 0.8 + 0.1, look)
         scene = trimesh.Scene(mesh)
-        scene.add_geometry(mesh, transform=trimesh.transformations.rotation_matrix(1, [0, 0, 1], [2, 0, 0]))
+        scene.add_geometry(
+            mesh, transform=np.array([[0.6, -0.8, 0, 1], [0.8, 0.6, 0, -2], [0, 0, 1, 0], [0, 0, 0, 1]])
+        )
         return scene
     return mesh
 

@@ -78,7 +78,7 @@ def rasterize(
         if environment.occluders and environment.occluders.sets:
             from render3d.raster.depth.occlusion.packing import pack_occlusion
 
-            occlusion = pack_occlusion(draw_list, environment.occluders, stages, scratch, threads)
+            occlusion = pack_occlusion(draw_list, environment.occluders, fields, scratch, threads)
             fields["occlusion"] = occlusion.record
     if traced:
         scale = {"depth_unit": min(traced.unit / draw_list.view.unit, 1e30)}

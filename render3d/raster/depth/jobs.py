@@ -14,19 +14,12 @@ from render3d.pipeline.drawlist import Triangles
 from render3d.raster.depth.composite.discs import bin_discs
 from render3d.raster.depth.composite.strokes import bin_strokes
 from render3d.raster.depth.patterns import Offsets, pack_patterns
-from render3d.raster.depth.records.job import Job, Layer
+from render3d.raster.depth.records.job import Job, Layer, geometry_fields
 from render3d.raster.depth.records.tile import BINS_A_TILE, TILE_HEIGHT, TILE_WIDTH, Tile
 from render3d.raster.depth.visibility.binning import bin_faces, sort_bins
 from render3d.workers import in_parallel
 
 _MOST_BIN_ENTRIES = 2**23  # with more, rows are drawn in two halves, to bound the memory
-
-
-def geometry_fields(triangles: Triangles) -> dict[str, Any]:
-    """Those of a Job."""
-    x, y, nearness = triangles.points
-    places = {"x": x, "y": y, "nearness": nearness}
-    return places | {"attributes": triangles.attributes, "faces": triangles.faces, "runs": triangles.runs}
 
 
 def draw_pass(

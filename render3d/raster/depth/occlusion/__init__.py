@@ -6,8 +6,8 @@ It is a Monte Carlo estimate with one fixed set of directions, so it has no nois
 2. `height_maps` splats those points into a small shadow map for each of some hundred directions.
 3. `visibility` tests a surface point against all the maps, weighing each direction by its light.
 4. `grid` does that for every fourth pixel each way, and interpolates where the surface is smooth.
-   `floor` does the same for a floor, from the finer maps of `silhouettes`, and smooths it; `floor_lookup`
-   reads that.
+   `floor` does the same over the whole frame for a floor, from the finer maps of `silhouettes`, and `flats`
+   for large flat faces, so that `smoothing` can take the streaks out.
 
 The maps depend on neither the camera nor the light's strength, so a turntable builds them once.
 """

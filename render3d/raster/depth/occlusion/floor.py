@@ -1,13 +1,12 @@
 """Visibility on the floor or the ground, found on a grid over the whole frame before any tile is drawn.
 
-On a plane that wide, the edge of each direction's shadow would show as a faint streak. A grid that no tile's
-side cuts can be smoothed, and a plane needs no rasterizing.
+A grid that no tile's side cuts can be smoothed, and a plane without end needs no rasterizing.
 """
 
 import numpy as np
 
 from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, call, floats, ints, load, mask_bits, store
-from render3d.jit.records import Record, pointer
+from render3d.raster.depth.occlusion.smoothing import blurring
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.occlusion import FloorGrid
 from render3d.raster.depth.records.tile import PROBES, Probes
@@ -15,13 +14,6 @@ from render3d.shading.vectors import saturate
 
 _AT_ONCE = 160  # probes
 _BEND, _FALL = 0.08, 0.14  # the most that the grid can follow: of what a blur changes, and over two cells
-_STREAK = 0.27  # a detail that is taken for a real edge in full light
-
-
-class Smoothing(Record):
-    blurred: Lanes = pointer(np.float32)  # as large as the grid
-    half_blurred: Lanes = pointer(np.float32)
-    widest_step: int
 
 
 def fill_floor_grid(job: Job, probes: Probes) -> None:
@@ -52,31 +44,9 @@ def floor_nearness(grid: FloorGrid, x: Lanes, y: Lanes) -> Lanes:
     return x * grid.nearness[0] + y * grid.nearness[1] + grid.nearness[2]
 
 
-def smooth_floor_grid(grid: FloorGrid, smoothing: Smoothing) -> None:
-    """Wavelet shrinkage: blurs à trous, along rows and columns in turn, and takes out only small details."""
-    planes, blurred, half_blurred, step = grid.visibility, smoothing.blurred, smoothing.half_blurred, 1
-    size = grid.rows * grid.columns
-    for at in range(0, 4 * size, LANES):
-        store(blurred, at, load(planes, at))
-    for at in range(size, 2 * size, LANES):
-        store(planes, 4 * size + at, load(planes, at))
-    while step <= smoothing.widest_step:
-        for row in range(4 * grid.rows):
-            start = row * grid.columns
-            for at in range(start, start + grid.columns, LANES):
-                column, change = ints(LANE_NUMBERS) + (at - start), floats(0)
-                if at >= step and at + step + LANES <= len(blurred):
-                    inside = (column >= step) & (column < grid.columns - step)
-                    change = np.where(inside, _blurring(blurred, at, step), 0)
-                store(half_blurred, at, load(blurred, at) + change)
-                store(planes, at, _shrunk(load(planes, at), change))
-        for row in range(4 * grid.rows):
-            reach = min(step, row % grid.rows, grid.rows - 1 - row % grid.rows)
-            for at in range(row * grid.columns, (row + 1) * grid.columns, LANES):
-                change = _blurring(half_blurred, at, reach * grid.columns)
-                store(blurred, at, load(half_blurred, at) + change)
-                store(planes, at, _shrunk(load(planes, at), change))
-        step *= 2
+def finish_floor_grid(grid: FloorGrid) -> None:
+    """Once it is smoothed. The sixth plane holds the second as it was before."""
+    planes, size = grid.visibility, grid.rows * grid.columns
     for at in range(size, 2 * size, LANES):
         store(planes, 4 * size + at, np.minimum(load(planes, at) - load(planes, 4 * size + at), 0))
     _mark_steep(grid)
@@ -99,20 +69,4 @@ def _steepness(visibility: Lanes, at: int, offset: int) -> Lanes:
     """A sharp bend, or a fall to the dark under an object. An even slope is smoother when interpolated."""
     before, after = load(visibility, at - offset), load(visibility, at + offset)
     fall = (np.abs(before - after) - 3 * np.minimum(before, after)) * (1 / _FALL)
-    return saturate(np.maximum(np.abs(_blurring(visibility, at, offset)) * (1 / _BEND), fall) - 1)
-
-
-def _blurring(values: Lanes, at: int, offset: int) -> Lanes:
-    return (load(values, at - offset) + load(values, at + offset)) * 0.25 - load(values, at) * 0.5
-
-
-def _shrunk(visibility: Lanes, change: Lanes) -> Lanes:
-    """Large details stay, above all in the dark.
-
-    Lightening fades out toward a real edge, and slowly, or a small shadow would pulse as it crosses the grid.
-    Darkening levels off instead, or it would leave a pale rim there.
-    """
-    largest = _STREAK * (0.2 + visibility * visibility)
-    change = np.maximum(change, largest * -0.17)
-    share = np.maximum(1 - np.abs(change) / largest, 0)
-    return saturate(visibility + change * share * share)
+    return saturate(np.maximum(np.abs(blurring(visibility, at, offset)) * (1 / _BEND), fall) - 1)

@@ -35,10 +35,10 @@ from render3d.shading.vectors import Vector, dot
 _STEEPNESS, _KEPT = SPARE, SPARE + STRIDE  # rows of Tile.shading; the share of the light that smoothing left
 
 
-def floor_likeness(job: Job, tile: Tile, x: Lanes, y: Lanes, nearness: Lanes, normal: Vector) -> Lanes:
+def floor_likeness(job: Job, x: Lanes, y: Lanes, nearness: Lanes, normal: Vector) -> Lanes:
     """At least 1 on the floor."""
     grid = job.occlusion.floor
-    gap = np.abs(floor_nearness(grid, x + tile.left, y + tile.top) - nearness)
+    gap = np.abs(floor_nearness(grid, x, y) - nearness)
     facing = dot(normal, (grid.normal[0], grid.normal[1], grid.normal[2]))
     return np.where(gap < (nearness if job.lens[0].perspective else floats(1)) * 1e-3, facing * 1.001, 0)
 
@@ -48,14 +48,14 @@ def read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
     grid, probes, everywhere = job.occlusion.floor, tile.probes, ALL
     probes.count, probes.stride = 0, 1
     for at in range(0, queue.count, LANES):
-        x, y, nearness = load(queue.x, at), load(queue.y, at), load(tile.main, NEARNESS + at)
-        normal = load_vector(tile.main, NORMAL + at)
-        on_floor = mask_bits(floor_likeness(job, tile, x, y, nearness, normal) >= 1)
+        x, y = load(queue.x, at) + tile.left, load(queue.y, at) + tile.top
+        nearness, normal = load(tile.main, NEARNESS + at), load_vector(tile.main, NORMAL + at)
+        on_floor = mask_bits(floor_likeness(job, x, y, nearness, normal) >= 1)
         tile.on_floor[at // LANES] = on_floor
         everywhere &= on_floor
         if not on_floor:
             continue
-        across, down = (x + tile.left) / grid.spacing, (y + tile.top) / grid.spacing
+        across, down = x / grid.spacing, y / grid.spacing
         column, row = ints(across), ints(down)
         point = row * grid.columns + column
         cell = point, across - floats(column), down - floats(row), are_close(point)
@@ -67,7 +67,7 @@ def read_floor(job: Job, tile: Tile, queue: Queue) -> bool:
             # As a ratio, in which the black points under an object count for nothing.
             smoothed = load(tile.shading, VISIBILITY + STRIDE + at) + 1e-6
             store(tile.shading, _KEPT + at, smoothed / (smoothed - _on_floor_grid(grid, 5, cell)))
-            add_probes(tile, steep, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
+            add_probes(probes, steep, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
     run_probes(job, probes, True)
     _blend_own_tests(tile)
     return everywhere == ALL

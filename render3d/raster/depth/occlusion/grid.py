@@ -17,14 +17,17 @@ from render3d.jit.lanes import (
     gather,
     ints,
     load,
+    lowest_bit,
     mask_bits,
     store,
     store_where,
 )
+from render3d.raster.depth.occlusion.flats import read_flats
 from render3d.raster.depth.occlusion.floor_lookup import floor_likeness, read_floor
 from render3d.raster.depth.occlusion.probes import (
     add_probes,
     are_close,
+    depth_tolerance,
     point_pairs,
     queued_lanes,
     run_probes,
@@ -59,7 +62,9 @@ _Sums = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 def fill_visibility_grid(job: Job, tile: Tile, surface: int) -> None:
     """On the opaque faces, or on the plane of one surface if that is not -1."""
     probes, pattern, planes = tile.probes, job.patterns[tile.pattern], tile.surfaces.planes
-    probes.count, probes.stride = 0, 1
+    probes.count, probes.stride, flats = 0, 1, job.occlusion.flats
+    for at in range(0, GRID_POINTS, LANES):
+        store(tile.grid, _NEARNESS + at, ints(0))
     for at in range(0, GRID_POINTS, LANES):
         column, row = _in_bands(ints(LANE_NUMBERS) + at)
         # The last column and row lie on the tile's last pixels, beside the next tile's first.
@@ -71,7 +76,6 @@ def fill_visibility_grid(job: Job, tile: Tile, surface: int) -> None:
             face_id = gather(tile.face_id, (y * TILE_WIDTH + x) * 4)
             wanted &= face_id >= 0
             surfaces = np.where(wanted, gather(job.entry_surfaces, np.maximum(face_id, 0)), 0)
-        store(tile.grid, _NEARNESS + at, ints(0))
         if not mask_bits(wanted):
             continue
         across, down = (
@@ -87,8 +91,18 @@ def fill_visibility_grid(job: Job, tile: Tile, surface: int) -> None:
                 _plane_at(planes, corner + 3, across, down),
             )
         )
-        wanted &= (nearness > 0) & (floor_likeness(job, tile, across, down, nearness, normal) < 1)
-        add_probes(tile, mask_bits(wanted), row * GRID_COLUMNS + column, (across, down, nearness), normal)
+        place, point = (across + tile.left, down + tile.top, nearness), row * GRID_COLUMNS + column
+        lanes = mask_bits(
+            wanted & (nearness > 0) & (floor_likeness(job, place[0], place[1], nearness, normal) < 1)
+        )
+        if lanes and len(flats.planes):
+            shared = (y + (tile.top + _STEP - 1) >> GRID_BITS) * flats.columns + (
+                x + (tile.left + _STEP - 1) >> GRID_BITS
+            )
+            found, visibility = read_flats(job, shared, nearness, normal)
+            _write_points(tile, lanes & mask_bits(found), point, (nearness, normal), visibility)
+            lanes &= ~mask_bits(found)
+        add_probes(probes, lanes, point, place, normal)
     run_probes(job, probes, False)
     _copy_probes_to_grid(tile)
     tile.has_grid = True
@@ -104,28 +118,41 @@ def _in_bands(number: Lanes) -> tuple[Lanes, Lanes]:
 def _copy_probes_to_grid(tile: Tile) -> None:
     probes = tile.probes
     for at in range(0, probes.count, LANES):
-        x, y, z = (
-            load(probes.normal, at),
-            load(probes.normal, PROBES + at),
-            load(probes.normal, 2 * PROBES + at),
+        own, seen = probes.normal, probes.visibility
+        normal = load(own, at), load(own, PROBES + at), load(own, 2 * PROBES + at)
+        visibility = (
+            load(seen, at),
+            load(seen, PROBES + at),
+            load(seen, 2 * PROBES + at),
+            load(seen, 3 * PROBES + at),
         )
-        nearness = float_bits(load(probes.place, 2 * PROBES + at))
-        normal = _ten_bits(x) | _ten_bits(y) << 10 | _ten_bits(z) << 20
-        red_green, blue_specular = (
-            _two_rows(probes.visibility, at),
-            _two_rows(probes.visibility, 2 * PROBES + at),
-        )
-        for lane in range(min(LANES, probes.count - at)):
-            point = probes.target[at + lane]
-            tile.grid[_NEARNESS + point], tile.grid[_NORMAL + point] = nearness[lane], normal[lane]
-            tile.grid[_RED_GREEN + point], tile.grid[_BLUE_SPECULAR + point] = (
-                red_green[lane],
-                blue_specular[lane],
-            )
+        lanes, nearness = ALL >> max(LANES + at - probes.count, 0), load(probes.place, 2 * PROBES + at)
+        _write_points(tile, lanes, load(probes.target, at), (nearness, normal), visibility)
 
 
-def _two_rows(visibility: Lanes, at: int) -> Lanes:
-    return ints(load(visibility, at) * _ONE) | ints(load(visibility, PROBES + at) * _ONE) << 16
+def _write_points(
+    tile: Tile,
+    lanes: int,
+    points: Lanes,
+    surface: tuple[Lanes, Vector],
+    seen: tuple[Lanes, Lanes, Lanes, Lanes],
+) -> None:
+    nearness, (x, y, z) = float_bits(surface[0]), surface[1]
+    normal = _ten_bits(x) | _ten_bits(y) << 10 | _ten_bits(z) << 20
+    red_green, blue_specular = _paired(seen[0], seen[1]), _paired(seen[2], seen[3])
+    while lanes:
+        lane = lowest_bit(lanes)
+        point = points[lane]
+        tile.grid[_NEARNESS + point], tile.grid[_NORMAL + point] = nearness[lane], normal[lane]
+        tile.grid[_RED_GREEN + point], tile.grid[_BLUE_SPECULAR + point] = (
+            red_green[lane],
+            blue_specular[lane],
+        )
+        lanes &= lanes - 1
+
+
+def _paired(low: Lanes, high: Lanes) -> Lanes:
+    return ints(low * _ONE) | ints(high * _ONE) << 16
 
 
 def _plane_at(planes: Lanes, index: Lanes, x: Lanes, y: Lanes) -> Lanes:
@@ -173,10 +200,7 @@ def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
             down = np.maximum(y - pattern.grid_y[0] / SAMPLE_GRID, 0) * (1 / _STEP)
             column, row = ints(across), ints(down)
             right, lower, point = across - floats(column), down - floats(row), row * GRID_COLUMNS + column
-            # How far the nearness may differ on one smooth surface: more where that is seen aslant.
-            slant = np.maximum(np.abs(normal[2]), 0.1)
-            tolerance = 3 * _STEP * lens.pixel_size * (nearness if lens.perspective else floats(1)) / slant
-            fragment = nearness, 1 / tolerance, normal
+            fragment = nearness, 1 / depth_tolerance(lens, nearness, normal), normal
             sums = floats(0), floats(0), floats(0), floats(0), floats(0)
             for side in range(2):
                 weight = (lower if side else 1 - lower) + 0.02
@@ -192,7 +216,9 @@ def _upsample(job: Job, tile: Tile, queue: Queue) -> None:
             missed &= ALL - mask_bits(sums[4] > _LEAST_WEIGHT)
         missed &= queued_lanes(queue, at)
         if missed:
-            add_probes(tile, missed, ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
+            add_probes(
+                tile.probes, missed, ints(LANE_NUMBERS) + at, (x + tile.left, y + tile.top, nearness), normal
+            )
 
 
 def _with_row(

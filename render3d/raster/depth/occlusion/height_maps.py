@@ -34,8 +34,8 @@ class HeightMaps(NamedTuple):
     heights: NDArray[np.uint8]
     origin: Floats  # (3,), of the voxels in the world
     voxel: float  # its side in the world
-    height_scale: float
     points: Floats  # (4, n): x, y, z and solidity, in whole chunks
+    largest_face: float  # its area, as a share of that of a circle around the set
 
 
 class SplatJob(Record):
@@ -62,7 +62,7 @@ def build_height_maps(
     corner = np.floor((occluders.low - anchor) / voxel) - 0.5
     origin = corner * voxel + anchor
     sides = np.clip((occluders.high - origin) / voxel + 1, 1, 2 * resolution).astype(np.int32)
-    points = _voxel_points(occluders, origin, voxel, sides, scratch)
+    points, largest_face = _voxel_points(occluders, origin, voxel, sides, scratch)
     maps = _lay_out(directions, corner, sides, (occluders.center - origin) / voxel, occluders.radius / voxel)
     heights = np.zeros(int((maps["width"] * maps["height"]).sum()), np.uint8)
     jobs = [
@@ -70,13 +70,21 @@ def build_height_maps(
         for some in np.array_split(maps, min(threads, len(maps)))
     ]
     in_parallel(lambda job: run(splat_voxels, job), jobs)
-    return HeightMaps(maps, heights, origin, voxel, _height_scale(occluders.radius / voxel), points)
+    radius = occluders.radius / voxel
+    return HeightMaps(
+        maps,
+        heights,
+        origin,
+        voxel,
+        points,
+        largest_face / (math.pi * radius * radius),
+    )
 
 
 def _voxel_points(
     occluders: OccluderSet, origin: Floats, voxel: float, sides: Any, scratch: Scratch
-) -> Floats:
-    """(4, n): the centroid of the surface in each voxel, and how solid the voxel is."""
+) -> tuple[Floats, float]:
+    """(4, n): the centroid of the surface in each voxel, and how solid the voxel is. Then the largest area."""
     starts = np.zeros(int(((sides + 3) // 4).prod()), np.int32)
     bricks = scratch.array("voxel bricks", ((len(starts) + 1) * BRICK,), np.int32)
     sums = scratch.array("voxel sums", (min(len(bricks), _MOST_VOXELS) + 1, LANES), np.float32)
@@ -101,7 +109,7 @@ def _voxel_points(
     points = np.zeros((4, len(found[0]) + -len(found[0]) % CHUNK), np.float32)
     np.divide(found[:3], np.maximum(found[3], np.float32(1e-20)), out=points[:3, : len(found[0])])
     np.divide(found[4], np.maximum(found[3], np.float32(_SOLID_AREA)), out=points[3, : len(found[0])])
-    return points
+    return points, float(job["largest_face"][0])
 
 
 def _height_scale(radius: float) -> float:

@@ -1,5 +1,7 @@
 """Lists the points at which visibility is tested, and reads grids of the results."""
 
+import numpy as np
+
 from render3d.jit.lanes import (
     ALL,
     LANES,
@@ -15,18 +17,19 @@ from render3d.jit.lanes import (
     store,
 )
 from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.occlusion import GRID_BITS
 from render3d.raster.depth.records.tile import (
     PROBES,
     Probes,
     Queue,
-    Tile,
 )
+from render3d.shading.lens import Lens
 from render3d.shading.vectors import Vector
 
 
-def add_probes(tile: Tile, lanes: int, target: Lanes, place: Vector, normal: Vector) -> None:
-    probes, picks = tile.probes, set_lanes(lanes)
-    place = place[0] + tile.left, place[1] + tile.top, place[2]
+def add_probes(probes: Probes, lanes: int, target: Lanes, place: Vector, normal: Vector) -> None:
+    """`place` is a pixel of the frame, and a nearness."""
+    picks = set_lanes(lanes)
     store(probes.target, probes.count, permuted(target, picks))
     for axis in range(3):
         store(probes.place, axis * PROBES + probes.count, permuted(place[axis], picks))
@@ -41,6 +44,12 @@ def run_probes(job: Job, probes: Probes, on_floor: bool) -> None:
             store(probes.place, end, floats(probes.place[end - 1]))
             store(probes.normal, end, floats(probes.normal[end - 1]))
         call(job.stages.find_visibility, job, probes)
+
+
+def depth_tolerance(lens: Lens, nearness: Lanes, normal: Vector) -> Lanes:
+    """How far the nearness may differ across a grid's cell on one surface: more where that is seen aslant."""
+    slant = np.maximum(np.abs(normal[2]), 0.1)
+    return (3 << GRID_BITS) * lens.pixel_size * (nearness if lens.perspective else floats(1)) / slant
 
 
 def queued_lanes(queue: Queue, at: int) -> int:

@@ -22,7 +22,7 @@ from render3d.workers import in_parallel
 
 _WORD = 32 // CELLS  # texels
 # In voxels: points fade in between these heights, or the foot of a wall would shade the floor from all sides.
-_LOW, _HIGH = 0.2, 1.6
+_LOW, _HIGH = 0.1, 0.6
 
 
 class Silhouettes(NamedTuple):

@@ -13,11 +13,13 @@ from render3d.raster.depth.records.occlusion import CELLS, TEXEL, Lookup, Occlud
 from render3d.raster.depth.records.tile import PROBES, Probes
 from render3d.shading.lens import position_at, to_eye_at
 from render3d.shading.microfacet import mirrored
-from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scaled, splat, tinted
+from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scaled, splat, subtracted, tinted
 
 _LIFT = 1.2 * TEXEL  # voxels along the normal, so that a surface's own points never shade it
-_BIAS = 1.8 * TEXEL  # voxels along the direction, or the foot of a wall would shade itself from all sides
-_FLOOR_BIAS = 0.35  # of that; less leaves a ragged line along a wall's foot, and more lets things float
+# Voxels toward the eye, or the foot of a wall would shade itself from all sides. A bias toward the light would
+# carry the probe through a thin wall, and make the corners of a room glow.
+_RETREAT, _FLOOR_RETREAT = 2.5 * TEXEL, 0.9 * TEXEL
+_ROUNDING = 0.25  # of a height, by which a top that is just above a probe still counts
 _CORNERS = (0, 2, 5, 7)  # lanes whose cache lines hold most of the others' texels too
 _GRAZING = 0.1  # lower directions bring a hundredth of the light, and the maps resolve them worst
 
@@ -34,14 +36,22 @@ def find_visibility(job: Job, probes: Probes) -> None:
         position = position_at(job.lens[0], x, y, nearness)
         own = load(probes.normal, at), load(probes.normal, PROBES + at), load(probes.normal, 2 * PROBES + at)
         normal = rotated(occlusion.to_world, own)
-        reflection = rotated(occlusion.to_world, mirrored(to_eye_at(job.lens[0], position), own))
+        to_eye = to_eye_at(job.lens[0], position)
+        reflection = rotated(occlusion.to_world, mirrored(to_eye, own))
+        eye = rotated(occlusion.to_world, to_eye)
         facing = _list_facing(occlusion, probes, normal)
         diffuse, specular = _weigh(occlusion, probes, facing, reflection)
         hidden_diffuse, hidden_specular = splat(floats(0)), floats(0)
         for index in range(len(occlusion.sets)):
             occluders = occlusion.silhouettes[index] if probes.on_floor else occlusion.sets[index]
-            point, bias = _lifted(occluders, position, splat(floats(0)) if probes.on_floor else normal)
-            crossing = _list_crossing(occluders, probes, facing, point, bias)
+            point = added(rotated(occluders.from_view, position), tinted(occluders.eye, floats(1)))
+            if probes.on_floor:
+                point = added(
+                    point, scaled(subtracted(eye, scaled(normal, dot(normal, eye))), _FLOOR_RETREAT)
+                )
+            else:
+                point = _lifted(job, occluders, point, normal, eye)
+            crossing = _list_crossing(occluders, probes, facing, point)
             for entry in range(_keep_blocked(occluders, probes, crossing)):
                 lookup = probes.lookups[probes.blocked[entry]]
                 ray = probes.rays[lookup.ray]
@@ -91,22 +101,17 @@ def _weigh(occlusion: Occlusion, probes: Probes, count: int, reflection: Vector)
     return diffuse, specular
 
 
-def _lifted(occluders: OccluderMaps, position: Vector, normal: Vector) -> tuple[Vector, Lanes]:
-    """In voxels, and its bias in heights. The floor needs no lift, and keeps tight contact shadows."""
-    m, floor = occluders.transform, occluders.floor
-    point = (
-        dot(position, (m[0], m[1], m[2])) + m[3],
-        dot(position, (m[4], m[5], m[6])) + m[7],
-        dot(position, (m[8], m[9], m[10])) + m[11],
-    )
-    up = floor[0], floor[1], floor[2]
-    share = saturate(2 * (np.abs(dot(point, up) + floor[3]) + 1 - np.abs(dot(normal, up))))
-    return added(point, scaled(normal, share * _LIFT)), np.maximum(share, _FLOOR_BIAS) * (
-        _BIAS * occluders.height_scale
-    ) + 0.5
+def _lifted(job: Job, occluders: OccluderMaps, point: Vector, normal: Vector, to_eye: Vector) -> Vector:
+    """Off its own surface, and out of a crease."""
+    retreat = floats(_RETREAT)
+    if job.lens[0].perspective:
+        away = subtracted(point, tinted(occluders.eye, floats(1)))
+        retreat = np.minimum(retreat, 0.5 * np.sqrt(dot(away, away)))
+    lift = np.maximum(_LIFT - retreat * dot(normal, to_eye), 0)
+    return added(point, added(scaled(normal, lift), scaled(to_eye, retreat)))
 
 
-def _list_crossing(occluders: OccluderMaps, probes: Probes, facing: int, point: Vector, bias: Lanes) -> int:
+def _list_crossing(occluders: OccluderMaps, probes: Probes, facing: int, point: Vector) -> int:
     """Lists a lookup for each ray that passes through its map."""
     count = 0
     for index in range(facing):
@@ -125,7 +130,7 @@ def _list_crossing(occluders: OccluderMaps, probes: Probes, facing: int, point: 
         for lane in _CORNERS:
             prefetch(occluders.heights, height_map.start + lookup.texel[lane])
             prefetch(occluders.heights, height_map.start + height_map.width + lookup.texel[lane])
-        store(lookup.own, 0, np.where(wanted, ints(clamped(z + bias, 0, 256)), 256))
+        store(lookup.own, 0, np.where(wanted, ints(clamped(z - _ROUNDING, 0, 256)), 256))
         lookup.ray, lookup.start, lookup.width = index, height_map.start, height_map.width
         count += mask_bits(wanted) != 0
     return count

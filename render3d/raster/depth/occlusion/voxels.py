@@ -43,6 +43,7 @@ class VoxelJob(Record):
     # Lanes for each voxel, from the second on: its area times x, y, z, 1 and opacity.
     sums: Lanes = pointer(np.float32)
     count: int
+    largest_face: float  # its area
     # Points that wait to be summed: rows of x, y, z and area.
     queue: Lanes = inline(np.float32, 4 * _STRIDE)
     queued: int
@@ -90,6 +91,7 @@ def _add_faces(job: VoxelJob, a: Vector, b: Vector, c: Vector, count: int, opaci
     large = present & (longest >= 1.5 * _STEP) & (longest < _LONGEST)
     if not mask_bits(large):
         return
+    job.largest_face = max(job.largest_face, across_lanes(np.where(large, area, 0), np.maximum)[0])
     second, third = squares[1] == square, squares[2] == square
     start, edge = chosen(second, b, chosen(third, c, a)), chosen(second, bc, chosen(third, ca, ab))
     to_apex = subtracted(chosen(second, a, chosen(third, b, c)), start)

@@ -14,7 +14,7 @@ from render3d.numeric.arrays import Ints
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import DrawList
 from render3d.pipeline.view import view_axes
-from render3d.raster.depth.jobs import draw_pass, geometry_fields
+from render3d.raster.depth.jobs import draw_pass
 from render3d.raster.depth.materials import pack_materials
 from render3d.raster.depth.passes.faces import find_faces
 from render3d.raster.depth.passes.layers import find_layers
@@ -22,7 +22,7 @@ from render3d.raster.depth.passes.marks import find_marks
 from render3d.raster.depth.passes.planes import Hits
 from render3d.raster.depth.passes.values import write_depths, write_normals
 from render3d.raster.depth.patterns import BY_SAMPLE_COUNT
-from render3d.raster.depth.records.job import Job
+from render3d.raster.depth.records.job import Job, geometry_fields
 from render3d.raster.depth.records.tile import TILE_HEIGHT
 from render3d.raster.depth.stages import load_alpha_stages
 

@@ -1,12 +1,13 @@
 """The Job: all that the kernels need to draw some rows of tiles."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes
 from render3d.jit.records import Record, inline, pointer, single
-from render3d.pipeline.drawlist import Disc, FaceRun, Stroke
+from render3d.pipeline.drawlist import Disc, FaceRun, Stroke, Triangles
 from render3d.raster.depth.records.materials import PackedMaterial
 from render3d.raster.depth.records.occlusion import Occlusion
 from render3d.raster.depth.records.shadows import ShadowMap
@@ -147,3 +148,10 @@ class Job(Record):
     layer_light: Lanes = pointer(np.float32)
     sort_keys: Lanes = pointer(np.int64)  # one for each layer or entry
     stack: Lanes = pointer(np.int32)  # two lanes for each layer
+
+
+def geometry_fields(triangles: Triangles) -> dict[str, Any]:
+    """Those of a Job."""
+    x, y, nearness = triangles.points
+    places = {"x": x, "y": y, "nearness": nearness}
+    return places | {"attributes": triangles.attributes, "faces": triangles.faces, "runs": triangles.runs}

@@ -28,10 +28,9 @@ class OccluderMaps(Record):
 
     maps: Sequence[HeightMap] = pointer(HeightMap)
     heights: Lanes = pointer(np.uint8)
-    transform: Lanes = inline(np.float32, 12)  # (3, 4), from view space to voxels
-    floor: Lanes = inline(np.float32, 4)  # the plane, in voxels, of a floor that is not among the occluders
+    from_view: Lanes = inline(np.float32, 9)  # turns and scales view space to voxels
+    eye: Lanes = inline(np.float32, 3)  # in voxels
     strength: float
-    height_scale: float  # from voxels
 
 
 class LightDirection(Record):
@@ -73,7 +72,14 @@ class FloorGrid(Record):
     normal: Lanes = inline(np.float32, 3)  # in view space
 
 
+class FlatGrid(Record):
+    planes: Lanes = pointer(np.float32)  # see flats.py; empty if nothing has large faces
+    rows: int
+    columns: int  # whole lanes
+
+
 class Occlusion(Record):
+    flats: FlatGrid = single(FlatGrid)
     floor: FloorGrid = single(FloorGrid)
     sets: Sequence[OccluderMaps] = pointer(OccluderMaps)
     silhouettes: Sequence[OccluderMaps] = pointer(OccluderMaps)  # the same sets, with coverage for heights

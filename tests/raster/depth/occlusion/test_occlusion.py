@@ -211,3 +211,36 @@ def test_a_shadow_does_not_shimmer_as_its_object_turns_or_moves_beside_another(m
     ground = (frames[..., 0] == frames[..., 2]).all(axis=0)
     jerks = np.abs(np.diff(frames[..., 1], 2, axis=0))[:, ground] / 2  # from the mean of the frames beside
     assert jerks.max() <= 6 and (jerks > 3).sum(axis=1).mean() < 5
+
+
+def open_room(**keys):
+    """Five thin walls, open toward +Z."""
+    places = [(0, -1, 0), (0, 1, 0), (0, 0, -1), (-1, 0, 0), (1, 0, 0)]
+    turns = [(-90, 0, 0), (90, 0, 0), (0, 0, 0), (0, 90, 0), (0, -90, 0)]
+    wall = {"type": "plane", "size": 2, "material": {"color": "#c00000"}}
+    return seen(
+        *(wall | {"position": at, "rotation": turn} for at, turn in zip(places, turns, strict=True)), **keys
+    )
+
+
+def test_the_back_wall_of_a_room_gets_the_form_factor_of_its_opening_right_into_the_corners():
+    eye = Eye((0, 0, 3), focal_length=800, size=(480, 480))  # the wall spans pixels 40 to 440
+    light = decode(draw(open_room(eye=eye), WHITE_SKY)[42:438, 42:438, 0]) / decode(0xC0)
+    x, y = np.meshgrid(*[(np.arange(42, 438) - 239.5) / 200] * 2)
+
+    def corner(a, b):
+        across, along = np.hypot(2, a), np.hypot(2, b)
+        return (a / across * np.arctan(b / across) + b / along * np.arctan(a / along)) / (2 * np.pi)
+
+    direct = sum(corner(1 + a * x, 1 + b * y) for a in (-1, 1) for b in (-1, 1))
+    hidden = 0.97 * (1 - direct)
+    assert_near(light, (1 - hidden) / (1 - 0.7 * decode(0xC0) * hidden), 0.06)
+    blocks = light.reshape(33, 12, 33, 12).mean(axis=(1, 3))
+    assert max(np.abs(np.diff(blocks, 2, axis)).mean() for axis in (0, 1)) < 0.0025  # no bands
+
+
+def test_the_eye_adapts_smoothly_as_it_enters_a_room():
+    camera = {"position": [0.1, 0, {"from": 1, "to": 0}], "direction": [0, 0, -1], "fov": 20}
+    room = open_room(duration=1, fps=40) | {"size": [320, 320], "camera": camera}
+    levels = np.array([frame[150:170, 150:170, 0].mean() for frame in render3d.render_frames(room)])
+    assert levels[-1] > levels[0] + 25 and np.abs(np.diff(levels, 2)).max() < 1.5
