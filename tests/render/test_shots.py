@@ -172,6 +172,7 @@ def test_a_file_of_shots_as_a_shot(tmp_path):
         ({"shots": [{}]}, r'shots\[0\]: missing key "duration"'),
         ({"shots": []}, "shots: expected a list of 1 to"),
         ({"shots": ["a.yaml"]}, r"shots\[0\]: expected a map"),
+        (video({"objects": [{"type": "bux"}]}, {"transition": "fade"}), r"shots\[0\].objects"),
         (video({"transition": "fade"}), r"shots\[0\].transition: .* none comes before"),
         (video({}, {"transition": {"type": "fade", "duration": 2}}), r"shots\[1\].transition: it takes 2 s"),
         (video({}, {}, {}, transition={"type": "wipe", "duration": 0.6}), "^transition: .* only 0.4 s left"),

@@ -1,4 +1,4 @@
-"""Smooths a grid of visibility over planes, on which the edge of each direction's shadow shows as a streak."""
+"""Smooths a grid of visibility over planes, where the edge of each direction's shadow shows as a streak."""
 
 import numpy as np
 

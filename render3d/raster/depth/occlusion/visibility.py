@@ -16,8 +16,8 @@ from render3d.shading.microfacet import mirrored
 from render3d.shading.vectors import Vector, added, dot, rotated, saturate, scaled, splat, subtracted, tinted
 
 _LIFT = 1.2 * TEXEL  # voxels along the normal, so that a surface's own points never shade it
-# Voxels toward the eye, or the foot of a wall would shade itself from all sides. A bias toward the light would
-# carry the probe through a thin wall, and make the corners of a room glow.
+# Voxels toward the eye, or the foot of a wall would shade itself from all sides. A bias toward the light
+# would carry the probe through a thin wall, and make the corners of a room glow.
 _RETREAT, _FLOOR_RETREAT = 2.5 * TEXEL, 0.9 * TEXEL
 _ROUNDING = 0.25  # of a height, by which a top that is just above a probe still counts
 _CORNERS = (0, 2, 5, 7)  # lanes whose cache lines hold most of the others' texels too
