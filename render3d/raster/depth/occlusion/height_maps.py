@@ -84,7 +84,7 @@ def build_height_maps(
 def _voxel_points(
     occluders: OccluderSet, origin: Floats, voxel: float, sides: Any, scratch: Scratch
 ) -> tuple[Floats, float]:
-    """(4, n): the centroid of the surface in each voxel, and how solid it is. Then the largest face's area."""
+    """(4, n): the centroid of the surface in each voxel, and how solid it is; and the largest face."""
     starts = np.zeros(int(((sides + 3) // 4).prod()), np.int32)
     bricks = scratch.array("voxel bricks", ((len(starts) + 1) * BRICK,), np.int32)
     sums = scratch.array("voxel sums", (min(len(bricks), _MOST_VOXELS) + 1, LANES), np.float32)
