@@ -16,7 +16,9 @@ WAITING = "watching for changes; press Ctrl-C to stop"
 def watch_scene(source: Path, load: Callable[[], Scene], write: Callable[[Scene], None]) -> NoReturn:
     """Runs until it is interrupted. A bad edit is reported, and the last good output stays."""
     if not source.is_file():
-        raise Render3dError(f"{source}: no such file")
+        raise Render3dError(
+            f"{source}: {'is a folder; name a file in it' if source.is_dir() else 'no such file'}"
+        )
     watch = FileWatch(source, POLL_SECONDS)
     while True:
         watch.begin()

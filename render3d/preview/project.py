@@ -90,7 +90,9 @@ class Project:
 
     def __init__(self, source: Path, options: Options, jobs: int | None = None) -> None:
         if not source.is_file():
-            raise Render3dError(f"{source}: no such file")
+            raise Render3dError(
+                f"{source}: {'is a folder; name a file in it' if source.is_dir() else 'no such file'}"
+            )
         self.source, self.jobs, self.state = source, jobs, State()
         self._options, self._watch = options, FileWatch(source, _POLL_SECONDS)
         self.loader, self._closed = ThreadPoolExecutor(1), threading.Event()

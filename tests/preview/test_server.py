@@ -124,6 +124,7 @@ def test_the_last_slash_may_be_left_out(preview):
 
 def test_a_missing_file_is_refused(run):
     assert run("preview", "gone.yaml", "--no-open") == (2, "", "gone.yaml: no such file\n")
+    assert run("preview", ".", "--no-open") == (2, "", ".: is a folder; name a file in it\n")
 
 
 @posix_only
