@@ -94,9 +94,11 @@ def test_a_strange_message_ends_only_its_connection(preview, message):
     async def talk():
         connection = await loaded(preview)
         await connection.write_message(message)
-        return await connection.read_message(), connection.close_code
+        while (answer := await connection.read_message()) is not None:
+            assert json.loads(answer)["type"] == "files"  # a tab that opens as they load hears of them twice
+        return connection.close_code
 
-    assert asyncio.run(talk()) == (None, 1003)
+    assert asyncio.run(talk()) == 1003
     assert get(preview, "").status == 200
 
 
