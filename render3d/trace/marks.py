@@ -23,15 +23,15 @@ def mark_solids(snapshot: Snapshot) -> Iterator[Instances]:
     camera = snapshot.camera
     for batch in snapshot.primitives:
         if isinstance(batch, Discs) and len(batch.order):
-            width = 2 * batch.radius * (_pixel_size(camera, batch.center) if batch.in_pixels else 1)
-            yield _solids(batch, _BALL, np.eye(3) * width[:, None, None], batch.center)
+            radius = batch.radius * (_pixel_size(camera, batch.center) if batch.in_pixels else 1)
+            yield _solids(batch, _BALL, np.eye(3) * radius[:, None, None], batch.center)
         elif isinstance(batch, Lines) and len(batch.order):
             along, middle = batch.end - batch.start, (batch.start + batch.end) / 2
-            width = (batch.width * _pixel_size(camera, middle))[:, None]
+            radius = (batch.width / 2 * _pixel_size(camera, middle))[:, None]
             axis = normalized(along)
             across = normalized(cross(axis, np.eye(3)[np.abs(axis).argmin(axis=1)]))
             yield _solids(
-                batch, _ROD, np.stack([across * width, along, cross(across, axis) * width], axis=2), middle
+                batch, _ROD, np.stack([across * radius, along, cross(across, axis) * radius], axis=2), middle
             )
 
 
