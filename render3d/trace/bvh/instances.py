@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from render3d.caching import bounded_cache
 from render3d.frozen import frozen
-from render3d.geometry.transforms import cross, dot, transform_directions, transform_points
+from render3d.geometry.transforms import cross, dot, length, transform_directions, transform_points
 from render3d.jit.lanes import LANES
 from render3d.numeric.arrays import Bools, Floats, Ints
 from render3d.numeric.scratch import aligned
@@ -35,11 +35,27 @@ from render3d.trace.bvh.records import (
 _LARGEST, _SMALLEST = 1e12, 1e-12  # in the space's unit; what lies beyond either is not traced
 _THINNEST = 2.0**-16  # of its length: an instance that is scaled flat gets this thickness
 _MARGIN = 2.0**-20
+_GAP, _LEAST_GAP = 2.0**-12, 2.0**-18  # around glass, as shares of its coordinates
+_WIDEST_GAP = 2.0**-9  # of its size
 
 
 class Space(NamedTuple):
     origin: tuple[float, float, float]
     unit: float
+
+
+class _Placing(NamedTuple):
+    """Of each instance of a batch."""
+
+    linear: Floats
+    center: Floats
+    sides: Floats  # half those of its part's box
+    is_glass: Bools
+
+    @property
+    def half(self) -> Floats:
+        """The sides of its box in the space."""
+        return transform_directions(np.abs(self.linear), self.sides)
 
 
 @frozen(eq=False)
@@ -79,11 +95,13 @@ def _hierarchy(first: Instances, space: Space, solid: int, *others: Instances) -
     batches, materials = [first, *others], list[Material]()
     meshes = [mesh_trees(batch.meshes) for batch in batches]
     records = aligned((sum(len(batch.order) for batch in batches),), Instance.dtype)
+    placings = [_placing(batch, trees, space) for batch, trees in zip(batches, meshes, strict=True)]
+    _shrink_glass(placings)
     rays, faces, bounds, orders, end = [], [], [], [], 0
     for number, (batch, trees) in enumerate(zip(batches, meshes, strict=True)):
         own = records[end : (end := end + len(batch.order))]
         own["geometry"], own["material"] = number, batch.material + len(materials)
-        box, is_placed = _place(own, batch, trees, space)
+        box, is_placed = _place(own, batch, trees, placings[number])
         kinds = _describe(own, batch, is_mark=number >= solid)
         starts = batch.meshes.face_starts
         faces.append(np.stack([starts[batch.part], np.diff(starts)[batch.part]], axis=1))
@@ -116,11 +134,36 @@ def _boxes(bounds: Floats) -> Floats:
     return boxes
 
 
-def _place(records: NDArray[Any], batch: Instances, trees: MeshTrees, space: Space) -> tuple[Floats, Bools]:
+def _placing(batch: Instances, trees: MeshTrees, space: Space) -> _Placing:
+    part, scales, (low, high) = batch.part, trees.scales[batch.part], batch.meshes.bounds
+    return _Placing(
+        _thickened(batch.matrix[..., :3] * (scales / space.unit)[:, None, None]),
+        (transform_points(batch.matrix, trees.centers[part]) - space.origin) / space.unit,
+        (high / 2 - low / 2)[part] / scales[:, None],
+        np.array([_transmits(each) for each in batch.materials])[batch.material],
+    )
+
+
+def _shrink_glass(placings: Sequence[_Placing]) -> None:
+    """By a hair, so that rays find air between glass and what it touches, however they are rounded.
+
+    All glass loses the same where it can, so that a drink shrinks by more than the inside of its glass.
+    """
+    glasses = [_Placing._make(each[placing.is_glass] for each in placing) for placing in placings]
+    reaches = [(np.abs(glass.center) + glass.half).max(axis=1) for glass in glasses]
+    common = np.fmax.reduce(np.concatenate(reaches), initial=0) * _GAP
+    for placing, glass, reach in zip(placings, glasses, reaches, strict=True):
+        lengths = length(glass.linear.transpose(0, 2, 1)) * glass.sides
+        gap = np.maximum(np.minimum(common, lengths.max(axis=1) * _WIDEST_GAP), reach * _LEAST_GAP)
+        shares = np.where(lengths > 0, np.minimum(gap[:, None] / lengths, 1 / 16), 0)
+        placing.linear[placing.is_glass] *= 1 - shares[:, None]
+
+
+def _place(
+    records: NDArray[Any], batch: Instances, trees: MeshTrees, placing: _Placing
+) -> tuple[Floats, Bools]:
     """Fill in the matrices. Gives the boxes, and which instances have a size and place that can be traced."""
-    part, scales = batch.part, trees.scales[batch.part]
-    linear = _thickened(batch.matrix[..., :3] * (scales / space.unit)[:, None, None])
-    center = (transform_points(batch.matrix, trees.centers[part]) - space.origin) / space.unit
+    part, linear, center, half = batch.part, placing.linear, placing.center, placing.half
     adjugate, determinant = _adjugate(linear)
     inverse = adjugate / determinant[:, None, None]
     columns = np.zeros((len(part), 4, LANES), np.float32)
@@ -130,11 +173,7 @@ def _place(records: NDArray[Any], batch: Instances, trees: MeshTrees, space: Spa
     records["placing"][:, :12] = np.concatenate([linear, center[..., None]], axis=2).reshape(-1, 12)
     records["placing"][:, 12:] = batch.color
     records["root"], records["first_vertex"] = trees.roots[part], batch.meshes.vertex_starts[part]
-
-    low, high = batch.meshes.bounds
-    sides = (high / 2 - low / 2)[part] / scales[:, None]
-    records["planar"] = sides.min(axis=1) == 0
-    half = transform_directions(np.abs(linear), sides)
+    records["planar"] = placing.sides.min(axis=1) == 0
     is_placed = ((np.abs(center) + half).max(axis=1) < _LARGEST) & (half.max(axis=1) > _SMALLEST)
     return np.stack([center - half, center + half], axis=1), is_placed & np.isfinite(columns).all(axis=(1, 2))
 
@@ -149,9 +188,9 @@ def _adjugate(linear: Floats) -> tuple[Floats, Floats]:
 def _thickened(linear: Floats) -> Floats:
     """With an inverse, where a scale of 0 has flattened it."""
     adjugate, determinant = _adjugate(linear)
-    length, area = np.abs(linear).max(axis=(1, 2)), np.abs(adjugate).max(axis=(1, 2))
-    flat = np.abs(determinant) < area * length * _THINNEST**2
-    linear[flat] += adjugate[flat].transpose(0, 2, 1) * (length / area * _THINNEST)[flat, None, None]
+    longest, area = np.abs(linear).max(axis=(1, 2)), np.abs(adjugate).max(axis=(1, 2))
+    flat = np.abs(determinant) < area * longest * _THINNEST**2
+    linear[flat] += adjugate[flat].transpose(0, 2, 1) * (longest / area * _THINNEST)[flat, None, None]
     return linear
 
 
@@ -177,6 +216,10 @@ def _traits(material: Material) -> tuple[bool, ...]:
         material.shadow_catcher,
         material.casts_shadows,
         material.alpha_mode == "blend",
-        bool(lit and material.pbr and material.pbr.transmission),
+        _transmits(material),
         material.double_sided,
     )
+
+
+def _transmits(material: Material) -> bool:
+    return bool(material.shading != "unlit" and material.pbr and material.pbr.transmission)
