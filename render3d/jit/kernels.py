@@ -13,6 +13,7 @@ KERNELS = {
     "read_lobes": "trace.paths.lobes",
     "read_layers": "trace.paths.lobes",
     "meet_surfaces": "trace.paths.hits",
+    "add_fog": "trace.paths.fog",
     "escape": "trace.paths.escaping",
     "find_hits": "trace.bvh.traversal",
     "build_trees": "trace.bvh.building",

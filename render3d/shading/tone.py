@@ -24,6 +24,13 @@ def toe(color: Vector) -> Floats:
     return least - least * least * (0.25 / _REFLECTANCE)
 
 
+def restored_toe(shown: Vector) -> Floats:
+    """The grey that `toe` has taken from a colour."""
+    least = np.minimum(np.minimum(shown[0], shown[1]), np.minimum(shown[2], _REFLECTANCE))
+    grey: Floats = np.sqrt(np.maximum(least, 0) * (4 * _REFLECTANCE)) - least
+    return grey
+
+
 def compress_highlights(color: Vector) -> Vector:
     """The curve's shoulder. What lies below the knee is unchanged."""
     peak = np.maximum(largest(color), _KNEE)

@@ -17,7 +17,7 @@ TILE_BITS, BLOCK_BITS = 5, 2  # a thread takes a square tile; the pixels of a bl
 WAVE = 1024  # paths under way at once, so that they stay in the cache
 PATH_SIZE = 4 * LANES  # see paths/rows.py
 LIGHT_GROUPS = 4  # shadow rays toward punctual lights from what the camera sees
-SAMPLE_SIZE = 5 * LANES  # see film/layout.py
+SAMPLE_SIZE = 6 * LANES  # see film/layout.py
 ROWS = 153
 
 
@@ -39,6 +39,7 @@ class Stages(Record):
     find_hits: int = single(np.int64)
     read_surfaces: int = single(np.int64)
     meet_surfaces: int = single(np.int64)
+    add_fog: int = single(np.int64)
     read_lobes: int = single(np.int64)
     read_layers: int = single(np.int64)
     evaluate_lobes: int = single(np.int64)
@@ -108,6 +109,8 @@ class Work(Record):
     samples: Lanes = inline(np.float32, WAVE * SAMPLE_SIZE)  # what each path of a wave has found
     pixel_x: Lanes = inline(np.int32, WAVE)
     pixel_y: Lanes = inline(np.int32, WAVE)
+    first_lengths: Lanes = inline(np.float32, WAVE)  # in fog: from the eye to each path's first surface
+    lengths: Lanes = inline(np.float32, WAVE)  # and on to its last
     rows: Lanes = inline(np.float32, ROWS * STRIDE)  # for the batch being shaded
     squares: Sequence[Square] = inline(Square, 6)
     columns: Lanes = inline(np.float32, 6 * LANES * LANES)

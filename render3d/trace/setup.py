@@ -58,6 +58,7 @@ class Setup:
     hierarchy: Hierarchy
     space: Space
     has_glass: bool
+    has_mirrors: bool
     lit_by_environment: bool
     kept: object  # what the fields point to
 
@@ -79,6 +80,7 @@ def set_up(snapshot: Snapshot, batches: Sequence[Instances]) -> Setup:
         "sample_punctual_lights": lights,
         "sample_glow": materials["glows"].any(),
         "measure_glow": materials["glows"].any(),
+        "add_fog": snapshot.fog,
         "dim_shadow_rays": True,
     }
     names = [*_ALWAYS, *(name for name, used in wanted.items() if used)]
@@ -88,7 +90,8 @@ def set_up(snapshot: Snapshot, batches: Sequence[Instances]) -> Setup:
     space = space_around(camera.position, batches)
     hierarchy = hierarchy_of(batches, marks, space)
     # A View's unit is the power of two above its reach.
-    lens = describe_lens(View(camera, snapshot.size, space.unit / 2), snapshot.fog, snapshot.exposure)
+    view = View(camera, snapshot.size, space.unit / 2)
+    lens = describe_lens(view, snapshot.fog, snapshot.exposure, snapshot.tone)
     world = View(Camera(np.array(space.origin), _WORLD_AXES, 1.0), snapshot.size, space.unit / 2)
     shading: dict[str, Any] = {
         "materials": materials,
@@ -126,6 +129,7 @@ def set_up(snapshot: Snapshot, batches: Sequence[Instances]) -> Setup:
         hierarchy,
         space,
         bool(materials["has_transmission"].any()),
+        any(each.pbr and each.pbr.metallic and _shows_images(each) for each in used),
         "samples" in sky_arrays,
         (shading, sky_arrays),
     )

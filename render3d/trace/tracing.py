@@ -62,7 +62,10 @@ def trace_light(snapshot: Snapshot, effort: Effort, scratch: Scratch) -> TracedL
         has_glass = setup.has_glass and kind != TO_CATCHER
         planes = np.zeros((traced.PLANES if has_glass else traced.WITHOUT_GLASS, height, width), np.float32)
         paths = max(effort.paths >> skips_first, 1)  # less of the second shows
-        pixel_size = SAMPLE_SIZE if has_glass else layout.WITHOUT_GLASS
+        has_mirrors = setup.has_mirrors and kind != TO_CATCHER
+        pixel_size = (
+            SAMPLE_SIZE if has_glass else layout.WITHOUT_GLASS if has_mirrors else layout.WITHOUT_IMAGES
+        )
         Trace.assign(trace, {"layer": kind, "skips_first": skips_first, "pixel_size": pixel_size})
         for part, (rows, kept) in enumerate(bands, start=number * len(bands)):
 

@@ -30,10 +30,10 @@ class _Signal(NamedTuple):
 
 _SIGNALS = (
     _Signal(layout.DIFFUSE, layout.DIFFUSE_ALBEDO, traced.DIFFUSE, tolerance=6, sharpness=20, gloss=0),
-    _Signal(layout.SPECULAR, layout.SPECULAR_ALBEDO, traced.SPECULAR),
     _Signal(layout.TRANSMITTED, layout.COUNT, traced.TRANSMITTED),
     _Signal(layout.BEHIND, layout.TRANSMITTED, traced.BEHIND),
     _Signal(layout.CLEAR, layout.TRANSMITTED, traced.CLEAR),
+    _Signal(layout.SPECULAR, layout.SPECULAR_ALBEDO, traced.SPECULAR),  # last, as it changes the guides
 )
 _PAIR_SHARES = (0, 1.0, 1.35, 1.75, 2.3, 3.0)  # wider levels trust opposite taps more
 _FINE_STEP = 2  # what the levels after it change may be detail as well as noise
@@ -62,7 +62,8 @@ def _develop(
 ) -> None:
     height, width, pixel_size = film.shape
     shape = height, width + -width % LANES + 2 * MARGIN
-    guides = scratch.array("guides", (filtering.GUIDES, *shape), np.float32)
+    guide_count = filtering.GUIDES if pixel_size > layout.WITHOUT_IMAGES else filtering.TINT
+    guides = scratch.array("guides", (guide_count, *shape), np.float32)
     buffers = scratch.array("signals", (3, filtering.CHANNELS, *shape), np.float32)
     for margin in np.s_[..., :MARGIN], np.s_[..., MARGIN + width :]:
         guides[margin], buffers[margin] = 0, -1

@@ -14,7 +14,7 @@ from render3d.shading.vectors import Vector, added, dot, scaled, subtracted
 LEVELS = 5
 MARGIN = 2 << LEVELS - 1  # the reach of the widest level; planes have this many empty columns on each side
 REACH = 2 * MARGIN  # of all levels together
-NORMAL, DEPTH, PER_DEPTH, ROUGHNESS, ALBEDO, GUIDES = 0, 3, 4, 5, 6, 7  # planes
+NORMAL, DEPTH, PER_DEPTH, ROUGHNESS, ALBEDO, TINT, GUIDES = 0, 3, 4, 5, 6, 7, 10  # planes
 VARIANCE, CHANNELS = 3, 4  # after the colour. It is negative where there is no light yet.
 _POLISHED = 0.3  # of the tolerance
 _TAPS = (0.25, 0.7, 1.0, 0.7, 0.25)

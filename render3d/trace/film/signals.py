@@ -2,10 +2,19 @@
 
 import numpy as np
 
-from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, gather, ints, load, store
+from render3d.jit.lanes import LANE_NUMBERS, LANES, Lanes, floats, gather, ints, load, mask_bits, store
 from render3d.raster.depth.records import traced
 from render3d.shading.ibl.equirect import luminance
-from render3d.shading.vectors import Vector, chosen, dot, multiplied, scaled, splat, subtracted, unit_vector
+from render3d.shading.vectors import (
+    Vector,
+    chosen,
+    dot,
+    multiplied,
+    scaled,
+    splat,
+    subtracted,
+    unit_vector,
+)
 from render3d.trace.film import layout
 from render3d.trace.film.filtering import (
     ALBEDO,
@@ -14,6 +23,7 @@ from render3d.trace.film.filtering import (
     NORMAL,
     PER_DEPTH,
     ROUGHNESS,
+    TINT,
     VARIANCE,
     Filter,
     load_planes,
@@ -21,6 +31,7 @@ from render3d.trace.film.filtering import (
 )
 
 _UNREACHED = 0.5  # the diffuse light on a speck that is far from any path's hit
+_FOUND = 0.01  # an IMAGE_WEIGHT
 _SPECK = 6  # standard deviations
 _DETAIL = 0.3  # of the squared change by the wide levels, which counts as error
 
@@ -35,6 +46,12 @@ def read_signal(job: Filter) -> None:
             total, square = weight[0] + weight[1] + weight[2], dot(light, light)
             spread = np.maximum(gather(job.film, pixel + job.signal + 3) / total - square, 0)
             variance = np.where(count > 1, spread / np.maximum(count - 1, 1), square)
+            if job.signal == layout.SPECULAR:
+                if job.pixel_size > layout.WITHOUT_IMAGES:
+                    _read_image_guides(job, at, _nearest_image(job, pixel, x, y))
+                tint = _image_tint(job, at)
+                light = _ratio(light[0], tint[0]), _ratio(light[1], tint[1]), _ratio(light[2], tint[2])
+                variance *= np.where(square > 0, dot(light, light) / square, 1)
             store_planes(job.target, at, job.plane, light)
             store(job.target, at + VARIANCE * job.plane, np.where((count > 0) & (total > 1e-5), variance, -1))
             if job.signal == layout.DIFFUSE:
@@ -58,6 +75,41 @@ def _read_guides(job: Filter, at: int, pixel: Lanes, share: Lanes) -> None:
     )
 
 
+def _nearest_image(job: Filter, pixel: Lanes, x: int, y: int) -> Lanes:
+    """Each pixel itself, or a neighbour where it has an image that none of its paths has reached."""
+    most, best = gather(job.film, pixel + layout.IMAGE_WEIGHT), pixel
+    lacks = (most > 0) & (most < _FOUND)
+    if mask_bits(lacks):
+        for row in range(max(y - 1, 0), min(y + 2, job.height)):
+            for step in range(-1, 2):
+                column = np.minimum(np.maximum(ints(LANE_NUMBERS) + (x + step), 0), job.width - 1)
+                other = (column + row * job.width) * job.pixel_size
+                weight = gather(job.film, other + layout.IMAGE_WEIGHT)
+                best, most = np.where(lacks & (weight > most), other, best), np.maximum(weight, most)
+    return best
+
+
+def _read_image_guides(job: Filter, at: int, pixel: Lanes) -> None:
+    """The surface that a pixel shows in a sharp image takes the place of its own."""
+    guides, plane, weight = job.guides, job.plane, gather(job.film, pixel + layout.IMAGE_WEIGHT)
+    found, share = weight >= _FOUND, 1 / weight
+    normal = scaled(_gathered(job, pixel + layout.IMAGE_NORMAL), share)
+    own = load_planes(guides, at + NORMAL * plane, plane)
+    store_planes(guides, at + NORMAL * plane, plane, chosen(found, normal, own))
+    tint = scaled(_gathered(job, pixel + layout.IMAGE_TINT), share)
+    store_planes(guides, at + TINT * plane, plane, chosen(found, tint, splat(floats(1))))
+    roughness = np.sqrt(gather(job.film, pixel + layout.IMAGE_ROUGHNESS) * share)
+    for guide, value in ((ROUGHNESS, roughness), (ALBEDO, floats(1))):
+        store(guides, at + guide * plane, np.where(found, value, load(guides, at + guide * plane)))
+
+
+def _image_tint(job: Filter, at: int) -> Vector:
+    """A second weight of the specular signal, which keeps the textures and outlines in an image."""
+    if job.pixel_size == layout.WITHOUT_IMAGES:
+        return splat(floats(1))
+    return load_planes(job.guides, at + TINT * job.plane, job.plane)
+
+
 def write_signal(job: Filter) -> None:
     """From `source` to the planes of `records/traced.py`."""
     for y in range(job.first_row, job.end_row):
@@ -75,6 +127,7 @@ def write_signal(job: Filter) -> None:
                 _add_result(job, x, y, traced.DEPTH, load(job.guides, at + DEPTH * job.plane))
             elif job.signal == layout.SPECULAR:
                 light = multiplied(light, scaled(weight, 1 / np.maximum(count, 1)))
+                light = multiplied(light, _image_tint(job, at))
             for channel in range(3):
                 _add_result(job, x, y, job.result + channel, light[channel])
 
@@ -113,6 +166,8 @@ def measure_error(job: Filter) -> None:
             )
             weight = luminance(_gathered(job, pixel + job.weight)) * (job.lens.exposure if is_light else 1.0)
             weight = np.where((count > 0) & (variance >= 0), weight / count, 0)
+            if job.signal == layout.SPECULAR:
+                weight *= luminance(_image_tint(job, at))
             change = subtracted(light, load_planes(job.fine, at, job.plane))
             if job.signal != layout.TRANSMITTED:
                 _add_result(job, x, y, 0, luminance(light) * weight)

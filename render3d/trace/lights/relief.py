@@ -14,6 +14,19 @@ _FLATTEST = 0.3
 
 def relief(trace: Trace, position: Vector, normal: Vector) -> Lanes:
     """Around 1: the irradiance, to first order in the normal, over its mean."""
+    mean, lean = _first_order(trace, position, normal)
+    shading: Lanes = np.maximum(1 + _TRUST * lean / mean, _FLATTEST)
+    return shading
+
+
+def unshadowed_light(trace: Trace, position: Vector, normal: Vector) -> Lanes:
+    """About the luminance of a white surface."""
+    mean, lean = _first_order(trace, position, normal)
+    light: Lanes = mean + lean
+    return light
+
+
+def _first_order(trace: Trace, position: Vector, normal: Vector) -> tuple[Lanes, Lanes]:
     one, sky = floats(1), trace.sky
     mean, lean = luminance(tinted(trace.ambient, one)) + 1e-30, floats(0)
     if len(sky.samples):
@@ -28,5 +41,4 @@ def relief(trace: Trace, position: Vector, normal: Vector) -> Lanes:
         toward, falloff = incidence(trace.lights[index], position)
         strength = luminance(tinted(trace.lights[index].color, falloff))
         mean, lean = mean + 0.25 * strength, lean + 0.5 * strength * dot(normal, toward)
-    shading: Lanes = np.maximum(1 + _TRUST * lean / mean, _FLATTEST)
-    return shading
+    return mean, lean

@@ -7,6 +7,7 @@ from render3d.raster.depth.records.tile import STRIDE
 from render3d.raster.depth.shade.rows import store_vector
 from render3d.shading.sampling import basis_from, out_of_basis
 from render3d.shading.vectors import Vector, added, splat, tinted, unit_vector
+from render3d.trace.film.layout import WITHOUT_IMAGES
 from render3d.trace.paths.rows import (
     AMBIENT_LEFT,
     CAMERA,
@@ -16,6 +17,7 @@ from render3d.trace.paths.rows import (
     DIRECTION,
     DISTANCE,
     FAR,
+    IMAGE,
     INDEX,
     INSTANCE,
     KIND_BIAS,
@@ -45,7 +47,7 @@ def clear_camera_rows(trace: Trace, work: Work) -> None:
     store(rows, CONE_SPREAD if lens.perspective else CONE_WIDTH, floats(lens.pixel_size))
     store_vector(rows, THROUGHPUT, splat(floats(1)))
     store(rows, DENSITY, floats(UNSAMPLED))
-    store_ints(rows, STATE, ints(CAMERA))
+    store_ints(rows, STATE, ints(CAMERA | IMAGE * (trace.pixel_size > WITHOUT_IMAGES)))
     store(rows, AMBIENT_LEFT, floats(1))
 
 

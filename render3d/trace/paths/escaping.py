@@ -8,10 +8,12 @@ from render3d.jit.lanes import LANES, Lanes, floats, gather, load, mask_bits
 from render3d.raster.depth.shade.rows import load_vector
 from render3d.shading.refraction import share_out_of_picture
 from render3d.shading.sampling import basis_from, into_basis, power_heuristic
-from render3d.shading.vectors import added, chosen, dot, scaled, tinted
+from render3d.shading.vectors import Vector, added, chosen, dot, scaled, splat, tinted
 from render3d.trace.lights.sky import sky_light
 from render3d.trace.paths.camera import camera_ray, pixel_index
+from render3d.trace.paths.fog import sky_in_fog
 from render3d.trace.paths.gathering import add_light, show_behind
+from render3d.trace.paths.guides import ends_image, record_image
 from render3d.trace.paths.rows import (
     AMBIENT_LEFT,
     CAMERA,
@@ -45,20 +47,36 @@ def escape(trace: Trace, work: Work) -> None:
                 light = added(light, scaled(radiance, power_heuristic(load(rows, DENSITY + at), density)))
             else:  # it stands for the ambient light, in what shiny surfaces mirror
                 light = chosen(has_flag(rows, at, MATTE_BOUNCE), light, scaled(radiance, left))
+        if trace.lens.foggy:
+            light = sky_in_fog(trace, work, at, light)
+        zero = floats(0)
+        record_image(trace, work, at, wanted & ends_image(rows, at), splat(zero), splat(floats(1)), zero)
         through = wanted & has_flag(rows, at, THROUGH)
         if mask_bits(through):
             light = scaled(light, 1 - np.where(through, _show_background(trace, work, at, through), 0))
         add_light(trace, work, at, wanted, light)
 
 
-def _show_background(trace: Trace, work: Work, at: int, wanted: Lanes) -> Lanes:
-    """Where the ray points. Gives the share that it takes: far to the side, the sky shows instead."""
-    lens, slots = trace.lens, load_ints(work.rows, SLOT + at)
-    x, y = floats(gather(work.pixel_x, slots)) + 0.5, floats(gather(work.pixel_y, slots)) + 0.5
-    direction = into_basis(basis_from(trace.axes), load_vector(work.rows, DIRECTION + at))
-    share = 1 - share_out_of_picture(dot(direction, camera_ray(trace, x, y)[1]))
+def background_share(trace: Trace, work: Work, at: int) -> Lanes:
+    """Of what a ray through glass would escape to. Far to the side, the sky shows instead."""
     if not len(trace.sky.texels):
-        share = floats(1)
+        return floats(1)
+    x, y, direction = _in_view(trace, work, at)
+    share: Lanes = 1 - share_out_of_picture(dot(direction, camera_ray(trace, x, y)[1]))
+    return share
+
+
+def _in_view(trace: Trace, work: Work, at: int) -> tuple[Lanes, Lanes, Vector]:
+    """The middle of each path's pixel, and its direction."""
+    slots = load_ints(work.rows, SLOT + at)
+    x, y = floats(gather(work.pixel_x, slots)) + 0.5, floats(gather(work.pixel_y, slots)) + 0.5
+    return x, y, into_basis(basis_from(trace.axes), load_vector(work.rows, DIRECTION + at))
+
+
+def _show_background(trace: Trace, work: Work, at: int, wanted: Lanes) -> Lanes:
+    """Where the ray points. Gives the share that it takes."""
+    lens, share = trace.lens, background_share(trace, work, at)
+    x, y, direction = _in_view(trace, work, at)
     ahead = 1 / np.maximum(direction[2], 0.05)
     if lens.perspective:
         x = direction[0] * ahead / lens.pixel_width + lens.center_x

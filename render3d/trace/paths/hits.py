@@ -8,7 +8,7 @@ from render3d.raster.depth.records.materials import PackedMaterial
 from render3d.raster.depth.shade.irradiance import catcher_alpha
 from render3d.raster.depth.shade.rows import ALPHA, COLOR, load_vector, store_vector
 from render3d.shading.ibl.equirect import luminance
-from render3d.shading.lens import fogged, pixel_of
+from render3d.shading.lens import pixel_of
 from render3d.shading.refraction import transmittance
 from render3d.shading.sampling import basis_from, into_basis, power_heuristic
 from render3d.shading.vectors import (
@@ -24,15 +24,14 @@ from render3d.shading.vectors import (
     tinted,
 )
 from render3d.trace.bvh.records import TO_CATCHER, TO_TRANSLUCENT
-from render3d.trace.film import layout
 from render3d.trace.lights.glow import glow_density
-from render3d.trace.lights.relief import relief
 from render3d.trace.paths.camera import pixel_index
+from render3d.trace.paths.escaping import background_share
+from render3d.trace.paths.fog import clearness
 from render3d.trace.paths.gathering import add_light, show_behind
+from render3d.trace.paths.guides import record_guides, record_unlit_guides
 from render3d.trace.paths.rows import (
     ABSORPTION,
-    ALBEDO,
-    ALPHA_ACROSS,
     AMBIENT_LEFT,
     CAMERA,
     COVERAGE_PAIR,
@@ -40,12 +39,9 @@ from render3d.trace.paths.rows import (
     DIRECTION,
     DISTANCE,
     FACE_NORMAL,
-    FAR,
     GLOW,
     LEAST_ALPHA,
     LIVE,
-    LOBE_NORMAL,
-    MATTE,
     MOST_STEPS,
     ORIGIN,
     POSITION,
@@ -60,8 +56,6 @@ from render3d.trace.paths.rows import (
     THROUGHPUT,
     TRAVELLED,
     append,
-    deposit,
-    finite,
     has_flag,
     in_batch,
     lacks_flag,
@@ -72,7 +66,6 @@ from render3d.trace.paths.rows import (
 from render3d.trace.records import Trace, Work
 
 _SOLID, _CLEAR = 0.99, 0.002  # alphas
-_LEAST_ALBEDO = 0.01
 _FADE = 5  # outside the frame, caught shadows fade away over a fifth of its height
 
 
@@ -80,21 +73,29 @@ def meet_surfaces(trace: Trace, work: Work) -> None:
     stages, queue = trace.stages, work.tile.queues[0]
     material = trace.shading[0].materials[queue.material]
     call(stages.read_surfaces, trace, work)
-    shows_shadows = material.shadow_catcher and trace.layer != TO_CATCHER
-    lit, stopped = material.lit and not shows_shadows, 0
+    if material.shadow_catcher and trace.layer != TO_CATCHER:
+        for at in range(0, queue.count, LANES):
+            _pass_catcher(trace, work, at)
+        return
+    stopped = 0
     for at in range(0, queue.count, LANES):
-        if shows_shadows:
-            _read_caught_shadows(trace, work, at)
         stops = _pass_or_stop(trace, work, at, material)
         store(work.rows, LIVE + at, np.where(stops, 1.0, 0.0))
         stopped |= mask_bits(stops)
-        if mask_bits(lacks_flag(work.rows, at, CAMERA)):
-            _take_light(trace, work, at, material, lit, stops)
-    if not (stopped and lit):
-        return
-    call(stages.read_lobes, trace, work)
+        _absorb(work.rows, at)
+    if stopped and material.lit:
+        call(stages.read_lobes, trace, work)
+    if trace.lens.foggy:
+        call(stages.add_fog, trace, work)
     for at in range(0, queue.count, LANES):
-        _record_guides(trace, work, at, material)
+        if mask_bits(lacks_flag(work.rows, at, CAMERA)):
+            _take_light(trace, work, at, material)
+            if not material.lit:
+                record_unlit_guides(trace, work, at)
+    if not (stopped and material.lit):
+        return
+    for at in range(0, queue.count, LANES):
+        record_guides(trace, work, at, material)
         roulette, spare = random_pair(work, at, ROULETTE_PAIR)
         store(work.rows, ROULETTE + at, roulette)
         store(work.rows, SPARE_CHOICE + at, spare)
@@ -129,21 +130,20 @@ def _pass_or_stop(trace: Trace, work: Work, at: int, material: PackedMaterial) -
     return stopped
 
 
-def _take_light(trace: Trace, work: Work, at: int, material: PackedMaterial, lit: bool, stops: Lanes) -> None:
-    """What a surface gives off itself. The camera's own view of that is the rasterizer's to draw."""
-    rows, distance = work.rows, load(work.rows, DISTANCE + at)
+def _absorb(rows: Lanes, at: int) -> None:
     absorption = load_vector(rows, ABSORPTION + at)
     if mask_bits(largest(absorption) > 0):
-        left = multiplied(load_vector(rows, THROUGHPUT + at), transmittance(absorption, distance))
-        store_vector(rows, THROUGHPUT + at, left)
-    if trace.lens.foggy:
-        _add_fog(
-            trace, work, at, stops & lacks_flag(rows, at, CAMERA) & (load(rows, LEAST_ALPHA + at) < ROUGH)
-        )
+        left = transmittance(absorption, load(rows, DISTANCE + at))
+        store_vector(rows, THROUGHPUT + at, multiplied(load_vector(rows, THROUGHPUT + at), left))
+
+
+def _take_light(trace: Trace, work: Work, at: int, material: PackedMaterial) -> None:
+    """What a surface gives off itself. The camera's own view of that is the rasterizer's to draw."""
+    rows, distance, lit = work.rows, load(work.rows, DISTANCE + at), material.lit
     ambient = trace.ambient[0] + trace.ambient[1] + trace.ambient[2] > 0
     if not (material.glows or ambient or not lit):
         return
-    amount = load(work.tile.main, ALPHA + at) if material.additive else np.where(stops, 1.0, 0.0)
+    amount = load(work.tile.main, ALPHA + at) if material.additive else load(rows, LIVE + at)
     wanted = in_batch(work, at) & lacks_flag(rows, at, CAMERA) & (amount > 0)
     light = load_vector(rows, GLOW + at)
     if material.glows and lit and not material.additive:
@@ -172,24 +172,7 @@ def _nearby(trace: Trace, rows: Lanes, at: int) -> Lanes:
     return nearby
 
 
-def _add_fog(trace: Trace, work: Work, at: int, wanted: Lanes) -> None:
-    """To the image in a mirror or in glass: past the ray's origin, as the rasterizer adds the rest."""
-    rows, lens, zero, white = work.rows, trace.lens, floats(0), splat(floats(1))
-    offset = subtracted(load_vector(rows, ORIGIN + at), tinted(trace.eye, floats(1)))
-    start = np.sqrt(dot(offset, offset))
-    before = fogged(lens, white, (zero, zero, start), True)[0]
-    after = fogged(lens, white, (zero, zero, start + load(rows, DISTANCE + at)), True)[0]
-    clear = np.where(wanted, saturate(after / before), 1)
-    red, green, blue = fogged(lens, white, (zero, zero, floats(FAR)), False)
-    # Fog is mixed in sRGB, where it hides about twice as fast.
-    clear, color = clear * clear, (to_linear(red), to_linear(green), to_linear(blue))
-    haze, through = scaled(color, 1 - clear), has_flag(rows, at, THROUGH)
-    show_behind(work, at, wanted & through, haze, 1 - clear, zero)
-    add_light(trace, work, at, wanted & lacks_flag(rows, at, THROUGH), scaled(haze, 1 / lens.exposure))
-    store_vector(rows, THROUGHPUT + at, scaled(load_vector(rows, THROUGHPUT + at), clear))
-
-
-def _read_caught_shadows(trace: Trace, work: Work, at: int) -> None:
+def _pass_catcher(trace: Trace, work: Work, at: int) -> None:
     """In a mirror or through glass, the ground shows the shadows that its own layer has for that point."""
     offset = subtracted(load_vector(work.rows, POSITION + at), tinted(trace.eye, floats(1)))
     position, alpha = into_basis(basis_from(trace.axes), offset), floats(0)
@@ -200,24 +183,14 @@ def _read_caught_shadows(trace: Trace, work: Work, at: int) -> None:
             trace.caught, pixel_index(y, trace.height) * trace.width + pixel_index(x, trace.width)
         )
         alpha = catcher_alpha(trace.shading[0], blocked) * saturate(inside * (_FADE / trace.height) + 1)
-    shown = 1 - alpha * load(work.tile.main, ALPHA + at)
-    store(work.tile.main, ALPHA + at, np.where(alpha > 0, 1 - to_linear(saturate(shown)), 0))
-
-
-def _record_guides(trace: Trace, work: Work, at: int, material: PackedMaterial) -> None:
-    rows, one = work.rows, floats(1)
-    first = has_flag(rows, at, CAMERA) & (load(rows, LIVE + at) > 0)
-    if not mask_bits(first):
-        return
-    direction, normal = load_vector(rows, DIRECTION + at), load_vector(rows, LOBE_NORMAL + at)
-    depth = load(rows, DISTANCE + at) * dot(direction, basis_from(trace.axes)[2])
-    slant = 1 / np.maximum(np.abs(dot(direction, load_vector(rows, FACE_NORMAL + at))), 0.02)
-    signed = (np.maximum(normal[0], -1), np.maximum(normal[1], -1), np.maximum(normal[2], -1))  # never NaN
-    deposit(work, at, first, layout.NORMAL, signed, depth, splat(one), slant)
-    if not material.shadow_catcher:  # whose weight is the light that it would get with nothing in the way
-        albedo = finite(added(load_vector(rows, ALBEDO + at), splat(floats(_LEAST_ALBEDO))))
-        roughness = np.minimum(load(rows, ALPHA_ACROSS + at), 1) if material.physical else one
-        base = luminance(load_vector(work.tile.main, COLOR + at))
-        shading = relief(trace, load_vector(rows, POSITION + at), normal)
-        matte = finite(scaled(load_vector(rows, MATTE + at), shading))
-        deposit(work, at, first, layout.DIFFUSE_ALBEDO, matte, roughness, albedo, base)
+    rows, state = work.rows, load_ints(work.rows, STATE + at)
+    alpha *= load(work.tile.main, ALPHA + at)
+    if trace.lens.foggy:
+        alpha *= clearness(trace, work, at, load(rows, DISTANCE + at))
+    # Every path goes on, dimmed: stopping some by chance would be noise.
+    left, present = np.where(alpha > 0, to_linear(saturate(1 - alpha)), 1), in_batch(work, at)
+    black = (1 - left) * background_share(trace, work, at)
+    show_behind(work, at, present & has_flag(rows, at, THROUGH), splat(floats(0)), black, floats(0))
+    store_vector(rows, THROUGHPUT + at, scaled(load_vector(rows, THROUGHPUT + at), left))
+    store_ints(rows, STATE + at, state + 1)
+    append(work, work.waves[work.target], at, present & ((state & STEPS) < MOST_STEPS))

@@ -82,6 +82,7 @@ from render3d.trace.records import Trace, Work
 
 _DARKEST = 0.002  # a base colour; light on true black could not be told from the sum of a pixel's paths
 _LEAST_COSINE = 0.01
+_TRACE_OF_MATTE = 0.02  # a chance
 _POLISH = 4.0  # how much more often a mirror's lobe is drawn than its albedo says, as its image is noisier
 
 
@@ -244,6 +245,12 @@ def is_leaving(rows: Lanes, at: int) -> Lanes:
     """Whether a path meets a solid from inside. Whatever the camera sees first, it enters."""
     leaving: Lanes = (load(rows, FACING + at) < 0) & lacks_flag(rows, at, CAMERA)
     return leaving
+
+
+def is_specular(rows: Lanes, at: int, widest: float) -> Lanes:
+    """1 for a mirror or glass whose alpha is at most `widest`, else 0."""
+    matte = load(rows, MATTE_CHANCE + at) + load(rows, LEAF_CHANCE + at)
+    return np.where((matte < _TRACE_OF_MATTE) & (load(rows, ALPHA_ALONG + at) <= widest), 1, 0)
 
 
 def lobe_basis(rows: Lanes, at: int) -> Basis:

@@ -68,6 +68,7 @@ CAMERA = 1 << 18  # it has not yet met a surface of the layer
 SKIPPED = 1 << 19  # it has passed a translucent surface
 THROUGH = 1 << 20  # it has only gone through glass
 MATTE_BOUNCE = 1 << 21  # its last bounce
+IMAGE = 1 << 22  # it has only taken the main way off sharp mirrors and through clear glass
 MOST_STEPS = 250
 
 KIND_BIAS = 1 << 30  # added to a RAY_KIND, as arithmetic on a denormal is slow

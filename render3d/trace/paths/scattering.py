@@ -31,6 +31,7 @@ from render3d.shading.vectors import (
     unit_vector,
 )
 from render3d.trace.bvh.records import MIRRORED, SCATTERED
+from render3d.trace.paths.guides import passes_image
 from render3d.trace.paths.lobes import is_leaving, lobe_basis
 from render3d.trace.paths.rows import (
     ABSORPTION,
@@ -55,6 +56,7 @@ from render3d.trace.paths.rows import (
     FAR,
     GLASS,
     GLASS_CHANCE,
+    IMAGE,
     INDEX,
     INSTANCE,
     KIND_BIAS,
@@ -193,8 +195,11 @@ def _through_solid(
     outer_cosine = np.sqrt(saturate(1 - (1 - cosine * cosine) * ior * ior))
     reflectance = material.reflectance + (1 - material.reflectance) * fresnel_weight(outer_cosine)
     reflected, passed = mirrored(eye, facet), refracted(eye, facet, np.where(leaving, 1 / ior, ior))
-    x, y, z = chosen(leaving & (spare < reflectance), reflected, passed)
-    return x, y, np.where(leaving & (spare < reflectance), np.abs(z), 0 - np.abs(z))
+    returns = leaving & (spare < reflectance)
+    strays = np.where(returns, reflectance, 1 - np.where(leaving, reflectance, 0)) < 0.5
+    store_ints(rows, NEXT + STATE + at, load_ints(rows, NEXT + STATE + at) & np.where(strays, ~IMAGE, -1))
+    x, y, z = chosen(returns, reflected, passed)
+    return x, y, np.where(returns, np.abs(z), 0 - np.abs(z))
 
 
 def _go_on(trace: Trace, work: Work, at: int, material: PackedMaterial) -> None:
@@ -231,6 +236,8 @@ def _go_on(trace: Trace, work: Work, at: int, material: PackedMaterial) -> None:
     )
     bounced = np.where(drawn == _MATTE, MATTE_BOUNCE, 0) + (load_ints(rows, SKY_TABLE + at) << TABLE_SHIFT)
     next_state += np.where(glass, onward, bounced + (1 << BOUNCES_SHIFT))
+    is_main = glass | (load(rows, GLASS_CHANCE + at) == 0)
+    next_state &= np.where(is_main & (passes_image(rows, at) != 0), -1, ~IMAGE)
 
     normal = load_vector(rows, FACE_NORMAL + at)
     normal = scaled(normal, np.where(crosses, -1.0, 1.0))

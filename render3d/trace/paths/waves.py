@@ -15,14 +15,15 @@ from render3d.jit.lanes import (
     store,
 )
 from render3d.raster.depth.records.tile import QUEUE_LENGTH
-from render3d.trace.bvh.records import TO_CATCHER
 from render3d.trace.film.layout import (
     BEHIND,
     CLEAR,
     DIFFUSE,
     DIFFUSE_ALBEDO,
+    IMAGE_NORMAL,
     NORMAL,
     WITHOUT_GLASS,
+    WITHOUT_IMAGES,
 )
 from render3d.trace.paths.camera import add_camera_rays, clear_camera_rows
 from render3d.trace.paths.rows import load_batch
@@ -124,7 +125,9 @@ def _add_to_film(trace: Trace, work: Work, count: int) -> None:
         _add(trace.film, at + NORMAL, guides)
         _add(trace.film, at + DIFFUSE, _with_moments(light, albedos))
         _add(trace.film, at + DIFFUSE_ALBEDO, albedos)
-        if trace.pixel_size > WITHOUT_GLASS and trace.layer != TO_CATCHER:
+        if trace.pixel_size > WITHOUT_IMAGES:
+            _add(trace.film, at + IMAGE_NORMAL, load(work.samples, sample + IMAGE_NORMAL))
+        if trace.pixel_size > WITHOUT_GLASS:
             behind = load(work.samples, sample + BEHIND)
             weights = shuffle(behind, guides, (4, 5, 6, 7, 12, 13, 14, 15))
             _add(trace.film, at + BEHIND, _with_moments(behind, weights))
