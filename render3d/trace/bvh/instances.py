@@ -35,7 +35,7 @@ from render3d.trace.bvh.records import (
 _LARGEST, _SMALLEST = 1e12, 1e-12  # in the space's unit; what lies beyond either is not traced
 _THINNEST = 2.0**-16  # of its length: an instance that is scaled flat gets this thickness
 _MARGIN = 2.0**-20
-_GAP, _LEAST_GAP = 2.0**-12, 2.0**-18  # around glass, as shares of its coordinates
+_GAP, _LEAST_GAP = 2.0**-13, 2.0**-18  # around glass, as shares of its coordinates
 _WIDEST_GAP = 2.0**-9  # of its size
 
 
@@ -155,7 +155,9 @@ def _shrink_glass(placings: Sequence[_Placing]) -> None:
     for placing, glass, reach in zip(placings, glasses, reaches, strict=True):
         lengths = length(glass.linear.transpose(0, 2, 1)) * glass.sides
         gap = np.maximum(np.minimum(common, lengths.max(axis=1) * _WIDEST_GAP), reach * _LEAST_GAP)
-        shares = np.where(lengths > 0, np.minimum(gap[:, None] / lengths, 1 / 16), 0)
+        shares = np.where(
+            (lengths > 0).all(axis=1, keepdims=True), np.minimum(gap[:, None] / lengths, 1 / 16), 0
+        )
         placing.linear[placing.is_glass] *= 1 - shares[:, None]
 
 
