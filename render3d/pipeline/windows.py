@@ -11,8 +11,9 @@ from render3d.pipeline.view import View
 from render3d.primitives import Instances
 from render3d.snapshot import Camera
 
-MOST_TRIANGLES = 400_000  # in a window, beside as many as the meshes themselves have
-_CELL = 32  # pixels; windows are made of whole cells, which are as high as the rasterizer's tiles
+MOST_TRIANGLES = 200_000  # in a window, beside as many as the meshes themselves have
+_CELL = 32  # pixels; larger windows are made of whole cells, as high as the rasterizer's tiles
+_NARROWEST = 2
 
 
 class Window(NamedTuple):
@@ -37,12 +38,13 @@ def windows(batches: Sequence[Instances], camera: Camera, size: tuple[int, int])
         axis = int(high[1] - low[1] >= high[0] - low[0])
         # Copies that are as large as the window would be in both its halves.
         small = (boxes[1][axis, among] - boxes[0][axis, among]) < high[axis] - low[axis]
-        if triangles[among[small]].sum() <= most or high[axis] - low[axis] <= _CELL:
+        if triangles[among[small]].sum() <= most or high[axis] - low[axis] <= _NARROWEST:
             shown = np.split(among, np.searchsorted(among, starts[1:-1]))
             own = [each - start for each, start in zip(shown, starts, strict=False)]
             yield Window(slice(int(low[1]), int(high[1])), slice(int(low[0]), int(high[0])), own)
             return
-        middle = low[axis] + (high[axis] - low[axis] + _CELL) // (2 * _CELL) * _CELL
+        step = _CELL if high[axis] - low[axis] > _CELL else 1
+        middle = low[axis] + (high[axis] - low[axis] + step) // (2 * step) * step
         yield from split(low, np.where(np.arange(2) == axis, middle, high), among)
         yield from split(np.where(np.arange(2) == axis, middle, low), high, among)
 
@@ -59,5 +61,5 @@ def _screen_boxes(batch: Instances, camera: Camera, size: tuple[int, int]) -> Fl
         corners = np.where(front > 0, corners / np.where(corners * side > 0, front, back), side * np.inf)
     widest = max((material.edges.width for material in batch.materials if material.edges), default=0)
     scale, center = np.array([[camera.stretch], [1]]) * camera.zoom, np.array(View(camera, size, 1).center)
-    boxes: Floats = np.where(back > 0, corners * scale + center[:, None] + side * (widest + 2), np.nan)
+    boxes: Floats = np.where(back > 0, corners * scale + center[:, None] + side * (widest + 0.5), np.nan)
     return boxes

@@ -54,3 +54,13 @@ def test_a_closed_room_says_why_it_is_black(caplog, position, warns):
             scene | {"objects": [{"type": "box", "size": 4, "material": {"double_sided": True}}]}
         )
     assert ("closed room" in caplog.text) == warns
+
+
+def test_copies_that_crowd_into_a_few_pixels_are_split_too(monkeypatch):
+    """They lie about 4 pixels apart, all within one tile."""
+    camera = {"position": [0, 9, 0], "direction": [0, -1, 0], "up": [0, 0, -1], "ortho": 8}
+    snapshot = render3d.load_scene({"size": [32, 32], "camera": camera, "objects": [BALLS]}).snapshot(0)
+    (balls,) = snapshot.primitives
+    monkeypatch.setattr(windows, "MOST_TRIANGLES", 3 * len(balls.meshes.faces))
+    parts = windows.windows([balls], snapshot.camera, snapshot.size)
+    assert [len(part.shown[0]) for part in parts] == [4] * 16
