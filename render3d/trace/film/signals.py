@@ -124,6 +124,7 @@ def write_signal(job: Filter) -> None:
             if job.signal == layout.DIFFUSE:  # the rasterizer multiplies it by the base colour
                 base = gather(job.film, pixel + layout.BASE_LUMINANCE)
                 light = scaled(light, np.where(base > 0, luminance(weight) / base, 1))
+                _add_result(job, x, y, traced.BASE, base / np.maximum(count, 1))
                 _add_result(job, x, y, traced.DEPTH, load(job.guides, at + DEPTH * job.plane))
             elif job.signal == layout.SPECULAR:
                 light = multiplied(light, scaled(weight, 1 / np.maximum(count, 1)))

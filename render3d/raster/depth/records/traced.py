@@ -11,9 +11,10 @@ from render3d.numeric.arrays import Floats
 
 # Planes of linear light. A fragment shows its base colour times DIFFUSE, plus SPECULAR. For a shadow catcher,
 # DIFFUSE is the share of the light that arrives. DEPTH is 0 where the tracer met nothing.
-DIFFUSE, SPECULAR, DEPTH, WITHOUT_GLASS = 0, 3, 6, 7
+DIFFUSE, SPECULAR, DEPTH = 0, 3, 6
+BASE, WITHOUT_GLASS = 7, 8  # the luminance of the base colour that the tracer met
 # What shows through glass as it was written: the share of it, its colour, and its transparency.
-TRANSMITTED, BEHIND, CLEAR, PLANES = 7, 10, 13, 16
+TRANSMITTED, BEHIND, CLEAR, PLANES = 8, 11, 14, 17
 
 
 class TracedLayer(Record):

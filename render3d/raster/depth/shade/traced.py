@@ -23,6 +23,8 @@ from render3d.shading.ibl.equirect import luminance
 from render3d.shading.vectors import Vector, added, chosen, multiplied, saturate, splat
 
 _RELUCTANCE = 0.5  # a neighbour must be this much nearer in depth
+_BARE = 0.02  # of a neighbour's diffuse light
+_ALIKE = 0.1  # of the difference between two base colours
 
 
 def read_traced_light(job: Job, tile: Tile, queue: Queue) -> None:
@@ -40,6 +42,8 @@ def read_traced_light(job: Job, tile: Tile, queue: Queue) -> None:
             pixel = y * job.width + x
             if not (queue.whole or tile.layered):
                 pixel = _purest_pixel(job, layer.planes, x, y, position[2] / layer.depth_unit)
+                beside = _beside_crease(job, layer.planes, x, y, luminance(color))
+                pixel = np.where(beside >= 0, beside, pixel)
             depth = gather(layer.planes, pixel + traced.DEPTH * size)
             gap = np.minimum(np.where(depth > 0, np.abs(depth * layer.depth_unit - position[2]), 1e30), 1e30)
             nearer, least = gap < least, np.minimum(gap, least)
@@ -69,8 +73,7 @@ def _purest_pixel(job: Job, planes: Lanes, x: Lanes, y: Lanes, own: Lanes) -> La
     depth = gather(planes, middle + first)
     least = np.abs(depth - own) * _RELUCTANCE
     for axis in range(2):
-        place, step, count = (y, job.width, job.height) if axis else (x, 1, job.width)
-        before, after = middle - np.where(place > 0, step, 0), middle + np.where(place < count - 1, step, 0)
+        before, after = _neighbours(job, x, y, axis)
         low, high = gather(planes, before + first), gather(planes, after + first)
         # Something thin has the same behind it on both sides, and is in no pixel but this one.
         is_step = ((low - depth) * (depth - high) > 0) & (np.minimum(low, high) > 0)
@@ -80,6 +83,33 @@ def _purest_pixel(job: Job, planes: Lanes, x: Lanes, y: Lanes, own: Lanes) -> La
                 np.where(is_step, np.minimum(gap, least), least),
             )
     return best
+
+
+def _beside_crease(job: Job, planes: Lanes, x: Lanes, y: Lanes, own: Lanes) -> Lanes:
+    """Where metal or glass stands on something matte, base colours tell the sides apart. Elsewhere -1."""
+    size, best = job.width * job.height, ints(-1)
+    for axis in range(2):
+        before, after = _neighbours(job, x, y, axis)
+        green = (traced.DIFFUSE + 1) * size
+        first, second = gather(planes, before + green), gather(planes, after + green)
+        is_step = np.minimum(first, second) < _BARE * np.maximum(first, second)
+        if mask_bits(is_step):
+            first, second = (
+                gather(planes, before + traced.BASE * size),
+                gather(planes, after + traced.BASE * size),
+            )
+            gaps = np.abs(first - own), np.abs(second - own)
+            is_step &= (np.minimum(first, second) > 0) & (
+                np.minimum(gaps[0], gaps[1]) < _ALIKE * np.abs(first - second)
+            )
+            best = np.where(is_step, np.where(gaps[0] < gaps[1], before, after), best)
+    return best
+
+
+def _neighbours(job: Job, x: Lanes, y: Lanes, axis: int) -> tuple[Lanes, Lanes]:
+    place, step, count = (y, job.width, job.height) if axis else (x, 1, job.width)
+    middle = y * job.width + x
+    return middle - np.where(place > 0, step, 0), middle + np.where(place < count - 1, step, 0)
 
 
 def _read(planes: Lanes, pixel: Lanes, first: int, size: int) -> Vector:
