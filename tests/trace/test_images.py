@@ -93,14 +93,14 @@ def test_a_drink_that_fills_its_glass_has_air_around_it():
 
 
 def test_a_caught_shadow_is_as_dark_and_as_even_through_glass():
-    veil = FLOOR | {"size": 9, "position": [0, 3, 0], "material": {"opacity": 0.5}}
+    veil = FLOOR | {"size": 9, "position": [0, 3, 0], "material": {"opacity": 0.9}}
     pane = FLOOR | {"size": 9, "position": [0, 1, 0], "material": AIR | {"thickness": 0}}
     camera = {"position": [0, 2, 0.5], "look_at": [0, 0, 0], "fov": 10}
     keys = {"camera": camera, "lights": [SUN], "background": "white", "paths": 4}
     keys["ground"] = {"height": 0, "opacity": 0.8}
     direct, through = (draw(scene(veil, *panes, **keys))[..., :3] for panes in ([], [pane]))
     for pixels in (direct, through):
-        np.testing.assert_allclose(pixels, 255 * (1 - 0.8 * 0.5), atol=3)
+        np.testing.assert_allclose(pixels, 255 * (1 - 0.8 * 0.9), atol=1)
 
 
 def test_a_mirror_keeps_stripes_and_smooths_their_light():

@@ -24,7 +24,7 @@ from render3d.shading.vectors import Vector, added, chosen, multiplied, saturate
 
 _RELUCTANCE = 0.5  # a neighbour must be this much nearer in depth
 _BARE = 0.02  # of a neighbour's diffuse light
-_ALIKE = 0.1  # of the difference between two base colours
+_ALIKE = 0.1
 
 
 def read_traced_light(job: Job, tile: Tile, queue: Queue) -> None:
@@ -73,7 +73,7 @@ def _purest_pixel(job: Job, planes: Lanes, x: Lanes, y: Lanes, own: Lanes) -> La
     depth = gather(planes, middle + first)
     least = np.abs(depth - own) * _RELUCTANCE
     for axis in range(2):
-        before, after = _neighbours(job, x, y, axis)
+        before, after = _neighbours(job, x, y, axis, 1)
         low, high = gather(planes, before + first), gather(planes, after + first)
         # Something thin has the same behind it on both sides, and is in no pixel but this one.
         is_step = ((low - depth) * (depth - high) > 0) & (np.minimum(low, high) > 0)
@@ -88,28 +88,38 @@ def _purest_pixel(job: Job, planes: Lanes, x: Lanes, y: Lanes, own: Lanes) -> La
 def _beside_crease(job: Job, planes: Lanes, x: Lanes, y: Lanes, own: Lanes) -> Lanes:
     """Where metal or glass stands on something matte, base colours tell the sides apart. Elsewhere -1."""
     size, best = job.width * job.height, ints(-1)
+    diffuse, base = (traced.DIFFUSE + 1) * size, traced.BASE * size
     for axis in range(2):
-        before, after = _neighbours(job, x, y, axis)
-        green = (traced.DIFFUSE + 1) * size
-        first, second = gather(planes, before + green), gather(planes, after + green)
+        before, after = _neighbours(job, x, y, axis, 1)
+        first, second = gather(planes, before + diffuse), gather(planes, after + diffuse)
         is_step = np.minimum(first, second) < _BARE * np.maximum(first, second)
         if mask_bits(is_step):
-            first, second = (
-                gather(planes, before + traced.BASE * size),
-                gather(planes, after + traced.BASE * size),
-            )
+            first, second = gather(planes, before + base), gather(planes, after + base)
             gaps = np.abs(first - own), np.abs(second - own)
-            is_step &= (np.minimum(first, second) > 0) & (
-                np.minimum(gaps[0], gaps[1]) < _ALIKE * np.abs(first - second)
-            )
+            is_step &= np.minimum(gaps[0], gaps[1]) < _ALIKE * np.abs(first - second)
+            # Only between even surfaces: a thin rim or glint is in no pixel but its own.
+            farther = _neighbours(job, x, y, axis, 2)
+            is_step &= _is_even(planes, before, farther[0], size) & _is_even(planes, after, farther[1], size)
             best = np.where(is_step, np.where(gaps[0] < gaps[1], before, after), best)
     return best
 
 
-def _neighbours(job: Job, x: Lanes, y: Lanes, axis: int) -> tuple[Lanes, Lanes]:
+def _is_even(planes: Lanes, pixel: Lanes, other: Lanes, size: int) -> Lanes:
+    own, beyond = _brightness(planes, pixel, size), _brightness(planes, other, size)
+    even: Lanes = np.abs(own - beyond) < _ALIKE * own
+    return even
+
+
+def _brightness(planes: Lanes, pixel: Lanes, size: int) -> Lanes:
+    matte = gather(planes, pixel + traced.BASE * size) * luminance(_read(planes, pixel, traced.DIFFUSE, size))
+    brightness: Lanes = matte + luminance(_read(planes, pixel, traced.SPECULAR, size))
+    return brightness
+
+
+def _neighbours(job: Job, x: Lanes, y: Lanes, axis: int, reach: int) -> tuple[Lanes, Lanes]:
     place, step, count = (y, job.width, job.height) if axis else (x, 1, job.width)
     middle = y * job.width + x
-    return middle - np.where(place > 0, step, 0), middle + np.where(place < count - 1, step, 0)
+    return middle - np.minimum(place, reach) * step, middle + np.minimum(count - 1 - place, reach) * step
 
 
 def _read(planes: Lanes, pixel: Lanes, first: int, size: int) -> Vector:
