@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import field
 from functools import cached_property
 from typing import Literal
 
@@ -144,3 +145,5 @@ class Snapshot:
     bloom: float = 0.0
     motion_blur: float = 0.0  # the seconds for which the shutter is open
     fades: Fades | None = None
+    # The `order` of each object that moves or changes at any time.
+    changing: Ints = field(default_factory=lambda: np.zeros(0, np.intp))

@@ -44,7 +44,8 @@ def view_environment(
         up = environment.axes[1]
         solid = [batch for batch in batches if not batch.materials[0].shadow_catcher]
         if solid:
-            occluders = _occluders(solid[0], tuple(up.tolist()), len(solid) == len(batches), *solid[1:])
+            changing, may_have_floor = snapshot.changing.astype(np.intp).tobytes(), len(solid) == len(batches)
+            occluders = _occluders(solid[0], changing, tuple(up.tolist()), may_have_floor, *solid[1:])
             floor = (up, occluders.floor_height) if occluders.floor else floor
     sky = sky_of(environment.panorama, occluders.floor if occluders else None)
     suns = [
@@ -63,7 +64,7 @@ def view_environment(
 
 @bounded_cache(entries=2)
 def _occluders(
-    first: Instances, up: tuple[float, ...], may_have_floor: bool, *others: Instances
+    first: Instances, changing: bytes, up: tuple[float, ...], may_have_floor: bool, *others: Instances
 ) -> Occluders:
     """What stands still is the very same batch in every frame."""
-    return find_occluders([first, *others], np.array(up), may_have_floor)
+    return find_occluders([first, *others], np.frombuffer(changing, np.intp), np.array(up), may_have_floor)

@@ -195,4 +195,5 @@ class Scene:
             bloom=bloom,
             motion_blur=blur * self.time_of(1),
             fades=self.graph.hierarchy.fades(state.values, state.visible),
+            changing=self.graph.changing_orders if self.frame_count > 1 else np.zeros(0, np.intp),
         )

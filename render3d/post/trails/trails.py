@@ -38,7 +38,7 @@ class Trails:
     def __init__(self, scene: Scene, half_life: float) -> None:
         self._decay = float(np.float32(power(np.array(0.5), np.array(1 / (half_life * float(scene.fps))))))
         self._compiled, self._joins = scene.raster == "depth", scene.motion_blurred
-        self._movers = scene.graph.changing_orders()
+        self._movers = scene.graph.changing_orders
         scenery = self._part(scene.snapshot(0.0), movers=False).primitives
         self._splits = len(self._movers) > 0 and not all(adds_light(batch).all() for batch in scenery)
 

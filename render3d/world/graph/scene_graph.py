@@ -79,6 +79,7 @@ class SceneGraph:
         values = values_at(self.context.timeline, time, shutter)
         return SceneState(time, values, *self.hierarchy.at(values), shutter)
 
+    @cached_property
     def changing_orders(self) -> Ints:
         """The `order` of each object that ever moves or changes."""
         changing, varies = self.hierarchy.moving.copy(), self.context.timeline.varies

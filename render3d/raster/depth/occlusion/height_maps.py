@@ -55,7 +55,8 @@ def build_height_maps(
     `base` is a point of the floor, which so cuts the voxels alike whatever their size.
     """
     # Scale and place move in whole steps, so that the shadows of things at rest do not crawl.
-    wanted = max(2 * occluders.radius / (resolution * TEXEL), math.sqrt(occluders.area / _MOST_AREA))
+    span = 2 * occluders.radius * occluders.coarseness
+    wanted = max(span / (resolution * TEXEL), math.sqrt(occluders.area / _MOST_AREA))
     mantissa, exponent = math.frexp(wanted)
     voxel = math.ldexp(math.ceil(mantissa * 16) / 16, exponent)
     anchor = base if occluders.anchor is None else occluders.anchor

@@ -11,7 +11,7 @@ from render3d.geometry.transforms import cross, dot, perpendicular, transform_di
 from render3d.numeric.arrays import Bools, Floats
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import DrawList
-from render3d.pipeline.occluders import Occluders
+from render3d.pipeline.occluders import Occluders, OccluderSet
 from render3d.pipeline.view import View, view_axes
 from render3d.raster.depth.occlusion.adaptation import occlusion_strength
 from render3d.raster.depth.occlusion.frame_grids import add_flat_grid, add_floor_grid
@@ -31,7 +31,8 @@ _RESOLUTIONS = (48, 208)
 _LARGE_FACE = 1 / 200  # see HeightMaps; smaller ones have no room for streaks
 _LARGE = 1e30
 
-_built: WeakKeyDictionary[Occluders, tuple[object, list[HeightMaps], list[Silhouettes]]] = WeakKeyDictionary()
+_built: WeakKeyDictionary[OccluderSet, tuple[object, HeightMaps, Silhouettes | None]] = WeakKeyDictionary()
+_last_sets: WeakKeyDictionary[Scratch, list[OccluderSet]] = WeakKeyDictionary()  # of each worker
 
 
 class PackedOcclusion(NamedTuple):
@@ -50,15 +51,7 @@ def pack_occlusion(
     toward, upward, directions = _directions(environment.sky, count, source.follows_camera, *source.axes.flat)
 
     floor = environment.floor
-    key = resolution, toward.tobytes(), floor and (floor[0].tobytes(), floor[1])
-    last_key, built, outlines = _built.get(occluders, (None, [], []))
-    if key != last_key:
-        base = floor[0] * floor[1] if floor else np.zeros(3)
-        built = [
-            build_height_maps(each, toward, base, resolution, scratch, threads) for each in occluders.sets
-        ]
-        outlines = [build_silhouettes(maps, _in_voxels(floor, maps), threads) for maps in built if floor]
-        _built[occluders] = key, built, outlines
+    built, outlines = _maps_of(occluders, toward, floor, resolution, scratch, threads)
     sets = OccluderMaps.zeros(len(built))
     for index, maps in enumerate(built):
         OccluderMaps.assign(sets[index:][:1], _placed(maps, view, upward))
@@ -76,6 +69,31 @@ def pack_occlusion(
     if any(maps.largest_face > _LARGE_FACE for maps in built):
         add_flat_grid(record, draw_list, fields, scratch, threads)
     return PackedOcclusion(record, (built, outlines, sets, silhouettes, directions))
+
+
+def _maps_of(
+    occluders: Occluders,
+    toward: Floats,
+    floor: tuple[Floats, float] | None,
+    resolution: int,
+    scratch: Scratch,
+    threads: int,
+) -> tuple[list[HeightMaps], list[Silhouettes]]:
+    """Builds only those of the sets that have changed."""
+    key = resolution, toward.tobytes(), floor and (floor[0].tobytes(), floor[1])
+    base = floor[0] * floor[1] if floor else np.zeros(3)
+    last = _last_sets.get(scratch, [])
+    sets = _last_sets[scratch] = [next(filter(each.is_like, last), each) for each in occluders.sets]
+    built, outlines = [], []
+    for each in sets:
+        kept = _built.get(each)
+        if kept is None or kept[0] != key:
+            maps = build_height_maps(each, toward, base, resolution, scratch, threads)
+            outline = build_silhouettes(maps, _in_voxels(floor, maps), threads) if floor else None
+            kept = _built[each] = key, maps, outline
+        built.append(kept[1])
+        outlines += [kept[2]] if kept[2] else []
+    return built, outlines
 
 
 def _placed(maps: HeightMaps, view: View, upward: Bools) -> dict[str, Any]:
