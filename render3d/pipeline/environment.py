@@ -6,11 +6,11 @@ import numpy as np
 
 from render3d.caching import bounded_cache
 from render3d.frozen import frozen
-from render3d.geometry.transforms import transform_directions
+from render3d.geometry.transforms import dot, transform_directions
 from render3d.numeric.arrays import Floats
 from render3d.pipeline.occluders import Occluders, find_occluders
 from render3d.pipeline.view import view_axes
-from render3d.primitives import Instances
+from render3d.primitives import Instances, is_shadow_catcher
 from render3d.shading.ibl.sky import Sky, sky_of
 from render3d.snapshot import Environment, Light, Snapshot
 
@@ -39,12 +39,15 @@ def view_environment(
     lit = [each for batch in batches for each in batch.materials if each.shading != "unlit"]
     if not lit or (environment.only_reflected and not (occluded and any(each.pbr for each in lit))):
         return None
-    occluders, floor = None, (ground.up, ground.height) if ground else None
+    # A catcher lies a little below its ground, and the more the farther the objects spread.
+    catcher = next(filter(is_shadow_catcher, batches), None)
+    floor = (ground.up, float(dot(catcher.matrix[0, :, 3], ground.up))) if ground and catcher else None
+    occluders = None
     if occluded and not environment.only_reflected:
         up = environment.axes[1]
-        solid = [batch for batch in batches if not batch.materials[0].shadow_catcher]
+        solid = [batch for batch in batches if batch is not catcher]
         if solid:
-            changing, may_have_floor = snapshot.changing.astype(np.intp).tobytes(), len(solid) == len(batches)
+            changing, may_have_floor = snapshot.changing.astype(np.intp).tobytes(), catcher is None
             occluders = _occluders(solid[0], changing, tuple(up.tolist()), may_have_floor, *solid[1:])
             floor = (up, occluders.floor_height) if occluders.floor else floor
     sky = sky_of(environment.panorama, occluders.floor if occluders else None)

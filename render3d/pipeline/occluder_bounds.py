@@ -42,7 +42,8 @@ def sphere_around(centers: Floats, radii: Floats) -> tuple[Floats, float]:
 
 
 def ramp(value: Floats | float, zero: float, one: float) -> Floats:
-    return np.clip((np.asarray(value) - zero) / (one - zero), 0, 1)
+    share: Floats = np.clip((value - zero) / (one - zero), 0, 1)
+    return share
 
 
 def _measured(batch: Instances) -> tuple[Floats, Floats, Floats, Floats]:

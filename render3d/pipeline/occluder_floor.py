@@ -55,17 +55,18 @@ def find_floor(batches: Sequence[Instances], starts: Ints, bounds: Bounds, up: F
         number = int(starts.searchsorted(row, side="right")) - 1
         slab = _as_slab(batches[number], row - starts[number], up)
         if slab and (share := slab.flatness * bounds.opacity[row] * _support(slab, row, bounds, up)):
-            found.append((share * slab.radius, row, slab.top, np.append(slab.color, share)))
+            found.append((row, slab, share))
     if not found:
         return None
+    rows, slabs, shares = zip(*found, strict=True)
     # Rivals are mixed, or one that outgrew another would change the light at once.
-    best, row, top, _ = max(found, key=lambda each: each[0])
-    weights = [float(ramp(claim / best, *_RIVAL)) for claim, *_ in found]
-    mixed = np.sum([weight * each[3] for weight, each in zip(weights, found, strict=True)], axis=0)
-    mixed /= math.fsum(weights)
-    red, green, blue = (np.rint(np.sqrt(np.clip(mixed[:3], 0, 1)) * 128) / 128).tolist()
-    share = round(mixed[3] * _SHARE_STEPS) / _SHARE_STEPS
-    return FoundFloor(Floor((red * red, green * green, blue * blue), share), top, row) if share else None
+    claims = np.multiply(shares, [each.radius for each in slabs])
+    weights, best = ramp(claims / claims.max(), *_RIVAL), int(claims.argmax())
+    color = (weights[:, None] * [each.color for each in slabs]).sum(axis=0) / weights.sum()
+    red, green, blue = (np.rint(np.sqrt(np.clip(color, 0, 1)) * 128) / 128).tolist()
+    share = round((weights * shares).max() * _SHARE_STEPS) / _SHARE_STEPS
+    floor = Floor((red * red, green * green, blue * blue), share)
+    return FoundFloor(floor, slabs[best].top, rows[best]) if share else None
 
 
 def _as_slab(batch: Instances, row: int, up: Floats) -> _Slab | None:
@@ -110,5 +111,5 @@ def _support(slab: _Slab, row: int, bounds: Bounds, up: Floats) -> float:
     )
     # What lies under it dwarfs it as soon as it is larger.
     larger = seen * ramp(size * (1 + (_DWARFED[0] - 1) * (1 - over)), *_DWARFED)
-    dwarfed = larger.max(initial=ramp(bounds.size[row] / slab.radius, *_DWARFED))
+    dwarfed = larger.max(initial=float(ramp(bounds.size[row] / slab.radius, *_DWARFED)))
     return float(carried * (1 - ramp(deep, *_OUTVOTED)) * (1 - dwarfed))

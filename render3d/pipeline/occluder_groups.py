@@ -89,9 +89,9 @@ def _outlying(centers: Floats, radii: Floats) -> Ints:
     """1 for the spheres beyond a wide empty shell around the midmost one, and 0 for those within all such."""
     distances = length(centers - centers[np.argmin(length(centers - centers.mean(axis=0)))])
     near, far = np.sort(distances - radii), np.sort(distances + radii)
-    # From the outside in: a gap counts against the reach of what the wider ones have left.
-    reach = far[-1]
-    for last in np.flatnonzero(near[1:] * (1 - _FAR) > far[:-1])[::-1]:
-        if near[last + 1] - far[last] > _FAR * reach:
-            reach = far[last]
-    return (distances + radii > reach).astype(np.intp)
+    gaps = near[1:] - far[:-1]
+    outlying = np.zeros(len(radii), np.intp)
+    if gaps.max(initial=0) > _FAR * far[-1]:
+        inner = distances + radii <= far[gaps.argmax()]
+        outlying[~inner], outlying[inner] = 1, _outlying(centers[inner], radii[inner])
+    return outlying
