@@ -23,7 +23,7 @@ _LEVEL = 0.98, 0.999  # the cosine of its tilt
 _BROAD = 1 / 8, 1 / 5  # its width to its length
 _SMALL = SIZE_GAP, 3.2  # its radius to the size of a thing
 _OVER = -1.0, -0.5  # the height of a thing's middle, in halves of its own height
-_NOTABLE = 0.05, 0.25  # a thing's size to the largest one's, so that one that grows from nothing fades in
+_NOTABLE = 0.03, 0.18  # a thing's size to the largest one's, so that one that grows from nothing fades in
 _WALL = 0.6, 0.8  # a thing's size to its radius
 _DWARFED = 1.5, SIZE_GAP  # likewise
 _DEEP = 0.2, 0.6  # the depth of a thing's foot to its radius; what is less deep, it hides
@@ -99,7 +99,8 @@ def _support(slab: _Slab, row: int, bounds: Bounds, up: Floats) -> float:
     middle = (dot(bounds.center[others], up) - slab.top) / slab.radius
     half = np.maximum(dot(bounds.half_size[others], np.abs(up)) / slab.radius, radius / 50)
     seen = ramp(bounds.opacity[others], 0, 0.1)
-    largest = (size * seen * (1 - 0.95 * ramp(size, *_WALL))).max(initial=1e-300)
+    # Neither a rug nor a wall is what a scene is about.
+    largest = (np.minimum(size, 3 * half) * seen * (1 - 0.95 * ramp(size, *_WALL))).max(initial=1e-300)
     over = ramp(middle / half, *_OVER)
     carried = (seen * over * ramp(1 / size, *_SMALL) * ramp(size / largest, *_NOTABLE)).max(initial=0)
 

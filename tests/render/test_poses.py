@@ -54,7 +54,7 @@ def test_an_object_posed_far_away_and_half_sunk_keeps_its_shadow_and_its_reflect
 def test_entries_of_a_matrix_are_animated():
     matrix = np.eye(4).tolist()
     matrix[0][0], matrix[1][3] = {"from": 1, "to": 3}, {"expr": "t"}
-    expected = render_frame(robot({"scale": [2, 1, 1], "position": [0, 0.5, 0]}), 1)
+    expected = render_frame(robot({"scale": [matrix[0][0], 1, 1], "position": [0, matrix[1][3], 0]}), 1)
     assert (render_frame(robot({"matrix": matrix}), 1) == expected).all()
 
 

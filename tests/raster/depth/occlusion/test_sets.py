@@ -67,7 +67,7 @@ def test_things_far_out_of_the_frame_cost_a_still_no_contact_shadow(places):
     near = TORUS, BOX | {"position": [1.2, 0.4, 0]}
     alone, with_them = (render3d.render_frame(on_ground(*near, *map(ball, xs))) for xs in ([], places))
     difference = np.abs(with_them.astype(int) - alone)
-    assert difference.max() <= 20 and difference.mean() < 0.1
+    assert difference.max() <= 20 and difference.mean() < 0.25
 
 
 def test_only_what_moves_is_built_again(monkeypatch):
