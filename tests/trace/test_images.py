@@ -123,3 +123,15 @@ def test_no_line_runs_along_the_foot_of_a_mirror():
     pixels = draw(scene(floor, mirror, camera=camera, lights=[SUN | {"direction": [1, -1, 0]}], paths=4))
     expected = linear([0x88] * 3)[0] * np.sqrt(0.5)
     np.testing.assert_allclose(linear(pixels), expected, rtol=0.06)
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("opacity", [0.2, 0.5, 0.8])
+def test_what_is_translucent_shows_without_grain(way, opacity):
+    front, z = WAYS[way]
+    wall = {"type": "plane", "size": 3, "position": [0, 0, z * 1.1], "material": WHITE}
+    veil = wall | {"position": [0, 0, z], "material": {"color": "black", "opacity": opacity}}
+    sun = SUN | {"direction": [0, 0, z], "shadows": False}
+    light = linear(draw(scene(front, wall, veil, camera=AHEAD, lights=[sun])))
+    assert light.mean() == pytest.approx(1 - opacity, abs=0.02)
+    assert light.std() < 0.015

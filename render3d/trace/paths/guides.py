@@ -81,6 +81,13 @@ def record_unlit_guides(trace: Trace, work: Work, at: int) -> None:
     record_image(trace, work, at, wanted, load_vector(rows, FACE_NORMAL + at), tint, floats(0))
 
 
+def record_veil(trace: Trace, work: Work, at: int, wanted: Lanes, alpha: Lanes) -> None:
+    """A translucent surface ends the image of all paths: those that stop by chance would make it grainy."""
+    tint = mixed(splat(floats(1)), load_vector(work.tile.main, COLOR + at), alpha)
+    normal = scaled(load_vector(work.rows, FACE_NORMAL + at), alpha)  # so that its own outlines stay
+    record_image(trace, work, at, wanted, normal, tint, floats(1))
+
+
 def passes_image(rows: Lanes, at: int) -> Lanes:
     """1 for a sharp mirror, and for sharp glass whose own reflection is faint beside what shows through."""
     glass = load(rows, GLASS_CHANCE + at)

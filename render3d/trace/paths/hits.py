@@ -29,7 +29,7 @@ from render3d.trace.paths.camera import pixel_index
 from render3d.trace.paths.escaping import background_share
 from render3d.trace.paths.fog import clearness
 from render3d.trace.paths.gathering import add_light, show_behind
-from render3d.trace.paths.guides import record_guides, record_unlit_guides
+from render3d.trace.paths.guides import ends_image, record_guides, record_unlit_guides, record_veil
 from render3d.trace.paths.rows import (
     ABSORPTION,
     AMBIENT_LEFT,
@@ -40,6 +40,7 @@ from render3d.trace.paths.rows import (
     DISTANCE,
     FACE_NORMAL,
     GLOW,
+    IMAGE,
     LEAST_ALPHA,
     LIVE,
     MOST_STEPS,
@@ -115,6 +116,10 @@ def _pass_or_stop(trace: Trace, work: Work, at: int, material: PackedMaterial) -
     alpha = floats(0) if material.additive else load(work.tile.main, ALPHA + at)
     if trace.layer == TO_CATCHER or (trace.layer != TO_TRANSLUCENT and not mask_bits(alpha < 1)):
         return present
+    veils = present & ends_image(rows, at) & (alpha > _CLEAR) & (alpha < _SOLID)
+    if mask_bits(veils):
+        record_veil(trace, work, at, veils, alpha)
+        store_ints(rows, STATE + at, load_ints(rows, STATE + at) & np.where(veils, ~IMAGE, -1))
     state, wanted = load_ints(rows, STATE + at), np.where(alpha >= _SOLID, 1, 0)
     if trace.layer == TO_TRANSLUCENT:
         wanted = np.where((alpha < _SOLID) & (load(work.tile.main, ALPHA + at) > _CLEAR), 1, 0)
