@@ -3,6 +3,7 @@
 import numpy as np
 
 from render3d.jit.lanes import LANES, Lanes, load, store
+from render3d.raster.depth.records.materials import PackedMaterial
 from render3d.raster.depth.shade.rows import (
     TO_EYE,
     load_vector,
@@ -23,18 +24,21 @@ from render3d.shading.vectors import (
     added,
     dot,
     mixed,
+    saturate,
     scaled,
     unit_vector,
 )
-from render3d.trace.paths.lobes import lobe_basis
+from render3d.trace.paths.lobes import lobe_basis, sheet_blur
 from render3d.trace.paths.rows import (
     ALPHA_ACROSS,
     ALPHA_ALONG,
     ASLANT,
     COAT,
+    GLASS,
     HEAD_ON,
     LEAF,
     LEAF_CHANCE,
+    LEAST_ALPHA,
     LIGHT_CENTER,
     LIGHT_RADIUS,
     LOBE_CHANCE,
@@ -50,9 +54,13 @@ from render3d.trace.paths.rows import (
 )
 from render3d.trace.records import Trace, Work
 
+_CLEAR, _FROSTED = 0.005, 0.02  # alphas; a lamp is no more seen through clear glass than without it
+_TINY = 1e-12  # keeps a sun straight ahead of an orthographic camera from dividing by 0
+_SLAB = 0.5**0.5  # times (ior - 1): how far two faces turn a ray, beside one that mirrors it
+
 
 def evaluate_lobes(trace: Trace, work: Work) -> None:
-    """The value and density of all lobes but the glass, for the direction TOWARD."""
+    """The value and density of the lobes for the direction TOWARD. Glass counts only for punctual lights."""
     rows, queue = work.rows, work.tile.queues[0]
     material = trace.shading[0].materials[queue.material]
     for at in range(0, queue.count, LANES):
@@ -72,9 +80,25 @@ def evaluate_lobes(trace: Trace, work: Work) -> None:
         for lobe in range(at, at + work.lobes * COAT, COAT):
             value, own_density = _evaluate_specular(work, at, lobe, toward, to_eye)
             other, density = added(other, value), density + own_density
+        if work.round_lights and material.has_transmission:
+            other = added(other, _through_frost(rows, at, material, toward, to_eye))
         store_vector(rows, MATTE_VALUE + at, scaled(load_vector(rows, MATTE + at), front))
         store_vector(rows, OTHER_VALUE + at, other)
         store(rows, LOBE_DENSITY + at, density)
+
+
+def _through_frost(rows: Lanes, at: int, material: PackedMaterial, toward: Vector, to_eye: Vector) -> Vector:
+    """The glow of a lamp behind rough glass. Shadow rays go straight, so only a path's first blur has it."""
+    blur = (material.layers[0].ior - 1) * _SLAB if material.refracts else sheet_blur(material)
+    alpha, basis = np.maximum(load(rows, ALPHA_ACROSS + at) * blur, _CLEAR), lobe_basis(rows, at)
+    share = saturate(_frost(alpha) - _frost(2 * load(rows, LEAST_ALPHA + at)))
+    eye, (x, y, z) = into_basis(basis, to_eye), into_basis(basis, toward)
+    density = visible_normal_density(unit_vector(added(eye, (x, y, np.abs(z)))), eye, alpha, alpha)
+    return scaled(load_vector(rows, GLASS + at), np.where(z < 0, density * share, 0))
+
+
+def _frost(alpha: Lanes) -> Lanes:
+    return saturate((alpha - _CLEAR) * (1 / (_FROSTED - _CLEAR)))
 
 
 def _evaluate_specular(
@@ -90,7 +114,8 @@ def _evaluate_specular(
         )
         cosine *= round_light_share(across, radius)
     eye, light = into_basis(basis, to_eye), into_basis(basis, toward)
-    halfway, light = unit_vector(added(eye, light)), (light[0], light[1], np.maximum(light[2], 0))
+    x, y, z = added(eye, light)
+    halfway, light = unit_vector((x, y, z + _TINY)), (light[0], light[1], np.maximum(light[2], _TINY))
     fresnel = mixed(
         load_vector(rows, HEAD_ON + lobe), load_vector(rows, ASLANT + lobe), fresnel_weight(dot(halfway, eye))
     )

@@ -253,5 +253,11 @@ def is_specular(rows: Lanes, at: int, widest: float) -> Lanes:
     return np.where((matte < _TRACE_OF_MATTE) & (load(rows, ALPHA_ALONG + at) <= widest), 1, 0)
 
 
+def sheet_blur(material: PackedMaterial) -> float:
+    """The share of its alpha by which a sheet of glass scatters: none between two media alike."""
+    contrast = min(2 * material.layers[0].ior - 2, 1.0)
+    return contrast * contrast
+
+
 def lobe_basis(rows: Lanes, at: int) -> Basis:
     return basis_of(load_vector(rows, LOBE_NORMAL + at), load_vector(rows, LOBE_TANGENT + at))

@@ -32,7 +32,7 @@ from render3d.shading.vectors import (
 )
 from render3d.trace.bvh.records import MIRRORED, SCATTERED
 from render3d.trace.paths.guides import passes_image
-from render3d.trace.paths.lobes import is_leaving, lobe_basis
+from render3d.trace.paths.lobes import is_leaving, lobe_basis, sheet_blur
 from render3d.trace.paths.rows import (
     ABSORPTION,
     ALPHA_ACROSS,
@@ -159,11 +159,8 @@ def _off_microfacet(
         across = np.where(coat, load(rows, COAT + ALPHA_ACROSS + at), across)
     # The least alpha only keeps highlights visible: a polished surface shows a sharp image.
     blur = np.where(along <= SMALLEST_ALPHA, 0.0, 1.0)
-    if (
-        material.has_transmission and not material.refracts
-    ):  # a sheet between two media alike scatters nothing
-        contrast = np.where(drawn == _GLASS, min(2 * material.layers[0].ior - 2, 1.0), 1.0)
-        blur *= contrast * contrast
+    if material.has_transmission and not material.refracts:
+        blur *= np.where(drawn == _GLASS, sheet_blur(material), 1.0)
     along, across = along * blur + 1e-9, across * blur + 1e-9
     basis = basis_of(normal, tangent)
     eye = into_basis(basis, to_eye)
