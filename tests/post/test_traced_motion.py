@@ -56,3 +56,16 @@ def test_what_moves_in_a_still_mirror_leaves_a_streak_and_no_sharp_ghost():
     row = draw(scene(mirror, bar, speck, **keys), 1)[5, :, 0]
     assert_near(row[np.r_[:8, 56:64]], 0, 2)
     assert_near(row[22:42], 255 * 8 / 32, 16)
+
+
+def test_the_image_in_a_mirror_streaks_evenly_as_the_camera_circles_it():
+    mirror = {"type": "plane", "size": 0.6, "material": {"color": "white", "metallic": 1, "roughness": 0}}
+    pole = {"type": "plane", "size": [0.04, 4], "position": [0, 0, 12]}
+    pole["material"] = {"color": "white", "shading": "unlit"}
+    camera = {"position": [{"from": -0.2, "to": 0.2}, 0, 4], "look_at": [0, 0, 0], "fov": 10}
+    keys = {"camera": camera, "size": [64, 64], "lights": [], "duration": 1, "fps": 2, "motion_blur": 1}
+    row = draw(scene(mirror, pole, **keys), 1)[24:40, :, 1].mean(axis=0)
+    # The eye goes 0.2 aside, which moves an image 16 away by 0.2 * (1 / 4 - 1 / 16) radians.
+    streak = 0.2 * (1 / 4 - 1 / 16) * 32 / np.tan(np.radians(5))
+    assert (row > row.max() / 2).sum() == pytest.approx(streak, abs=1.5)
+    assert row[27:37].std() < 0.15 * row[27:37].mean()

@@ -18,7 +18,7 @@ from render3d.numeric.arrays import Floats
 from render3d.pipeline.triangles import varies_in_alpha
 from render3d.post.glow import padded, with_glow
 from render3d.post.motion.tracing import sharing_paths
-from render3d.post.motion.travel import screen_travel
+from render3d.post.motion.travel import mirrored_travel, screen_travel
 from render3d.post.request import Draw, FrameRequest
 from render3d.primitives import Discs, Instances, Primitives
 from render3d.snapshot import Snapshot
@@ -29,6 +29,7 @@ _FEWEST_SMEARED = 4  # moments; up to these, smearing saves too little
 _FARTHEST_SMEARED = 1024  # pixels of travel that still add moments: 32 of them
 _STILL = 0.5  # pixels of travel
 _STEADY = 1.5  # times the least light beyond white of a pixel; so much is a flicker, and no streak
+_POLISHED = 0.1  # a roughness; any more blurs an image enough to hide its steps
 _SHORTEST = 1e-9  # of the duration; below it, the moments cannot be told apart
 
 
@@ -50,6 +51,8 @@ def blur_motion(
 
     probe_at = cache(snapshot_at)
     travel = screen_travel(probe_at)
+    if paths and any(map(_has_mirror, request.snapshot.primitives)):
+        travel, may_smear = max(travel, mirrored_travel(probe_at)), False
     if travel < _STILL:
         return draw(request)
     count = all_moments = _moments(travel)
@@ -88,6 +91,12 @@ def _depth_tells_motion(snapshot: Snapshot) -> bool:
     if snapshot.camera.orthographic or mirrors or snapshot.size[0] < LANES:
         return False
     return not any(map(_is_see_through, snapshot.primitives))
+
+
+def _has_mirror(batch: Primitives) -> bool:
+    """Traced, it shows things that lie at another depth than itself."""
+    finishes = [each.pbr for each in batch.materials if each.pbr] if isinstance(batch, Instances) else []
+    return any(each.metallic and each.roughness <= _POLISHED for each in finishes)
 
 
 def _is_see_through(batch: Primitives) -> bool:

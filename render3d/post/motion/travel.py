@@ -31,6 +31,12 @@ def screen_travel(snapshot_at: Callable[[float], Snapshot]) -> float:
     return max(speed, sum(_distance(first, second, False) for first, second in pairwise(probes)))
 
 
+def mirrored_travel(snapshot_at: Callable[[float], Snapshot]) -> float:
+    """Of what lies deep in a flat mirror: it moves as the camera turns, even if the mirror keeps still."""
+    pairs = pairwise(map(snapshot_at, _PROBES))
+    return sum(_turn_distance(first, first.camera.axes, second.camera.axes) for first, second in pairs)
+
+
 def _distance(first: Snapshot, second: Snapshot, close: bool) -> float:
     """The farthest that a point moves. `close` tells that the two are an instant apart."""
     one, other = first.camera, second.camera
@@ -76,8 +82,12 @@ def _backdrop_distance(first: Snapshot, second: Snapshot) -> float:
     if first.background is second.background or first.environment is None or second.environment is None:
         return 0.0
     before = dot(first.environment.axes[:, None], first.camera.axes)
-    after = dot(second.environment.axes[:, None], second.camera.axes)
-    zoom = 2 * first.size[1] if first.camera.orthographic else first.camera.zoom
+    return _turn_distance(first, before, dot(second.environment.axes[:, None], second.camera.axes))
+
+
+def _turn_distance(snapshot: Snapshot, before: Floats, after: Floats) -> float:
+    """How far what is distant moves between two sets of axes."""
+    zoom = 2 * snapshot.size[1] if snapshot.camera.orthographic else snapshot.camera.zoom
     return zoom * float(length(after - before).max())
 
 
