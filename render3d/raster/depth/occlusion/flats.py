@@ -20,17 +20,18 @@ from render3d.jit.lanes import (
     store_where,
 )
 from render3d.numeric.corners import highest, lowest
+from render3d.pipeline.drawlist import NORMAL, UV, FaceRun
 from render3d.raster.depth.occlusion.floor_lookup import floor_likeness
 from render3d.raster.depth.occlusion.probes import add_probes, depth_tolerance, run_probes
 from render3d.raster.depth.records.job import Job
 from render3d.raster.depth.records.occlusion import GRID_BITS, FlatGrid
 from render3d.raster.depth.records.tile import GRID_POINTS, PROBES, Probes
 from render3d.raster.depth.shade.surfaces import Three, face_normal
-from render3d.raster.depth.visibility.setup import at_corners, corners_of, doubled_area, slopes
+from render3d.raster.depth.visibility.setup import Corners, at_corners, corners_of, doubled_area, slopes
 from render3d.shading.vectors import Vector, dot, unit_vector
 
 # Planes of FlatGrid, after the four visibilities.
-NEARNESS, NORMAL, CLEARANCE, PLANES = 4, 5, 8, 10
+_NEARNESS, _NORMAL, CLEARANCE, PLANES = 4, 5, 8, 10
 _STEP = 1 << GRID_BITS
 _LEAST_SPAN = 5 * _STEP  # pixels
 _SAME_NORMAL = 0.99995  # the cosine of half a degree
@@ -50,7 +51,7 @@ def fill_flat_grid(job: Job, probes: Probes) -> None:
         material = job.materials[run.material]
         if material.lit and not (run.translucent or material.has_transmission):
             for face in range(run.first, run.first + run.count, LANES):
-                _draw_faces(job, face, run.first + run.count, run.double_sided)
+                _draw_faces(job, run, face, run.has_normals and not material.flat)
     probes.count, probes.stride = 0, 1
     for at in range(first, end, LANES):
         nearness, normal = _surface(grid, at)
@@ -59,7 +60,7 @@ def fill_flat_grid(job: Job, probes: Probes) -> None:
             floats(at // grid.columns * _STEP + 0.5),
         )
         wanted = (nearness > 0) & (floor_likeness(job, x, y, nearness, normal) < 1)
-        store(grid.planes, NEARNESS * size + at, np.where(wanted, nearness, 0))
+        store(grid.planes, _NEARNESS * size + at, np.where(wanted, nearness, 0))
         add_probes(probes, mask_bits(wanted), ints(LANE_NUMBERS) + at, (x, y, nearness), normal)
         if probes.count > GRID_POINTS - LANES or at + LANES == end:
             run_probes(job, probes, False)
@@ -71,13 +72,15 @@ def fill_flat_grid(job: Job, probes: Probes) -> None:
             probes.count = 0
 
 
-def _draw_faces(job: Job, first: int, end: int, double_sided: bool) -> None:
-    faces = ints(LANE_NUMBERS) + first
+def _draw_faces(job: Job, run: FaceRun, first: int, smooth: bool) -> None:
+    faces, end = ints(LANE_NUMBERS) + first, run.first + run.count
     corners = corners_of(job, np.minimum(faces, end - 1))
     xs, ys = at_corners(job.x, corners), at_corners(job.y, corners)
     area, span = doubled_area(xs, ys), np.maximum(highest(xs) - lowest(xs), highest(ys) - lowest(ys))
-    shown = area != 0 if double_sided else area < 0
+    shown = area != 0 if run.double_sided else area < 0
     large = mask_bits((faces < end) & shown & (span > _LEAST_SPAN))
+    if large and smooth:
+        large &= mask_bits(_are_flat(job, corners))
     if not large:
         return
     nearness = at_corners(job.nearness, corners)
@@ -87,6 +90,16 @@ def _draw_faces(job: Job, first: int, end: int, double_sided: bool) -> None:
         x, y = _in_steps(_in_lane(xs, lane)), _in_steps(_in_lane(ys, lane))
         _draw_face(job, x, y, _in_lane(nearness, lane), _in_lane(normal, lane))
         large &= large - 1
+
+
+def _are_flat(job: Job, corners: Corners) -> Lanes:
+    """Whether the normals of their corners agree."""
+    turn, size = floats(0), floats(0)
+    for row in range(NORMAL, UV):
+        start = row * len(job.x)
+        a, b, c = at_corners(job.attributes, (corners[0] + start, corners[1] + start, corners[2] + start))
+        turn, size = turn + (b - a) * (b - a) + (c - a) * (c - a), size + a * a
+    return turn <= size * (8 * (1 - _SAME_NORMAL))
 
 
 def _in_lane(values: Vector, lane: int) -> Three:
@@ -114,16 +127,16 @@ def _draw_face(job: Job, xs: Three, ys: Three, values: Three, normal: Three) -> 
         for column in range(int(left) & -LANES, int(right) + 1, LANES):
             at, x = row * grid.columns + column, doubles(LANE_NUMBERS) + column
             nearness = floats((x - xs[0]) * slope_x + (values[0] + (row - ys[0]) * slope_y))
-            wins = (x >= left) & (x <= right) & (nearness > load(planes, NEARNESS * size + at))
-            store_where(planes, NEARNESS * size + at, wins, nearness)
+            wins = (x >= left) & (x <= right) & (nearness > load(planes, _NEARNESS * size + at))
+            store_where(planes, _NEARNESS * size + at, wins, nearness)
             for axis in range(3):
-                store_where(planes, (NORMAL + axis) * size + at, wins, floats(normal[axis]))
+                store_where(planes, (_NORMAL + axis) * size + at, wins, floats(normal[axis]))
 
 
 def _surface(grid: FlatGrid, at: int) -> tuple[Lanes, Vector]:
     planes, size = grid.planes, grid.rows * grid.columns
-    first = NORMAL * size + at
-    return load(planes, NEARNESS * size + at), (
+    first = _NORMAL * size + at
+    return load(planes, _NEARNESS * size + at), (
         load(planes, first),
         load(planes, first + size),
         load(planes, first + 2 * size),
@@ -166,9 +179,9 @@ def read_flats(
 ) -> tuple[Lanes, tuple[Lanes, Lanes, Lanes, Lanes]]:
     """Whether some points of the grid lie on these surfaces, and their visibilities."""
     planes, size = job.occlusion.flats.planes, job.occlusion.flats.rows * job.occlusion.flats.columns
-    first = point + NORMAL * size
+    first = point + _NORMAL * size
     theirs = gather(planes, first), gather(planes, first + size), gather(planes, first + 2 * size)
-    return _are_alike(job, (nearness, normal), (gather(planes, point + NEARNESS * size), theirs)), (
+    return _are_alike(job, (nearness, normal), (gather(planes, point + _NEARNESS * size), theirs)), (
         gather(planes, point),
         gather(planes, point + size),
         gather(planes, point + 2 * size),
