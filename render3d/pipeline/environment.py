@@ -8,7 +8,7 @@ from render3d.caching import bounded_cache
 from render3d.frozen import frozen
 from render3d.geometry.transforms import dot, transform_directions
 from render3d.numeric.arrays import Floats
-from render3d.pipeline.occluders import Occluders, find_occluders
+from render3d.pipeline.occluders.sets import Occluders, find_occluders
 from render3d.pipeline.view import view_axes
 from render3d.primitives import Instances, is_shadow_catcher
 from render3d.shading.ibl.sky import Sky, sky_of

@@ -13,7 +13,7 @@ from render3d.jit.loader import run
 from render3d.jit.records import Record, inline, pointer
 from render3d.numeric.arrays import Floats
 from render3d.numeric.scratch import Scratch
-from render3d.pipeline.occluders import OccluderSet
+from render3d.pipeline.occluders.sets import OccluderSet
 from render3d.raster.depth.occlusion.voxels import BRICK, VoxelJob, voxelize
 from render3d.raster.depth.records.occlusion import TEXEL, HeightMap
 from render3d.shading.vectors import Vector

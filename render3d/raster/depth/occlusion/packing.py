@@ -11,7 +11,7 @@ from render3d.geometry.transforms import cross, dot, perpendicular, transform_di
 from render3d.numeric.arrays import Bools, Floats
 from render3d.numeric.scratch import Scratch
 from render3d.pipeline.drawlist import DrawList
-from render3d.pipeline.occluders import Occluders, OccluderSet
+from render3d.pipeline.occluders.sets import Occluders, OccluderSet
 from render3d.pipeline.view import View, view_axes
 from render3d.raster.depth.occlusion.adaptation import occlusion_strength
 from render3d.raster.depth.occlusion.frame_grids import add_flat_grid, add_floor_grid

@@ -12,9 +12,9 @@ import numpy as np
 from render3d.frozen import frozen
 from render3d.geometry.mesh import MeshSet
 from render3d.numeric.arrays import Floats, Ints
-from render3d.pipeline.occluder_bounds import Bounds, bounds_of
-from render3d.pipeline.occluder_floor import find_floor
-from render3d.pipeline.occluder_groups import Group, group_occluders
+from render3d.pipeline.occluders.bounds import Bounds, bounds_of
+from render3d.pipeline.occluders.floor import find_floor
+from render3d.pipeline.occluders.groups import Group, group_occluders
 from render3d.primitives import Instances
 from render3d.shading.ibl.sky import Floor
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from render3d.geometry.transforms import dot, length, transform_points
 from render3d.numeric.arrays import Floats, Ints
-from render3d.pipeline.occluder_bounds import SIZE_GAP, Bounds, ramp
+from render3d.pipeline.occluders.bounds import SIZE_GAP, Bounds, ramp
 from render3d.primitives import Instances
 from render3d.shading.ibl.sky import Floor
 

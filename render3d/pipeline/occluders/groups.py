@@ -10,7 +10,7 @@ import numpy as np
 
 from render3d.geometry.transforms import length
 from render3d.numeric.arrays import Bools, Floats, Ints
-from render3d.pipeline.occluder_bounds import SIZE_GAP, Bounds, ramp, sphere_around
+from render3d.pipeline.occluders.bounds import SIZE_GAP, Bounds, ramp, sphere_around
 
 _MOST_SIZES = 3
 _MOST_GROUPS = 4  # of either kind
