@@ -135,3 +135,20 @@ def test_what_is_translucent_shows_without_grain(way, opacity):
     light = linear(draw(scene(front, wall, veil, camera=AHEAD, lights=[sun])))
     assert light.mean() == pytest.approx(1 - opacity, abs=0.02)
     assert light.std() < 0.015
+
+
+def test_a_sunlit_ledge_thinner_than_a_pixel_is_unbroken():
+    """Seen from a little above, its top spans 0.6 of a pixel between two walls that the sun only grazes."""
+    grey = {"color": "#808080"}
+    ledge = {
+        "type": "box",
+        "size": [9, 4, 0.19],
+        "position": [0, -2, 0],
+        "rotation": [0, 0, 4],
+        "material": grey,
+    }
+    wall = {"type": "plane", "size": 9, "position": [0, 0, -0.5], "material": grey}
+    camera = {"position": [0, 1, 5], "look_at": [0, 0, 0], "ortho": 2}
+    source = scene(ledge, wall, size=[64, 32], camera=camera, lights=[SUN | {"intensity": 2}])
+    columns = linear(draw(source))[..., 1].max(axis=0)
+    assert columns.min() > 0.25 * columns.max() > 0.02

@@ -25,6 +25,7 @@ from render3d.shading.vectors import Vector, added, chosen, multiplied, saturate
 _RELUCTANCE = 0.5  # a neighbour must be this much nearer in depth
 _BARE = 0.02  # of a neighbour's diffuse light
 _ALIKE = 0.1
+_GLINT = 2.0  # times as bright as what lies on both sides
 
 
 def read_traced_light(job: Job, tile: Tile, queue: Queue) -> None:
@@ -41,9 +42,11 @@ def read_traced_light(job: Job, tile: Tile, queue: Queue) -> None:
                 continue
             pixel = y * job.width + x
             if not (queue.whole or tile.layered):
-                pixel = _purest_pixel(job, layer.planes, x, y, position[2] / layer.depth_unit)
+                purest = _purest_pixel(job, layer.planes, x, y, position[2] / layer.depth_unit)
                 beside = _beside_crease(job, layer.planes, x, y, luminance(color))
-                pixel = np.where(beside >= 0, beside, pixel)
+                purest = np.where(beside >= 0, beside, purest)
+                if mask_bits(purest != pixel):
+                    pixel = np.where(_is_glint(job, layer.planes, x, y), pixel, purest)
             depth = gather(layer.planes, pixel + traced.DEPTH * size)
             gap = np.minimum(np.where(depth > 0, np.abs(depth * layer.depth_unit - position[2]), 1e30), 1e30)
             nearer, least = gap < least, np.minimum(gap, least)
@@ -83,6 +86,18 @@ def _purest_pixel(job: Job, planes: Lanes, x: Lanes, y: Lanes, own: Lanes) -> La
                 np.where(is_step, np.minimum(gap, least), least),
             )
     return best
+
+
+def _is_glint(job: Job, planes: Lanes, x: Lanes, y: Lanes) -> Lanes:
+    """Something thin and bright, such as a sunlit sill, for which no neighbour can stand."""
+    size, around = job.width * job.height, floats(np.inf)
+    for axis in range(2):
+        before, after = _neighbours(job, x, y, axis, 2)
+        around = np.minimum(
+            around, np.maximum(_brightness(planes, before, size), _brightness(planes, after, size))
+        )
+    glint: Lanes = _brightness(planes, y * job.width + x, size) > _GLINT * around
+    return glint
 
 
 def _beside_crease(job: Job, planes: Lanes, x: Lanes, y: Lanes, own: Lanes) -> Lanes:
