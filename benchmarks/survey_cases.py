@@ -26,6 +26,9 @@ _OWN_KEYS: dict[str, Document] = {
     },
     "text": {"text": "The quick brown fox"},
     "sprite": {"image": _SPRITE},
+    "surface": {"point": "[u, 0.1 * sin(720 * u + 90 * t) * cos(720 * v), v]"},
+    "tube": {"points": [[n % 3, n % 5, n % 7] for n in range(30)], "radius": 0.1},
+    "points": {"positions": [[n % 17, n % 19, n % 23] for n in range(5000)]},
 }
 
 
@@ -48,6 +51,9 @@ def _materials(texture: str) -> dict[str, Document]:
         "wireframe": {"edges": {"mode": "all"}},
         "metal": {"metallic": 1, "roughness": 0.3},
         "emissive": {"emissive": "maroon"},
+        "glass": {"transmission": 1, "thickness": 0.5},
+        "frosted": {"transmission": 1, "roughness": 0.4},
+        "coats": {"clearcoat": 1, "sheen": "white", "iridescence": 1},
     }
 
 
@@ -71,6 +77,18 @@ def _documents(folder: Path) -> Iterator[tuple[str, Document]]:
     yield "hard-20k-objects", many_objects(20_000)
     yield "hard-32-layers", _scene(stack)
     yield "hard-shadows", _scene(torus, ground=True)
+    yield "hard-reflection", _scene(torus, ground={"reflection": 0.4})
+    yield (
+        "hard-soft-lamp",
+        _scene(torus, ground=True, lights=[{"type": "point", "position": [1, 3, 1], "size": 0.4}]),
+    )
+    yield "hard-bloom", _scene(torus | {"material": {"emissive": "red", "emissive_strength": 5}}, bloom=0.5)
+    yield "hard-aperture", _scene(torus, camera=_ORBIT | {"aperture": 0.2})
+    yield "hard-motion-blur", _scene(torus | {"rotation": [{"from": 0, "to": 90}, 0, 0]}, motion_blur=0.5)
+    yield "hard-fading-group", _scene({"type": "group", "opacity": 0.5, "children": [torus]})
+    yield "hard-solid-text", _scene({"type": "text", "text": "The quick brown fox", "depth": 0.2})
+    yield "hard-transparent", _scene(torus, ground=True, background="transparent")
+    yield "hard-photo", _scene(torus, quality="photo")
     yield "hard-fog", _scene(torus, fog={"end": 4})
     yield "hard-16-samples", _scene(torus, samples=16)
     yield "hard-long-trails", _scene({"type": "particles"}, trails=0.5, loop=True)

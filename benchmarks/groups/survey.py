@@ -41,7 +41,7 @@ def _middle_frames(scene: Scene) -> float:
     """A few frames, after one a core has filled the scene's caches. With trails, their history is in it."""
     middle, cores = scene.frame_count // 2, core_count()
     frames = range(scene.frame_count)[middle : middle + cores]
-    if scene.raster == "depth" and not scene.trails:
+    if scene.shots[0].raster == "depth" and not any(shot.trails for shot in scene.shots):
         frame_milliseconds(scene, frames)
     return frame_milliseconds(scene, frames)
 
