@@ -22,11 +22,12 @@ GUARD_BAND_PIXELS = 2**15 - 2
 # Nearness is a float, so a tiny near distance costs no precision.
 NEAR_OVER_REACH = 2.0**-34
 LARGEST_DISTANCE = 1e100  # beyond it, products of coordinates overflow
+_Y_DOWN = np.array([[1.0], [-1.0], [1.0]])
 
 
 def view_axes(camera: Camera) -> Floats:
     """The rotation from world directions to view directions."""
-    axes: Floats = camera.axes * np.array([[1.0], [-1.0], [1.0]])
+    axes: Floats = camera.axes * _Y_DOWN
     return axes
 
 

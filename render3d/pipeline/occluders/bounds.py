@@ -42,7 +42,7 @@ def sphere_around(centers: Floats, radii: Floats) -> tuple[Floats, float]:
 
 
 def ramp(value: Floats | float, zero: float, one: float) -> Floats:
-    share: Floats = np.clip((value - zero) / (one - zero), 0, 1)
+    share: Floats = np.minimum(np.maximum((value - zero) / (one - zero), 0), 1)  # np.clip is slow to call
     return share
 
 

@@ -34,7 +34,7 @@ from render3d.raster.depth.records.tile import (
     Tile,
 )
 from render3d.raster.depth.samples import per_pixel, store_at_samples
-from render3d.raster.depth.visibility.binning import add_bin_entry, bin_of, row_limits
+from render3d.raster.depth.visibility.binning import add_bin_entries, bin_of, row_limits
 from render3d.raster.depth.visibility.coverage import bin_range
 from render3d.shading.vectors import saturate
 
@@ -54,10 +54,19 @@ def bin_discs(job: Job, _tile: Tile) -> None:
         rim = _rim(disc.radius)
         left, right = span(disc.x - rim, disc.x + rim, 0, job.width)
         top, bottom = span(disc.y - rim, disc.y + rim, first_y, end_y)
-        if left < right and top < bottom:
-            for row in range(top >> TILE_HEIGHT_BITS, ((bottom - 1) >> TILE_HEIGHT_BITS) + 1):
-                for column in range(left >> TILE_WIDTH_BITS, ((right - 1) >> TILE_WIDTH_BITS) + 1):
-                    count = add_bin_entry(job, count, bin_of(job, column, row, DISCS), index, 0)
+        if left >= right or top >= bottom:
+            continue
+        left, right = left >> TILE_WIDTH_BITS, (right - 1) >> TILE_WIDTH_BITS
+        top, bottom = top >> TILE_HEIGHT_BITS, (bottom - 1) >> TILE_HEIGHT_BITS
+        # Eight tiles at a time: loops over one or two would be mispredicted for every other disc.
+        for row in range(top, bottom + 1, 2):
+            for column in range(left, right + 1, 4):
+                columns, rows = (ints(LANE_NUMBERS) & 3) + column, (ints(LANE_NUMBERS) >> 2) + row
+                touched, bins = (
+                    mask_bits((columns <= right) & (rows <= bottom)),
+                    bin_of(job, columns, rows, DISCS),
+                )
+                count = add_bin_entries(job, count, touched, bins, ints(index), ints(0))
     job.entry_count = count
 
 
