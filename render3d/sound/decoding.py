@@ -30,6 +30,7 @@ _FILTERS = {
     "asetnsamples": f"n={_BLOCK_SAMPLES}:p=0",
 }
 _USUAL_CHANNELS = {1: "FC", 5: "FL FR FC BL BR", 6: "FL FR FC LFE BL BR", 8: "FL FR FC LFE BL BR SL SR"}
+_MP3_TAGS = b"ID3", b"TAG"
 _KINDS = "MP3, WAV, FLAC, Ogg, Opus, AAC, M4A, AIFF, or an MP4, MOV or WebM video"
 
 
@@ -56,13 +57,16 @@ def _blocks(path: Path) -> Generator[NDArray[np.float32], None, None]:
         if not file.streams.audio:
             raise AssetError(f"{path}: there is no sound in this file")
         # Files that were joined end to end may change their rate or channels.
-        for _, frames in groupby(_frames(file), lambda each: (each.rate, each.format.name, each.layout.name)):
-            yield from _to_stereo(frames)
+        frames = _frames(file, path)
+        for _, alike in groupby(frames, lambda each: (each.rate, each.format.name, each.layout.name)):
+            yield from _to_stereo(alike)
 
 
-def _frames(file: av.container.InputContainer) -> Iterator[av.AudioFrame]:
-    for packet in whole_packets(file):
-        yield from packet.decode()
+def _frames(file: av.container.InputContainer, path: Path) -> Iterator[av.AudioFrame]:
+    for packet in whole_packets(file, path):
+        # Where MP3s were joined, their tags come as a packet, with the next file's header frame.
+        if not (file.format.name == "mp3" and bytes(packet).startswith(_MP3_TAGS)):
+            yield from packet.decode()
 
 
 def _to_stereo(frames: Iterator[av.AudioFrame]) -> Iterator[NDArray[np.float32]]:

@@ -127,7 +127,8 @@ PICTURES = ["-f", "lavfi", "-i", "color=size=16x16:rate=5:duration=9"]
 
 @pytest.mark.parametrize(
     ("kind", "options"),
-    [("wav", []), ("mp3", []), ("mp3", ["-q:a", 4]), ("aiff", []), ("webm", []), ("webm", PICTURES)],
+    [(kind, []) for kind in ("wav", "mp3", "aiff", "webm", "flac", "ogg", "opus")]
+    + [("mp3", ["-q:a", 4]), ("webm", PICTURES)],
 )
 def test_a_file_that_is_cut_short_is_an_error_if_the_cut_would_be_heard(tmp_path, kind, options):
     path = tmp_path / f"b.{kind}"
@@ -150,6 +151,18 @@ def test_a_file_that_is_cut_short_is_an_error_if_the_cut_would_be_heard(tmp_path
 def test_a_whole_file_that_does_not_know_its_length_is_read(tmp_path, options):
     (path := tmp_path / "piped").write_bytes(ffmpeg("-i", tone(tmp_path / "a.wav", 6), *options, "-"))
     assert load_scene(clip(str(path), duration=10)).audio[0].end == pytest.approx(6, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"), [("mp3", []), ("mp3", ["-metadata", "title=A", "-write_id3v1", 1]), ("opus", [])]
+)
+def test_tagged_files_that_were_joined_are_heard_in_turn(tmp_path, kind, options):
+    for pitch in (440, 1000):
+        ffmpeg("-i", tone(tmp_path / "a.wav", 1, pitch), *options, part := tmp_path / f"{pitch}.{kind}")
+        with (path := tmp_path / f"both.{kind}").open("ab") as joined:
+            joined.write(part.read_bytes())
+    sound = heard(*render_to(clip(str(path), duration=3), tmp_path / "a.mov"))
+    assert min(level(sound, 0.5), level(sound, 1.2, 1000), level(sound, 1.9, 1000)) > 0.25
 
 
 def test_an_aiff_that_states_a_pipes_placeholder_length_is_read(tmp_path):
