@@ -14,6 +14,7 @@ from render3d.scene.overrides import read_value
 from render3d.scene.reading.scalars import meaning, spelling
 
 _PATH_SYNTAX = re.compile(r"[.=]|\[[0-9]+\]|\s$|^[0-9]+$|^$")  # `--set` would read more than a name
+_HTML_NUMBER = re.compile(r"-?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
 _LONGEST_VECTOR, _LONGEST_PALETTE = 4, 6
 
 
@@ -27,10 +28,11 @@ def _control(name: str, value: Any) -> dict[str, Any]:
     if kind == "list" and len(value) <= _LONGEST_PALETTE and all(map(_is_color, value)):
         kind = "palette"
     if kind in ("vector", "palette"):
+        value = list(map(_in_decimals, value))
         more["items"] = list(map(spelling, value))
     if _is_color(value):
         kind = "color"
-    text = value if isinstance(value, str) else flow_yaml(value)
+    text = value if isinstance(value, str) else flow_yaml(_in_decimals(value))
     return {"name": name, "kind": kind, "text": text, "fixed": bool(_PATH_SYNTAX.search(name)), **more}
 
 
@@ -63,6 +65,13 @@ def _kind(value: Any) -> str:
         is_vector = 1 < len(value) <= _LONGEST_VECTOR and {*map(_kind, value)} == {"number"}
         return "vector" if is_vector else "list"
     return {bool: "flag", int: "number", float: "number"}.get(type(meaning(value)), "text")
+
+
+def _in_decimals(value: Any) -> Any:
+    """A browser's number field takes neither `0x10` nor `+1` nor `1.`."""
+    return (
+        meaning(value) if _kind(value) == "number" and not _HTML_NUMBER.fullmatch(spelling(value)) else value
+    )
 
 
 def _is_color(value: Any) -> bool:

@@ -267,6 +267,19 @@ def test_an_edit_drops_a_changed_param_that_no_longer_fits(show_file):
     assert (shown(page) == rendered(0, edited)).all()
 
 
+def test_the_view_of_a_deleted_shot_is_dropped(show_file):
+    scene = "size: [90, 60]\nobjects: [{type: box}]\nshots: [{duration: 1}MORE]"
+    save("scene.yaml", scene.replace("MORE", ", {duration: 1}"))
+    page = show_file("scene.yaml")
+    page.keyboard.press("End")
+    shown(page)
+    drag(page, 50, 20)
+    page.wait_for_selector("#reset-view")
+    save("scene.yaml", scene.replace("MORE", ""))
+    page.wait_for_selector("#reset-view", state="hidden")
+    assert page.inner_text("#camera-state") == "Shot 1 · Scene's own"
+
+
 def test_a_moved_camera_takes_an_edited_lens(show_file):
     scene = "size: [90, 60]\nobjects: [{type: box}]\ncamera: {position: [0, 0, 4], LENS}"
     save("scene.yaml", scene.replace("LENS", "fov: 40"))

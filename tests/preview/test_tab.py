@@ -166,6 +166,14 @@ def test_each_param_has_a_fitting_control():
     ]
 
 
+def test_numbers_are_spelled_as_a_number_field_takes_them():
+    save(
+        "scene.yaml", "params: {a: 0x10, b: +2, c: 3., d: [0o10, +0.5, 1.50], e: -.5}\nobjects: [{type: box}]"
+    )
+    texts = [each["text"] for each in controls(load_scene("scene.yaml").params)]
+    assert texts == ["16", "2", "3.0", "[8, 0.5, 1.50]", "-.5"]
+
+
 @posix_only
 @pytest.mark.parametrize("title", ["it's $(a) `b`", "007", "[x", " two\nlines\u00a0", "", "null", '"é" 🙂'])
 def test_the_copied_options_give_the_same_pixels(run, title):

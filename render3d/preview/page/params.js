@@ -27,7 +27,7 @@ function rangeFor(text) {
 function number(param, change) {
   const field = input("number", { step: "any" }, () => field.value && change((slider.value = field.value)));
   const slider = input("range", rangeFor(param.text), () => change((field.value = slider.value)));
-  return [[slider, field], (text) => (slider.value = field.value = text.replace(/^\+/, ""))];
+  return [[slider, field], (text) => (slider.value = field.value = text)];
 }
 
 function vector(param, change) {

@@ -29,6 +29,9 @@ export function resetView() {
 // Once a view has been pasted into the file, the file's camera takes over, so that later edits of it show.
 let isEdited = false;
 on("files", () => (isEdited = true));
+on("scene", ({ shots }) => {
+  for (const shot of Object.keys(wanted.views)) if (shot >= (shots.length || 1)) delete wanted.views[shot];
+});
 on("picture", ({ shot, isOwnView, ownView }) => {
   const view = wanted.views[shot];
   if (view && (view.ortho === null) !== (ownView.ortho === null)) view.ortho = ownView.ortho; // an edit of the lens
