@@ -128,6 +128,7 @@ def library_files(suffix: str) -> list[Files]:
         "dae": writing.collada,
         "3ds": writing.three_ds,
         "amf": writing.amf,
+        "step": writing.step,
     }
     data = write[suffix]()
     return [{f"a.{suffix}": data.encode() if isinstance(data, str) else data, "a.png": samples.PICTURE}]

@@ -29,7 +29,7 @@ from tests.models.posing import posed
 from tools import fuzz_media as media
 from tools.fuzz_media import Files
 
-LIBRARY_FORMATS = ("3mf", "fbx", "dae", "3ds", "amf")  # each case starts a process
+LIBRARY_FORMATS = ("3mf", "fbx", "dae", "3ds", "amf", "step")  # each case starts a process
 SIZE = (24, 16)
 HEAD = """\
 fps: 4
