@@ -56,6 +56,8 @@ def _blocks(path: Path) -> Generator[NDArray[np.float32], None, None]:
     with av.open(f"file:{path}", container_options=_ONLY_THAT_FILE) as file:
         if not file.streams.audio:
             raise AssetError(f"{path}: there is no sound in this file")
+        if file.streams.audio[0].codec_context is None:
+            raise AssetError(f"{path}: cannot read the sound; FFmpeg has no decoder for its codec")
         # Files that were joined end to end may change their rate or channels.
         frames = _frames(file, path)
         for _, alike in groupby(frames, lambda each: (each.rate, each.format.name, each.layout.name)):

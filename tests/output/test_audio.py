@@ -172,6 +172,14 @@ def test_an_aiff_that_states_a_pipes_placeholder_length_is_read(tmp_path):
     assert load_scene(clip(str(path))).audio[0].end == pytest.approx(1)
 
 
+def test_an_unknown_codec_is_named_as_the_cause(tmp_path):
+    tone(path := tmp_path / "a.wav", 1)
+    content = path.read_bytes()
+    path.write_bytes(content[:20] + b"\x77\x77" + content[22:])  # its format tag
+    with pytest.raises(SceneError, match="has no decoder for its codec"):
+        load_scene(clip(str(path)))
+
+
 def test_a_video_without_sound_is_refused(tmp_path):
     (silent,) = render_to(clip([]), tmp_path / "a.mp4")
     with pytest.raises(SceneError, match="there is no sound in this file"):
