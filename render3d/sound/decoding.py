@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render3d.errors import AssetError
-from render3d.limits import MAX_SOUND_FILE_BYTES
+from render3d.limits import MAX_SAMPLE_RATE, MAX_SOUND_FILE_BYTES
 from render3d.sound.track import SAMPLE_RATE
 from render3d.sound.truncation import whole_packets
 
@@ -60,7 +60,11 @@ def _blocks(path: Path) -> Generator[NDArray[np.float32], None, None]:
             raise AssetError(f"{path}: cannot read the sound; FFmpeg has no decoder for its codec")
         # Files that were joined end to end may change their rate or channels.
         frames = _frames(file, path)
-        for _, alike in groupby(frames, lambda each: (each.rate, each.format.name, each.layout.name)):
+        for (rate, *_), alike in groupby(
+            frames, lambda each: (each.rate, each.format.name, each.layout.name)
+        ):
+            if rate > MAX_SAMPLE_RATE:
+                raise AssetError(f"{path}: its sample rate is above the limit of {MAX_SAMPLE_RATE:,} Hz")
             yield from _to_stereo(alike)
 
 

@@ -180,6 +180,13 @@ def test_an_unknown_codec_is_named_as_the_cause(tmp_path):
         load_scene(clip(str(path)))
 
 
+def test_a_sample_rate_past_the_limit_is_refused(tmp_path):
+    highest = tone(tmp_path / "a.wav", 0.1, rate=768_000)
+    assert load_scene(clip(highest)).audio[0].end == pytest.approx(0.1)
+    with pytest.raises(SceneError, match="sample rate is above the limit"):
+        load_scene(clip(tone(tmp_path / "b.wav", 1e-6, rate=10**9)))
+
+
 def test_a_video_without_sound_is_refused(tmp_path):
     (silent,) = render_to(clip([]), tmp_path / "a.mp4")
     with pytest.raises(SceneError, match="there is no sound in this file"):
