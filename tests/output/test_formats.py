@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from render3d.output.formats.ffmpeg import Component
 from render3d.output.formats.yuv import to_yuv_planes
 from render3d.output.pixels import over_matte
 from render3d.output.targets import parse_target
@@ -58,6 +59,22 @@ def test_mp4_is_tagged_and_starts_fast(tmp_path):
         assert fact in description
     content = (tmp_path / "a.mp4").read_bytes()
     assert content.index(b"moov") < content.index(b"mdat")
+
+
+def test_an_mp4_is_the_same_without_the_cpus_vector_instructions(tmp_path, monkeypatch):
+    def in_plain_c(name, options):
+        return Component(name, options | {"x264-params": "asm=0"} if name == "libx264" else options)
+
+    rows, columns = np.mgrid[:150, :200]
+    frames = [flat((0, 0, 0), (200, 150)) for _ in range(30)]
+    for number, frame in enumerate(frames):
+        frame[..., 1] = 128 + 100 * np.sin(columns / 9 + number / 3) * np.cos(rows * columns / 900)
+    write(frames, tmp_path / "a.mp4")
+    monkeypatch.setattr("render3d.output.formats.mp4.Component", in_plain_c)
+    write(frames, tmp_path / "b.mp4")
+    vector, plain = (read(tmp_path / name, (200, 150)) for name in ("a.mp4", "b.mp4"))
+    assert len(vector) == 30
+    assert np.array_equal(vector, plain)
 
 
 def test_mp4_holds_bt709_values(tmp_path):
